@@ -1,0 +1,5 @@
+"""The error that is the user's to mend."""
+
+
+class CourseError(Exception):
+    """Bad input or a missing file. The message names the cause; commands print it without a traceback."""
