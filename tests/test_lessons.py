@@ -1,0 +1,177 @@
+"""Every lesson runs from top to bottom, and its committed file is fit to be read without running it."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+ROOT = Path(__file__).resolve().parents[1]
+LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+MAX_LINES = 40
+CELL_TIMEOUT = 900  # seconds: a guard against a hang, with room for a first download
+
+MACHINE_PATH = re.compile(
+    r"(?<![\w./:~-])/(?:home|Users|root|tmp|work|workspace|opt|usr|var|mnt|private)/\S+"
+    r"|\b[A-Z]:\\+(?:Users|Windows|Program)\S*|site-packages"
+)
+CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+LINK = re.compile(r"""\]\(<?([^)\s>]+)|(?:href|src)=["']([^"']+)""")
+
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+
+
+def outputs(notebook):
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def alt_texts(notebook):
+    """One entry an image, empty where the image has no alt text."""
+    return [
+        output.metadata.get(kind, {}).get("alt", "").strip()
+        for output in outputs(notebook)
+        for kind in output.get("data", {})
+        if kind.startswith("image/")
+    ]
+
+
+def machine_paths(notebook):
+    texts = [cell.source for cell in notebook.cells]
+    for output in outputs(notebook):
+        texts.append(output.get("text", ""))
+        texts += [text for kind, text in output.get("data", {}).items() if kind.startswith("text/")]
+    return [found for text in texts for found in MACHINE_PATH.findall(text)]
+
+
+def broken_links(notebook, folder):
+    prose = [CODE.sub("", cell.source) for cell in notebook.cells if cell.cell_type == "markdown"]
+    links = [urlsplit(inline or tag) for text in prose for inline, tag in LINK.findall(text)]
+    local = [unquote(link.path) for link in links if not link.scheme and not link.netloc]
+    return [target for target in local if not (folder / target).exists()]
+
+
+def execute(notebook, folder):
+    """Run a notebook in a fresh kernel of this interpreter, on this checkout's code."""
+    # With no folder to search, "python3" can only be the ipykernel that this interpreter imports.
+    manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, km=manager, timeout=CELL_TIMEOUT, force_raise_errors=True)
+    client.execute(cwd=folder, env={**os.environ, "PYTHONPATH": str(ROOT)}, cleanup_kc=True)
+    return notebook
+
+
+def widget_errors(notebook):
+    """An Output widget keeps an exception to itself, and its cell counts as a success."""
+    saved = notebook.metadata.get("widgets", {}).get("application/vnd.jupyter.widget-state+json", {})
+    shown = [out for widget in saved.get("state", {}).values() for out in widget["state"].get("outputs", [])]
+    return [out["ename"] for out in shown if out["output_type"] == "error"]
+
+
+def test_there_are_lessons():
+    assert LESSONS
+
+
+@each_lesson
+def test_lesson_runs(path, tmp_path):
+    for folder in ("notebooks", "results"):
+        if (ROOT / folder).is_dir():
+            shutil.copytree(ROOT / folder, tmp_path / folder)
+    fresh = execute(read(path), tmp_path / "notebooks")
+    assert widget_errors(fresh) == []
+    committed = read(path)
+    assert len(alt_texts(fresh)) == len(alt_texts(committed)), "the committed figures are out of date"
+    stripped = [
+        cell.source
+        for cell, rerun in zip(code_cells(committed), code_cells(fresh), strict=True)
+        if not cell.outputs and any(output.get("name") != "stderr" for output in rerun.outputs)
+    ]
+    assert stripped == [], "these cells were committed without their outputs"
+
+
+@each_lesson
+def test_committed_after_one_run_from_the_top(path):
+    notebook = read(path)
+    nbformat.validate(notebook)
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    assert counts == list(range(1, len(counts) + 1))
+    assert outputs(notebook)
+
+
+@each_lesson
+def test_no_error_or_warning_is_shown(path):
+    noise = [out for out in outputs(read(path)) if out.output_type == "error" or out.get("name") == "stderr"]
+    assert noise == []
+
+
+@each_lesson
+def test_nothing_of_the_authors_machine_is_kept(path):
+    notebook = read(path)
+    assert machine_paths(notebook) == []
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not {"jupytext", "widgets"} & set(notebook.metadata)
+    assert [cell.id for cell in notebook.cells if "execution" in cell.metadata] == []
+
+
+@each_lesson
+def test_figures_are_images_with_alt_text(path):
+    alts = alt_texts(read(path))
+    assert len(alts) >= (1 if path.stem == "00_welcome" else 3)
+    assert all(alts)
+
+
+@each_lesson
+def test_code_cells_are_short(path):
+    assert [cell.source for cell in code_cells(read(path)) if len(cell.source.splitlines()) > MAX_LINES] == []
+
+
+@each_lesson
+def test_relative_links_resolve(path):
+    assert broken_links(read(path), path.parent) == []
+
+
+# The checks above can fail: each is shown a notebook with the fault that it looks for.
+
+
+def test_a_broken_cell_fails_the_run(tmp_path):
+    with pytest.raises(CellExecutionError, match="ZeroDivisionError"):
+        execute(new_notebook(cells=[new_code_cell("1 / 0")]), tmp_path)
+
+
+def test_an_error_inside_a_widget_is_found(tmp_path):
+    source = "import ipywidgets\nipywidgets.interact(lambda x: 1 / x, x=0)"
+    notebook = execute(new_notebook(cells=[new_code_cell(source)]), tmp_path)
+    assert widget_errors(notebook) == ["ZeroDivisionError"]
+
+
+def test_an_image_without_alt_text_is_found():
+    bare = new_output("display_data", {"image/png": ""})
+    described = new_output("display_data", {"image/png": ""}, metadata={"image/png": {"alt": "A bar"}})
+    assert alt_texts(new_notebook(cells=[new_code_cell("x", outputs=[bare, described])])) == ["", "A bar"]
+
+
+def test_a_machine_path_is_found_and_an_address_is_not():
+    printed = new_output("stream", text="saved to /home/ada/model, see https://example.org/home/page")
+    assert machine_paths(new_notebook(cells=[new_code_cell("x", outputs=[printed])])) == ["/home/ada/model,"]
+
+
+def test_a_broken_link_is_found(tmp_path):
+    (tmp_path / "is here.md").touch()
+    prose = (
+        "[a](is%20here.md#top) [b](gone.md) [c](https://example.org/x) [d](#top) `f[0](x)` <img src='no.png'>"
+    )
+    assert broken_links(new_notebook(cells=[new_markdown_cell(prose)]), tmp_path) == ["gone.md", "no.png"]
