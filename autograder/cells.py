@@ -1,0 +1,78 @@
+"""How a master's cells are named, and so how they group into exercises.
+
+setup               locked: the imports that answers and tests share
+softmax             the answer
+softmax-check       locked, no points: `check(softmax)`
+softmax-<aspect>    a hidden test with points; its opening comment says what it tests
+written             the question that is marked by hand
+real-model          tagged `skip-execution`: the answers drive a real model
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade, is_solution
+
+from course_utils.errors import CourseError
+
+SETUP = "setup"
+SKIP_TAG = "skip-execution"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    answer: NotebookNode
+    tests: list[NotebookNode]
+
+
+def grade_id(cell: NotebookNode) -> str:
+    """The cell's nbgrader id, or "" if it has none."""
+    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+
+
+def exercise_of(cell_name: str) -> str:
+    """
+    >>> exercise_of("top_p-batches")
+    'top_p'
+    """
+    return cell_name.partition("-")[0]
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(cell.cell_type == "code" and is_solution(cell) and not is_grade(cell))
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return bool(cell.cell_type == "code" and is_grade(cell) and not is_solution(cell))
+
+
+def exercises(notebook: NotebookNode) -> list[Exercise]:
+    tests = [cell for cell in notebook.cells if is_test(cell)]
+    return [
+        Exercise(grade_id(cell), cell, [t for t in tests if exercise_of(grade_id(t)) == grade_id(cell)])
+        for cell in notebook.cells
+        if is_answer(cell)
+    ]
+
+
+def masters(root: Path, assignment: str | None = None) -> list[Path]:
+    """The course's masters, `source/<name>/<name>.ipynb`: all of them, or the one asked for."""
+    found = sorted(path for path in root.glob("source/*/*.ipynb") if path.stem == path.parent.name)
+    if not found:
+        raise CourseError(f"{root} has no source/<name>/<name>.ipynb. Run this in the course folder.")
+    chosen = [path for path in found if assignment in (None, path.stem)]
+    if not chosen:
+        names = ", ".join(path.stem for path in found)
+        raise CourseError(f"There is no assignment {assignment!r}. The course has {names}.")
+    return chosen
+
+
+def read_master(path: Path) -> NotebookNode:
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise CourseError(f"{path} is not a readable notebook: {error}") from error
+    return notebook
