@@ -1,0 +1,38 @@
+"""Adaptive tokenization (Sachidananda, Kessler and Lai, 2021): give a model the words of a domain.
+
+Read count.py, score.py, choose.py, extend.py and initialize.py in that order; pipeline.py joins them.
+"""
+
+from course_utils.adaptive.choose import choose_sequences
+from course_utils.adaptive.count import count_corpus, count_texts
+from course_utils.adaptive.extend import extend_model, extend_tokenizer
+from course_utils.adaptive.folder import open_model, open_tokenizer
+from course_utils.adaptive.initialize import mean_rows, random_rows
+from course_utils.adaptive.kinds import Ids, tokenizer_kind
+from course_utils.adaptive.pipeline import Adaptation, adapt_model
+from course_utils.adaptive.projection import project, projected_rows, train_vectors
+from course_utils.adaptive.savings import Savings, measure_savings
+from course_utils.adaptive.score import Candidate, score_sequences
+
+__all__ = [
+    "Adaptation",
+    "Candidate",
+    "Ids",
+    "Savings",
+    "adapt_model",
+    "choose_sequences",
+    "count_corpus",
+    "count_texts",
+    "extend_model",
+    "extend_tokenizer",
+    "mean_rows",
+    "measure_savings",
+    "open_model",
+    "open_tokenizer",
+    "project",
+    "projected_rows",
+    "random_rows",
+    "score_sequences",
+    "tokenizer_kind",
+    "train_vectors",
+]

@@ -1,0 +1,75 @@
+"""Count the distinct chunks of a text, without making a Python string for each occurrence.
+
+A chunk is a word or a few: we cut only where every supported tokenizer is sure to end a word, whatever
+surrounds the place. So a chunk can be tokenized once, on its own, however often it occurs.
+"""
+
+import string
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+BREAK, SPACE, MAYBE_SPACE, OTHER, APOSTROPHE, MARK, ALPHANUMERIC = range(7)
+KIND_OF_BYTE = bytearray([OTHER] * 256)
+for kind, members in {
+    MAYBE_SPACE: bytes(range(32)) + b"\xc2\xe1\xe2\xe3",  # the bytes with which any white space begins
+    BREAK: b"\n",
+    SPACE: b" ",
+    MARK: string.punctuation.encode(),
+    APOSTROPHE: b"'",  # it may belong to the letters after it, as in 's
+    ALPHANUMERIC: (string.ascii_letters + string.digits).encode(),
+}.items():
+    for byte in members:
+        KIND_OF_BYTE[byte] = kind
+
+# FILLER[n] overwrites all but the first n of eight bytes with 0xFF, which UTF-8 never uses.
+FILLER = np.array([(1 << 64) - (1 << 8 * n) for n in range(9)], dtype=np.uint64)
+LONG = 32  # bytes; chunks beyond this are too rare to be worth an array
+
+
+def _spans(data: bytes, at_marks: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Where each chunk starts, and its length. `data` begins and ends with a line break."""
+    kinds = np.frombuffer(data.translate(KIND_OF_BYTE), np.uint8)
+    before, here, after = kinds[:-2], kinds[1:-1], kinds[2:]
+    cut = (before == BREAK) | (here == BREAK) | ((here == SPACE) & (after >= OTHER))
+    if at_marks:
+        cut |= (before == ALPHANUMERIC) & ((here == MARK) | (here == APOSTROPHE))
+        cut |= (before == MARK) & (here == ALPHANUMERIC)
+    edges = np.flatnonzero(cut) + 1
+    keep = kinds[edges[:-1]] != BREAK
+    return edges[:-1][keep], np.diff(edges)[keep]
+
+
+def count_chunks(text: str, at_marks: bool = True) -> dict[bytes, int]:
+    """Cut at line breaks, before a word's space and, with `at_marks`, around punctuation; and count.
+
+    >>> sorted(count_chunks("an oboe, an oboe").items())
+    [(b' an', 1), (b' oboe', 2), (b',', 1), (b'an', 1)]
+    """
+    data = b"\n" + text.encode() + b"\n" * 8
+    starts, lengths = _spans(data, at_marks)
+    eight_bytes_at = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    counts: dict[bytes, int] = {}
+    # Read all chunks eight bytes at a time, as integers. Those that are equal so far share a label.
+    for offset in range(0, LONG, 8):
+        words = eight_bytes_at[starts + offset] | FILLER[np.minimum(lengths - offset, 8)]
+        if offset == 0:
+            labels = pd.factorize(words)[0]
+        else:
+            labels = pd.factorize(labels << 32 | pd.factorize(words)[0])[0]
+        ended = lengths <= offset + 8
+        totals = np.bincount(labels[ended])
+        example = np.empty(len(totals), np.int64)
+        example[labels[ended]] = np.flatnonzero(ended)
+        example = example[totals > 0]
+        chunks = _slices(data, starts[example], lengths[example])
+        counts.update(zip(chunks, totals[totals > 0].tolist(), strict=True))
+        longer = np.flatnonzero(~ended)
+        starts, lengths, labels = starts[longer], lengths[longer], labels[longer]
+    counts.update(Counter(_slices(data, starts, lengths)))
+    return counts
+
+
+def _slices(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> list[bytes]:
+    return [data[start:end] for start, end in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)]

@@ -1,0 +1,59 @@
+"""Step 4, second half: give the new tokens to the tokenizer, and their rows to the model."""
+
+import copy
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+
+from course_utils.adaptive.initialize import mean_rows
+from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.vocabulary import read_vocabulary
+from course_utils.errors import CourseError
+
+
+def extend_tokenizer(tokenizer: Any, sequences: Sequence[Ids]) -> Any:
+    """A copy of the tokenizer in which each sequence is one token, numbered from `len(tokenizer)` on.
+
+    We edit the vocabulary and the merges, which every loader keeps. `add_tokens` would instead search the raw
+    text, inside words too.
+    """
+    vocabulary = read_vocabulary(tokenizer)
+    if vocabulary.next_id != len(tokenizer):
+        raise CourseError("this tokenizer's ids have gaps, so new ones cannot be numbered after them.")
+    for sequence in sequences:
+        token = vocabulary.spell(sequence)
+        if len(sequence) < 2 or not vocabulary.is_safe(sequence):
+            raise CourseError(f"{token!r} cannot be added: it is a token already, or could misfire.")
+        if any(vocabulary.spell(step) not in vocabulary.ids for step in vocabulary.steps(sequence)[:-1]):
+            raise CourseError(
+                f"{token!r} cannot be added before its prefixes: a merge joins only two tokens."
+            )
+        vocabulary.add(sequence)
+    extended = copy.deepcopy(tokenizer)
+    extended.backend_tokenizer.model = Tokenizer.from_str(json.dumps(vocabulary.specification)).model
+    return extended
+
+
+@torch.no_grad()
+def extend_model(model: Any, sequences: Sequence[Ids], rows: torch.Tensor, first_id: int) -> None:
+    """Give the model an embedding row for each sequence, in place. `first_id` is the old `len(tokenizer)`.
+
+    A tied head shares these rows. An untied head's new rows, and any head's new biases, are the means of the
+    pieces' own. Rows that only pad the matrix, beyond the old tokenizer's ids, are used up first.
+    """
+    new = slice(first_id, first_id + len(sequences))
+    old_size = len(model.get_input_embeddings().weight)
+    with torch.random.fork_rng(devices=[]):  # resizing draws random rows, which we replace
+        model.resize_token_embeddings(max(new.stop, old_size), mean_resizing=False)
+    head = model.get_output_embeddings()
+    for tensor in [] if head is None else head.parameters():
+        tensor[new] = mean_rows(tensor, sequences)
+    model.get_input_embeddings().weight[new] = rows
+    # BERT and RoBERTa keep the bias a second time, in the module around the head. Untied, it is not resized.
+    for module in model.modules():
+        twin = getattr(module, "bias", None) if head in module.children() else None
+        if twin is not None and twin is not head.bias:
+            module.bias = torch.nn.Parameter(head.bias.clone())

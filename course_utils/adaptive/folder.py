@@ -1,0 +1,91 @@
+"""Model folders: load one, and write one so that it is either whole or not there."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import transformers
+from safetensors import SafetensorError
+
+from course_utils.errors import CourseError
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Load quietly, and turn a failure into a message."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        if Path(name).exists() and not Path(name, "config.json").is_file():
+            raise CourseError(f"{name} is not a model folder: it has no config.json.")
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        raise CourseError(
+            f"could not load {name}, as a folder or from the Hugging Face hub: {error}"
+        ) from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+def open_tokenizer(name: str) -> Any:
+    with _loading(name):
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes of missing files
+        raise CourseError(f"{name} has no tokenizer files. Save the tokenizer beside the model.")
+    return tokenizer
+
+
+def open_model(name: str) -> Any:
+    """A fresh copy of the model, with the head that it was saved with."""
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        saved_as = (config.architectures or ["AutoModel"])[0]
+        if not hasattr(transformers, saved_as):
+            raise CourseError(f"{name} is a {saved_as}, which transformers lacks, so its head would be lost.")
+        model, report = getattr(transformers, saved_as).from_pretrained(name, output_loading_info=True)
+        # BERT's masked-word class has no use for the checkpoint's pooler, but a classifier starts from it.
+        if any("pooler." in key for key in report["unexpected_keys"]):
+            model.base_model.pooler = transformers.AutoModel.from_pretrained(name).pooler
+    return model
+
+
+def check_destination(out: Path, overwrite: bool) -> None:
+    """Refuse a place where writing would fail or would destroy something."""
+    out = out.resolve()
+    if out.exists() and not out.is_dir():
+        raise CourseError(f"{out} is a file, not a folder.")
+    if Path.cwd().is_relative_to(out):
+        raise CourseError(f"{out} is or holds the current folder. Name a new one.")
+    if out.exists() and any(out.iterdir()):
+        if not (out / "tokens.tsv").is_file():
+            raise CourseError(
+                f"{out} exists and holds no adapted model, so it is never replaced. Name a new one."
+            )
+        if not overwrite:
+            raise CourseError(f"{out} exists. Name a new folder, or pass --overwrite to replace it.")
+    parent = next(parent for parent in out.parents if parent.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise CourseError(f"cannot write {out}: {parent} is not a folder that you may write to.")
+
+
+@contextmanager
+def whole_folder(out: Path, overwrite: bool) -> Iterator[Path]:
+    """A folder to write in, which becomes `out` by a rename once the block has ended without an error."""
+    check_destination(out, overwrite)
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        new.mkdir()
+        yield new
+        check_destination(out, overwrite)  # another run may have got there first
+        try:
+            if out.exists():
+                out.rename(old)
+            new.rename(out)
+        finally:
+            if old.exists() and not out.exists():
+                old.rename(out)
