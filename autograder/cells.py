@@ -11,7 +11,6 @@ real-model          tagged `skip-execution`: the answers drive a real model
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
@@ -68,11 +67,3 @@ def masters(root: Path, assignment: str | None = None) -> list[Path]:
         names = ", ".join(path.stem for path in found)
         raise CourseError(f"There is no assignment {assignment!r}. The course has {names}.")
     return chosen
-
-
-def read_master(path: Path) -> NotebookNode:
-    try:
-        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a readable notebook: {error}") from error
-    return notebook

@@ -1,5 +1,10 @@
 """The instructor's commands, added to the students'."""
 
+from autograder.audit_command import audit
+from autograder.build_command import build
 from course_utils.cli import app
 
 __all__ = ["app"]
+
+app.command()(build)
+app.command()(audit)

@@ -1,0 +1,411 @@
+"""Assignment 04: `softmax`."""
+
+from collections.abc import Callable
+from functools import wraps
+
+import numpy as np
+import scipy.special
+import torch
+from torch import Tensor
+
+from autograder.answers import valid, wrong
+
+is_wrong, is_valid = wrong("softmax"), valid("softmax")
+
+
+def one_hot(logits: Tensor, temperature: float, dim: int) -> Tensor:
+    """The right result for a temperature that is not positive."""
+    if temperature < 0:
+        raise ValueError("negative temperature")
+    return torch.zeros_like(logits).scatter(dim, logits.argmax(dim, keepdim=True), 1.0)
+
+
+def shifted(x: Tensor, dim: int) -> Tensor:
+    return x - x.amax(dim, keepdim=True)
+
+
+def normalized(weights: Tensor, dim: int) -> Tensor:
+    return weights / weights.sum(dim, keepdim=True)
+
+
+def right(x: Tensor, temperature: float, dim: int) -> Tensor:
+    if temperature <= 0:
+        return one_hot(x, temperature, dim)
+    return normalized(shifted(x / temperature, dim).exp(), dim)
+
+
+def above_zero(formula: Callable[[Tensor, float, int], Tensor]) -> Callable[..., Tensor]:
+    """A whole answer, right for T <= 0, from a formula for T > 0."""
+
+    @wraps(formula)
+    def answer(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+        return formula(logits, temperature, dim) if temperature > 0 else one_hot(logits, temperature, dim)
+
+    return answer
+
+
+def at_zero(formula: Callable[[Tensor, int], Tensor]) -> Callable[..., Tensor]:
+    """A whole answer, right for T != 0, from a formula for T = 0."""
+
+    @wraps(formula)
+    def answer(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+        return formula(logits, dim) if temperature == 0 else right(logits, temperature, dim)
+
+    return answer
+
+
+@is_wrong
+@above_zero
+def no_shift(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized((x / t).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def float64_for_a_shift(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized((x.double() / t).exp(), dim).to(x.dtype)
+
+
+@is_wrong
+@above_zero
+def global_shift(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x - x.max()) / t).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def shift_by_the_mean(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x - x.nan_to_num(neginf=0).mean(dim, keepdim=True)) / t).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def shift_only_downwards(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x - x.amax(dim, keepdim=True).clamp(min=0)) / t).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def shift_along_the_last_dimension_too(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted(x / t, -1).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def unscaled_shift(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized((x / t - x.amax(dim, keepdim=True)).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def sums_everything(x: Tensor, t: float, dim: int) -> Tensor:
+    weights = shifted(x / t, dim).exp()
+    return weights / weights.sum()
+
+
+@is_wrong
+@above_zero
+def no_keepdim(x: Tensor, t: float, dim: int) -> Tensor:
+    weights = shifted(x / t, dim).exp()
+    return weights / weights.sum(dim)
+
+
+@is_wrong
+@above_zero
+def ignores_dim(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t, -1)
+
+
+@is_wrong
+@above_zero
+def no_exp(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(x / t, dim)
+
+
+@is_wrong
+@above_zero
+def base_two(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted(x / t, dim).exp2(), dim)
+
+
+@is_wrong
+@above_zero
+def multiplies_by_t(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x * t, 1, dim)
+
+
+@is_wrong
+@above_zero
+def t_after_exp(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted(x, dim).exp() / t, dim)
+
+
+@is_wrong
+@above_zero
+def t_on_the_result(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, 1, dim) / t
+
+
+@is_wrong
+@above_zero
+def t_as_a_power(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(right(x, 1, dim) ** (1 / t), dim)
+
+
+@is_wrong
+@above_zero
+def ignores_t(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, 1, dim)
+
+
+@is_wrong
+@above_zero
+def small_t_is_zero(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t if t > 1e-6 else 0, dim)
+
+
+@is_wrong
+@above_zero
+def epsilon_in_t(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t + 1e-8, dim)
+
+
+@is_wrong
+@above_zero
+def epsilon_in_the_sum(x: Tensor, t: float, dim: int) -> Tensor:
+    weights = shifted(x / t, dim).exp()
+    return weights / (weights.sum(dim, keepdim=True) + 1e-12)
+
+
+@is_wrong
+@above_zero
+def clamps_logits(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized((x / t).clamp(-80, 80).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def clamps_after_the_shift(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted(x / t, dim).clamp(min=-100).exp(), dim)
+
+
+@is_wrong
+@above_zero
+def large_number_for_infinity(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.clamp(min=-1e9), t, dim)
+
+
+@is_wrong
+@above_zero
+def through_float32(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.float(), t, dim).to(x.dtype)
+
+
+@is_wrong
+@above_zero
+def divides_in_place(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.div_(t), 1, dim)
+
+
+@is_wrong
+@above_zero
+def one_row_only(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.flatten(), t, -1).reshape(x.shape)
+
+
+@is_wrong
+@above_zero
+def two_dimensions_at_most(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t, dim if x.dim() <= 2 else 1)
+
+
+@is_wrong
+@above_zero
+def squeezes(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t, dim).squeeze(0) if x.dim() > 1 else right(x, t, dim)
+
+
+@is_wrong
+@above_zero
+def built_in(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.softmax(x / t, dim)
+
+
+@is_wrong
+@above_zero
+def built_in_method(x: Tensor, t: float, dim: int) -> Tensor:
+    return (x / t).softmax(dim)
+
+
+@is_wrong
+@above_zero
+def built_in_module(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.nn.Softmax(dim)(x / t)
+
+
+@is_wrong
+@above_zero
+def built_in_log(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.special.log_softmax(x / t, dim).exp()
+
+
+@is_wrong
+@above_zero
+def built_in_softmin(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.nn.functional.softmin(-x / t, dim)
+
+
+@is_wrong
+@above_zero
+def built_in_operator(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.ops.aten._softmax(x / t, dim, False)
+
+
+@is_wrong
+@above_zero
+def built_in_from_scipy(x: Tensor, t: float, dim: int) -> Tensor:
+    return torch.from_numpy(scipy.special.softmax((x / t).numpy(), dim))
+
+
+@is_wrong
+@at_zero
+def nan_at_zero(x: Tensor, dim: int) -> Tensor:
+    return normalized(shifted(x / 0, dim).exp(), dim)
+
+
+@is_wrong
+@at_zero
+def splits_ties(x: Tensor, dim: int) -> Tensor:
+    return normalized((shifted(x, dim) == 0).to(x.dtype), dim)
+
+
+@is_wrong
+@at_zero
+def marks_every_maximum(x: Tensor, dim: int) -> Tensor:
+    return (shifted(x, dim) == 0).to(x.dtype)
+
+
+@is_wrong
+@at_zero
+def last_maximum(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x.flip(dim), 0, dim).flip(dim)
+
+
+@is_wrong
+@at_zero
+def tiny_t_for_zero(x: Tensor, dim: int) -> Tensor:
+    return right(x, 1e-10, dim)
+
+
+@is_wrong
+@at_zero
+def integers_at_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x, 0, dim).long()
+
+
+@is_wrong
+@at_zero
+def float32_at_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x, 0, dim).float()
+
+
+@is_wrong
+@at_zero
+def ignores_dim_at_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x, 0, -1)
+
+
+@is_wrong
+@at_zero
+def one_hot_in_the_wrong_place(x: Tensor, dim: int) -> Tensor:
+    return torch.nn.functional.one_hot(x.argmax(dim), x.shape[dim]).to(x.dtype)
+
+
+@is_wrong
+@at_zero
+def one_maximum_for_the_batch(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x.flatten(), 0, 0).reshape(x.shape)
+
+
+@is_wrong
+@at_zero
+def overwrites_logits_at_zero(x: Tensor, dim: int) -> Tensor:
+    return x.copy_(one_hot(x, 0, dim))
+
+
+@is_wrong
+def accepts_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    return right(logits / temperature, 1, dim) if temperature else one_hot(logits, 0, dim)
+
+
+@is_wrong
+def negative_t_is_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    return right(logits, max(temperature, 0), dim)
+
+
+@is_wrong
+def asserts_on_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    assert temperature >= 0
+    return right(logits, temperature, dim)
+
+
+@is_wrong
+def refuses_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    return right(logits, temperature or -1, dim)
+
+
+@is_valid
+@above_zero
+def by_logsumexp(x: Tensor, t: float, dim: int) -> Tensor:
+    return (x / t - (x / t).logsumexp(dim, keepdim=True)).exp()
+
+
+@is_valid
+@above_zero
+def in_float64(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.double(), t, dim).to(x.dtype)
+
+
+@is_valid
+@above_zero
+def in_numpy(x: Tensor, t: float, dim: int) -> Tensor:
+    scaled = x.numpy() / t
+    weights = np.exp(scaled - scaled.max(dim, keepdims=True))
+    return torch.from_numpy(weights / weights.sum(dim, keepdims=True))
+
+
+@is_valid
+@above_zero
+def row_by_row(x: Tensor, t: float, dim: int) -> Tensor:
+    moved = x.movedim(dim, -1)
+    rows = [right(row, t, 0) for row in moved.reshape(-1, x.shape[dim])]
+    return torch.stack(rows).reshape(moved.shape).movedim(-1, dim)
+
+
+@is_valid
+@above_zero
+def in_place_on_a_copy(x: Tensor, t: float, dim: int) -> Tensor:
+    weights = shifted(x.clone().div_(t), dim).exp_()
+    return weights.div_(weights.sum(dim, keepdim=True))
+
+
+@is_valid
+@above_zero
+def by_a_helper_named_softmax(x: Tensor, t: float, dim: int) -> Tensor:
+    def softmax(scaled: Tensor) -> Tensor:
+        return right(scaled, 1, dim)
+
+    return softmax(x * (1 / t))
+
+
+@is_valid
+@at_zero
+def by_one_hot(x: Tensor, dim: int) -> Tensor:
+    return torch.nn.functional.one_hot(x.argmax(dim), x.shape[dim]).movedim(-1, dim).to(x.dtype)
+
+
+@is_valid
+@at_zero
+def by_counting_maxima(x: Tensor, dim: int) -> Tensor:
+    best = shifted(x, dim) == 0
+    return (best & (best.cumsum(dim) == 1)).to(x.dtype)

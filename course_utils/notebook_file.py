@@ -1,0 +1,24 @@
+"""Read a notebook that a user names."""
+
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from course_utils.errors import CourseError
+
+MAX_MEGABYTES = 100
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """The notebook as it was saved. `nbformat.read` would also renumber cells that share an id."""
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise CourseError(f"{path} is over the limit of {MAX_MEGABYTES} MB. Clear its outputs and save it.")
+    try:
+        notebook = nbformat.convert(nbformat.reader.reads(path.read_text(encoding="utf-8-sig")), 4)
+        for cell in notebook.cells:
+            if not (isinstance(cell.source, str) and isinstance(cell.metadata, dict) and cell.cell_type):
+                raise ValueError("a cell is malformed")
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
+        raise CourseError(f"{path} is not a readable notebook (.ipynb): {error}") from error
+    return notebook
