@@ -1,0 +1,50 @@
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from course_utils.errors import CourseError
+from course_utils.figures.lattice import Lattice, lattice_picture, spellings_picture
+
+VOCAB = ["un", "b", "believ", "able", "elievable", "u", "n", "e", "l", "i", "v", "a"]
+
+
+def test_unbelievable_has_ten_spellings():
+    assert (
+        "10 paths from end to end. Greedy matching takes un|believ|able."
+        in lattice_picture("unbelievable", VOCAB).alt
+    )
+    assert "greedy: un|believ|able; path 2: un|b|elievable;" in spellings_picture("unbelievable", VOCAB).alt
+
+
+def test_greedy_skips_one_unknown_letter_at_a_time():
+    assert (
+        "1 path from end to end. Greedy matching takes abc|UNK|UNK."
+        in lattice_picture("abcde", ["ab", "abc", "cde"]).alt
+    )
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("ab", min_size=1, max_size=6), st.lists(st.text("ab", max_size=3)))
+def test_the_paths_are_those_that_trying_every_cut_finds(word, vocab):
+    cuts = (cut for n in range(len(word)) for cut in combinations(range(1, len(word)), n))
+    paths = [list(pairwise([0, *cut, len(word)])) for cut in cuts]
+    lattice = Lattice(word, vocab)
+    expected = [path for path in paths if all(word[i:j] in vocab for i, j in path)]
+    assert sorted(map(lattice.path, range(lattice.ways[0]))) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("word", "vocab", "cause"),
+    [
+        ("", ["a"], "1 to 50 letters"),
+        ("a" * 51, ["a"], "1 to 50 letters"),
+        ("ab", "a b", "one string"),
+        ("ab", ["a"], "has 0 spellings"),
+        ("a" * 50, ["a", "aa"], "has 20,365,011,074 spellings"),
+    ],
+)
+def test_what_cannot_be_listed_is_refused(word, vocab, cause):
+    with pytest.raises(CourseError, match=cause):
+        spellings_picture(word, vocab)
