@@ -1,0 +1,46 @@
+"""Small matrices with their numbers written in, for the diagrams of lessons 02 and 03."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patches import Rectangle
+from torch import Tensor
+
+from course_utils.figures.chips import drawable, tint
+from course_utils.figures.style import BLUE, ORANGE
+
+_SHADES = LinearSegmentedColormap.from_list("signed", [tint(ORANGE, 0.8), "white", tint(BLUE, 0.55)])
+
+
+def draw_matrix(
+    axis: Any,
+    matrix: Tensor,
+    title: str,
+    rows: Sequence[str] = (),
+    columns: Sequence[str] = (),
+    framed: Collection[int] = (),
+    decimals: int = 1,
+) -> None:
+    """Blue above zero and orange below, with a frame round each row in `framed`."""
+    values = matrix.detach().float().numpy()
+    reach, (height, width) = float(np.abs(values).max()) or 1.0, values.shape
+    axis.imshow(values, cmap=_SHADES, vmin=-reach, vmax=reach)
+    whole = bool((values == values.round()).all())
+    for (row, column), value in np.ndenumerate(values):
+        number = f"{value:z.{0 if whole else decimals}f}".replace("-", "−")
+        axis.text(column, row, number, ha="center", va="center", size=10)
+    for row in framed:
+        axis.add_patch(Rectangle((-0.5, row - 0.5), width, 1, fill=False, lw=2, clip_on=False))
+    axis.set_xticks(range(width), [drawable(c) for c in columns] or map(str, range(width)), parse_math=False)
+    axis.set_yticks(range(len(rows)), [drawable(row) for row in rows], parse_math=False)
+    axis.set_title(f"{title}\n{height} × {width}", size=10)
+    axis.tick_params(length=0)
+    axis.spines[:].set(visible=True, color="#888888")
+
+
+def draw_sign(axis: Any, sign: str) -> None:
+    """An operator between two matrices."""
+    axis.text(0.5, 0.5, sign, ha="center", va="center", size=20, transform=axis.transAxes)
+    axis.set_axis_off()
