@@ -1,12 +1,16 @@
 """Read by `course` and by plain `nbgrader`, so that both release and mark in the same way."""
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import SaveCells
 
 c = get_config()  # noqa: F821 (traitlets supplies it)
 
 c.GenerateAssignment.preprocessors = [
     "autograder.lint.LintMaster",
-    *GenerateAssignment.preprocessors.default(),
+    *(
+        "autograder.gradebook.UpdateCells" if step is SaveCells else step
+        for step in GenerateAssignment.preprocessors.default()
+    ),
     "autograder.build.StripExtras",
 ]
 c.GenerateAssignment.post_convert_hook = "autograder.build.remove_strays"
@@ -15,3 +19,17 @@ c.GenerateAssignment.force = True
 
 # The public checks carry no points, and "Validate" must still report them.
 c.Validator.validate_all = True
+
+# Grading: rebuild each submission from the release, run its tests in a contained process, save the marks.
+c.Autograde.exporter_class = "autograder.autograde.SubmissionExporter"
+c.Autograde.sanitize_preprocessors = ["nbgrader.preprocessors.ClearOutput"]
+c.Autograde.autograde_preprocessors = ["autograder.execute.run.RunTests", "autograder.autograde.SaveMarks"]
+c.RunTests.seconds = 10
+c.RunTests.megabytes = 2048
+
+c.GenerateFeedback.exporter_class = "autograder.results.feedback.FeedbackExporter"
+c.GenerateFeedback.preprocessors = []
+# Pages are cheap, and an old one would not have the latest manual marks.
+c.GenerateFeedback.force = True
+
+c.ExportApp.plugin_class = "autograder.results.export.MarksExport"

@@ -2,9 +2,11 @@
 
 from autograder.audit_command import audit
 from autograder.build_command import build
+from autograder.grade_command import grade
 from course_utils.cli import app
 
 __all__ = ["app"]
 
 app.command()(build)
 app.command()(audit)
+app.command()(grade)

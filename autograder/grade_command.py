@@ -1,0 +1,33 @@
+"""`course grade`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils.console import plain_errors
+
+MAX_DEFAULT_JOBS = 8
+
+
+@plain_errors
+def grade(
+    assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
+    path: Annotated[
+        Path | None, typer.Argument(help="A folder or zip of submissions. Without it, nbgrader's submitted/.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The CSV. The class report goes beside it.")] = Path("marks.csv"),
+    roster: Annotated[
+        Path | None, typer.Option(help="A CSV of ids and names, to match and to find who is missing.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Students graded at once. By default, one a core.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
+) -> None:
+    """Grade a class: write the marks, a feedback page for each student, and a class report."""
+    from autograder.grade import grade_class
+
+    jobs = jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+    grade_class(Path(assignment).name, path, out, roster, jobs, force)

@@ -1,0 +1,180 @@
+"""Starting a worker, in the safest and then the fastest way that this machine allows."""
+
+import json
+import os
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from autograder.sandbox.view import View, bubblewrap
+
+METHODS = ("namespaces", "bubblewrap", "fork", "process")
+CONTAINED = ("namespaces", "bubblewrap")
+PACKAGES = Path(__file__).parents[2]
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    stdin: IO[bytes]
+    stdout: IO[bytes]
+
+
+class Launcher:
+    """`methods` are tried in order. Threads may share a launcher."""
+
+    def __init__(self, paths: View, methods: tuple[str, ...] = METHODS) -> None:
+        self.paths, self.methods = paths, methods
+        self.refusals: list[str] = []
+        self._lock = threading.RLock()
+        self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    @property
+    def method(self) -> str:
+        with self._lock:
+            return self._first_that_works
+
+    @contextmanager
+    def start(self, method: str = "") -> Iterator[Process]:
+        """A new worker. After the block, it and the processes that it started are gone."""
+        method = method or self.method
+        begin = self._fork if method in ("namespaces", "fork") else self._spawn
+        with (
+            tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,
+            begin(scratch, method in CONTAINED) as process,
+        ):
+            yield process
+
+    def close(self) -> None:
+        if self._server:
+            process, requests = self._server
+            requests.close()
+            process.wait()
+            self._server = None
+
+    @cached_property
+    def _first_that_works(self) -> str:
+        for method in self.methods:
+            try:
+                self._try(method)
+                return method
+            except OSError as error:
+                self.refusals.append(f"{method}: {error}")
+        raise OSError(f"student code cannot be started ({'; '.join(self.refusals)})")
+
+    def _try(self, method: str) -> None:
+        if method != "process" and sys.platform != "linux":
+            raise OSError("needs Linux")
+        if method == "bubblewrap":
+            if not shutil.which("bwrap"):
+                raise OSError("bwrap is not installed")
+            trial = subprocess.run([*bubblewrap(self.paths), sys.executable, "-V"], capture_output=True)
+            if trial.returncode:
+                raise OSError(trial.stderr.decode(errors="replace").strip())
+        elif method != "process":
+            with self.start(method):
+                pass
+
+    @contextmanager
+    def _fork(self, scratch: str, contained: bool) -> Iterator[Process]:
+        request = json.dumps({"scratch": scratch, "view": self.paths if contained else None}).encode()
+        lifeline, theirs = socket.socketpair()
+        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+        with lifeline, os.fdopen(our_in, "wb", 0) as stdin, os.fdopen(our_out, "rb") as stdout:
+            with self._lock, theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
+                socket.send_fds(self._requests(), [request], [theirs.fileno(), their_in, their_out])
+            if not (answer := lifeline.recv(1000)).isdigit():
+                raise OSError(answer.decode(errors="replace") or "the warm process ended")
+            try:
+                yield Process(int(answer), stdin, stdout)
+            finally:
+                if not contained:
+                    _kill_tree(int(answer))
+                lifeline.shutdown(socket.SHUT_WR)
+                lifeline.recv(1)
+
+    def _requests(self) -> socket.socket:
+        if self._server is None or self._server[0].poll() is not None:
+            self.close()
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                process = subprocess.Popen(
+                    _python("server", str(theirs.fileno())),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    env=_environment(),
+                    cwd="/",
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+            self._server = process, ours
+        return self._server[1]
+
+    @contextmanager
+    def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
+        command = (bubblewrap(self.paths) if contained else []) + _python("worker")
+        with ExitStack() as stack:
+            process = stack.enter_context(
+                subprocess.Popen(
+                    command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=_environment(),
+                    cwd=scratch,
+                    start_new_session=True,
+                )
+            )
+            stack.callback(_kill_tree, process.pid)
+            assert process.stdin and process.stdout
+            yield Process(process.pid, process.stdin, process.stdout)
+
+
+def family(pid: int) -> list[psutil.Process]:
+    try:
+        parent = psutil.Process(pid)
+        return [parent, *parent.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _kill_tree(pid: int) -> None:
+    for process in family(pid):
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _python(module: str, *args: str) -> list[str]:
+    return [sys.executable, "-P", "-m", f"autograder.sandbox.{module}", *args]
+
+
+def _environment() -> dict[str, str]:
+    """None of the instructor's tokens or keys: only what Python needs to start."""
+    kept = {
+        name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
+    }
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    return {
+        **kept,
+        **threads,
+        "PYTHONPATH": "" if PACKAGES.name.endswith("-packages") else str(PACKAGES),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "USER": "student",
+        "USERNAME": "student",
+        "CUDA_VISIBLE_DEVICES": "",
+        "HF_HUB_OFFLINE": "1",
+        "MPLBACKEND": "agg",
+        "NBGRADER_EXECUTION": "autograde",
+    }
