@@ -65,7 +65,7 @@ def benches(master: Path) -> list[Bench]:
     return [Bench(exercise, setup) for exercise in found]
 
 
-def audit(bench: Bench) -> list[Verdict]:
+def verdicts(bench: Bench) -> list[Verdict]:
     name = bench.exercise.name
     answers = derived_answers(name, bench.define(bench.exercise.answer.source)) + known_answers(name)
     return [judge(bench, answer) for answer in answers]

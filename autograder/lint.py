@@ -17,8 +17,8 @@ from course_utils.errors import CourseError
 
 REGIONS = {"SOLUTION": is_solution, "HIDDEN TESTS": is_test, "MARK SCHEME": is_task}
 MARKERS = [f"{edge} {region}" for region in REGIONS for edge in ("BEGIN", "END")]
-# The methods of course_utils.checks.probe.Trial that can fail a test.
-VERDICTS = {"gives", "satisfies", "raises", "shaped_like", "keeps_arguments", "keeps_dtype", "follows"}
+# How the names of calls that can fail a test begin: `Trial`'s verdicts, `follows`, and the usual helpers.
+VERDICTS = ("gives", "satisfies", "raises", "shaped_like", "keeps_", "follows", "check", "assert", "expect")
 
 
 class LintMaster(NbGraderPreprocessor):
@@ -132,5 +132,5 @@ def asserts_something(node: ast.AST) -> bool:
         return names and not isinstance(node.test, ast.Tuple)
     if isinstance(node, ast.Call):
         name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-        return name in VERDICTS or name == "check" or name.startswith(("assert", "expect"))
+        return name.startswith(VERDICTS)
     return isinstance(node, ast.Raise)

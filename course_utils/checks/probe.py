@@ -103,6 +103,14 @@ class Trial:
                 self.keeps_dtype()
         return self
 
+    def gives_in_any_order(
+        self, expected: list[Any], hint: str, mistakes: Mapping[str, list[Any]] | None = None
+    ) -> Self:
+        if isinstance(self.result, list):
+            self.result = sorted(self.result, key=repr)
+        ordered = {sharper: sorted(wrong, key=repr) for sharper, wrong in (mistakes or {}).items()}
+        return self.gives(sorted(expected, key=repr), hint, ordered)
+
     def satisfies(self, holds: Callable[[Any], Any], expected: str, hint: str) -> Self:
         """For a contract that many results meet. `expected` says it in words."""
         if not holds(self.returned(hint, expected)):
