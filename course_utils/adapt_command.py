@@ -54,8 +54,8 @@ def adapt(
     started = time.perf_counter()
     with Steps() as steps:
         domain_texts = _corpus(domain, column, out)
-        base_texts = _corpus(base, base_column or column, out)
-        held_out_texts = None if held_out is None else _corpus(held_out, column, out)
+        base_texts = _corpus(base, base_column, out, column)
+        held_out_texts = None if held_out is None else _corpus(held_out, None, out, column)
 
         import transformers
 
@@ -88,7 +88,7 @@ def adapt(
     console.out.print("Fewer tokens need not mean better accuracy: fine-tune both models, and compare them.")
 
 
-def _corpus(source: str, column: str | None, out: Path) -> Iterable[str]:
+def _corpus(source: str, column: str | None, out: Path, domain_column: str | None = None) -> Iterable[str]:
     """The files at a path or, if there are none, the data set of that name."""
     from course_utils.data import CATALOGUE, Corpus, load_documents
 
@@ -97,6 +97,7 @@ def _corpus(source: str, column: str | None, out: Path) -> Iterable[str]:
     if source in CATALOGUE and not Path(source).exists():
         return load_documents(source)
     corpus = Corpus(source, column)
+    corpus.column = column or domain_column  # which plain text may ignore
     if any(file.resolve().is_relative_to(out.resolve()) for file in corpus.files):
         raise CourseError(f"{out} holds text of {source}, which writing there would destroy.")
     next(iter(corpus))  # a wrong column or an empty file shows now, and not after minutes of counting
@@ -135,15 +136,19 @@ class Watched:
             yield text
 
 
+def _printable(token: str) -> str:
+    """Without control characters, which a terminal would obey, and with ? for what it cannot encode."""
+    text, encoding = "".join(filter(str.isprintable, token)).strip(), console.out.encoding
+    return text.encode(encoding, "replace").decode(encoding)
+
+
 def _print_top_tokens(result: "Adaptation") -> None:
     table = Table("top tokens", "old pieces", box=None)
     for heading in ("in domain", "in base", "score"):
         table.add_column(heading, justify="right")
     for pieces, found in sorted(result.tokens.items(), key=lambda token: -token[1].score)[:TOP]:
-        word, *parts = (
-            "".join(filter(str.isprintable, result.tokenizer.decode(ids))).strip()
-            for ids in (list(pieces), *([piece] for piece in pieces))
-        )
+        word = _printable(result.tokenizer.decode(list(pieces)))
+        parts = [_printable(result.tokenizer.decode([piece])) for piece in pieces]
         counts = f"{found.domain_count:,}", f"{found.base_count:,}"
         table.add_row(word, "|".join(parts), *counts, f"{found.score:,.2f}")
     console.out.print("", table, "", sep="\n")

@@ -4,11 +4,19 @@ A chunk is a word or a few: we cut only where every supported tokenizer is sure 
 surrounds the place. So a chunk can be tokenized once, on its own, however often it occurs.
 """
 
+import re
 import string
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from tokenizers import AddedToken
+
+from course_utils.adaptive.kinds import plain_encoder
+
+Chunks = list[tuple[bytes, int]]  # each with its count
+Words = tuple[np.ndarray, np.ndarray, np.ndarray]  # their ids end to end, their lengths and their counts
 
 BREAK, SPACE, MAYBE_SPACE, OTHER, APOSTROPHE, MARK, ALPHANUMERIC = range(7)
 KIND_OF_BYTE = bytearray([OTHER] * 256)
@@ -26,6 +34,7 @@ for kind, members in {
 # FILLER[n] overwrites all but the first n of eight bytes with 0xFF, which UTF-8 never uses.
 FILLER = np.array([(1 << 64) - (1 << 8 * n) for n in range(9)], dtype=np.uint64)
 LONG = 32  # bytes; chunks beyond this are too rare to be worth an array
+SEPARATOR = "\0\n\0"  # no chunk holds a line break, and no token can swallow this one as white space
 
 
 def _spans(data: bytes, at_marks: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -73,3 +82,40 @@ def count_chunks(text: str, at_marks: bool = True) -> dict[bytes, int]:
 
 def _slices(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> list[bytes]:
     return [data[start:end] for start, end in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)]
+
+
+class Splitter:
+    """Splits text into chunks, and chunks into words, with the same result as tokenizing each line."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.encoder = plain_encoder(tokenizer)
+        added = self.encoder.get_added_tokens_decoder().values()
+        self.added = re.compile(
+            "|".join(re.escape(token.content) for token in added) or "(?!)", re.IGNORECASE
+        )
+        # A chunk that starts at a comma must not be given a space, nor be the second half of an added token.
+        disguised = self.encoder.normalizer is not None and any(token.normalized for token in added)
+        self.at_marks = not disguised and not getattr(self.encoder.pre_tokenizer, "add_prefix_space", False)
+        self.encoder.add_tokens([AddedToken(SEPARATOR, normalized=False)])
+        self.separator_id = self.encoder.token_to_id(SEPARATOR)
+
+    def chunks(self, block: str) -> Chunks:
+        whole: list[str] = []
+        if self.added.search(
+            block
+        ):  # a token such as <mask> may span our cuts, so its line stays in one piece
+            others: list[str] = []
+            for line in block.split("\n"):
+                (whole if self.added.search(line) else others).append(line)
+            block = "\n".join(others)
+        return [*count_chunks(block, self.at_marks).items(), *((line.encode(), 1) for line in whole)]
+
+    def words(self, chunks: list[bytes]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ids of these chunks' words, the length of each word, and the number of words in each chunk."""
+        # One long text is quicker than many short ones, and `encode_batch` lets other threads run.
+        [encoding] = self.encoder.encode_batch([SEPARATOR.encode().join(chunks).decode()])
+        ids, word_ids = np.array(encoding.ids, np.int64), np.array(encoding.word_ids, np.int64)
+        real = ids != self.separator_id
+        _, starts, lengths = np.unique(word_ids[real], return_index=True, return_counts=True)
+        chunk_of_word = np.cumsum(~real)[real][starts]
+        return ids[real], lengths, np.bincount(chunk_of_word, minlength=len(chunks))

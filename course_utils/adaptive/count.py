@@ -1,29 +1,24 @@
 """Step 1: count the sequences of tokens with which words begin."""
 
 import os
-import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, TypeVar
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
-from tokenizers import AddedToken
+import pandas as pd
 
-from course_utils.adaptive.chunks import count_chunks
+from course_utils.adaptive.chunks import Chunks, Splitter, Words
 from course_utils.adaptive.kinds import Ids, plain_encoder, tokenizer_kind
 from course_utils.data.corpus import Corpus, Paths
 from course_utils.data.passages import batches, blocks_of_lines
 from course_utils.errors import CourseError
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 BLOCK = 4_000_000  # characters that a thread cuts into chunks at once
-MAX_PENDING = 20_000_000  # bytes of distinct chunks that may wait to be tokenized
+BATCH = 50_000  # bytes of chunks that a thread tokenizes at once
+MAX_TABLE = 10_000_000  # bytes of distinct chunks to remember; past that, we add them up and start afresh
 THREADS = min(4, os.cpu_count() or 1)  # numpy and tokenizers release the GIL; the rest does not
-SEPARATOR = "\0\n\0"  # no chunk holds a line break, and no token can swallow this one as white space
 
 
 def count_corpus(
@@ -56,81 +51,58 @@ def count_texts(
         return count_on_cluster(texts, plain_encoder(tokenizer), max_len, scheduler)
 
     splitter = Splitter(tokenizer)
-    counts: dict[Ids, int] = {}
-    for chunks in _distinct_chunks(splitter, texts):
-        for words in _in_threads(splitter.words, batches(chunks.items(), 100_000, lambda item: len(item[0]))):
-            for word, times in words:
-                for end in range(1, min(len(word), max_len) + 1):
-                    sequence = word[:end]
-                    counts[sequence] = counts.get(sequence, 0) + times
-    return Counter(counts)
-
-
-class Splitter:
-    """Splits text into chunks, and chunks into words, with the same result as tokenizing each line."""
-
-    def __init__(self, tokenizer: Any) -> None:
-        self.encoder = plain_encoder(tokenizer)
-        added = self.encoder.get_added_tokens_decoder().values()
-        self.added = re.compile(
-            "|".join(re.escape(token.content) for token in added) or "(?!)", re.IGNORECASE
-        )
-        # A chunk that starts at a comma must not be given a space, nor be the second half of an added token.
-        disguised = self.encoder.normalizer is not None and any(token.normalized for token in added)
-        self.at_marks = not disguised and not getattr(self.encoder.pre_tokenizer, "add_prefix_space", False)
-        self.encoder.add_tokens([AddedToken(SEPARATOR, normalized=False)])
-        self.separator_id = self.encoder.token_to_id(SEPARATOR)
-
-    def chunks(self, block: str) -> list[tuple[bytes, int]]:
-        whole: list[str] = []
-        if self.added.search(
-            block
-        ):  # a token such as <mask> may span our cuts, so its line stays in one piece
-            others: list[str] = []
-            for line in block.split("\n"):
-                (whole if self.added.search(line) else others).append(line)
-            block = "\n".join(others)
-        return [*count_chunks(block, self.at_marks).items(), *((line.encode(), 1) for line in whole)]
-
-    def words(self, chunks: list[tuple[bytes, int]]) -> list[tuple[Ids, int]]:
-        """The words in these chunks, each with its chunk's count. One long call beats many short ones."""
-        text = SEPARATOR.encode().join(chunk for chunk, _ in chunks).decode()
-        [encoding] = self.encoder.encode_batch([text])
-        ids = tuple(encoding.ids)
-        edges = np.flatnonzero(np.diff(np.array(encoding.word_ids), prepend=-1, append=-2)).tolist()
-        words, chunk = [], 0
-        for start, end in pairwise(edges):
-            if ids[start] == self.separator_id:
-                chunk += 1
-            else:
-                words.append((ids[start:end], chunks[chunk][1]))
-        return words
-
-
-def _distinct_chunks(splitter: Splitter, texts: Iterable[str]) -> Iterator[dict[bytes, int]]:
-    """The chunks' counts: in one table or, if that would grow too large, in several."""
-    pending: dict[bytes, int] = {}
-    size = 0
-    for chunks in _in_threads(splitter.chunks, blocks_of_lines(texts, BLOCK)):
-        for chunk, times in chunks:
-            if chunk in pending:
-                pending[chunk] += times
-            else:
-                pending[chunk] = times
-                size += len(chunk)
-        if size > MAX_PENDING:
-            yield pending
-            pending, size = {}, 0
-    yield pending
-
-
-def _in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `Executor.map`, but it reads only a few items ahead."""
-    running: deque[Future[R]] = deque()
+    counts: Counter[Ids] = Counter()
     with ThreadPoolExecutor(THREADS) as pool:
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > THREADS:
-                yield running.popleft().result()
-        while running:
+        blocks = _map_lazily(pool, splitter.chunks, blocks_of_lines(texts, BLOCK))
+        while words := _next_words(pool, splitter, blocks):
+            counts.update(_count_beginnings(*words, max_len))
+    return counts
+
+
+def _next_words(pool: Executor, splitter: Splitter, blocks: Iterator[Chunks]) -> Words | None:
+    """Tokenize each chunk when it is first seen, until the blocks end or the table of chunks is full."""
+    seen: dict[bytes, int] = {}
+    jobs, size = [], 0
+    for chunks in blocks:
+        fresh = []
+        for chunk, times in chunks:
+            if chunk in seen:
+                seen[chunk] += times
+            else:
+                seen[chunk] = times
+                fresh.append(chunk)
+        jobs += [pool.submit(splitter.words, batch) for batch in batches(fresh, BATCH, len)]
+        size += sum(map(len, fresh))
+        if size > MAX_TABLE:
+            break
+    if not seen:
+        return None
+    ids, lengths, words_a_chunk = map(np.concatenate, zip(*(job.result() for job in jobs), strict=True))
+    return ids, lengths, np.repeat(list(seen.values()), words_a_chunk)
+
+
+def _count_beginnings(
+    ids: np.ndarray, lengths: np.ndarray, times: np.ndarray, max_len: int
+) -> dict[Ids, int]:
+    counts: dict[Ids, int] = {}
+    starts, labels = np.cumsum(lengths) - lengths, np.zeros_like(lengths)
+    for length in range(1, min(max_len, lengths.max(initial=0)) + 1):
+        reach = lengths >= length
+        starts, lengths, times = starts[reach], lengths[reach], times[reach]
+        labels, distinct = pd.factorize(labels[reach] << 32 | ids[starts + length - 1])  # equal so far
+        example = np.empty(len(distinct), np.int64)
+        example[labels] = starts
+        sequences = zip(*(ids[example + i].tolist() for i in range(length)), strict=True)
+        counts.update(zip(sequences, np.bincount(labels, times).astype(np.int64).tolist(), strict=True))
+    return counts
+
+
+def _map_lazily(pool: Executor, function: Callable[[str], Chunks], blocks: Iterable[str]) -> Iterator[Chunks]:
+    """Like `pool.map`, but it reads only a few blocks ahead."""
+    running: deque[Future[Chunks]] = deque()
+    for block in blocks:
+        running.append(pool.submit(function, block))
+        if len(running) >= THREADS:
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -45,15 +45,16 @@ def extend_model(model: Any, sequences: Sequence[Ids], rows: torch.Tensor, first
     pieces' own. Rows that only pad the matrix, beyond the old tokenizer's ids, are used up first.
     """
     new = slice(first_id, first_id + len(sequences))
-    old_size = len(model.get_input_embeddings().weight)
-    with torch.random.fork_rng(devices=[]):  # resizing draws random rows, which we replace
-        model.resize_token_embeddings(max(new.stop, old_size), mean_resizing=False)
+    size = max(new.stop, len(model.get_input_embeddings().weight))
+    # BERT and RoBERTa keep a second bias beside the head. If the two are not tied, resizing mishandles it.
     head = model.get_output_embeddings()
-    for tensor in [] if head is None else head.parameters():
+    owners = [module for module in model.modules() if head in module.children()]
+    spare = {owner: owner.bias for owner in owners if getattr(owner, "bias", head.bias) is not head.bias}
+    with torch.random.fork_rng(devices=[]):  # resizing draws random rows, which we replace
+        model.resize_token_embeddings(size, mean_resizing=False)
+    for owner, bias in spare.items():
+        owner.bias = torch.nn.Parameter(torch.nn.functional.pad(bias, (0, size - len(bias))))
+    head = model.get_output_embeddings()
+    for tensor in [*(head.parameters() if head else []), *(owner.bias for owner in spare)]:
         tensor[new] = mean_rows(tensor, sequences)
     model.get_input_embeddings().weight[new] = rows
-    # BERT and RoBERTa keep the bias a second time, in the module around the head. Untied, it is not resized.
-    for module in model.modules():
-        twin = getattr(module, "bias", None) if head in module.children() else None
-        if twin is not None and twin is not head.bias:
-            module.bias = torch.nn.Parameter(head.bias.clone())

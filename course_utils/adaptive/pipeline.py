@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -46,6 +47,8 @@ class Adaptation:
             except SafetensorError as error:  # how a full disk is reported
                 raise CourseError(f"could not write {out}: {error}") from error
             self.tokenizer.save_pretrained(folder)
+            for weights in folder.glob("*.safetensors"):  # which are written for their owner's eyes only
+                shutil.copymode(folder / "config.json", weights)
             # A token starts with Ġ or, in WordPiece, holds no punctuation; none holds white space. So none
             # needs quoting or reads as a formula, and splitting a line at its tabs works as well as a parser.
             with (folder / "tokens.tsv").open("w", encoding="utf-8", newline="") as file:

@@ -15,13 +15,14 @@ from course_utils.errors import CourseError
 
 DIMENSIONS = 100
 MAX_TOKENS = 10_000_000  # word2vec reads no further into a corpus
+TOKENS_SEEN = 40_000_000  # over all passes, which bounds the time
 RUN = 200  # tokens that word2vec takes as one sentence
 
 Vectors = dict[int, np.ndarray]  # by token id
 
 
 def word_vectors(texts: Iterable[str], tokenizer: Any, seed: int = 0, min_count: int = 5) -> Vectors:
-    """Train word2vec on the tokens of these texts. One thread, so that the seed settles the result."""
+    """Train word2vec (CBOW) on the tokens of these texts. One thread, so that the seed settles the result."""
     from gensim.models import Word2Vec
 
     encoder = plain_encoder(tokenizer)
@@ -33,10 +34,13 @@ def word_vectors(texts: Iterable[str], tokenizer: Any, seed: int = 0, min_count:
         if len(runs) * RUN >= MAX_TOKENS:
             break
     random.Random(seed).shuffle(runs)
-    model = Word2Vec(vector_size=DIMENSIONS, sg=1, min_count=min_count, workers=1, seed=seed)
+    epochs = min(20, TOKENS_SEEN // (RUN * len(runs) + 1))  # a small corpus needs more passes
+    model = Word2Vec(
+        vector_size=DIMENSIONS, window=2, epochs=epochs, min_count=min_count, workers=1, seed=seed
+    )
     model.build_vocab(runs)
     if len(model.wv):
-        model.train(runs, total_examples=len(runs), epochs=model.epochs)
+        model.train(runs, total_examples=len(runs), epochs=epochs)
     vectors = model.wv.get_normed_vectors()
     return {int(name): vector for name, vector in zip(model.wv.index_to_key, vectors, strict=True)}
 

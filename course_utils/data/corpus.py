@@ -5,6 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -24,7 +25,7 @@ NOT_TEXT = "it is binary, or in another encoding such as UTF-16 or Windows-1252.
 class Corpus:
     """The text in files and folders. Iterating reads them afresh, a row or a passage at a time.
 
-    `column` names the column or JSON field that holds the text. Plain text files ignore it.
+    `column` names the column or JSON field that holds the text. Plain text files beside them ignore it.
     """
 
     def __init__(self, paths: Paths, column: str | None = None) -> None:
@@ -32,6 +33,14 @@ class Corpus:
         self.roots = [Path(root).expanduser() for root in roots]
         self.files = [file for root in self.roots for file in _files(root)]
         self.column = column
+        if column and self.files and not self.has_columns():
+            raise CourseError(
+                f"{self.files[0]} is read as plain text, which has no column {column!r}. "
+                "If it is a table, end its name in .csv or .tsv."
+            )
+
+    def has_columns(self) -> bool:
+        return any(map(_has_columns, self.files))
 
     def __iter__(self) -> Iterator[str]:
         empty = True
@@ -60,28 +69,40 @@ def _open(file: Path) -> TextIO:
     return file.open(encoding="utf-8-sig")
 
 
-def _blocks(stream: TextIO) -> Iterator[str]:
-    while block := stream.read(PASSAGE):
+def _blocks(stream: TextIO, size: int = PASSAGE) -> Iterator[str]:
+    while block := stream.read(size):
         if "\0" in block:
             raise UnicodeError
         yield block
 
 
-def _texts(file: Path, column: str | None) -> Iterator[str]:
-    form = FORMATS.get(Path(file.name.lower().removesuffix(".gz")).suffix)
+@contextmanager
+def _reading(file: Path) -> Iterator[tuple[TextIO, str]]:
+    """The file's stream and its format. Whatever goes wrong in the block is reported with the file's name."""
+    form = FORMATS.get(Path(file.name.lower().removesuffix(".gz")).suffix, "text")
     try:
         with _open(file) as stream:
-            opening = next(_blocks(stream), "")
+            opening = next(_blocks(stream, 4096), "")
             stream.seek(0)
-            if form in ("csv", "tsv"):
-                yield from table_texts(stream, column, "," if form == "csv" else "\t")
-            elif form == "json" or JSON_OBJECT.match(opening):  # JSON Lines is often named .txt
-                yield from json_texts(stream, column)
-            else:
-                yield from passages(_blocks(stream))
+            yield stream, "json" if JSON_OBJECT.match(opening) else form  # JSON Lines is often named .txt
     except UnicodeError as error:
         raise CourseError(f"{file} is not UTF-8 text: {NOT_TEXT}") from error
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise CourseError(f"{file} is not a whole gzip file: {error}.") from error
     except CourseError as error:
         raise CourseError(f"{file}: {error}") from error
+
+
+def _has_columns(file: Path) -> bool:
+    with _reading(file) as (_, form):
+        return form != "text"
+
+
+def _texts(file: Path, column: str | None) -> Iterator[str]:
+    with _reading(file) as (stream, form):
+        if form == "text":
+            yield from passages(_blocks(stream))
+        elif form == "json":
+            yield from json_texts(stream, column)
+        else:
+            yield from table_texts(stream, column, "," if form == "csv" else "\t")

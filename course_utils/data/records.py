@@ -136,10 +136,16 @@ def json_texts(stream: TextIO, column: str | None) -> Iterator[str]:
     objects = [record for _, record in sample if isinstance(record, dict)]
     names = list(dict.fromkeys(name for record in objects for name in record))
     rows = [[record.get(name) for name in names] for record in objects]
-    field = names[_choose(names, rows, column)] if names else column or "text"
+    field = (column or "text").strip()
+    awaited = bool(column) and field.lower() not in (name.strip().lower() for name in names)
+    if names and not awaited:
+        field = names[_choose(names, rows, column)]
     for place, record in chain(sample, records):
+        awaited = awaited and not (isinstance(record, dict) and field in record)
         value = record.get(field) if isinstance(record, dict) else record
         if isinstance(value, list | dict):
             raise CourseError(f"{place} has a list or an object where the text of {field!r} should be.")
         if isinstance(value, str):
             yield value.encode(errors="replace").decode()  # JSON can spell half a character: "\ud83d"
+    if awaited and names:
+        _choose(names, rows, column)  # no record had it, so this raises and lists the fields
