@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from matplotlib.colors import to_hex, to_rgb
@@ -20,15 +21,19 @@ _LINE, _MARGIN, _GAP = 580, 12, 2
 
 @dataclass(frozen=True)
 class Row:
-    """A line of chips. `colours` overrides the usual ones, in which only neighbours differ."""
+    """A line of chips. By default neighbours differ in colour, and each chip has its id below it."""
 
     label: str
     pieces: Sequence[Piece]
     note: str = ""
     colours: Sequence[str] | None = None
+    below: Sequence[str] | None = None
 
-    def fills(self) -> Sequence[str]:
-        return self.colours or [_fill(part, place) for place, part in enumerate(self.pieces)]
+    def chips(self) -> list[tuple[Piece, str, str]]:
+        """Each piece with its colour and what stands below it."""
+        colours = self.colours or [_fill(part, place) for place, part in enumerate(self.pieces)]
+        below = self.below or ["" if part.id is None else str(part.id) for part in self.pieces]
+        return list(zip(self.pieces, colours, below, strict=True))
 
 
 def tint(colour: str, strength: float = 0.4) -> str:
@@ -65,23 +70,22 @@ def _width(text: str, size: float = _SIZE) -> float:
     return _ADVANCE * size * len(drawable(text))
 
 
-def _chip_width(part: Piece) -> float:
-    return max(_width(part.text), 0 if part.id is None else _width(str(part.id), _ID_SIZE)) + 6
+def _chip_width(part: Piece, below: str) -> float:
+    return max(_width(part.text), _width(below, _ID_SIZE)) + 6
 
 
 def _draw_chips(axis: Any, row: Row, left: float, right: float, top: float) -> float:
     """Draw chips between `left` and `right`, on as many lines as they need, and return where they end."""
-    line = 36 if any(part.id is not None for part in row.pieces) else 22
+    line = 36 if any(below for _, _, below in row.chips()) else 22
     x = left
-    for part, fill in zip(row.pieces, row.fills(), strict=True):
-        width = _chip_width(part)
+    for part, fill, below in row.chips():
+        width = _chip_width(part, below)
         if x + width > right and x > left:
             x, top = left, top + line
         edge = "black" if part.kind == "bytes" else "none"
         axis.add_patch(Rectangle((x, top), width, 20, facecolor=fill, edgecolor=edge, linestyle="--"))
         write(axis, x + width / 2, top + 10, part.text)
-        if part.id is not None:
-            write(axis, x + width / 2, top + 27, str(part.id), size=_ID_SIZE, color="#444444")
+        write(axis, x + width / 2, top + 27, below, size=_ID_SIZE, color="#444444")
         x += width + _GAP
     return top + line + 4
 
@@ -91,7 +95,7 @@ def chips_picture(rows: Sequence[Row], title: str, caption: str) -> Picture:
     figure, axis = canvas()
     figure.set_layout_engine("none")
     left = max(_width(row.label) for row in rows) + _MARGIN
-    longest = max(sum(_chip_width(part) + _GAP for part in row.pieces) for row in rows)
+    longest = max(sum(_chip_width(part, below) + _GAP for part, _, below in row.chips()) for row in rows)
     right = left + min(longest, _LINE)
     end = right + _MARGIN + max(_width(row.note) for row in rows)
     heading = axis.text(end / 2, 16, title, ha="center", va="center", size=12, parse_math=False)
@@ -110,14 +114,14 @@ def chips_picture(rows: Sequence[Row], title: str, caption: str) -> Picture:
     return picture(figure, f"{title}. {'; '.join(spelled)}.")
 
 
-def _chip_html(part: Piece, fill: str) -> str:
+def _chip_html(part: Piece, fill: str, below: str) -> str:
     # A chip sets both its ink and its ground, so it reads the same in a light and in a dark theme.
     border = "dashed #000" if part.kind == "bytes" else f"solid {fill}"
-    number = "" if part.id is None else f'<br><span style="font-size:10px">{part.id}</span>'
     return (
         f'<span style="display:inline-block;margin:1px;padding:1px 3px;border:1px {border};border-radius:3px;'
         f'background:{fill};color:#000;font:14px/1.25 monospace;text-align:center;vertical-align:top">'
-        f"<bdi>{html.escape(part.text)}</bdi>{number}</span>"
+        f"<bdi>{html.escape(part.text)}</bdi><br>"
+        f'<span style="font-size:11px">{html.escape(below)}</span></span>'
     )
 
 
@@ -126,7 +130,7 @@ def chips_html(rows: Iterable[Row]) -> str:
     columns = (
         f'<div style="flex:1 1 200px;min-width:0;overflow-wrap:anywhere">'
         f"<div><b>{html.escape(row.label)}</b> {html.escape(row.note)}</div>"
-        f"{''.join(map(_chip_html, row.pieces, row.fills()))}</div>"
+        f"{''.join(starmap(_chip_html, row.chips()))}</div>"
         for row in rows
     )
     return f'<div style="display:flex;flex-wrap:wrap;gap:16px">{"".join(columns)}</div>'

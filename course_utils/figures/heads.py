@@ -117,13 +117,12 @@ def surprise_explorer(model: Any, tokenizer: Any, text: str) -> Panel:
         losses = [
             float(row.logsumexp(0) - row[part.id]) for row, part in zip(logits, parts[1:], strict=False)
         ]
-        shown = [Piece(parts[0].text)]
-        shown += [
-            Piece(f"{p.text} {loss:.1f}", kind=p.kind) for p, loss in zip(parts[1:], losses, strict=True)
-        ]
+        below = ["–", *(f"{loss:.1f}" for loss in losses)]
         colours = [tint(GREY), *(tint(VERMILION, 0.8 * min(loss / _DEEPEST, 1)) for loss in losses)]
-        note = "Each token with its loss. Nothing predicts the first."
-        return chips_html([Row(f"Mean loss {sum(losses) / len(losses):.2f} nats.", shown, note, colours)])
+        note = "Each token is above its loss. Nothing predicts the first."
+        return chips_html(
+            [Row(f"Mean loss {sum(losses) / len(losses):.2f} nats.", parts, note, colours, below)]
+        )
 
     panel = Panel(render, text, SURPRISE_LIMIT)
     # A run of the model for every key would fall behind the typing.

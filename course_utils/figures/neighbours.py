@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -13,7 +14,7 @@ from course_utils.errors import CourseError
 from course_utils.figures.chips import Row, chips_html, chips_picture, drawable, tint
 from course_utils.figures.panel import Panel
 from course_utils.figures.style import GREY, ORANGE, SERIES, SKY, Picture, canvas, picture
-from course_utils.pieces import piece, pieces, spell
+from course_utils.pieces import Piece, piece, pieces, spell
 
 EXPLORER_LIMIT = 200  # characters
 MEASURES = ("cosine", "dot product", "distance")
@@ -76,14 +77,14 @@ def measures_picture(weight: Tensor, tokenizer: Any, word: str, count: int = 8) 
 def neighbour_explorer(weight: Tensor, tokenizer: Any, text: str) -> Panel:
     """The neighbours of each token that the reader types."""
 
+    @cache  # each key that is typed changes one token, and a search reads the whole matrix
+    def row(part: Piece, measure: str) -> Row:
+        near = dict(_ranked(weight, int(part.id or 0), measure, 10))
+        parts, values = [piece(tokenizer, other) for other in near], [f"{v:.2f}" for v in near.values()]
+        return Row(part.text, parts, f"by {measure}", [tint(SKY)] * len(parts), values)
+
     def render(typed: str, measure: str) -> str:
-        rows = []
-        for part in dict.fromkeys(pieces(tokenizer, typed)):
-            near = _ranked(weight, int(part.id or 0), measure, 10)
-            note = f"({measure} {near[0][1]:.2f} to {near[-1][1]:.2f})"
-            parts = [piece(tokenizer, other) for other, _ in near]
-            rows.append(Row(part.text, parts, note, [tint(SKY)] * len(parts)))
-        return chips_html(rows)
+        return chips_html(row(part, measure) for part in dict.fromkeys(pieces(tokenizer, typed)))
 
     return Panel(render, text, EXPLORER_LIMIT, widgets.Dropdown(options=MEASURES, description="measure"))
 

@@ -47,7 +47,7 @@ def test_the_explorer_shows_the_models_own_loss():
     ids = gpt2.encode("a <b> c", return_tensors="pt")
     panel = surprise_explorer(model, gpt2, "a <b> c")
     assert f"Mean loss {model(ids, labels=ids).loss:.2f} nats" in panel.view.value
-    assert "␣&lt; " in panel.view.value
+    assert "<bdi>␣&lt;</bdi>" in panel.view.value
     for text, count in [("", 0), ("a", 1), (" a" * 9, 9)]:
         panel.box.value = text
         assert panel.view.value == f"Type 2 to 8 tokens, not {count}."

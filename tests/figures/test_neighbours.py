@@ -42,6 +42,7 @@ def test_the_explorer_follows_the_measure(weight, gpt2):
     assert panel.view.value.split("<bdi>")[1].startswith("␣of<")
     panel.children[1].value = "dot product"
     assert panel.view.value.split("<bdi>")[1].startswith("&lt;<")
+    assert ">10.00<" in panel.view.value
     panel.box.value = ""
     assert "<bdi>" not in panel.view.value
 
