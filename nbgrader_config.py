@@ -1,9 +1,15 @@
 """Read by `course` and by plain `nbgrader`, so that both release and mark in the same way."""
 
+import os
+import sysconfig
+
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 
 c = get_config()  # noqa: F821 (traitlets supplies it)
+
+# nbgrader creates a gradebook by running `alembic`, which is on the path only in an activated environment.
+os.environ["PATH"] = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts")])
 
 c.GenerateAssignment.preprocessors = [
     "autograder.lint.LintMaster",

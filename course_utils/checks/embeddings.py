@@ -72,14 +72,14 @@ def fans_of_vectors(probe: Probe) -> None:
 
 @checks("mean_pool")
 def one_sequence(probe: Probe) -> None:
-    vectors = tensor([[1.0, 2.0], [3.0, 6.0], [50.0, 70.0]])
+    vectors = tensor([[1.0, 2.0], [4.0, 6.0], [49.0, 70.0]])
     probe(vectors, tensor([True, True, False])).gives(
-        tensor([2.0, 4.0]),
+        tensor([2.5, 4.0]),
         "Sum the vectors whose mask is true, and divide by how many those are.",
         {
             "The padding was averaged in. Use the mask.": tensor([18.0, 26.0]),
-            "Divide by the number of real tokens, not by T.": tensor([4 / 3, 8 / 3]),
-            "The mask is true on the positions that count.": tensor([50.0, 70.0]),
+            "Divide by the number of real tokens, not by T.": tensor([5 / 3, 8 / 3]),
+            "The mask is true on the positions that count.": tensor([49.0, 70.0]),
         },
     )
 

@@ -1,7 +1,6 @@
 """`check(fn)`, and the register of public checks that it runs."""
 
 import textwrap
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -12,14 +11,14 @@ from course_utils.checks.probe import Probe
 
 Check = Callable[[Probe], None]
 
-CHECKS: dict[str, list[Check]] = defaultdict(list)
+CHECKS: dict[str, list[Check]] = {}
 
 
 def checks(exercise: str) -> Callable[[Check], Check]:
     """Register a check. Only the first failure is shown, so list small and basic cases first."""
 
     def register(function: Check) -> Check:
-        CHECKS[exercise].append(function)
+        CHECKS.setdefault(exercise, []).append(function)
         return function
 
     return register

@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import pytest
+
+from autograder.answers import Kind, known_answers
+from autograder.audit import benches
+from autograder.cells import masters
+from autograder.mutate import mutants
+from course_utils.checks import CHECKS
+
+ROOT = Path(__file__).parents[2]
+ASSIGNMENTS = [path.stem for path in masters(ROOT)]
+
+
+@pytest.mark.parametrize("options", [[], ["--mutate"]], ids=["answers", "mutants"])
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_course_passes_its_audit(course, monkeypatch, assignment, options):
+    monkeypatch.chdir(ROOT)
+    result = course.run("audit", assignment, *options)
+    assert result.exit_code == 0, result.output
+
+
+def test_every_check_has_an_exercise_with_answers_of_both_kinds():
+    names = [bench.exercise.name for master in masters(ROOT) for bench in benches(master)]
+    assert sorted(names) == sorted(CHECKS)
+    for name in names:
+        assert {answer.kind for answer in known_answers(name)} == {Kind.VALID, Kind.WRONG}, name
+
+
+def test_a_weakened_test_is_found_both_ways(course):
+    course.replace("softmax-limits", "for temperature in (-2, -0.5, -1e-10):", "for temperature in ():")
+    result = course.run("audit")
+    assert result.exit_code == 1
+    assert "softmax: accepts_negative_t passes every hidden test" in result.output
+    result = course.run("audit", "--mutate")
+    assert result.exit_code == 1
+    assert "softmax: gets past the hidden tests: dropped: if temperature < 0:" in result.output
+
+
+def test_an_unfair_test_is_found(course, monkeypatch):
+    course.replace("entropy-zeros", "atol=1e-5", "rtol=0, atol=0")
+    monkeypatch.setitem(CHECKS, "entropy", CHECKS["entropy"][:1])
+    result = course.run("audit")
+    assert "entropy: by_categorical is failed by entropy-zeros" in result.output
+    assert "entropy: nan_at_zero passes the public check" in result.output
+
+
+def test_an_unknown_assignment_is_named(course):
+    result = course.run("audit", "04")
+    assert result.exit_code == 2
+    assert "The course has 04_softmax" in result.output
+
+
+def test_mutants_cover_each_kind_of_change():
+    source = (
+        'def f(x: "T", dim):\n    "Doc."\n    y = x.sum(dim, keepdim=True)\n    return -y + 2 if x < 0 else y'
+    )
+    assert {mutant.change for mutant in mutants(source)} == {
+        "dropped: y = x.sum(dim, keepdim=True)",
+        "y = x.sum(dim)",
+        "y = x.sum(-1, keepdim=True)",
+        "y = x.mean(dim, keepdim=True)",
+        "y = x.sum(dim, keepdim=False)",
+        "dropped: return -y + 2 if x < 0 else y",
+        *(f"return {value} if x < 0 else y" for value in ("-y - 2", "y + 2", "-y + 3", "-y + 1")),
+        *(f"return -y + 2 if {test} else y" for test in ("x <= 0", "x > 0", "x < 1", "x < -1")),
+    }
+
+
+def test_an_endless_mutant_stops():
+    candidates = mutants("def f(n):\n    while n:\n        n -= 1\n    return n")
+    namespace = {}
+    exec(next(mutant.code for mutant in candidates if mutant.change == "n += 1"), namespace)
+    with pytest.raises(AssertionError, match="endless loop"):
+        namespace["f"](1)

@@ -1,0 +1,126 @@
+import math
+import subprocess
+import sys
+
+import pytest
+import torch
+from scipy.stats import binom
+
+from autograder.answers import known_answers
+from course_utils import check
+from course_utils.checks import CheckFailed, Diagnosis, Probe
+from course_utils.checks.draws import FALSE_ALARM, plausible
+from course_utils.checks.runner import check_as
+
+
+def defined(source, name="entropy"):
+    """A function that has no source text."""
+    namespace = {"torch": torch}
+    exec(source, namespace)
+    return namespace[name]
+
+
+def failure(answer):
+    with pytest.raises(AssertionError) as caught:
+        check(answer)
+    return str(caught.value)
+
+
+def test_a_right_answer_passes_and_leaves_the_random_stream_alone(capsys):
+    state = torch.get_rng_state()
+    assert check(defined("def entropy(p): print('debug'); return torch.special.entr(p).sum(-1)")) is None
+    assert capsys.readouterr().out == "entropy: all 4 checks pass\n"
+    assert torch.get_rng_state().equal(state)
+
+
+def test_a_diagnosis_shows_input_output_expectation_and_cause():
+    no_shift = next(answer for answer in known_answers("softmax") if answer.name == "no_shift")
+    with pytest.raises(CheckFailed) as caught:
+        check_as("softmax", no_shift.function)
+    lines = caught.value._render_traceback_()
+    assert lines[0].startswith("softmax: not yet (")
+    assert lines[1:4] == [
+        "  softmax(tensor([1000., 1001.]))",
+        "  gave      tensor([nan, nan])",
+        "  expected  tensor([0.2689, 0.7311])",
+    ]
+    assert lines[4:] == [f"  {caught.value.hint}"]
+    assert "overflows" in caught.value.hint
+
+
+def test_a_stub_is_not_started():
+    assert failure(defined("def entropy(p): raise NotImplementedError()")).startswith("entropy: not started")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("pass", "Is a `return` missing?"),
+        ("return 0.56", "has type float, not Tensor"),
+        ("return p", "has shape (2,), not ()"),
+        ("return p[5]", "IndexError"),
+        ("raise SystemExit", "SystemExit"),
+        ("raise NotImplementedError('no kernel for this')", "no kernel for this"),
+        ("print('seen', len(p)); return p.sum()", "printed   seen 2"),
+        ("return -(p * p.log2()).sum(-1)", "in bits"),
+        ("h = torch.special.entr(p).sum(-1); p.zero_(); return h", "changed an argument"),
+        ("return torch.special.entr(p).sum(-1).double()", "gave      torch.float64"),
+    ],
+)
+def test_each_kind_of_fault_is_reported_with_its_input(body, message):
+    text = failure(defined(f"def entropy(p): {body}"))
+    assert "entropy(tensor([0.2500, 0.7500]))" in text
+    assert message in text
+
+
+def test_an_error_names_the_students_own_line():
+    def entropy(probs):
+        return torch.nn.functional.normalize(probs, dim=3)
+
+    assert "return torch.nn.functional.normalize(probs, dim=3)" in failure(entropy)
+
+
+def test_misuse_is_explained():
+    assert "No exercise is called 'my_entropy'" in failure(defined("def my_entropy(p): pass", "my_entropy"))
+    assert "the function itself" in failure(torch.ones(2))
+
+
+def test_the_built_in_is_refused_under_its_own_name():
+    assert "rules out a ready-made softmax" in failure(
+        defined("def softmax(x, **_): return x.softmax(-1)", "softmax")
+    )
+
+
+def test_an_answer_that_calls_the_course_earns_nothing():
+    from course_utils.figures.style import token_label
+
+    with pytest.raises(Diagnosis, match="course's own library"):
+        Probe("count_pairs", lambda ids: token_label("x"))([])
+
+
+def test_a_hint_holds_no_input():
+    def leaky(ids):
+        print(ids)
+        raise ValueError(ids)
+
+    with pytest.raises(Diagnosis) as caught:
+        Probe("count_pairs", leaky)([987654]).gives({}, "A hint.")
+    assert "987654" in str(caught.value)
+    assert "987654" not in caught.value.hint
+
+
+@pytest.mark.parametrize(("draws", "p"), [(200, 0.3), (800, 0.5), (6000, 0.005), (8000, 0.6)])
+def test_the_stated_false_alarm_rate_holds_exactly(draws, p):
+    probs = torch.tensor([p, 1 - p], dtype=torch.float64)
+    refused = [k for k in range(draws + 1) if not plausible(torch.tensor([k, draws - k]), probs)]
+    assert 0 < binom.pmf(refused, draws, p).sum() < FALSE_ALARM
+    assert min(abs(k / draws - p) for k in refused) < 8 * math.sqrt(p * (1 - p) / draws)
+
+
+def test_checks_import_nothing_heavy():
+    code = "import sys; from course_utils import check; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "torch" in loaded
+    assert not {"transformers", "matplotlib", "autograder", "nbgrader", "scipy", "pandas"} & set(loaded)

@@ -1,0 +1,130 @@
+"""What the assignments say is true, and nothing that students get gives an answer away."""
+
+import ast
+import doctest
+import inspect
+import re
+import sys
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from autograder.audit import benches
+from autograder.cells import SKIP_TAG, exercises, grade_id, masters
+from course_utils.checks import CHECKS, Probe
+
+ROOT = Path(__file__).parents[2]
+each_master = pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: path.stem)
+
+
+def points(cells):
+    return sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
+
+
+@each_master
+def test_stated_points_are_the_real_ones(master):
+    notebook = nbformat.read(master, 4)
+    text = "\n".join(cell.source for cell in notebook.cells)
+    assert f"**{points(notebook.cells)} points" in notebook.cells[0].source
+    for exercise in exercises(notebook):
+        assert f"`{exercise.name}` ({points(exercise.tests)} points" in text
+        assert f"\ncheck({exercise.name})\n" in text
+        assert len(exercise.tests) >= 2
+        for test in exercise.tests:
+            assert test.source.startswith(f"# Hidden test, {points([test])} point")
+    [written] = [cell for cell in notebook.cells if grade_id(cell) == "written"]
+    assert f"({points([written])} points, marked by hand" in text
+    assert "Model answer" in written.source and "Rubric" in written.source
+
+
+@each_master
+def test_worked_examples_are_what_the_reference_gives(master):
+    statements = [cell.source for cell in nbformat.read(master, 4).cells if cell.cell_type == "markdown"]
+    examples = "\n".join(re.findall(r"```python\n(.*?)```", "\n".join(statements), re.DOTALL))
+    namespace = {}
+    for bench in benches(master):
+        namespace |= bench.setup | {bench.exercise.name: bench.define(bench.exercise.answer.source)}
+    # The examples show a Counter as the dict that it is.
+    test = doctest.DocTestParser().get_doctest(examples, namespace, master.stem, None, 0)
+    checker = doctest.OutputChecker()
+    plain = checker.check_output
+    checker.check_output = lambda want, got, flags: plain(want, re.sub(r"Counter\((.*)\)", r"\1", got), flags)
+    result = doctest.DocTestRunner(checker, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(
+        test
+    )
+    assert result.attempted >= 3
+    assert not result.failed
+
+
+@each_master
+def test_the_closing_cell_matches_a_real_model(master, capsys):
+    notebook = nbformat.read(master, 4)
+    [closing] = [cell for cell in notebook.cells if SKIP_TAG in cell.metadata.get("tags", [])]
+    namespace = dict(benches(master)[0].setup)
+    for cell in [*(exercise.answer for exercise in exercises(notebook)), closing]:
+        exec(cell.source, namespace)
+    assert "your" in capsys.readouterr().out.lower()
+
+
+@each_master
+def test_no_solution_or_hidden_test_is_in_the_release(master):
+    released = nbformat.read(ROOT / "release" / master.stem / master.name, 4)
+    for exercise in exercises(released):
+        assert exercise.answer.source.endswith("raise NotImplementedError()")
+        assert all(line.startswith("#") for test in exercise.tests for line in test.source.splitlines())
+    text = "\n".join(cell.source for cell in released.cells)
+    assert "Rubric" not in text
+    for exercise in exercises(nbformat.read(master, 4)):
+        for body in re.findall(r"BEGIN SOLUTION\n(.*?)\n *### END", exercise.answer.source, re.DOTALL):
+            assert textwrap.dedent(body) not in text
+
+
+def solved_by(function):
+    """The exercises whose public checks this function passes."""
+
+    def passes(name):
+        with suppress(Exception):
+            for one in CHECKS[name]:
+                one(Probe(name, function))
+            return True
+
+    return [name for name in CHECKS if passes(name)]
+
+
+def functions_in(notebook):
+    """A notebook's functions and classes, defined with its imports but without running it."""
+    namespace, found = {}, {}
+    for cell in nbformat.read(notebook, 4).cells:
+        for node in ast.parse(cell.source if cell.cell_type == "code" else "").body:
+            is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+            if is_definition or isinstance(node, ast.Import | ast.ImportFrom):
+                with suppress(NameError):  # a default or a base class that only running the notebook gives
+                    exec(ast.unparse(node), namespace)
+                    if is_definition:
+                        found[node.name] = namespace[node.name]
+    return found
+
+
+def test_the_leak_test_sees_a_solution():
+    found = functions_in(ROOT / "source/04_softmax/04_softmax.ipynb")
+    assert solved_by(found["entropy"]) == ["entropy"]
+
+
+@pytest.mark.parametrize(
+    "notebook",
+    [*sorted(ROOT.glob("notebooks/*.ipynb")), *sorted(ROOT.glob("release/*/*.ipynb"))],
+    ids=lambda path: str(path.relative_to(ROOT)),
+)
+def test_no_function_in_a_notebook_solves_an_exercise(notebook):
+    assert not {name: solved for name, f in functions_in(notebook).items() if (solved := solved_by(f))}
+
+
+@pytest.mark.filterwarnings("ignore")  # functions get arguments that were never meant for them
+def test_no_function_in_the_checks_solves_an_exercise():
+    modules = [module for name, module in sys.modules.items() if name.startswith("course_utils.checks")]
+    functions = {f for module in modules for _, f in inspect.getmembers(module, inspect.isfunction)}
+    assert len(functions) > 50
+    assert not {f.__name__: solved for f in functions if (solved := solved_by(f))}

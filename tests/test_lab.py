@@ -1,0 +1,39 @@
+import os
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import requests
+from requests.adapters import HTTPAdapter, Retry
+from typer.testing import CliRunner
+
+from course_utils.cli import app
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_lab_serves_the_course_and_opens_on_the_welcome(tmp_path):
+    command = [Path(sysconfig.get_path("scripts")) / "course", "lab", "--no-browser", "--ip=127.0.0.1"]
+    environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path), "JUPYTER_CONFIG_DIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            pattern = re.compile(r"(http://127\.0\.0\.1:\d+)(\S*)\?token=(\w+)")
+            address, page, token = next(filter(None, map(pattern.search, server.stderr))).groups()
+            assert page == "/lab/tree/notebooks/00_welcome.ipynb"
+            # The address is printed just before the server listens.
+            with requests.Session() as session:
+                session.trust_env = False
+                session.mount("http://", HTTPAdapter(max_retries=Retry(connect=8, backoff_factor=0.2)))
+                folder = session.get(f"{address}/api/contents/release", params={"token": token}).json()
+            assert "04_softmax" in [entry["name"] for entry in folder["content"]]
+        finally:
+            server.terminate()
+            server.communicate()
+
+
+def test_lab_outside_a_course_says_so(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(app, ["lab"])
+    assert result.exit_code == 2
+    assert "Run this in the course folder" in result.output
