@@ -13,11 +13,13 @@ os.environ["PATH"] = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_
 
 c.GenerateAssignment.preprocessors = [
     "autograder.lint.LintMaster",
+    "autograder.opening.AddPoints",
     *(
         "autograder.gradebook.UpdateCells" if step is SaveCells else step
         for step in GenerateAssignment.preprocessors.default()
     ),
     "autograder.build.StripExtras",
+    "autograder.opening.AddOpening",
 ]
 c.GenerateAssignment.post_convert_hook = "autograder.build.remove_strays"
 # release/ is committed. Without this, a fresh clone would skip it and leave the gradebook empty.

@@ -16,6 +16,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from autograder.cells import masters
 from autograder.lint import faults
+from autograder.opening import SETTINGS, read_address, with_opening
 from course_utils.errors import CourseError
 from course_utils.notebook_file import read_notebook
 
@@ -47,6 +48,18 @@ def remove_strays(notebooks: list[str], **_: Any) -> None:
                 _remove(path)
 
 
+def built_files(root: Path) -> dict[Path, str]:
+    """The text of every file that `course build` writes: release/, and the lessons with their opening."""
+    files, address = {}, read_address(root)
+    for path in sorted(root.glob("notebooks/*.ipynb")):
+        lesson = with_opening(read_notebook(path), path.relative_to(root).as_posix(), address)
+        # A saved widget has lost its kernel. JupyterLab would show an error in place of the widget's text.
+        for output in (output for cell in lesson.cells for output in cell.get("outputs", [])):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        files[path] = nbformat.writes(lesson) + "\n"
+    return release_files(root) | files
+
+
 def release_files(root: Path) -> dict[Path, str]:
     """What release/ should hold. Names every fault in the masters, and writes nothing under `root`."""
     notebooks = {path: read_notebook(path) for path in masters(root)}
@@ -55,6 +68,8 @@ def release_files(root: Path) -> dict[Path, str]:
         raise CourseError("nothing was released, because of these faults:\n" + "\n".join(found))
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
+        if (root / SETTINGS).exists():
+            shutil.copy(root / SETTINGS, scratch)
         for path, notebook in notebooks.items():
             copy = scratch / path.relative_to(root)
             copy.parent.mkdir(parents=True)
@@ -65,24 +80,24 @@ def release_files(root: Path) -> dict[Path, str]:
 
 
 def drift(root: Path, files: dict[Path, str]) -> dict[Path, str]:
-    """The paths at which release/ is not what `files` says, each "missing", "changed" or "stray"."""
-    present = {
-        path
-        for path in root.glob("release/**/*")
-        if path.is_file() and ".ipynb_checkpoints" not in path.relative_to(root).parts
-    }
-    changed = {p for p in present & set(files) if p.read_text(encoding="utf-8", errors="replace") != files[p]}
-    kinds = {"missing": set(files) - present, "changed": changed, "stray": present - set(files)}
-    return {path: kind for kind, paths in kinds.items() for path in sorted(paths)}
+    """The paths at which the course is not what `files` says, each "missing", "changed" or "stray"."""
+    found = {path: "missing" for path in files if not path.is_file()}
+    for path in files.keys() - found:
+        if path.read_text(encoding="utf-8", errors="replace") != files[path]:
+            found[path] = "changed"
+    for path in set(root.glob("release/**/*")) - files.keys():
+        if path.is_file() and ".ipynb_checkpoints" not in path.relative_to(root).parts:
+            found[path] = "stray"
+    return dict(sorted(found.items()))
 
 
-def write_release(root: Path, files: dict[Path, str]) -> None:
+def write_files(root: Path, files: dict[Path, str]) -> None:
     wanted = {*files, *(path.parent for path in files)}
     for path in sorted(set(root.glob("release/**/*")) - wanted, reverse=True):
         _remove(path)
-    for path, text in files.items():
+    for path in drift(root, files):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
+        path.write_text(files[path], encoding="utf-8", newline="\n")
 
 
 def _faults(notebook: NotebookNode, name: str) -> list[str]:

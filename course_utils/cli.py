@@ -37,6 +37,25 @@ def lab(context: typer.Context) -> None:
 
 @app.command()
 @plain_errors
+def fetch(
+    data: Annotated[bool, typer.Option(help="The public data sets too, which no lesson needs.")] = True,
+) -> None:
+    """Download every model and data set, so that the course runs offline."""
+    from course_utils.data.download import fetch as fetch_set
+    from course_utils.data.download import registry
+    from course_utils.models import MODELS, download
+
+    for model in MODELS:
+        out.print(f"model {model}")
+        download(model)
+    out.print("The lessons and assignments now run offline.")
+    for name in registry() if data else ():
+        out.print(f"data set {name}")
+        fetch_set(name)
+
+
+@app.command()
+@plain_errors
 def check(
     notebook: Annotated[Path, typer.Argument(help="Your copy of an assignment, saved.")],
     timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 60,

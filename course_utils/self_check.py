@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +12,12 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_utils.checks import CHECKS
+from course_utils.checks.overview import assignment_of
 from course_utils.errors import CourseError
 from course_utils.notebook_file import read_notebook
 
 MENTION = re.compile(r"^(?:def |class |check\()(\w+)", re.MULTILINE)
-ONLY_A_CHECK = re.compile(r"\s*check\(\w+\)\s*")
+ONLY_A_CHECK = re.compile(r"\s*(check\(\w+\)|progress\(\))\s*")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Report:
 def check_notebook(path: Path, timeout: int) -> Report:
     notebook = read_notebook(path)
     code = {n: cell for n, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"}
-    names = exercises_in("\n".join(cell.source for cell in code.values()))
+    names = assignment_of(name for cell in code.values() for name in MENTION.findall(cell.source))
     if not names:
         raise CourseError(f"{path} holds none of the course's exercises. The assignments are in release/.")
     cells = {f"cell {number}": cell.source for number, cell in code.items() if worth_running(cell)}
@@ -40,13 +39,6 @@ def check_notebook(path: Path, timeout: int) -> Report:
         [f"{label}: {_text(errors[label])}" for label in cells if label in errors],
         {name: _diagnosis(name, errors[name]) if name in errors else None for name in names},
     )
-
-
-def exercises_in(code: str) -> list[str]:
-    """All exercises of the assignment that this code is, even those that the student has deleted."""
-    assignment = {name: checks[0].__module__ for name, checks in CHECKS.items()}
-    votes = Counter(assignment[name] for name in MENTION.findall(code) if name in assignment)
-    return [name for name in assignment if votes and assignment[name] == votes.most_common(1)[0][0]]
 
 
 def worth_running(cell: NotebookNode) -> bool:

@@ -107,8 +107,9 @@ def test_lesson_runs(path, tmp_path):
 def test_committed_after_one_run_from_the_top(path):
     notebook = read(path)
     nbformat.validate(notebook)
-    counts = [cell.execution_count for cell in code_cells(notebook)]
-    assert counts == list(range(1, len(counts) + 1))
+    # `course build` writes the set-up cell, which has no output, without running it.
+    counts = [cell.execution_count for cell in code_cells(notebook) if cell.id != "install"]
+    assert counts in [list(range(first, len(counts) + first)) for first in (1, 2)]
     assert outputs(notebook)
 
 

@@ -212,3 +212,13 @@ def swaps_the_pair(ids: list[int], merges: list[Pair]) -> str:
 @wrong("bpe_decode")
 def strips_the_result(ids: list[int], merges: list[Pair]) -> str:
     return by_recursion(ids, merges).strip()
+
+
+@wrong("train_bpe")
+def trains_on_stripped_text(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text.strip(), rounds)
+
+
+@wrong("train_bpe")
+def trains_on_lower_case(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text.lower(), rounds)

@@ -225,3 +225,8 @@ def needs_a_bool_mask(vectors: Tensor, mask: Tensor) -> Tensor:
 @wrong("mean_pool")
 def zeroes_padding_in_place(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors.mul_(mask[..., None]), mask)
+
+
+@wrong("nearest")
+def minus_one_for_itself(weight: Tensor, token_id: int, k: int) -> Tensor:
+    return cosines(weight, token_id).index_fill(0, torch.tensor([token_id]), -1).topk(k).indices

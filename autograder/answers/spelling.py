@@ -176,3 +176,8 @@ def backtracks(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
 def sorts_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     vocab.sort(key=len, reverse=True)
     return first_in_the_list(word, vocab, unk)
+
+
+@wrong("longest_match")
+def forgets_unk_after_a_match(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
+    return by_slices(word, vocab, unk)[:1] + by_slices(word, vocab)[1:]

@@ -7,10 +7,11 @@ answer.
 from importlib import import_module
 
 from course_utils.checks.diagnosis import CheckFailed, Diagnosis
+from course_utils.checks.overview import progress
 from course_utils.checks.probe import Probe
 from course_utils.checks.runner import CHECKS, check
 
-__all__ = ["CHECKS", "CheckFailed", "Diagnosis", "Probe", "check"]
+__all__ = ["CHECKS", "CheckFailed", "Diagnosis", "Probe", "check", "progress"]
 
 # Importing an assignment's module registers its checks.
 for _assignment in ("tokens", "embeddings", "heads", "softmax", "decoding", "adaptive_tokenization"):

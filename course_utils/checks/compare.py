@@ -56,7 +56,7 @@ def differences(result: Any, expected: Any, tolerance: Tolerance, at: str = "") 
             yield from differences(result[key], expected[key], tolerance, f"{at}[{key!r}]")
     elif isinstance(expected, list | tuple):
         if len(result) != len(expected):
-            yield f"{at} has {len(result)} items, not {len(expected)}".lstrip()
+            yield f"{at} has {len(result)} items, not {len(expected)}"
         for position, (part, model) in enumerate(zip(result, expected, strict=False)):
             yield from differences(part, model, tolerance, f"{at}[{position}]")
     elif not (
@@ -64,7 +64,7 @@ def differences(result: Any, expected: Any, tolerance: Tolerance, at: str = "") 
         if isinstance(expected, float)
         else result == expected
     ):
-        yield f"{at} is {result!r}, not {expected!r}".lstrip()
+        yield f"{at} is {result!r}, not {expected!r}"
 
 
 def matches(result: Any, expected: Any, tolerance: Tolerance) -> bool:

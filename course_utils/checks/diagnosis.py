@@ -39,8 +39,13 @@ def diagnosis(call: str, rows: Mapping[str, str], hint: str) -> Diagnosis:
     return Diagnosis("\n".join(lines), hint)
 
 
-def show_call(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
-    parts = [show(value) for value in args] + [f"{key}={show(value)}" for key, value in kwargs.items()]
+def show_call(name: str, parameters: list[str], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
+    """Plain numbers at the end of a call are shown by name, since nothing else tells them apart."""
+    split = len(args)
+    while 0 < split <= len(parameters) and isinstance(args[split - 1], int | float):
+        split -= 1
+    named = dict(zip(parameters[split:], args[split:], strict=False)) | dict(kwargs)
+    parts = [show(value) for value in args[:split]] + [f"{key}={show(value)}" for key, value in named.items()]
     inside = ", ".join(parts)
     if "\n" in inside or len(inside) > 100:
         inside = _hang(",\n".join(parts), len(name) + 1)

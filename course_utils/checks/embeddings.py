@@ -56,6 +56,8 @@ def without_itself(probe: Probe) -> None:
         probe(tensor([[1.0, 0.0], [2.0, 0.0], [1.0, 1.0]]), token_id, 1).gives(tensor([1 - token_id]), hint)
     hint = "Similarities can be negative: they rank last, and the token itself must rank below them all."
     probe(tensor([[1.0, 0.0], [-3.0, 1.0], [-1.0, 2.0], [1.0, 5.0]]), 0, 3).gives(tensor([3, 2, 1]), hint)
+    for token_id in (0, 1):
+        probe(tensor([[1.0, 0.0], [-1.0, 0.0]]), token_id, 1).gives(tensor([1 - token_id]), hint)
 
 
 @checks("nearest")

@@ -67,7 +67,9 @@ class Trial:
             raise self.fault(hint, called=name)
 
     def fault(self, hint: str, **rows: str) -> Diagnosis:
-        call = show_call(self.probe.exercise, self._args, self._kwargs)
+        code = getattr(self.probe.answer, "__code__", None)
+        parameters = list(code.co_varnames[: code.co_argcount]) if code else []
+        call = show_call(self.probe.exercise, parameters, self._args, self._kwargs)
         return diagnosis(call, {**rows, "printed": shorten(self._printed.getvalue())}, hint)
 
     def returned(self, hint: str, expected: str = "") -> Any:
@@ -150,7 +152,7 @@ class Trial:
             rows["problem"] = problem
             hint = f"The result has the wrong type or shape. {hint}"
         elif rows["gave"] == rows["expected"] or len(rows["expected"]) > 70:
-            rows["problem"] = next(differences(result, expected, tolerance))
+            rows["problem"] = next(differences(result, expected, tolerance, "result"))
         known = (sharper for sharper, wrong in mistakes.items() if matches(result, wrong, LOOSE))
         return self.fault(next(known, hint), **rows)
 

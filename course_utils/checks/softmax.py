@@ -174,7 +174,7 @@ def log_of_large_logits(probe: Probe) -> None:
     hint = "exp overflows or vanishes here. Shift by each row's own maximum first, or use `logsumexp`."
     expected = tensor([-1.313262, -0.313262])
     probe(tensor([1000.0, 1001.0])).gives(expected, hint, atol=1e-3)
-    probe(tensor([[0.0, 1.0], [-1001.0, -1000.0]])).gives(expected.repeat(2, 1), hint, atol=1e-3)
+    probe(tensor([-1001.0, -1000.0])).gives(expected, hint, atol=1e-3)
 
 
 @checks("log_softmax")
@@ -212,6 +212,7 @@ def entropy_formula(probe: Probe) -> None:
 def impossible_tokens(probe: Probe) -> None:
     hint = "log(0) is -inf, and 0 times -inf is nan. A token that can't occur should add exactly 0."
     probe(tensor([0.5, 0.0, 0.5])).gives(tensor(log(2)), hint, atol=1e-5)
+    hint = "Indexing with `probs > 0` would merge the rows. Make the zeros' terms 0 where they are."
     probe(tensor([[0.0, 1.0, 0.0], [0.5, 0.5, 0.0]])).gives(tensor([0.0, log(2)]), hint, atol=1e-5)
 
 

@@ -13,7 +13,10 @@ def spellings(*texts: str) -> list[list[str]]:
 @checks("segmentations")
 def every_spelling(probe: Probe) -> None:
     hint = "Try every token that starts the word, and spell the rest in every way too."
-    sharper = {"That is the greedy spelling alone. Shorter tokens lead to others.": spellings("ab")}
+    sharper = {
+        "That is the greedy spelling alone. Shorter tokens lead to others.": spellings("ab"),
+        "No spelling was found. Is it the base case? An empty rest has one spelling, so give `[[]]`.": [],
+    }
     probe("ab", ["a", "b", "ab"]).gives_in_any_order(spellings("a|b", "ab"), hint, sharper)
     probe("abcd", ["cd", "a", "ab", "b", "c", "d", "bc", "x"]).gives_in_any_order(
         spellings("a|b|c|d", "a|b|cd", "a|bc|d", "ab|c|d", "ab|cd"), hint
@@ -71,7 +74,7 @@ def unknown_characters(probe: Probe) -> None:
 
 @checks("longest_match")
 def own_unk_and_no_word(probe: Probe) -> None:
-    probe("xa", ["a"], unk="?").gives(["?", "a"], "Use the `unk` argument.")
+    probe("xaxy", ["a"], unk="?").gives(["?", "a", "?", "?"], "Use the `unk` argument, every time.")
     probe("", ["a"]).gives([], "An empty word has no tokens.")
 
 
@@ -148,8 +151,8 @@ def pad_is_also_a_token(probe: Probe) -> None:
 def commonest_pair(probe: Probe) -> None:
     hint = "Each round counts adjacent pairs afresh, and merges the commonest. 'a' is byte 97."
     probe("ababcdcdcd", 1).gives([(99, 100)], hint)
-    probe("abcabcab", 2).gives([(97, 98), (99, 256)], f"Merge i makes id 256 + i. {hint}")
-    probe("a b,a b", 1).gives(
+    probe("abc,abc.ab", 2).gives([(97, 98), (256, 99)], f"Merge i makes id 256 + i. {hint}")
+    probe("a b,c b", 1).gives(
         [(32, 98)], "Don't split the text into words: a space is a byte like any other."
     )
     probe("abab", 0).gives([], "`num_merges` may be 0.")
@@ -167,6 +170,8 @@ def ties_and_overlaps(probe: Probe) -> None:
 @checks("train_bpe")
 def bytes_and_stopping(probe: Probe) -> None:
     probe("éxé", 1).gives([(195, 169)], "Start from the text's UTF-8 bytes, not from its characters.")
+    for text, pair in [(" A A", (32, 65)), ("A\nA\n", (65, 10))]:
+        probe(text, 1).gives([pair], "Take the text as it is: strip and lowercase nothing.")
     for text, merges in [("abab", [(97, 98)]), ("abc", []), ("", [])]:
         probe(text, 5).gives(merges, "Stop early once no pair occurs twice.")
 

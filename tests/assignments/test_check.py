@@ -124,3 +124,12 @@ def test_checks_import_nothing_heavy():
     ).stdout.split()
     assert "torch" in loaded
     assert not {"transformers", "matplotlib", "autograder", "nbgrader", "scipy", "pandas"} & set(loaded)
+
+
+def test_progress_finds_the_assignment_without_points(capsys):
+    exec("from course_utils import progress\ndef entropy(p): return p\nprogress()", {})
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[1] for line in lines[:3]] == ["entropy", "softmax", "log_softmax"]
+    assert lines[1].endswith("not defined: run its cell")
+    assert lines[0].endswith("not yet (0 of 4 checks pass)")
+    assert lines[3].startswith("0 of 3 exercises pass.")

@@ -15,6 +15,7 @@ import pytest
 from autograder.audit import benches
 from autograder.cells import SKIP_TAG, exercises, grade_id, masters
 from course_utils.checks import CHECKS, Probe
+from course_utils.checks.overview import assignment_of
 
 ROOT = Path(__file__).parents[2]
 each_master = pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: path.stem)
@@ -38,6 +39,13 @@ def test_stated_points_are_the_real_ones(master):
     [written] = [cell for cell in notebook.cells if grade_id(cell) == "written"]
     assert f"({points([written])} points, marked by hand" in text
     assert "Model answer" in written.source and "Rubric" in written.source
+
+
+@each_master
+def test_any_exercise_leads_to_its_whole_assignment(master):
+    names = [exercise.name for exercise in exercises(nbformat.read(master, 4))]
+    assert assignment_of(names) == names
+    assert all(sorted(assignment_of([name])) == sorted(names) for name in names)
 
 
 @each_master
@@ -76,6 +84,7 @@ def test_no_solution_or_hidden_test_is_in_the_release(master):
         assert exercise.answer.source.endswith("raise NotImplementedError()")
         assert all(line.startswith("#") for test in exercise.tests for line in test.source.splitlines())
     text = "\n".join(cell.source for cell in released.cells)
+    assert not any(cell.get("outputs") for cell in released.cells)
     assert "Rubric" not in text
     for exercise in exercises(nbformat.read(master, 4)):
         for body in re.findall(r"BEGIN SOLUTION\n(.*?)\n *### END", exercise.answer.source, re.DOTALL):

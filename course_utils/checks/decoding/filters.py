@@ -32,7 +32,9 @@ def slips(logits: Tensor, expected: Tensor) -> dict[str, Tensor]:
         "The kept logits must not change, not even by a constant.": logits.log_softmax(-1).masked_fill(
             removed, -inf
         ),
-        "You kept the tokens that should go.": logits.masked_fill(~removed, -inf),
+        "The wrong tokens stay. Is the mask inverted, or unsorted by `gather`, not `scatter`?": logits.masked_fill(
+            ~removed, -inf
+        ),
     }
 
 
@@ -89,6 +91,7 @@ def large_k(probe: Probe) -> None:
 def k_in_batches(probe: Probe) -> None:
     rows = tensor([[1.0, 2.0, 0.0], [7.0, 5.0, 6.0]])
     keeps(probe, rows, 1, tensor([[-inf, 2.0, -inf], [7.0, -inf, -inf]]), ROWS)
+    keeps(probe, rows, 3, rows, "The size of the vocabulary is `logits.shape[-1]`, not `len(logits)`.")
     for shape in SHAPES:
         for k in (1, 2, shape[-1] - 1, shape[-1] + 1):
             place, dtype = ranks(shape), torch.float64 if k == 2 else torch.float32

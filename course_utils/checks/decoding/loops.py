@@ -156,9 +156,7 @@ def adds_log_probabilities(probe: Probe) -> None:
 
 @checks("beam_search")
 def finished_beams(probe: Probe) -> None:
-    hint = (
-        "A beam that ends in EOS grows no more, keeps its score, and competes with the rest in every round."
-    )
+    hint = "A beam that ends in EOS grows no more, and competes by its plain sum: no bonus, no averaging."
     probe(Table(DETOUR), [1], 2, 2, eos_id=0).gives([1, 0], f"{hint} EOS may be id 0.")
     probe(Table({(0,): [0.6, 0.4], (0, 0): [0.55, 0.45]}), [0], 2, 2, eos_id=1).gives([0, 1], hint)
     probe(Table({(0,): [0.6, 0.4], (0, 0): [0.9, 0.1]}), [0], 2, 2, eos_id=1).gives([0, 0, 0], hint)

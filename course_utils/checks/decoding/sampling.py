@@ -45,7 +45,7 @@ def temperatures(probe: Probe) -> None:
         logits = probs.log() * temperature
         trial = probe(logits.repeat(3000, 1), temperature=temperature, generator=seeded(3))
         mistakes = {
-            "The temperature had no effect. Divide the logits by it, before all else.": logits.softmax(-1),
+            "The temperature had no effect. Divide the logits by it, before softmax.": logits.softmax(-1),
             "Divide by the temperature; don't multiply.": (logits * temperature).softmax(-1),
         }
         follows(trial, drawn(trial, DRAW), probs, DRAW, mistakes)
