@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
 
+from transformers.convert_slow_tokenizer import bytes_to_unicode
+
 from course_utils.adaptive.kinds import Ids, specification, tokenizer_kind
 
 # Byte-level BPE writes each byte as a printable character: itself where it can, so a space becomes Ġ.
-PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
-BYTE_OF = {chr(byte): byte for byte in PRINTABLE}
-BYTE_OF |= {chr(256 + i): byte for i, byte in enumerate(sorted(set(range(256)) - set(PRINTABLE)))}
+BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
 WHITE_SPACE = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 
 
