@@ -129,8 +129,9 @@ def chips_html(rows: Iterable[Row]) -> str:
     """The rows side by side, each under its label and note. All text is escaped."""
     columns = (
         f'<div style="flex:1 1 200px;min-width:0;overflow-wrap:anywhere">'
-        f"<div><b>{html.escape(row.label)}</b> {html.escape(row.note)}</div>"
+        f'<div style="margin:0 1px 4px;border-bottom:1px solid #888">'
+        f"<b>{html.escape(row.label)}</b> {html.escape(row.note)}</div>"
         f"{''.join(starmap(_chip_html, row.chips()))}</div>"
         for row in rows
     )
-    return f'<div style="display:flex;flex-wrap:wrap;gap:16px">{"".join(columns)}</div>'
+    return f'<div style="display:flex;flex-wrap:wrap;gap:12px 28px">{"".join(columns)}</div>'

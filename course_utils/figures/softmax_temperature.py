@@ -111,7 +111,8 @@ def temperature_slider(prompts: Mapping[str, Tensor], decode: Decode) -> ipywidg
         sweep = _entropy_axes(right, len(logits))
         right.plot(sweep, [_nats(logits, t) for t in sweep])
         right.plot(temperature, nats, "o", color=ORANGE, markersize=10, clip_on=False)
-        right.set_title(f"{nats:.2f} nats: like {math.exp(nats):,.1f} equal choices")
+        choices = math.exp(nats)
+        right.set_title(f"{nats:.2f} nats: like {choices:,.{int(choices < 100)}f} equal choices")
         return picture(figure, f"After {prompt!r}. {said}. The entropy is {nats:.2f} nats.")
 
     menu = ipywidgets.Dropdown(description="prompt", options=list(prompts))
