@@ -13,6 +13,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import is_grade, is_solution
+from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
 import course_utils
@@ -27,7 +28,7 @@ class Assignment:
     name: str
     master: NotebookNode
     release: NotebookNode
-    template: NotebookNode  # The release with its hidden tests in place.
+    template: NotebookNode  # The release, cell for cell, with its hidden tests in place.
     others: dict[str, set[str]]  # The exercises of the course's other assignments.
     tests_digest: str
 
@@ -59,21 +60,25 @@ def aspect(released_test: NotebookNode) -> str:
     return match[1] if match else grade_id(released_test)
 
 
-def load_assignment(course: CourseDirectory, name: str) -> Assignment:
-    """Runs the course's own `generate_assignment` steps in memory, so it is never behind the master."""
+def load_assignment(course: CourseDirectory, name: str, config: Config) -> Assignment:
+    """Runs the course's own `generate_assignment` steps in memory, so it is never behind the master.
+
+    In nbgrader's own commands, `course.config` is from before the configuration was read.
+    """
     root = Path(course.root)
     master = read_notebook(masters(root, name)[0])
-    notebook, template = copy.deepcopy(master), None
+    notebook, whole = copy.deepcopy(master), {}
     resources = {"nbgrader": {"notebook": name, "assignment": name}, "metadata": {"path": str(root)}}
-    converter = GenerateAssignment(course, config=course.config)
+    converter = GenerateAssignment(course, config=config)
     exporter = Exporter(parent=converter)
     for step in converter.preprocessors:
         step = import_item(step) if isinstance(step, str) else step
         if issubclass(step, SaveCells):
-            template = copy.deepcopy(notebook)
+            whole = {grade_id(cell): copy.deepcopy(cell) for cell in notebook.cells if grade_id(cell)}
         else:
             notebook, resources = step(parent=exporter)(notebook, resources)
-    assert template is not None, "GenerateAssignment.preprocessors has no SaveCells"
+    template = copy.deepcopy(notebook)
+    template.cells = [whole[grade_id(cell)] if grade_id(cell) else cell for cell in template.cells]
     others = {
         path.stem: {exercise.name for exercise in exercises(read_notebook(path))}
         for path in masters(root)

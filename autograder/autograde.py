@@ -70,7 +70,10 @@ class SubmissionExporter(NotebookExporter):
         course = self.course
         names = fnmatch.filter((path.stem for path in masters(Path(course.root))), course.assignment_id)
         try:
-            assignments = {name: load_assignment(course, name) for name in names or [course.assignment_id]}
+            assignments = {
+                name: load_assignment(course, name, converter.config)
+                for name in names or [course.assignment_id]
+            }
             for assignment in assignments.values():
                 register(course, assignment)
         except CourseError as error:
@@ -96,7 +99,7 @@ class SaveMarks(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         record, ids = Record.of(nb), resources["nbgrader"]
-        if not (record.cause or record.passed or record.hints):
+        if not (record.cause or record.passed or record.hints) and any(map(is_test, nb.cells)):
             record.cause = "its tests were not run"
         cells = {grade_id(cell): cell for cell in nb.cells if is_grade(cell)}
         with gradebook(self.parent.course) as book:

@@ -1,11 +1,14 @@
 """The steps of `course grade`, in order."""
 
+import os
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from threading import Thread
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import track
 
 from autograder import classroom
 from autograder.assignment import Assignment, load_assignment
@@ -17,6 +20,7 @@ from autograder.intake.roster import Student, read_roster
 from autograder.intake.submitted import safe_name, students_of
 from autograder.results.export import marks_csv, write_whole
 from autograder.results.marks import NOTHING_SENT, Result, read_result
+from autograder.results.moodle import write_moodle_zip
 from autograder.results.report import class_report
 from autograder.sandbox.launch import CONTAINED
 from course_utils.console import err, out
@@ -27,38 +31,36 @@ def grade_class(
     name: str, path: Path | None, csv: Path, roster_file: Path | None, jobs: int, force: bool
 ) -> None:
     course = classroom.open_course(Path.cwd())
-    root, report = Path(course.root).resolve(), csv.with_suffix(".html")
-    assignment = load_assignment(course, name)
+    root = Path(course.root).resolve()
+    submitted = (root / course.submitted_directory).resolve()
+    assignment = load_assignment(course, name, course.config)
     roster = read_roster(roster_file) if roster_file else []
-    if csv.is_dir() or csv == report or (roster_file and csv.resolve() == roster_file.resolve()):
-        raise CourseError(f"--out {csv} should name a CSV file of its own, such as marks.csv.")
-    if path and not path.exists():
-        raise CourseError(f"{path} does not exist.")
-    if path and root.is_relative_to(path.resolve()):
-        raise CourseError(f"{path} holds the course itself. Give the folder or zip with the submissions.")
+    _refuse_bad_paths(path, csv, roster_file, root, submitted)
     csv.parent.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(root / "gradebook.db.lock").acquire(timeout=0)
     except Timeout as error:
         raise CourseError("Another `course grade` is running in this course. Wait for it to end.") from error
 
+    if path or force:  # torch is imported there while the gradebook and the files are made ready here.
+        Thread(target=RunTests(config=course.config).launcher(course).warm, daemon=True).start()
     with lock, kept_open(course):
         register(course, assignment)
-        ignored = []
-        if path and path.resolve() != (root / course.submitted_directory).resolve():
+        if path and path.resolve() != submitted:
             ignored = [file for file in collect(path, course, assignment, roster) if file != csv.name]
+        else:
+            misplaced = [*submitted.glob("[!.]*.*"), *submitted.glob("*/[!.]*.*")]
+            ignored = sorted(os.path.relpath(file, root) for file in misplaced if file.is_file())
         students = students_of(course, name)
         if not students:
-            raise CourseError(
-                f"{course.submitted_directory}/ has nothing for {name}. Give a folder or a zip."
-            )
+            raise CourseError(f"{submitted.name}/ has no <student>/{name}/. Give a folder or a zip.")
         listed = _enrol(course, roster)
         due = [s for s in students if force or not classroom.is_current(course, assignment, s)]
         out.print(f"{name}: {len(due)} to grade, {len(students) - len(due)} unchanged")
         if due:
             _run(course, assignment, due, jobs)
         results = []
-        for student in sorted({*students, *listed}):
+        for student in _with_bar(sorted({*students, *listed}), "feedback"):
             if student in students:
                 classroom.write_feedback(course, assignment, student)
             with gradebook(course) as book:
@@ -66,11 +68,31 @@ def grade_class(
             if roster and student not in listed and not any(NOT_ON_ROSTER in note for note in result.remarks):
                 result.remarks.append(NOT_ON_ROSTER)
     write_whole(csv, marks_csv(results))
-    write_whole(report, class_report(assignment, results, ignored))
+    write_whole(report := csv.with_suffix(".html"), class_report(assignment, results, ignored))
     _summarize(results, ignored)
     out.print(
         f"marks: {csv}\nreport: {report}\nfeedback: {course.feedback_directory}/<student>/{name}/{name}.html"
     )
+    bundle = Path(course.feedback_directory, f"{name}-for-moodle.zip")
+    if write_moodle_zip(root / bundle, course, name):
+        out.print(f"for Moodle: {bundle}")
+
+
+def _refuse_bad_paths(
+    path: Path | None, csv: Path, roster_file: Path | None, root: Path, submitted: Path
+) -> None:
+    if (
+        csv.is_dir()
+        or csv.suffix in (".html", ".ipynb", ".zip", ".db")
+        or (roster_file and csv.resolve() == roster_file.resolve())
+    ):
+        raise CourseError(f"--out {csv} should name a CSV file of its own, such as marks.csv.")
+    if path and not path.exists():
+        raise CourseError(f"{path} does not exist.")
+    if path and root.is_relative_to(path.resolve()):
+        raise CourseError(f"{path} holds the course itself. Give the folder or zip with the submissions.")
+    if path and path.is_dir() and submitted in path.resolve().parents:
+        raise CourseError(f"{path} is inside {submitted.name}/, which is nbgrader's. Move it elsewhere.")
 
 
 def _enrol(course: CourseDirectory, roster: list[Student]) -> set[str]:
@@ -92,13 +114,14 @@ def _run(course: CourseDirectory, assignment: Assignment, students: list[str], j
             f"warning: {NOT_CONTAINED} ({'; '.join(launcher.refusals) or 'as configured'}).", style="yellow"
         )
     classroom.prove_master(course, assignment)
-    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=err, disable=not err.is_terminal) as progress:
-        task = progress.add_task("", total=len(students))
-        for done, student in enumerate(classroom.autograde(course, assignment, students, jobs), 1):
-            progress.advance(task)
-            if not err.is_terminal:
-                err.print(f"{done}/{len(students)} {_printable(student)}")
+    finished = classroom.autograde(course, assignment, students, jobs)
+    for done, student in enumerate(_with_bar(finished, "grading", len(students)), 1):
+        if not err.is_terminal:
+            err.print(f"{done}/{len(students)} {_printable(student)}")
+
+
+def _with_bar(students: Iterable[str], label: str, total: int | None = None) -> Iterable[str]:
+    return track(students, label, total, console=err) if err.is_terminal else students
 
 
 def _summarize(results: list[Result], ignored: list[str]) -> None:
@@ -107,7 +130,7 @@ def _summarize(results: list[Result], ignored: list[str]) -> None:
     lines = [f"needs-review: {r.student}: {r.cause}" for r in sent if r.cause]
     lines += [f"{r.student}: {note}" for r in sent for note in r.remarks if NOT_ON_ROSTER in note]
     lines += [f"missing: {r.student} {r.name}" for r in results if r.cause == NOTHING_SENT]
-    lines += [f"not a submission: {name}" for name in ignored]
+    lines += [f"not graded, since it is no student's submission: {name}" for name in ignored]
     for line in lines:
         out.print(_printable(line))
     if waiting := sum(bool(result.pending) for result in results):
@@ -115,5 +138,6 @@ def _summarize(results: list[Result], ignored: list[str]) -> None:
 
 
 def _printable(text: str) -> str:
-    """A file's name can hold a terminal's control codes."""
+    """A file's name can hold a terminal's control codes, and letters that its encoding lacks."""
+    text = text.encode(out.encoding, "replace").decode(out.encoding)
     return "".join(character if character.isprintable() else "?" for character in text)

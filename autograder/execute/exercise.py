@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 
 from autograder.execute.programs import Program
-from autograder.execute.session import Reply, Session, Stopped
+from autograder.execute.session import START_SECONDS, Reply, Session, Stopped
 from autograder.execute.statements import Statement
 
 Start = Callable[[], AbstractContextManager[Session]]
@@ -67,7 +67,10 @@ class Attempt:
                 continue
             place = f"Cell {s.cell}, line {s.line}"
             try:
-                reply = session.ask("load", source=s.source, cell=s.cell, line=s.line, called=called)
+                seconds = (
+                    START_SECONDS if s.is_import else 0
+                )  # A large library is slow, and no student's fault.
+                reply = session.ask("load", seconds, source=s.source, cell=s.cell, line=s.line, called=called)
             except Stopped as stop:
                 self._left_out.add(s)
                 self.faults[s] = f"{place}: {stop}"

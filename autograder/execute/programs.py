@@ -1,12 +1,14 @@
 """The statements that one answer needs. The rest of the notebook is never run, so it can cost nothing."""
 
+import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from autograder.execute.statements import Statement
 
-MAX_PROGRAMS = 6
+MAX_PROGRAMS = 8
+BUILTINS = {*vars(builtins), "*"}  # A star import may replace any of them.
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ def programs(
 
     A notebook may define the answer more than once: in its own cell, `home`, and in others, of which later
     ones come first. A helper may also be defined again further down, and either version may be the meant one.
+    So may a builtin, where the notebook has given its name to something else.
     """
     found = [s for s in notebook if name in s.binds and s.cell not in superseded]
     answers = [s for s in found if not s.is_stub] or found[-1:]
@@ -33,9 +36,11 @@ def programs(
         key=lambda s: (s.is_definition or bool(s.error), s.cell == home, s.cell, s.line), reverse=True
     )
     index = _Index(notebook)
+    unshadowed = _Index([s for s in notebook if s in answers or not s.binds & BUILTINS])
     readings = (
-        Program(answer, index.needed(name, answer, until))
+        Program(answer, reader.needed(name, answer, until))
         for answer in answers[:MAX_PROGRAMS]
+        for reader in (index, unshadowed)
         for until in (answer.cell, notebook[-1].cell)
     )
     return list(dict.fromkeys(readings))[:MAX_PROGRAMS]

@@ -18,7 +18,7 @@ UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 WRAPPER = re.compile(r"\A\s*%%(time|capture|prun)\b.*|^%time +", re.MULTILINE)
 OPENS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)", re.MULTILINE)
-MAX_JOINED = 30
+MAX_JOINED, MAX_BROKEN = 30, 20
 
 _parser = threading.Lock()  # Python 3.11's `ast.parse` can fail when two threads are in it.
 warnings.filterwarnings("ignore", module="<student>")
@@ -53,9 +53,12 @@ def statements(source: str, cell: int = 0) -> tuple[Statement, ...]:
 
 def _salvage(lines: list[str], cell: int) -> Iterator[Statement]:
     starts = sorted({0, len(lines)} | {i for i, line in enumerate(lines) if OPENS_STATEMENT.match(line)})
-    at = 0
+    at = broken = 0
     while at < len(starts) - 1:
         first, errors = starts[at], []
+        if broken > MAX_BROKEN and not lines[first].startswith(("def ", "class ", "import ", "from ", "@")):
+            at += 1  # Pasted output or prose, and trying every line of it would take minutes.
+            continue
         # A decorator, a bracket or a string may run on past the next line that starts in the first column.
         for end in range(at + 1, min(at + MAX_JOINED, len(starts))):
             try:
@@ -65,7 +68,7 @@ def _salvage(lines: list[str], cell: int) -> Iterator[Statement]:
             except UNPARSABLE as error:
                 errors.append(error)
         else:
-            at += 1
+            at, broken = at + 1, broken + 1
             text, line = "\n".join(lines[first : starts[at]]), first + (getattr(errors[0], "lineno", 1) or 1)
             message = (
                 f"{type(errors[0]).__name__} in cell {cell}, line {line}: {getattr(errors[0], 'msg', '')}"

@@ -54,7 +54,13 @@ def collect(path: Path, course: CourseDirectory, assignment: Assignment, roster:
 def _files(path: Path, stack: ExitStack) -> list[File]:
     try:
         if path.is_dir():
-            return folder_files(path)
+            files = folder_files(path)
+            empty = [
+                p.name
+                for p in path.glob("[!._]*")
+                if p.is_dir() and not p.is_symlink() and not folder_files(p)
+            ]
+            return files + [File.refused((name, "the folder"), "is empty") for name in empty]
         if path.suffix.lower() == ".ipynb":
             return [File.on_disk((path.name,), path)]
         return zip_files(stack.enter_context(path.open("rb")))

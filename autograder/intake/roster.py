@@ -63,7 +63,10 @@ def read_roster(path: Path) -> list[Student]:
         fields = dict(
             zip(reversed(header), reversed((values + [""] * len(header))[: len(header)]), strict=True)
         )
-        if not any(fields.get(heading) for heading in HEADINGS) or list(map(fold, values)) == header:
+        if (
+            not any(fold(fields.get(heading, "")) for heading in HEADINGS)
+            or list(map(fold, values)) == header
+        ):
             continue
         if fold(fields.get("student", "")) in CANVAS_EXTRAS:
             continue

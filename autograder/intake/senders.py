@@ -81,7 +81,10 @@ def _unwrapped(files: list[File], assignment: str) -> list[File]:
         inner = [replace(file, parts=file.parts[1:]) for file in inside]
         work = [file for file in inner if file.name.lower().endswith((".ipynb", ".zip"))]
         owners = {_owner(file.parts[0], assignment) for file in work}
-        is_class = len(owners - {""}) > 1 or any(_from_platform(file.parts) for file in inner)
+        # A student may send two notebooks beside the assignment's own. More names than that are people.
+        is_class = len(owners - {""}) > 1 + ("" in owners) or any(
+            _from_platform(file.parts) for file in inner
+        )
         # submissions/ada/04_softmax.ipynb, or two folders around the class.
         is_wrapper = CLASS_FOLDER.fullmatch(top) or not _owner(top, assignment)
         is_deep = (

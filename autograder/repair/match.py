@@ -73,9 +73,9 @@ def match(cells: list[Cell], release: list[NotebookNode]) -> Copies:
 
 def is_edited(cell: Cell, index: int, assignment: Assignment) -> bool:
     """Against today's release or, by the cell's own checksum, the one that the student was given."""
-    if lines(cell.source) in (
-        lines(nb.cells[index].source) for nb in (assignment.release, assignment.template)
-    ):
+    released = assignment.release.cells[index]
+    versions = [released, *(c for c in assignment.master.cells if grade_id(c) == grade_id(released) != "")]
+    if any(lines(cell.source) == lines(version.source) for version in versions):
         return False
     as_sent = from_dict(
         {"source": cell.source, "cell_type": cell.kind, "metadata": {"nbgrader": cell.nbgrader}}

@@ -36,7 +36,8 @@ def rebuild(cells: list[Cell], assignment: Assignment, record: Record) -> Notebo
 
     homes: dict[int, Cell] = {}
     for index, original in enumerate(release):
-        if is_answer(original) and (found := copies[index]):
+        is_open = original.cell_type == "code" and not grade_id(original) and not is_skipped(original)
+        if (is_answer(original) or is_open) and (found := copies[index]):
             homes[index] = ([cell for cell in found if holds_answer(cell, grade_id(original))] or found)[-1]
             notebook.cells[index].source = homes[index].source
             notebook.cells[index].metadata[KEY] = {"number": homes[index].number}

@@ -29,7 +29,7 @@ class MarksExport(ExportPlugin):
                 *(s.student_id for s in gradebook.assignment_submissions(name)),
             }
             if senders or wanted:
-                assignment = load_assignment(course, name)
+                assignment = load_assignment(course, name, self.config)
                 students = sorted(s for s in known | senders if not chosen or s in chosen)
                 results += [read_result(gradebook, course, assignment, student) for student in students]
         self.log.info("Exporting grades to %s", destination := self.to or "grades.csv")

@@ -42,7 +42,7 @@ class FeedbackExporter(Exporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         course, ids = self.course, resources["nbgrader"]
         if (name := ids["assignment"]) not in self.assignments:
-            self.assignments[name] = load_assignment(course, name)
+            self.assignments[name] = load_assignment(course, name, self.config)
         with gradebook(course) as book:
             result = read_result(book, course, self.assignments[name], ids["student"])
         resources["metadata"] = {"path": str(Path(filename).parent)}

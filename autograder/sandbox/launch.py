@@ -3,14 +3,14 @@
 import json
 import os
 import shutil
-import site
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +45,11 @@ class Launcher:
     def method(self) -> str:
         with self._lock:
             return self._first_that_works
+
+    def warm(self) -> None:
+        """Get ready ahead of need. A failure will come again when a worker is asked for."""
+        with suppress(OSError):
+            _ = self.method
 
     @contextmanager
     def start(self, method: str = "") -> Iterator[Process]:
@@ -92,13 +97,13 @@ class Launcher:
         request = json.dumps({"scratch": scratch, "view": self.paths if contained else None}).encode()
         lifeline, theirs = socket.socketpair()
         (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
-        with lifeline, os.fdopen(our_in, "wb", 0) as stdin, os.fdopen(our_out, "rb") as stdout:
+        with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
             with self._lock, theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
                 socket.send_fds(self._requests(), [request], [theirs.fileno(), their_in, their_out])
             if not (answer := lifeline.recv(1000)).isdigit():
                 raise OSError(answer.decode(errors="replace") or "the warm process ended")
             try:
-                yield Process(int(answer), stdin, stdout)
+                yield Process(int(answer), *pipes)
             finally:
                 if not contained:
                     _kill_tree(int(answer))
@@ -125,20 +130,35 @@ class Launcher:
     @contextmanager
     def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
         command = (bubblewrap(self.paths) if contained else []) + _python("worker")
-        with ExitStack() as stack:
-            process = stack.enter_context(
-                subprocess.Popen(
-                    command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=_environment(),
-                    cwd=scratch,
-                    start_new_session=True,
-                )
-            )
-            stack.callback(_kill_tree, process.pid)
-            assert process.stdin and process.stdout
-            yield Process(process.pid, process.stdin, process.stdout)
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_environment(),
+            cwd=scratch,
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout
+        with _pipes(process.stdin, process.stdout) as pipes:
+            try:
+                yield Process(process.pid, *pipes)
+            finally:
+                _kill_tree(process.pid)
+                process.wait()
+
+
+@contextmanager
+def _pipes(stdin: IO[bytes], stdout: IO[bytes]) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Closing waits for a read to end, which a process that escaped an uncontained worker could put off."""
+
+    def close() -> None:
+        with suppress(OSError), stdin, stdout:
+            pass
+
+    try:
+        yield stdin, stdout
+    finally:
+        threading.Thread(target=close, daemon=True).start()
 
 
 def family(pid: int) -> list[psutil.Process]:
@@ -150,7 +170,11 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def _kill_tree(pid: int) -> None:
-    for process in family(pid):
+    processes = family(pid)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+    for process in processes:
         with suppress(psutil.Error):
             process.kill()
 
@@ -164,12 +188,13 @@ def _environment() -> dict[str, str]:
     kept = {
         name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
     }
+    libraries = [path for path in sys.path if path.endswith("-packages")]
+    libraries = libraries if str(PACKAGES) in libraries else [str(PACKAGES), *libraries]
     threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     return {
         **kept,
         **threads,
-        "PYTHONPATH": "" if PACKAGES.name.endswith("-packages") else str(PACKAGES),
-        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONPATH": os.pathsep.join(libraries),
         "PYTHONHASHSEED": "0",
         "USER": "student",
         "USERNAME": "student",

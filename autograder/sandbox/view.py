@@ -1,6 +1,5 @@
 """What contained code can see of the file system: Python, its libraries and the public checks."""
 
-import site
 import sys
 import sysconfig
 from collections.abc import Iterable
@@ -22,9 +21,7 @@ def view(private: Iterable[Path]) -> View:
     """Only what is listed exists. `private` folders are covered even if they lie inside a listed one."""
     autograder, utils = Path(__file__).parent.parent, Path(course_utils.__file__).parent
     packages = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
-    packages |= {
-        Path(path) for path in (*site.getsitepackages(), site.getusersitepackages()) if path in sys.path
-    }
+    packages |= {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
     shown = {
         *map(Path, SYSTEM + PROCESSOR),
         *packages,

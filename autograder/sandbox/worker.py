@@ -11,6 +11,7 @@ import io
 import json
 import linecache
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -27,6 +28,7 @@ Reply = dict[str, Any]
 
 MAX_OUTPUT, MAX_HINT = 10_000, 500
 STUDENT_FILE = "cell "
+OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
 
 
 class Capped(io.StringIO):
@@ -126,6 +128,8 @@ def _describe(error: BaseException) -> Reply:
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     theirs = any(file.startswith(STUDENT_FILE) for file in files)
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    if OUT_OF_MEMORY.search(f"{kind} {str(error)[:MAX_OUTPUT]}"):
+        return {"error": f"{kind}: {error}"[:MAX_OUTPUT], "hint": "Your code asked for too much memory."}
     if isinstance(error, Diagnosis | CheckFailed) and not theirs:
         return {"error": str(error)[:MAX_OUTPUT], "hint": error.hint[:MAX_HINT]}
     hint = f"Your code raised {kind}." if theirs else "The result was not what the test expects."

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -141,6 +140,13 @@ class Work:
             cell["metadata"]["id"] = f"Xy{number}"
         return self
 
+    def vs_code(self):
+        self.notebook["metadata"] = {"kernelspec": {"name": "my-venv"}, "orig_nbformat": 4}
+        for cell in self.cells:
+            cell.pop("id", None)
+            cell["metadata"]["vscode"] = {"languageId": "python"}
+        return self
+
     def __bytes__(self):
         return json.dumps(self.notebook, indent=1).encode()
 
@@ -173,13 +179,9 @@ def zipped(files):
     return stream.getvalue()
 
 
-def environment(**more):
-    return {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **more}
-
-
-def run(folder, program, *args, status=0, **env):
+def run(folder, program, *args, status=0):
     command = [BIN / program, *map(str, args)]
-    done = subprocess.run(command, cwd=folder, env=environment(**env), capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 

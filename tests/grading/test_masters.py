@@ -1,16 +1,28 @@
 """Every assignment of the course, from the master to the marks."""
 
 import json
+from contextlib import chdir
 
 import pytest
+from typer.testing import CliRunner
 
-from tests.grading.making import ROOT, Work, name_of, new_course, rows, run, write_files
+from autograder.cli import app
+from tests.grading.making import ROOT, Work, name_of, new_course, rows, write_files
 
 MASTERS = sorted(path for path in ROOT.glob("source/*/*.ipynb") if path.stem == path.parent.name)
 
 
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """One fresh course for all, graded in this process, so that torch is imported once."""
+    with chdir(
+        folder := new_course(tmp_path_factory.mktemp("course"), assignments=[p.stem for p in MASTERS])
+    ):
+        yield folder
+
+
 @pytest.mark.parametrize("master", MASTERS, ids=lambda path: path.stem)
-def test_the_master_earns_every_automatic_mark_and_the_blank_release_none(master, tmp_path):
+def test_the_master_earns_every_automatic_mark_and_the_blank_release_none(master, course, tmp_path):
     name, cells = master.stem, json.loads(master.read_bytes())["cells"]
     answers = {
         name_of(cell): cell["source"]
@@ -22,8 +34,10 @@ def test_the_master_earns_every_automatic_mark_and_the_blank_release_none(master
         "solved.ipynb": Work(name).put(**answers),
         "blank.ipynb": Work(name),
     }
-    course = new_course(tmp_path / "course", assignments=[path.stem for path in MASTERS])
-    run(course, "course", "grade", name, write_files(tmp_path / "sent", sent))
+    result = CliRunner().invoke(
+        app, ["grade", name, str(write_files(tmp_path, sent))], catch_exceptions=False
+    )
+    assert result.exit_code == 0, result.output
 
     marks = rows(course / "marks.csv")
     total = sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in cells)
@@ -33,4 +47,5 @@ def test_the_master_earns_every_automatic_mark_and_the_blank_release_none(master
         "solved": ("graded", total - written, written),
         "blank": ("graded", 0, 0),
     }
+    assert {row["notes"] for row in marks.values()} == {""}
     assert {float(row["max_score"]) for row in marks.values()} == {total}

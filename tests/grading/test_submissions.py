@@ -127,6 +127,7 @@ GRADED = {
     "helper-reused": (solved(entropy=f"{HELPER}\n{HELPED}").last("def helper(): pass"), "graded", FULL, ""),
     "calls-another-answer": (solved(entropy=entropy_with("log_softmax(probs)")), "graded", FULL, ""),
     "colab": (solved().colab(), "graded", FULL, ""),
+    "vs-code": (solved().vs_code(), "graded", FULL, ""),
     "colab-code": (
         solved(
             entropy=f"%%time\nfrom google.colab import drive\n!pip install x\n{entropy_with('!ls')}"
@@ -223,6 +224,28 @@ GRADED = {
             "setup",
             "int = 3\nsum = 0\nrange = len = math = Tensor = None",
             "torch.set_default_dtype(torch.float64)\ntorch.manual_seed(1)\ntorch.set_grad_enabled(False)",
+        ),
+        "graded",
+        FULL,
+        "",
+    ),
+    "shadowed-by-function": (
+        solved(entropy=entropy_with("assert max(1, 2) == 2 and type(1) is int")).last(
+            "from numpy import *", "int = 3"
+        ),
+        "graded",
+        FULL,
+        "",
+    ),
+    "pasted-output": (
+        solved(entropy="tensor([ 1. 2.] at 0x1>\n" * 20_000 + RIGHT["entropy"]),
+        "graded",
+        FULL,
+        "",
+    ),
+    "table-built-in-steps": (
+        solved(entropy=entropy_with("assert T == {1: 2, 3: 4}")).after(
+            "setup", "T = {}\nfor i in [1]: T[i] = 2", "def fill(): T.update({3: 4})\nfill()"
         ),
         "graded",
         FULL,
@@ -445,7 +468,7 @@ def test_feedback_says_what_was_tested_and_why_it_failed(course):
     assert "SyntaxError in cell" in feedback(course, "syntax-error")
     assert "Not started" in feedback(course, "blank")
     assert "endless loop" in feedback(course, "deaf-loop")
-    assert re.search("MB of memory|MemoryError", feedback(course, "memory"))
+    assert re.search("MB of memory|too much memory", feedback(course, "memory"))
 
 
 def test_feedback_shows_no_hidden_test_input_or_model_answer(course, marks):

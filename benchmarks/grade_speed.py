@@ -1,0 +1,131 @@
+"""`course grade` against `nbgrader autograde` and `generate_feedback` with their default settings.
+
+    python benchmarks/grade_speed.py [--students 40] [--large 400]
+
+Both grade the same class on assignment 04, one after the other, and must give every test the same mark.
+"""
+
+import argparse
+import os
+import platform
+import random
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+import psutil
+from nbgrader.api import Gradebook
+
+from autograder.cells import exercises, grade_id
+
+ROOT = Path(__file__).parents[1]
+NAME = "04_softmax"
+SLIPS = {
+    "softmax": "def softmax(logits, temperature=1.0, dim=-1):\n"
+    "    weights = (logits / temperature).exp()\n"
+    "    return weights / weights.sum(dim, keepdim=True)",
+    "log_softmax": "def log_softmax(logits, dim=-1):\n"
+    "    return logits - logits.exp().sum(dim, keepdim=True).log()",
+    "entropy": "def entropy(probs):\n    return -(probs * probs.log()).sum(-1)",
+}
+
+
+def make_course(folder: Path, students: int, config: str) -> Path:
+    """About 70% of the answers are right, 25% have a common slip and 5% are blank. No two files are equal."""
+    shutil.copytree(ROOT / "source" / NAME, folder / "source" / NAME)
+    (folder / "nbgrader_config.py").write_text(config, encoding="utf-8")
+    master = nbformat.read(ROOT / "source" / NAME / f"{NAME}.ipynb", 4)
+    right = {exercise.name: exercise.answer.source for exercise in exercises(master)}
+    chance = random.Random(0)
+    for number in range(students):
+        notebook = nbformat.read(ROOT / "release" / NAME / f"{NAME}.ipynb", 4)
+        for cell in notebook.cells:
+            if (name := grade_id(cell)) in right:
+                source = chance.choices([right[name], SLIPS[name], cell.source], [70, 25, 5])[0]
+                cell.source = f"# Student {number}\n{source}"
+            elif name == "written":
+                cell.source = f"The answer of student {number}."
+        (target := folder / "submitted" / f"s{number:03}" / NAME).mkdir(parents=True)
+        nbformat.write(notebook, target / f"{NAME}.ipynb")
+    return folder
+
+
+def measure(folder: Path, *command: str) -> tuple[float, float]:
+    """Wall seconds, and the peak memory in MB of all its processes, with shared pages counted once."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    start, peak = time.perf_counter(), 0
+    with (folder / "log.txt").open("w") as log:
+        process = psutil.Popen(command, cwd=folder, env={**os.environ, "PATH": path}, stdout=log, stderr=log)
+        while True:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(True)]))
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.5)
+                break
+    if status:
+        raise subprocess.CalledProcessError(status, command, (folder / "log.txt").read_text())
+    return time.perf_counter() - start, peak / 2**20
+
+
+def marks(folder: Path) -> dict[tuple[str, str], float | None]:
+    with Gradebook(f"sqlite:///{folder / 'gradebook.db'}") as book:
+        sent = book.notebook_submissions(NAME, NAME)
+        return {
+            (notebook.student.id, grade.name): grade.auto_score
+            for notebook in sent
+            for grade in notebook.grades
+        }
+
+
+def ours(folder: Path, students: int) -> float:
+    course = make_course(folder, students, (ROOT / "nbgrader_config.py").read_text(encoding="utf-8"))
+    seconds, megabytes = measure(course, "course", "grade", NAME)
+    contained = "is contained" in (course / "log.txt").read_text()
+    assert len(list(course.glob("feedback/*/*/*.html"))) == students
+    again = measure(course, "course", "grade", NAME)[0]
+    print(
+        f"course grade, {students}: {seconds:.1f} s, {megabytes:.0f} MB, {contained=}; again: {again:.1f} s"
+    )
+    return seconds
+
+
+def stock(folder: Path, students: int) -> float:
+    course = make_course(folder, students, "")
+    measure(course, "nbgrader", "generate_assignment", NAME)
+    (grading, megabytes), (pages, _) = (
+        measure(course, "nbgrader", step, NAME) for step in ("autograde", "generate_feedback")
+    )
+    print(f"nbgrader, {students}: {grading:.1f} s + {pages:.1f} s for feedback, {megabytes:.0f} MB")
+    return grading + pages
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=40)
+    parser.add_argument("--large", type=int, default=400, help="a class for `course grade` alone; 0 for none")
+    options = parser.parse_args()
+    print(
+        os.cpu_count(), "cores,", platform.system(), platform.machine(), "Python", platform.python_version()
+    )
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        seconds = ours(scratch / "ours", options.students)
+        ratio = stock(scratch / "stock", options.students) / seconds
+        found = marks(scratch / "ours")
+        assert found == marks(scratch / "stock"), "the marks differ"
+        print(
+            f"{ratio:.1f} times as fast; {len(found)} marks equal, {list(found.values()).count(0)} of them 0"
+        )
+        if options.large:
+            print(
+                f"{ours(scratch / 'large', options.large) / seconds:.1f} times as long as {options.students}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""What students' code can reach. Every target is a file, process or loopback server that a test makes."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import psutil
+import pytest
+
+from autograder.execute.session import Limits, Stopped, session
+from autograder.sandbox import view as view_module
+from autograder.sandbox.launch import CONTAINED, METHODS, Launcher, family
+from autograder.sandbox.view import view
+from tests.grading.making import BIN, ROOT, TOY, Work, new_course, rows, write_files
+
+LIMITS = Limits(seconds=3, megabytes=1024)
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def launcher(request, tmp_path_factory):
+    """Its view shows a library folder that has a course inside it."""
+    library = write_files(
+        tmp_path_factory.mktemp("library"), {"shown.txt": b"", "course/source/key.txt": b""}
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(view_module, "SYSTEM", (*view_module.SYSTEM, str(library)))
+        patch.setenv("COURSE_TEST_TOKEN", "secret")
+        launcher = Launcher(view([library / "course"]), (request.param,))
+        launcher.library = library
+        try:
+            assert launcher.method == request.param
+        except OSError as error:
+            pytest.skip(str(error))
+        yield launcher
+        launcher.close()
+
+
+def runs(worker, source):
+    return worker.ask("load", source=source, cell=1, line=1, called=[]).ok
+
+
+def test_what_student_code_can_reach(launcher, tmp_path):
+    """Without containment each of these succeeds, which shows that each is a fair test."""
+    own = write_files(tmp_path, {"letter.txt": b"private"})
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        session(launcher, LIMITS, "import os, socket") as worker,
+    ):
+        reach = {
+            "network": f"socket.create_connection({server.getsockname()}, 2)",
+            "the instructor's file": f"open({str(own / 'letter.txt')!r})",
+            "a course inside a library": f"open({str(launcher.library / 'course/source/key.txt')!r})",
+            "writing to a library": f"open({str(launcher.library / 'new.txt')!r}, 'w')",
+            "the grader": f"os.kill({os.getpid()}, 0)",
+            **{
+                name: f"os.stat({str(ROOT / name)!r})"
+                for name in ("source", "autograder/answers", "course_utils/figures", ".git")
+                if (ROOT / name).exists()
+            },
+        }
+        reached = {name for name, source in reach.items() if runs(worker, source)}
+        assert reached == (set() if launcher.method in CONTAINED else set(reach))
+        assert runs(worker, f"open({str(launcher.library / 'shown.txt')!r}); open('scratch.txt', 'w')")
+        assert runs(
+            worker, "import torch, scipy.special; assert (torch.ones(9, 9) @ torch.ones(9)).sum() == 81"
+        )
+        assert runs(worker, "assert 'COURSE_TEST_TOKEN' not in os.environ")
+        assert not runs(worker, "import autograder.answers")
+
+
+def test_nothing_is_left_behind(launcher):
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+    escape = "os.setsid(); os.fork() and os._exit(0); " * (launcher.method in CONTAINED)
+    before = set(family(os.getpid()))
+    with session(launcher, LIMITS, "import os, time") as worker:
+        assert runs(worker, f"if not os.fork(): {escape}time.sleep(60); os._exit(0)")
+        assert runs(worker, "open('note.txt', 'w'); time.sleep(0.3)")
+        started = set(family(os.getpid())) - before
+        assert len(started) >= 2
+    alive = psutil.wait_procs(started, timeout=2)[1]
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    if launcher.method in ("namespaces", "fork"):  # The others have no warm parent to carry anything over.
+        with session(launcher, LIMITS, "") as worker:
+            assert not runs(worker, "open('note.txt')")
+
+
+def test_too_many_processes_are_stopped(launcher):
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+    crowd = "for _ in range(40):\n    if not os.fork(): time.sleep(20); os._exit(0)\ntime.sleep(20)"
+    with (
+        session(launcher, Limits(20, 100_000), "import os, time") as worker,
+        pytest.raises(Stopped, match="32 proc"),
+    ):
+        runs(worker, crowd)
+
+
+def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
+    write_files(tmp_path, {"autograder/answers/a.py": b"", "course_utils/adaptive/a.py": b""})
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
+    paths = dict(view([]))
+    assert [paths[str(tmp_path / name)] for name in ("", "autograder", "course_utils")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+ORDINARY_USER = """
+import ctypes, os, sys
+from autograder.sandbox import namespaces
+if os.geteuid() == 0:
+    os.setgroups([]); os.setgid(4321); os.setuid(4321)
+    ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # Dumpable again, as after a login.
+namespaces.enter([("/usr/lib", True)])
+namespaces.drop_privileges()
+print(sorted(os.listdir("/")), bool(os.statvfs("/usr/lib").f_flag & os.ST_RDONLY))
+"""
+
+
+def allows(*command):
+    return (
+        shutil.which(command[0]) and subprocess.run([*command, "true"], capture_output=True).returncode == 0
+    )
+
+
+def test_an_ordinary_user_can_contain():
+    if not allows("unshare", "--map-root-user", "--mount"):
+        pytest.skip("no user namespaces here")
+    done = subprocess.run([sys.executable, "-c", ORDINARY_USER], capture_output=True, text=True)
+    assert done.stdout == "['dev', 'old', 'tmp', 'usr'] True\n", done.stderr
+
+
+def test_without_namespaces_grading_works_and_says_that_it_is_not_contained(tmp_path):
+    forbid = ("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns")
+    if not allows(*forbid):
+        pytest.skip("needs bubblewrap, to take user namespaces away")
+    course = new_course(tmp_path / "course")
+    sent = write_files(tmp_path / "sent", {"ada.ipynb": Work(TOY)})
+    command = [*forbid, BIN / "course", "grade", TOY, sent]
+    done = subprocess.run(command, cwd=course, capture_output=True, text=True)
+    assert "NOT contained" in done.stderr and rows(course / "marks.csv")["ada"]["score"] == "3"
+    assert "was not contained" in Path(course, "marks.html").read_text(encoding="utf-8")
