@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from autograder.execute.statements import Statement
 
 MAX_PROGRAMS = 8
+SETUP_CELL = 0  # The student's cells count from 1. Every worker has run this one already.
 BUILTINS = {*vars(builtins), "*"}  # A star import may replace any of them.
 
 
@@ -28,15 +29,16 @@ def programs(
 
     A notebook may define the answer more than once: in its own cell, `home`, and in others, of which later
     ones come first. A helper may also be defined again further down, and either version may be the meant one.
-    So may a builtin, where the notebook has given its name to something else.
+    So may a builtin or a name from the setup cell, where the notebook has given that name to something else.
     """
     found = [s for s in notebook if name in s.binds and s.cell not in superseded]
     answers = [s for s in found if not s.is_stub] or found[-1:]
     answers.sort(
         key=lambda s: (s.is_definition or bool(s.error), s.cell == home, s.cell, s.line), reverse=True
     )
-    index = _Index(notebook)
-    unshadowed = _Index([s for s in notebook if s in answers or not s.binds & BUILTINS])
+    index = _Index([s for s in notebook if s.cell != SETUP_CELL])
+    given = BUILTINS.union(*(s.binds for s in notebook if s.cell == SETUP_CELL))
+    unshadowed = _Index([s for s in notebook if s in answers or not s.binds & given])
     readings = (
         Program(answer, reader.needed(name, answer, until))
         for answer in answers[:MAX_PROGRAMS]

@@ -15,7 +15,7 @@ from traitlets import Enum, Float, Integer, List, Unicode
 from autograder.assignment import Assignment, checks_digest
 from autograder.cells import Exercise, exercises, grade_id
 from autograder.execute.exercise import Attempt, Start
-from autograder.execute.programs import programs
+from autograder.execute.programs import SETUP_CELL, programs
 from autograder.execute.session import Limits, Reply, session
 from autograder.execute.statements import Statement, statements
 from autograder.record import KEY, Record
@@ -46,7 +46,8 @@ class RunTests(NbGraderPreprocessor):
         record.contained = launcher.method in CONTAINED
         start = partial(session, launcher, Limits(self.seconds, self.megabytes), assignment.setup)
         own = sorted((cell for cell in nb.cells if KEY in cell.metadata), key=_number)
-        code = [s for cell in own for s in statements(cell.source, _number(cell))]
+        code = list(statements(assignment.setup, SETUP_CELL))
+        code += [s for cell in own for s in statements(cell.source, _number(cell))]
         for exercise in exercises(nb):
             earlier = [_number(c) for c in own if c.metadata[KEY].get("earlier_copy_of") == exercise.name]
             check = next((cell for cell in nb.cells if grade_id(cell) == f"{exercise.name}-check"), None)

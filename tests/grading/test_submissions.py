@@ -237,6 +237,7 @@ GRADED = {
         FULL,
         "",
     ),
+    "shadowed-module": (solved().last("import numpy as torch"), "graded", FULL, ""),
     "pasted-output": (
         solved(entropy="tensor([ 1. 2.] at 0x1>\n" * 20_000 + RIGHT["entropy"]),
         "graded",
