@@ -31,7 +31,8 @@ def progress() -> None:
         print(f"{'✓' if state == 'passes' else '·'} {name:<{max(map(len, names))}}  {worth:>9}  {state}")
     passed = [name for name, state in states.items() if state == "passes"]
     share = f", worth {sum(points[n] for n in passed):g} of {sum(points.values()):g} points" if points else ""
-    print(f"{len(passed)} of {len(names)} exercises pass{share}. Hidden tests decide the marks.")
+    print(f"{len(passed)} of {len(names)} exercises pass{share}.")
+    print("Hidden tests decide those marks. The written answer's points come on top, and are given by hand.")
 
 
 def _state(name: str, answer: object) -> str:

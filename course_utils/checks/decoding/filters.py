@@ -32,7 +32,7 @@ def slips(logits: Tensor, expected: Tensor) -> dict[str, Tensor]:
         "The kept logits must not change, not even by a constant.": logits.log_softmax(-1).masked_fill(
             removed, -inf
         ),
-        "The wrong tokens stay. Is the mask inverted, or unsorted by `gather`, not `scatter`?": logits.masked_fill(
+        "Is the mask inverted, or unsorted by `gather` where `scatter` belongs?": logits.masked_fill(
             ~removed, -inf
         ),
     }
