@@ -37,6 +37,9 @@ pip install .
 course lab
 ```
 
+On Linux, to leave out about 3 GB of CUDA libraries, run
+`pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
+
 The lessons are in `notebooks/`, and the assignments in `release/`. Read on in
 [docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
 """

@@ -24,7 +24,7 @@ OFFLINE = [
 def browser():
     chromium = shutil.which("chromium")
     if chromium is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop = pytest.fail if os.environ.get("COURSE_REQUIRE_BROWSER") else pytest.skip
         stop("The browser tests need `chromium` on the PATH. On Debian: apt install chromium")
     expect.set_options(timeout=PATIENCE * 1000)
     with (
