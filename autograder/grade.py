@@ -42,7 +42,8 @@ def grade_class(
     except Timeout as error:
         raise CourseError("Another `course grade` is running in this course. Wait for it to end.") from error
 
-    if path or force:  # torch is imported there while the gradebook and the files are made ready here.
+    # If there will be work, torch is imported there while the gradebook and the files are made ready here.
+    if path or force or not any(root.glob(f"{course.autograded_directory}/*/{name}")):
         Thread(target=RunTests(config=course.config).launcher(course).warm, daemon=True).start()
     with lock, kept_open(course):
         register(course, assignment)

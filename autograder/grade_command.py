@@ -22,12 +22,13 @@ def grade(
         Path | None, typer.Option(help="A CSV of ids and names, to match and to find who is missing.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="Students graded at once. By default, one a core.")
+        int | None, typer.Option(min=1, help="Students graded at once. By default, two a core.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
     from autograder.grade import grade_class
 
-    jobs = jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+    # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
+    jobs = jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
     grade_class(Path(assignment).name, path, out, roster, jobs, force)

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbformat import NotebookNode
 from nbgrader.api import (
+    Base,
     Comment,
     Grade,
     Gradebook,
@@ -18,8 +21,10 @@ from nbgrader.api import (
     SourceCell,
 )
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import is_grade
+from sqlalchemy import NullPool, create_engine, inspect
 
 from autograder.assignment import Assignment
 from autograder.cells import grade_id
@@ -45,11 +50,20 @@ def gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
 
 @contextmanager
 def kept_open(course: CourseDirectory) -> Iterator[None]:
+    _create_if_absent(course.db_url)
     with Gradebook(course.db_url, course.course_id) as _open[course.db_url]:
         try:
             yield
         finally:
             del _open[course.db_url]
+
+
+def _create_if_absent(url: str) -> None:
+    """nbgrader would start the `alembic` program, which takes seconds, only to learn the schema's version."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        if not inspect(connection).get_table_names():
+            Base.metadata.create_all(connection)
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 class UpdateCells(SaveCells):

@@ -10,10 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 from filelock import FileLock
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, get_alembic_version
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
+from sqlalchemy import text
 from typer.testing import CliRunner
 
 from autograder.classroom import open_course
@@ -162,6 +163,8 @@ def test_a_lost_gradebook_is_filled_again_and_a_file_can_be_marked_wholly_by_han
     grade(TOY, {"ada.ipynb": Work(TOY), "bob.pdf": b"%PDF"})
     Path("gradebook.db").unlink()
     assert "2 to grade" in grade(TOY)
+    with Gradebook("sqlite:///gradebook.db") as book:
+        assert book.db.scalar(text("SELECT version_num FROM alembic_version")) == get_alembic_version()
     for cell in ("double-small", "double-large", "Box-wraps"):
         mark_by_hand(TOY, "bob", cell, 0.5)
     grade(TOY)
