@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from threading import Thread
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
@@ -42,9 +41,6 @@ def grade_class(
     except Timeout as error:
         raise CourseError("Another `course grade` is running in this course. Wait for it to end.") from error
 
-    # If there will be work, torch is imported there while the gradebook and the files are made ready here.
-    if path or force or not any(root.glob(f"{course.autograded_directory}/*/{name}")):
-        Thread(target=RunTests(config=course.config).launcher(course).warm, daemon=True).start()
     with lock, kept_open(course):
         register(course, assignment)
         if path and path.resolve() != submitted:

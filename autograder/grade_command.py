@@ -1,5 +1,6 @@
 """`course grade`."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -27,8 +28,14 @@ def grade(
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
-    from autograder.grade import grade_class
+    from autograder.sandbox.launch import head_start
 
     # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
     jobs = jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
-    grade_class(Path(assignment).name, path, out, roster, jobs, force)
+    with head_start():
+        gc.disable()  # nbgrader's imports make many objects and no garbage, and searching them takes seconds
+        from autograder.grade import grade_class
+
+        gc.freeze()
+        gc.enable()
+        grade_class(Path(assignment).name, path, out, roster, jobs, force)

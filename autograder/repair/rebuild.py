@@ -107,7 +107,8 @@ def _fill_written(
     else:
         more = [cell for cell in own if start <= cell.number < end] or prose
         if more:
-            record.notes.append(f"{name}: taken from cell {', '.join(str(cell.number) for cell in more[:5])}")
+            numbers = ", ".join(str(cell.number) for cell in more[:5])
+            record.notes.append(f"the {name} answer was taken from cell {numbers}")
     if not chosen and not more:
         return
     text = "\n\n".join([text, *(texts[cell.number] for cell in more)]).strip()

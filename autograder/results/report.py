@@ -14,6 +14,7 @@ from autograder.results.marks import NEEDS_REVIEW, NOTHING_SENT, Result
 from autograder.results.pages import templates
 
 MAX_BARS, MAX_MISTAKES = 25, 12
+NOT_STARTED = "Not started."  # The rest of that hint tells the student where to type.
 
 
 @dataclass(frozen=True)
@@ -80,4 +81,7 @@ def pass_rates(assignment: Assignment, graded: Sequence[Result]) -> list[Rate]:
 
 def common_mistakes(graded: Sequence[Result]) -> list[tuple[tuple[str, str], int]]:
     """Each student counts once an exercise, under the diagnosis that they were given."""
-    return Counter(mistake for result in graded for mistake in result.record.mistakes.items()).most_common()
+    found = (mistake for result in graded for mistake in result.record.mistakes.items())
+    return Counter(
+        (name, NOT_STARTED if hint.startswith(NOT_STARTED) else hint) for name, hint in found
+    ).most_common()

@@ -24,6 +24,9 @@ METHODS = ("namespaces", "bubblewrap", "fork", "process")
 CONTAINED = ("namespaces", "bubblewrap")
 PACKAGES = Path(__file__).parents[2]
 
+Server = tuple[subprocess.Popen[bytes], socket.socket]
+_spare: list[Server] = []
+
 
 @dataclass(frozen=True)
 class Process:
@@ -39,17 +42,12 @@ class Launcher:
         self.paths, self.methods = paths, methods
         self.refusals: list[str] = []
         self._lock = threading.RLock()
-        self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._server: Server | None = None
 
     @property
     def method(self) -> str:
         with self._lock:
             return self._first_that_works
-
-    def warm(self) -> None:
-        """Get ready ahead of need. A failure will come again when a worker is asked for."""
-        with suppress(OSError):
-            _ = self.method
 
     @contextmanager
     def start(self, method: str = "") -> Iterator[Process]:
@@ -113,18 +111,7 @@ class Launcher:
     def _requests(self) -> socket.socket:
         if self._server is None or self._server[0].poll() is not None:
             self.close()
-            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                process = subprocess.Popen(
-                    _python("server", str(theirs.fileno())),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    env=_environment(),
-                    cwd="/",
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,
-                )
-            self._server = process, ours
+            self._server = _spare.pop() if _spare else _start_server()
         return self._server[1]
 
     @contextmanager
@@ -145,6 +132,36 @@ class Launcher:
             finally:
                 _kill_tree(process.pid)
                 process.wait()
+
+
+def _start_server() -> Server:
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        process = subprocess.Popen(
+            _python("server", str(theirs.fileno())),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            env=_environment(),
+            cwd="/",
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
+        )
+    return process, ours
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Start the warm process now, so that it imports torch while this one imports nbgrader."""
+    if sys.platform == "linux":
+        _spare.append(_start_server())
+    try:
+        yield
+    finally:
+        while _spare:  # nobody needed it
+            process, requests = _spare.pop()
+            requests.close()
+            process.kill()
+            process.wait()
 
 
 @contextmanager

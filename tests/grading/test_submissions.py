@@ -506,4 +506,5 @@ def test_the_report_is_one_file_with_rates_mistakes_and_files_to_look_at(course,
     passed = sum(scores(row)["entropy"] == FULL["entropy"] for row in graded)
     assert re.search(rf"entropy\s*{passed}{round(100 * passed / len(graded))}%", words(page))
     assert "2 studentssoftmax: Not started" in words(page)
+    assert "Put your code" not in page
     assert all(f">{student}<" in page.partition("Not graded")[2] for student in UNGRADABLE)
