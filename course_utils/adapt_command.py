@@ -16,7 +16,7 @@ from course_utils.errors import CourseError
 if TYPE_CHECKING:
     from course_utils.adaptive import Adaptation
 
-Init = StrEnum("Init", ["mean", "projection", "random"])
+Init = StrEnum("Init", ["mean", "projection", "random", "distill"])
 Score = StrEnum("Score", ["kl", "pmi", "frequency"])
 Rule = StrEnum("Rule", ["smoothed", "strict"])
 
@@ -47,7 +47,7 @@ def adapt(
         str | None, Option(metavar="PATH", help="Text to measure savings on, not the domain's last tenth.")
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Count on this Dask cluster.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**31, help="For projection and random.")] = 0,
+    seed: Annotated[int, Option(min=0, max=2**31, help="For every --init but mean.")] = 0,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result in DIR.")] = False,
 ) -> None:
     """Add a domain's words to a model's vocabulary, so that its texts take fewer tokens."""
@@ -168,7 +168,7 @@ def _print_figures(result: "Adaptation", asked: int, init: str, held_out: str | 
             f"Tokens saved on held-out text: {saved.share:.1%}, "
             f"from {saved.before:,} to {saved.after:,} ({text})."
         )
-        if tokenizer_kind(result.tokenizer) == "WordPiece":
+        if tokenizer_kind(result.tokenizer) != "BPE":
             say(f"Words that grew there, taking more tokens than before: {saved.grown:,} of {saved.words:,}.")
     else:
         say("Tokens saved on held-out text: not measured, as none could be set aside. Use --held-out.")

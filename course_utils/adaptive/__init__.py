@@ -5,6 +5,7 @@ Read count.py, score.py, choose.py, extend.py and initialize.py in that order; p
 
 from course_utils.adaptive.choose import choose_sequences
 from course_utils.adaptive.count import count_corpus, count_texts
+from course_utils.adaptive.distill import distilled_rows
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
 from course_utils.adaptive.folder import open_model, open_tokenizer
 from course_utils.adaptive.initialize import mean_rows, random_rows
@@ -23,6 +24,7 @@ __all__ = [
     "choose_sequences",
     "count_corpus",
     "count_texts",
+    "distilled_rows",
     "extend_model",
     "extend_tokenizer",
     "mean_rows",

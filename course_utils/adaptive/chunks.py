@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from tokenizers import AddedToken
 
-from course_utils.adaptive.kinds import plain_encoder
+from course_utils.adaptive.kinds import plain_encoder, tokenizer_kind
 
 Chunks = list[tuple[bytes, int]]  # each with its count
 Words = tuple[np.ndarray, np.ndarray, np.ndarray]  # their ids end to end, their lengths and their counts
@@ -95,7 +95,8 @@ class Splitter:
         )
         # A chunk that starts at a comma must not be given a space, nor be the second half of an added token.
         disguised = self.encoder.normalizer is not None and any(token.normalized for token in added)
-        self.at_marks = not disguised and not getattr(self.encoder.pre_tokenizer, "add_prefix_space", False)
+        spaced = getattr(self.encoder.pre_tokenizer, "add_prefix_space", False)
+        self.at_marks = not (disguised or spaced or tokenizer_kind(tokenizer) == "Unigram")
         self.encoder.add_tokens([AddedToken(SEPARATOR, normalized=False)])
         self.separator_id = self.encoder.token_to_id(SEPARATOR)
 

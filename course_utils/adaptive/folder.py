@@ -14,7 +14,7 @@ from course_utils.errors import CourseError
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     """Load quietly, and turn a failure into a message."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -31,7 +31,7 @@ def _loading(name: str) -> Iterator[None]:
 
 
 def open_tokenizer(name: str) -> Any:
-    with _loading(name):
+    with loading(name):
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes of missing files
         raise CourseError(f"{name} has no tokenizer files. Save the tokenizer beside the model.")
@@ -40,7 +40,7 @@ def open_tokenizer(name: str) -> Any:
 
 def open_model(name: str) -> Any:
     """A fresh copy of the model, with the head that it was saved with."""
-    with _loading(name):
+    with loading(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         saved_as = (config.architectures or ["AutoModel"])[0]
         if not hasattr(transformers, saved_as):

@@ -1,4 +1,4 @@
-"""Step 5: embeddings for the new tokens, by the mean or at random. The third way is in projection.py."""
+"""Step 5: embeddings for the new tokens, by the mean or at random. See also projection.py and distill.py."""
 
 from collections.abc import Sequence
 

@@ -3,17 +3,18 @@
 import json
 from typing import Any, Literal
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 
 from course_utils.errors import CourseError
 
 Ids = tuple[int, ...]
-Kind = Literal["BPE", "WordPiece"]
+Kind = Literal["BPE", "WordPiece", "Unigram"]
 
 # For each model: its pre-tokenizer, and the normalizers under which a space still ends a word.
 KNOWN: dict[Kind, tuple[str, set[str]]] = {
     "BPE": ("ByteLevel", {"none", "NFC"}),
     "WordPiece": ("BertPreTokenizer", {"none", "BertNormalizer"}),
+    "Unigram": ("WhitespaceSplit + Metaspace", {"none", "Precompiled"}),
 }
 
 
@@ -22,11 +23,15 @@ def _backend(tokenizer: Any) -> Any:
 
 
 def _name(part: Any) -> str:
+    if isinstance(part, pre_tokenizers.Sequence):
+        return " + ".join(map(_name, part))  # type: ignore[call-overload]
+    if isinstance(part, pre_tokenizers.Metaspace) and not (part.split and part.prepend_scheme == "always"):
+        return "Metaspace that does not mark every word"
     return "none" if part is None else type(part).__name__
 
 
 def tokenizer_kind(tokenizer: Any) -> Kind:
-    """Which of the two supported kinds this is. Any other is refused, as our guarantees would not hold."""
+    """Which of the supported kinds this is. Any other is refused, as our guarantees would not hold."""
     backend, found = _backend(tokenizer), type(tokenizer).__name__
     if isinstance(backend, Tokenizer):
         model, cutter, normalizer = map(_name, (backend.model, backend.pre_tokenizer, backend.normalizer))
@@ -37,7 +42,7 @@ def tokenizer_kind(tokenizer: Any) -> Kind:
         found = f"{model} (pre-tokenizer: {cutter}, normalizer: {normalizer})"
     raise CourseError(
         f"this tokenizer is {found}, which is not supported. The supported kinds are byte-level BPE that "
-        "splits words as RoBERTa and GPT-2 do, and WordPiece as in BERT."
+        "splits words as RoBERTa and GPT-2 do, WordPiece as in BERT, and Unigram as in XLM-RoBERTa."
     )
 
 

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 
 from course_utils.adaptive.choose import choose_sequences
 from course_utils.adaptive.count import count_texts
+from course_utils.adaptive.distill import distilled_rows
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
 from course_utils.adaptive.folder import open_model, open_tokenizer, whole_folder
 from course_utils.adaptive.initialize import mean_rows, random_rows
@@ -23,7 +24,11 @@ from course_utils.adaptive.score import MIN_COUNT, SCORES, Candidate, require_on
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
-INITIALIZATIONS = ("mean", "projection", "random")
+INITIALIZATIONS = ("mean", "projection", "random", "distill")
+
+
+class NothingToAdd(CourseError):
+    """No sequence in the domain qualifies as a token."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,8 @@ class Adaptation:
             self.tokenizer.save_pretrained(folder)
             for weights in folder.glob("*.safetensors"):  # which are written for their owner's eyes only
                 shutil.copymode(folder / "config.json", weights)
-            # A token starts with Ġ or, in WordPiece, holds no punctuation; none holds white space. So none
-            # needs quoting or reads as a formula, and splitting a line at its tabs works as well as a parser.
+            # A token starts with Ġ or ▁ or, in WordPiece, holds no punctuation; none holds white space.
+            # So none needs quoting or reads as a formula, and a line can be split at its tabs.
             with (folder / "tokens.tsv").open("w", encoding="utf-8", newline="") as file:
                 table = csv.writer(file, delimiter="\t", quotechar=None, lineterminator="\n")
                 table.writerow(["id", "token", "pieces", *Candidate._fields])
@@ -74,7 +79,7 @@ def adapt_model(
     seed: int = 0,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Adaptation:
-    """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as projection reads them twice.
+    """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as they may be read twice.
 
     Savings are measured on `held_out`. Without it, they are measured on the domain's last tenth, with tokens
     chosen from the rest; the tokens that the model gets are always chosen from all of the domain.
@@ -106,7 +111,7 @@ def adapt_model(
     progress("Choosing tokens")
     chosen = choose(domain_counts)
     if not chosen:
-        raise CourseError(_nothing_to_add(rule, min_count or MIN_COUNT[rule], tokenizer))
+        raise NothingToAdd(_nothing_to_add(rule, min_count or MIN_COUNT[rule], tokenizer))
     sequences = list(chosen)
     extended = extend_tokenizer(tokenizer, sequences)
 
@@ -132,6 +137,8 @@ def adapt_model(
         rows = projected_rows(weight, sequences, projected, first_id)
     elif init == "random":
         rows = random_rows(weight, len(sequences), getattr(network.config, "initializer_range", 0.02), seed)
+    elif init == "distill":
+        rows = distilled_rows(network, sequences, extended, domain, seed=seed, progress=progress)
     else:
         rows = mean_rows(weight, sequences)
     extend_model(network, sequences, rows, first_id)

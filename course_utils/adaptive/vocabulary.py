@@ -1,6 +1,6 @@
-"""What BPE and WordPiece each need in order to take a new token, and which tokens are safe to give them."""
+"""What each kind of tokenizer needs in order to take a new token, and which tokens are safe to give it."""
 
-from abc import ABC, abstractmethod
+import math
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
 WHITE_SPACE = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 
 
-class Vocabulary(ABC):
+class Vocabulary:
     """An editable copy of a tokenizer's specification."""
 
     def __init__(self, tokenizer: Any) -> None:
@@ -21,14 +21,17 @@ class Vocabulary(ABC):
         self.model = self.specification["model"]
         self.added = {token["id"]: token["content"] for token in self.specification["added_tokens"]}
         # An added token that the model lacks is numbered after the model's, so it would move as that grows.
-        self.ids: dict[str, int] = self.model["vocab"]
+        self.ids = self._entries()
         self.ids.update({content: i for i, content in self.added.items()})
         self.pieces = {i: piece for piece, i in self.ids.items()}
         self.next_id = max(self.pieces) + 1
 
-    @abstractmethod
+    def _entries(self) -> dict[str, int]:
+        return self.model["vocab"]
+
     def spell(self, sequence: Ids) -> str:
         """The vocabulary entry that would stand for these tokens."""
+        return "".join(self.pieces[i] for i in sequence)
 
     def steps(self, sequence: Ids) -> list[Ids]:
         """The sequences that must be tokens for this one to fire, itself last."""
@@ -49,9 +52,6 @@ class Vocabulary(ABC):
 
 class BPE(Vocabulary):
     """A new token is a merge at the end of the table. It applies last, so it can only shorten a word."""
-
-    def spell(self, sequence: Ids) -> str:
-        return "".join(self.pieces[i] for i in sequence)
 
     def _bytes(self, sequence: Ids) -> bytes:
         return bytes(BYTE_OF[character] for character in self.spell(sequence))
@@ -101,5 +101,36 @@ class WordPiece(Vocabulary):
         return super().is_safe(sequence) and starts_word and not overrun
 
 
+class Unigram(Vocabulary):
+    """A word is cut where its pieces' scores add up to most. A new token scores just above its pieces."""
+
+    EDGE = 1e-6  # for each cut that a token saves: enough to win, and too little to change another choice
+
+    def _entries(self) -> dict[str, int]:
+        entries = self.model["vocab"]
+        entries += [[content, 0.0] for i, content in sorted(self.added.items()) if i >= len(entries)]
+        return {piece: i for i, (piece, _) in enumerate(entries)}
+
+    def _score(self, sequence: Ids) -> float:
+        return sum(self.model["vocab"][i][1] for i in sequence) + self.EDGE * (len(sequence) - 1)
+
+    @cached_property
+    def _lowest_safe_score(self) -> float:
+        """An unknown character is scored below the lowest entry. That matters only if a piece can hold it."""
+        pieces = {piece for i, piece in self.pieces.items() if i not in self.added}
+        if pieces >= set("".join(pieces)):
+            return -math.inf
+        return min(score for _, score in self.model["vocab"])
+
+    def is_safe(self, sequence: Ids) -> bool:
+        mark = self.specification["pre_tokenizer"]["pretokenizers"][-1]["replacement"]
+        starts_word = self.spell(sequence).startswith(mark)
+        return super().is_safe(sequence) and starts_word and self._score(sequence) >= self._lowest_safe_score
+
+    def add(self, sequence: Ids) -> None:
+        super().add(sequence)
+        self.model["vocab"].append([self.spell(sequence), self._score(sequence)])
+
+
 def read_vocabulary(tokenizer: Any) -> Vocabulary:
-    return BPE(tokenizer) if tokenizer_kind(tokenizer) == "BPE" else WordPiece(tokenizer)
+    return {"BPE": BPE, "WordPiece": WordPiece, "Unigram": Unigram}[tokenizer_kind(tokenizer)](tokenizer)

@@ -35,7 +35,7 @@ def slow_count(text, tokenizer, max_len=10):
 
 @pytest.fixture(
     scope="module",
-    params=["roberta", "gpt2", "bert", "roberta+prefix", "roberta+split", "gpt2+added", "bert+added"],
+    params=["roberta", "gpt2", "bert", "xlmr", "roberta+prefix", "roberta+split", "gpt2+added", "bert+added"],
 )
 def tokenizer(request, tokenizer_of):
     family, _, twist = request.param.partition("+")

@@ -10,7 +10,7 @@ from transformers import AutoTokenizer
 from course_utils.adaptive import adapt_model
 
 GLUE = [
-    *" \t\n\xa0\u3000\u2003\u1680'-,#éꙮ🦩ゑh",
+    *" \t\n\xa0\u3000\u2003\u1680'-,#éꙮ🦩ゑh▁\u0301\u200b",
     "  ",
     "'s",
     "s",
@@ -22,7 +22,9 @@ GLUE = [
 any_text = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
 
-@pytest.fixture(scope="module", params=["roberta", "gpt2", "bert", "gpt2+added", "bert+added"])
+@pytest.fixture(
+    scope="module", params=["roberta", "gpt2", "bert", "xlmr", "gpt2+added", "bert+added", "xlmr+added"]
+)
 def pair(request, adapted):
     family, _, added = request.param.partition("+")
     before, after, result = adapted(family, **({"added": ("[NEW]", "dysplas")} if added else {}))
@@ -31,7 +33,8 @@ def pair(request, adapted):
     words = [old.decode(list(sequence)) for sequence in pieces.values()]
     parts = st.sampled_from(words) | st.sampled_from(words).map(str.strip) | st.sampled_from(GLUE)
     texts = st.lists(parts | st.text(max_size=3), max_size=12).map("".join)
-    return SimpleNamespace(old=old, new=new, pieces=pieces, texts=texts, bpe=family != "bert", folder=after)
+    bpe = family in ("roberta", "gpt2")
+    return SimpleNamespace(old=old, new=new, pieces=pieces, texts=texts, bpe=bpe, family=family, folder=after)
 
 
 @any_text
@@ -84,10 +87,10 @@ def test_tokens_tsv_needs_no_quoting_and_holds_no_formula(pair):
     assert [row[1] for row in rows] == pair.new.convert_ids_to_tokens(list(pair.pieces))
     assert {len(row) for row in rows} == {8}
     assert not any(row[1][0] in "=+-@\"'" for row in rows)
-    assert any('"' in row[1] for row in rows) == pair.bpe
+    assert any('"' in row[1] for row in rows) == (pair.family != "bert")
 
 
-@pytest.mark.parametrize("family", ["roberta", "bert"])
+@pytest.mark.parametrize("family", ["roberta", "bert", "xlmr"])
 def test_an_adapted_model_can_be_adapted_again(adapted, base, family, tmp_path):
     _, first, _ = adapted(family)
     adapt_model([" oboes oboeist xylorimba"] * 9, base, str(first), held_out=[]).save(tmp_path / "second")

@@ -1,0 +1,53 @@
+"""Real tokenizers, with models small enough to build on the spot."""
+
+from functools import cache
+
+import pytest
+import torch
+import transformers
+
+NAMES = {
+    "roberta": "FacebookAI/roberta-base",
+    "gpt2": "openai-community/gpt2",
+    "bert": "google-bert/bert-base-uncased",
+    "xlmr": "FacebookAI/xlm-roberta-base",
+}
+ENCODER = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+TINY = {
+    "roberta": ("RobertaForMaskedLM", ENCODER),
+    "bert": ("BertForMaskedLM", ENCODER),
+    "xlmr": ("XLMRobertaForMaskedLM", ENCODER),
+    "gpt2": ("GPT2LMHeadModel", {"n_embd": 8, "n_layer": 1, "n_head": 2}),
+}
+
+
+@pytest.fixture(scope="session")
+def tokenizer_of():
+    return cache(
+        lambda family, **options: transformers.AutoTokenizer.from_pretrained(NAMES[family], **options)
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, tokenizer_of):
+    """Saves a random model with a real tokenizer, and gives its folder."""
+
+    @cache
+    def save(family, architecture=None, added=(), spare_rows=0, **settings):
+        folder = tmp_path_factory.mktemp(family)
+        tokenizer = tokenizer_of.__wrapped__(family) if added else tokenizer_of(family)
+        tokenizer.add_tokens(list(added))
+        usual, sizes = TINY[family]
+        model_class = getattr(transformers, architecture or usual)
+        torch.manual_seed(0)
+        model = model_class(
+            model_class.config_class(vocab_size=len(tokenizer) + spare_rows, **sizes, **settings)
+        )
+        for name, parameter in model.named_parameters():
+            if name.endswith("bias"):  # they start at 0, which would hide a lost bias
+                torch.nn.init.normal_(parameter)
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return str(folder)
+
+    return save
