@@ -10,6 +10,7 @@ import typer
 from course_utils.adapt_command import adapt
 from course_utils.console import out, plain_errors
 from course_utils.errors import CourseError
+from course_utils.reproduce_command import reproduce
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -38,17 +39,22 @@ def lab(context: typer.Context) -> None:
 @app.command()
 @plain_errors
 def fetch(
-    data: Annotated[bool, typer.Option(help="The public data sets too, which no lesson needs.")] = True,
+    data: Annotated[
+        bool, typer.Option(help="The public data sets and the experiments' models too; no lesson needs them.")
+    ] = True,
 ) -> None:
     """Download every model and data set, so that the course runs offline."""
     from course_utils.data.download import fetch as fetch_set
     from course_utils.data.download import registry
-    from course_utils.models import MODELS, download
+    from course_utils.models import DISTILROBERTA, MODELS, XLMR, download
 
     for model in MODELS:
         out.print(f"model {model}")
         download(model)
     out.print("The lessons and assignments now run offline.")
+    for model in (DISTILROBERTA, XLMR) if data else ():
+        out.print(f"model {model}")
+        download(model)
     for name in registry() if data else ():
         out.print(f"data set {name}")
         fetch_set(name)
@@ -75,3 +81,4 @@ def check(
 
 
 app.command()(adapt)
+app.command()(reproduce)

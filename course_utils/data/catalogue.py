@@ -1,6 +1,5 @@
 """Every data set that the course knows: whose it is, on what terms, and how to get its text."""
 
-import csv
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +10,7 @@ from xml.etree import ElementTree
 from course_utils.data.corpus import Corpus
 from course_utils.data.download import fetch
 from course_utils.data.hpo import hpo_documents
+from course_utils.data.labelled import Labelled, ag_news_rows, conll_sentences, reviews
 from course_utils.data.wikipedia import wikipedia_articles
 from course_utils.errors import CourseError
 
@@ -44,19 +44,8 @@ def _anthology(file: Path) -> Iterator[str]:
         yield "\n".join("".join(part.itertext()) for part in paper if part.tag in ("title", "abstract"))
 
 
-def _reviews(file: Path) -> Iterator[str]:
-    return (re.sub(r"(?:<br />)+", " ", review) for review in Corpus(file))
-
-
-def _ag_news(file: Path) -> Iterator[str]:
-    with file.open(encoding="utf-8", newline="") as table:
-        for _, title, description in csv.reader(table):
-            yield f"{title}\n{description}".replace("\\", " ")
-
-
-def _conll(file: Path) -> Iterator[str]:
-    for sentence in file.read_text(encoding="utf-8").split("\n\n"):
-        yield " ".join(row.split("\t")[0] for row in sentence.splitlines())
+def _unlabelled(reader: Callable[[Path], Iterable[Labelled]]) -> Callable[[Path], Iterable[str]]:
+    return lambda file: (example.text for example in reader(file))
 
 
 WIKIPEDIA = "Wikipedia contributors", "CC BY-SA 3.0"
@@ -85,13 +74,13 @@ CATALOGUE = {
         "news, by topic",
         "AG's corpus of news articles (Gulli), as classed by Zhang et al.",
         "non-commercial use; see ag-news-notices",
-        _read("ag-news-sample", _ag_news),
+        _read("ag-news-sample", _unlabelled(ag_news_rows)),
     ),
     "imdb-sample": DataSet(
         "film reviews, by sentiment",
         "IMDB reviews (Maas et al.), as sampled by Kaushik et al.",
         "the sample's repository is Apache-2.0",
-        _read("imdb-sample", _reviews, "train"),
+        _read("imdb-sample", _unlabelled(reviews), "train"),
     ),
     "chemprot": DataSet(
         "chemical-protein relations",
@@ -115,7 +104,7 @@ CATALOGUE = {
         "disease names in sentences",
         "labelled by the NCBI disease corpus team; split from SciBERT",
         UNSTATED,
-        _read("ncbi-disease", _conll, "train"),
+        _read("ncbi-disease", _unlabelled(conll_sentences), "train"),
     ),
     "novels-fr": DataSet("French base corpus", "ELTeC-fra", "public domain", _read("novels-fr", _whole)),
     "taln-abstracts-fr": DataSet(

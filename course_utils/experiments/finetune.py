@@ -1,0 +1,156 @@
+"""One run: fine-tune a saved model on a task, and score it."""
+
+import copy
+import math
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification
+
+from course_utils.adaptive import Ids, measure_savings, open_tokenizer
+from course_utils.adaptive.folder import loading
+from course_utils.data.labelled import Labelled
+from course_utils.experiments.batches import (
+    DEVICE,
+    by_length,
+    encode,
+    inputs,
+    padded,
+    shuffled_batches,
+    spaced,
+)
+from course_utils.experiments.metrics import score
+from course_utils.experiments.optimizer import Descent
+from course_utils.experiments.plan import Arm
+from course_utils.experiments.tasks import TASKS
+
+IGNORED = -100
+
+
+@dataclass(frozen=True)
+class Example:
+    ids: list[int]
+    labels: Sequence[str]
+    places: list[int]  # where each label is read: its word's first token. Words that were cut off have none.
+
+    def targets(self, classes: Sequence[str]) -> list[int]:
+        labels = dict(zip(self.places, self.labels, strict=False))
+        return [classes.index(labels[i]) if i in labels else IGNORED for i in range(len(self.ids))]
+
+
+def _labels(example: Labelled) -> Sequence[str]:
+    return [example.label] if isinstance(example.label, str) else example.label
+
+
+def examples_of(split: Sequence[Labelled], tokenizer: Any, max_length: int) -> list[Example]:
+    encoded = encode(tokenizer, [example.text for example in split], max_length)
+    examples = []
+    for i, example in enumerate(split):
+        if isinstance(example.label, str):
+            places = [0]
+        else:
+            tokens = (
+                encoded.char_to_token(i, word.start() + 1) for word in re.finditer(r"\S+", example.text)
+            )
+            places = [token for token in tokens if token is not None]
+        examples.append(Example(encoded.input_ids[i], _labels(example), places))
+    return examples
+
+
+class UsedRows(torch.nn.Module):
+    """An embedding that holds only the rows in use. The others get no gradient, so Adam would leave them.
+
+    A token in `tied` has no row of its own: it is always the mean of its pieces' rows.
+    """
+
+    def __init__(self, weight: torch.Tensor, used: set[int], tied: Mapping[int, Ids]) -> None:
+        super().__init__()
+        pieces = {i: tied.get(i, (i,)) for i in used}
+        kept = {i: row for row, i in enumerate(sorted(set().union(*pieces.values())))}
+        self.rows = torch.nn.Parameter(weight.detach()[list(kept)])
+        self.bags = {i: [kept[piece] for piece in own] for i, own in pieces.items()}
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        bags = padded([self.bags[i] for i in ids.flatten().tolist()], -1)
+        real = (bags >= 0).unsqueeze(-1)
+        vectors = torch.nn.functional.embedding(bags.clamp_min(0), self.rows)
+        return ((vectors * real).sum(1) / real.sum(1)).unflatten(0, ids.shape)
+
+
+def load_classifier(folder: str, classes: int, of_words: bool) -> Any:
+    kind: Any = AutoModelForTokenClassification if of_words else AutoModelForSequenceClassification
+    with loading(folder):
+        model = kind.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
+    if not of_words:  # The head reads one position, so the last feed-forward layer need not compute the rest.
+        attention = model.base_model.encoder.layer[-1].attention
+        attention.register_forward_hook(lambda module, args, output: (output[0][:, :1], *output[1:]))
+    return model
+
+
+def finetune(
+    arm: Arm, seed: int, folder: str, tied: Mapping[int, Ids], progress: Callable[[float], None]
+) -> dict[str, float]:
+    """The seed settles the head, dropout and the batches. The head and the batches are alike in all arms."""
+    task, settings = TASKS[arm.task], arm.settings
+    sizes = settings.train_size, settings.test_size, settings.test_size
+    splits = [split[: size or None] for split, size in zip(task.read(), sizes, strict=True)]
+    tokenizer, original = open_tokenizer(folder), open_tokenizer(arm.model)
+    train, dev, test = (examples_of(split, tokenizer, settings.max_length) for split in splits)
+    lengths = [len(example.ids) for example in examples_of(splits[0], original, settings.max_length)]
+    seen = Counter(label for example in train for label in example.labels)
+    classes, of_words = sorted(seen), task.metric == "entity-F1"
+
+    torch.manual_seed(seed)
+    model = load_classifier(folder, max(2, len(classes)), of_words)
+    used = {tokenizer.pad_token_id}.union(*(example.ids for example in train + dev + test))
+    model.set_input_embeddings(UsedRows(model.get_input_embeddings().weight, used, tied))
+    model.to(DEVICE)
+
+    def logits(batch: Sequence[Example]) -> torch.Tensor:
+        scores = model(**inputs([example.ids for example in batch], tokenizer.pad_token_id)).logits
+        return (scores if of_words else scores.unsqueeze(1))[..., : len(classes)]
+
+    @torch.no_grad()
+    def evaluate(examples: Sequence[Example]) -> float:
+        model.eval()
+        truth, guesses = [], []
+        for numbers in by_length(range(len(examples)), [len(example.ids) for example in examples], 32):
+            batch = [examples[i] for i in numbers]
+            for example, best in zip(batch, logits(batch).argmax(-1).tolist(), strict=True):
+                truth.append(example.labels)
+                guesses.append([classes[best[place]] for place in example.places])
+        return score(task.metric, truth, guesses)
+
+    steps = settings.epochs * math.ceil(len(train) / settings.batch_size)
+    descent, chance = Descent(model.parameters(), settings.learning_rate, steps), random.Random(seed)
+    done, history, best = 0, [], None
+    for _ in range(settings.epochs):
+        model.train()
+        for numbers in shuffled_batches(lengths, settings.batch_size, settings.pool, chance):
+            scores = logits([train[i] for i in numbers])
+            targets = padded([train[i].targets(classes) for i in numbers], IGNORED)[:, : scores.shape[1]]
+            descent.step(torch.nn.functional.cross_entropy(scores.flatten(0, 1), targets.flatten()))
+            progress((done := done + 1) / steps)
+        if settings.patience:
+            history.append(evaluate(dev))
+            since_best = len(history) - 1 - history.index(max(history))
+            if since_best == 0:
+                best = copy.deepcopy(model.state_dict())
+            elif since_best == settings.patience:
+                break
+    if best:
+        model.load_state_dict(best)
+
+    commonest = [[seen.most_common(1)[0][0]] * len(example.labels) for example in test]
+    texts = spaced(example.text for example in splits[2])
+    return {
+        "score": evaluate(test),
+        "dev_score": max(history) if history else evaluate(dev),
+        "majority": score(task.metric, [example.labels for example in test], commonest),
+        "tokens_saved": 100 * measure_savings(texts, original, tokenizer).share,
+    }

@@ -1,0 +1,31 @@
+"""Scores, in percent."""
+
+from collections.abc import Sequence
+
+from sklearn.metrics import f1_score
+
+Tags = Sequence[str]
+
+
+def entities(tags: Tags) -> set[tuple[int, int, str]]:
+    """The start, end and kind of each. As in CoNLL's own scoring, an I that continues nothing starts one.
+
+    >>> sorted(entities(["B-X", "I-X", "B-X", "O", "I-X"]))
+    [(0, 2, 'X'), (2, 3, 'X'), (4, 5, 'X')]
+    """
+    found, start, kind = set(), 0, ""
+    for position, tag in enumerate([*tags, "O"]):
+        if tag != f"I-{kind}":
+            if kind:
+                found.add((start, position, kind))
+            start, kind = position, tag[2:]
+    return found
+
+
+def score(metric: str, truth: Sequence[Tags], guesses: Sequence[Tags]) -> float:
+    """Each example has a sequence of labels: one long for a class, and one a word for entities."""
+    if metric == "entity-F1":
+        real, found = ({(i, e) for i, tags in enumerate(x) for e in entities(tags)} for x in (truth, guesses))
+        return 200 * len(real & found) / (len(real) + len(found) or 1)
+    classes = ([labels[0] for labels in x] for x in (truth, guesses))
+    return 100 * float(f1_score(*classes, average=metric.removesuffix("-F1"), zero_division=0))

@@ -1,0 +1,113 @@
+"""What to run: the arms of each experiment, the settings that they share, and the presets."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from course_utils.experiments.tasks import DEFAULT, MORE_LABELS, TASKS
+from course_utils.models import BERT, DISTILROBERTA, ROBERTA, XLMR
+
+DOMAINS = ("chemprot", "scierc", "ag-news", "imdb")
+SEEDS = (0, 1, 2)
+TAPT_PASSES = 10  # over the training texts. DAPT and exBERT make one over the domain corpus.
+
+
+@dataclass(frozen=True)
+class Method:
+    """What is done to the model before fine-tuning."""
+
+    tokens: int = 10_000
+    score: str = "kl"
+    init: str = "mean"
+    pretrain: Literal["task", "domain", "new rows"] | None = None
+    tied: bool = False  # in fine-tuning, a new row stays the mean of its pieces' rows
+
+
+# With 10,000 ids every candidate gets one, whatever the score. So scores are compared at smaller budgets.
+BUDGETS = (250, 500, 1000, 2000, 4000)
+METHODS = {
+    "unadapted": Method(tokens=0),
+    "mean": Method(),
+    "projection": Method(init="projection"),
+    "random": Method(init="random"),
+    "distill": Method(init="distill"),
+    "tapt": Method(tokens=0, pretrain="task"),
+    "dapt": Method(tokens=0, pretrain="domain"),
+    "exbert": Method(init="random", pretrain="new rows"),
+    "tied": Method(tied=True),
+    **{f"{score}-{n}": Method(n, score) for score in ("kl", "pmi", "frequency") for n in BUDGETS},
+    "frequency-2000-distill": Method(2000, "frequency", "distill"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to fine-tune. A size is an upper limit, and 0 means the whole split."""
+
+    train_size: int = 1000
+    test_size: int = 1000
+    max_length: int = 64
+    epochs: int = 3
+    patience: int = 0  # if not 0, keep the best epoch on development data, and stop this many after it
+    learning_rate: float = 1e-4
+    batch_size: int = 16
+    pool: int = 8  # batches whose examples are sorted by length together, for less padding
+
+
+PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, pool=1)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One method on one task. With no seeds it is adapted and measured, but not fine-tuned."""
+
+    task: str
+    method: str
+    model: str = DISTILROBERTA
+    seeds: tuple[int, ...] = SEEDS
+    settings: Settings = Settings()
+
+    @property
+    def name(self) -> dict[str, Any]:
+        return {"task": self.task, "model": self.model, "method": self.method}
+
+    def cut_down(self, examples: int) -> "Arm":
+        return replace(self, settings=replace(self.settings, train_size=examples, test_size=examples))
+
+
+def _arms(task: str, methods: str, model: str = DISTILROBERTA, seeds: tuple[int, ...] = SEEDS) -> list[Arm]:
+    settings = Settings(3000 if task == MORE_LABELS else 1000, max_length=TASKS[task].max_length)
+    return [Arm(task, method, model, seeds, settings) for method in methods.split()]
+
+
+PAPERS = "unadapted mean projection"
+PRESETS = {
+    "quick": _arms(DEFAULT, "unadapted mean", seeds=(0,)),
+    "cpu": [
+        *(arm for task in DOMAINS for arm in _arms(task, PAPERS)),
+        *_arms(
+            DEFAULT, "unadapted mean distill frequency-2000-distill frequency-2000 projection tied random"
+        ),
+        *_arms(DEFAULT, "kl-2000 pmi-2000 tapt dapt exbert"),
+        *_arms(MORE_LABELS, "unadapted mean"),
+    ],
+    "questions": [
+        *(arm for model in (DISTILROBERTA, BERT, XLMR) for arm in _arms(DEFAULT, "mean", model, ())),
+        *(
+            arm
+            for task in ("french", "japanese")
+            for model in (DISTILROBERTA, XLMR)
+            for arm in _arms(task, "mean", model, ())
+        ),
+        *_arms(DEFAULT, " ".join(f"{s}-{n}" for s in ("kl", "pmi", "frequency") for n in BUDGETS), seeds=()),
+        *_arms(DEFAULT, "projection random distill", seeds=()),
+        *_arms("ncbi-disease", "mean", seeds=()),
+        *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 kl-500 frequency-500"),
+        *_arms("ncbi-disease", "unadapted mean"),
+        *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
+    ],
+    "paper": [
+        Arm(task, method, ROBERTA, (0, 1, 2, 3, 4), PUBLISHED)
+        for task in DOMAINS
+        for method in PAPERS.split()
+    ],
+}

@@ -1,0 +1,131 @@
+"""The tables of lessons 06 and 07, drawn from the rows in a results folder."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from course_utils.experiments import OURS, YOURS
+from course_utils.experiments.plan import METHODS, PRESETS, Settings
+from course_utils.experiments.statistics import paired, readings
+from course_utils.experiments.store import ADAPTATIONS, RUNS, SETTINGS, read_table, unfinished
+
+BASELINE = "unadapted"
+
+
+@dataclass(frozen=True)
+class Results:
+    """`source` says whose a row is: "ours" for the course's, and "yours"."""
+
+    runs: pd.DataFrame
+    adaptations: pd.DataFrame
+
+
+def load_results(yours: str | Path | None = None) -> Results:
+    """The course's rows and those in your folder: by default my-results, here or one folder up."""
+    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
+    folders = {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
+
+    def both(name: str) -> pd.DataFrame:
+        tables = [read_table(folder, name).assign(source=source) for source, folder in folders.items()]
+        return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+    return Results(both(RUNS), both(ADAPTATIONS))
+
+
+def studies(runs: pd.DataFrame, column: str = "score") -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    """Runs that may be compared: their name, their rows, and their scores with a column a method."""
+    for _, rows in runs.groupby(["task", "model", "source", *SETTINGS], sort=False):
+        first, usual = rows.iloc[0], Settings()
+        unusual = [f"{n} {first[n]:g}" for n in SETTINGS if first[n] != getattr(usual, n)]
+        name = ", ".join([first.task, Path(first.model).name, first.source, *unusual])
+        scores = rows.pivot(index="seed", columns="method", values=column)
+        known = [method for method in METHODS if method in scores]
+        yield name, rows, scores[list(dict.fromkeys([*known, *scores]))]
+
+
+def differences(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
+    """A row an arm, with its mean score and its `Difference` from the unadapted model."""
+    found = [
+        {
+            "study": name,
+            "method": method,
+            "seeds": int(scores[method].count()),
+            "metric": rows.metric.iloc[0],
+            "score": scores[method].mean(),
+            "majority": rows.majority.iloc[0],
+            "tokens_saved": rows.tokens_saved[rows.method == method].iloc[0],
+            "difference": paired(scores[method], scores.get(BASELINE, pd.Series(dtype=float))),
+        }
+        for name, rows, scores in studies(runs, column)
+        for method in scores
+    ]
+    return pd.DataFrame(found)
+
+
+def accuracy_table(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
+    """`differences`, to be read. With `column="dev_score"`, on development data."""
+    table = {}
+    for arm in differences(runs, column).itertuples():
+        guess = f"majority class: {arm.majority:.1f}" if column == "score" else ""
+        is_baseline = arm.method == BASELINE
+        table[f"{arm.study} ({arm.metric})", arm.method] = {
+            "seeds": arm.seeds,
+            "fewer tokens": f"{arm.tokens_saved:.1f}%",
+            "score": f"{arm.score:.1f}",
+            "difference": "" if is_baseline else str(arm.difference),
+            "verdict": guess if is_baseline else arm.difference.verdict,
+        }
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+def share_table(
+    runs: pd.DataFrame, methods: Sequence[str] = (BASELINE, "mean", "projection")
+) -> pd.DataFrame:
+    """Both readings of "97% of the benefit", against whichever of DAPT and TAPT was run."""
+    table = {}
+    for name, _, scores in studies(runs):
+        rivals = [rival for rival in ("dapt", "tapt") if rival in scores and BASELINE in scores]
+        for rival, method in ((rival, method) for rival in rivals for method in methods if method in scores):
+            ratio, share = readings(scores[method], scores[BASELINE], scores[rival])
+            table[name, f"against {rival}", method] = {
+                "ratio of scores": f"{ratio:.1%}",
+                "share of the gain": f"none: {rival} has no clear gain"
+                if math.isnan(share)
+                else f"{share:.0%}",
+            }
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+def cost_table(adaptations: pd.DataFrame) -> pd.DataFrame:
+    table = {
+        (f"{row.task}, {Path(row.model).name}, {row.source}", row.method): {
+            "CPU seconds to adapt": f"{row.cpu_seconds:,.0f}",
+            "tokens added": f"{row.tokens_added:,.0f}",
+            "more parameters": f"{row.parameters_added / row.parameters:.1%}",
+            "fewer tokens": f"{row.tokens_saved:.1f}%",
+            "time of inference": f"×{row.inference_time:.2f}",
+            "drift": f"{row.drift:.2f}",
+        }
+        for row in adaptations.sort_values(["task", "model", "source"], kind="stable").itertuples()
+        if row.method != BASELINE
+    }
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+def quoted_table() -> pd.DataFrame:
+    """Gururangan et al. (2020), Table 5. These are quoted: we did not run them."""
+    return pd.read_csv(OURS / "quoted.csv", index_col="task").drop(columns="source")
+
+
+def not_run(preset: str) -> str:
+    """What our results lack of a preset, in words."""
+    left: dict[str, list[str]] = {}
+    arms = [arm for arm in unfinished(PRESETS[preset], OURS) if arm.seeds]
+    for arm in arms:
+        left.setdefault(f"{arm.task} on {Path(arm.model).name}", []).append(arm.method)
+    planned, missing = (sum(len(arm.seeds) for arm in some) for some in (PRESETS[preset], arms))
+    lines = [f"  not run, or not with every seed: {name}: {', '.join(own)}" for name, own in left.items()]
+    return "\n".join([f"{planned - missing} of the {planned} runs of `{preset}` are in our results.", *lines])

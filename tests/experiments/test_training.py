@@ -1,0 +1,112 @@
+"""Fine-tuning and pretraining on tiny models; each short cut must give what the plain way gives."""
+
+import random
+
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification
+
+from course_utils.adaptive import open_model
+from course_utils.data.labelled import Labelled
+from course_utils.experiments import finetune as module
+from course_utils.experiments.batches import inputs, shuffled_batches
+from course_utils.experiments.drift import describe_rows, drift
+from course_utils.experiments.finetune import UsedRows, examples_of, finetune, load_classifier
+from course_utils.experiments.plan import Arm, Settings
+from course_utils.experiments.pretrain import pretrain
+from course_utils.experiments.tasks import TASKS, Splits, Task
+
+
+@pytest.mark.parametrize("family", ["roberta", "bert", "xlmr"])
+def test_the_short_cuts_change_no_logit_and_no_gradient(tiny_model, family):
+    folder, rows = tiny_model(family, initializer_range=0.5), [[5, 900, 7, 900], [5, 31]]
+    torch.manual_seed(0)
+    plain = AutoModelForSequenceClassification.from_pretrained(folder, num_labels=3)
+    torch.manual_seed(0)
+    quick, pad = load_classifier(folder, 3, of_words=False), plain.config.pad_token_id
+    used = sorted({pad, 5, 7, 31, 900})
+    quick.set_input_embeddings(UsedRows(quick.get_input_embeddings().weight, set(used), {}))
+    logits = [model(**inputs(rows, pad)).logits for model in (plain, quick)]
+    torch.testing.assert_close(*logits)
+    sum(each.square().sum() for each in logits).backward()
+    gradient = plain.get_input_embeddings().weight.grad
+    torch.testing.assert_close(quick.get_input_embeddings().rows.grad, gradient[used], atol=1e-4, rtol=1e-3)
+
+
+def test_a_tied_row_is_its_pieces_mean_and_trains_them():
+    embedding = UsedRows(torch.tensor([[0.0], [2.0], [6.0], [99.0]]), {0, 3}, {3: (1, 2)})
+    vectors = embedding(torch.tensor([[3, 0]]))
+    assert vectors.tolist() == [[[4.0], [0.0]]]
+    vectors[0, 0].backward()
+    assert embedding.rows.grad.tolist() == [[0.0], [0.5], [0.5]]
+
+
+def test_an_epoch_has_each_example_once():
+    batches = shuffled_batches([i % 7 for i in range(70)], 16, 2, random.Random(0))
+    assert sorted(sum(batches, [])) == list(range(70))  # noqa: RUF017
+    assert sorted(map(len, batches)) == [6, 16, 16, 16, 16]
+
+
+@pytest.mark.parametrize("family", ["roberta", "bert", "xlmr"])
+def test_a_words_label_is_read_at_its_first_token(tokenizer_of, family):
+    tokenizer, sentence = tokenizer_of(family), Labelled("the hypoplasia is here", ("O", "B-D", "O", "O"))
+    size = len(tokenizer.tokenize(" hypoplasia"))
+    [whole], [cut] = (examples_of([sentence], tokenizer, length) for length in (64, 4))
+    assert whole.places == [1, 2, 2 + size, 3 + size]
+    assert cut.targets(["B-D", "O"]) == [-100, 1, 0, -100]
+
+
+def toy(metric):
+    texts = [f"{a} {b}" for a in ("the", "one", "that", "some") for b in ("cat", "dog", "bus", "car")]
+    animal = [text.endswith(("cat", "dog")) for text in texts]
+    labels = [("O", "B-A" if yes else "O") if metric == "entity-F1" else str(yes) for yes in animal]
+    examples = list(map(Labelled, texts, labels))
+    return Task("toy", metric, lambda: Splits(examples[:12], examples[12:], examples[12:]), ())
+
+
+@pytest.mark.parametrize(("metric", "majority"), [("micro-F1", 50), ("entity-F1", 0)])
+def test_an_easy_task_is_learnt(tiny_model, monkeypatch, metric, majority):
+    monkeypatch.setitem(TASKS, "toy", toy(metric))
+    folder = tiny_model("roberta", hidden_dropout_prob=0.0)
+    arm = Arm("toy", "unadapted", folder, settings=Settings(epochs=60, learning_rate=0.03, batch_size=6))
+    found = finetune(arm, 0, folder, {}, lambda share: None)
+    assert found == {"score": 100, "dev_score": 100, "majority": majority, "tokens_saved": 0}
+
+
+def test_patience_stops_and_goes_back_to_the_best_epoch(tiny_model, monkeypatch):
+    monkeypatch.setitem(TASKS, "toy", toy("micro-F1"))
+    folder, scores, heads, models = tiny_model("roberta"), iter([50, 70, 60, 70, 11, 22]), [], []
+
+    def scripted(*_):
+        heads.append(models[0].classifier.out_proj.weight.detach().clone())
+        return next(scores)
+
+    def load(*arguments):
+        models.append(load_classifier(*arguments))
+        return models[0]
+
+    monkeypatch.setattr(module, "score", scripted)
+    monkeypatch.setattr(module, "load_classifier", load)
+    arm = Arm("toy", "unadapted", folder, settings=Settings(epochs=10, patience=2, learning_rate=0.01))
+    found = finetune(arm, 0, folder, {}, lambda share: None)
+    assert (found["dev_score"], found["score"]) == (70, 11)
+    assert torch.equal(heads[4], heads[1]) and not torch.equal(heads[3], heads[1])
+
+
+@pytest.mark.parametrize("first_new_id", [None, 50_000])
+def test_pretraining_changes_everything_or_the_new_rows_alone(tiny_model, tokenizer_of, first_new_id):
+    model, before = (open_model(tiny_model("roberta")) for _ in range(2))
+    pretrain(model, tokenizer_of("roberta"), ["the cat sat on the mat " * 20] * 8, 2, first_new_id)
+    old, new = (each.get_input_embeddings().weight for each in (before, model))
+    assert not torch.equal(old[50_000:], new[50_000:])
+    same = [torch.equal(old[:50_000], new[:50_000])]
+    same += map(torch.equal, *(each.roberta.encoder.parameters() for each in (before, model)))
+    assert all(same) if first_new_id else not any(same[:2])
+
+
+def test_drift_and_the_shape_of_new_rows_on_worked_examples():
+    old = torch.tensor([[0.0, 0.0], [4.0, 0.0]])
+    assert drift(old, old + torch.tensor([0.0, 1.0])) == 0.25
+    weight = torch.tensor([[2.0, 0.0], [-2.0, 0.0], [0.0, 2.0], [0.0, -2.0], [1.0, 1.0], [-1.0, -1.0]])
+    found = describe_rows(weight, {4: (0, 2), 5: (1, 3)})
+    assert found == pytest.approx({"spread": 2**0.5 / 2, "directions": 1, "spelling": 1})
