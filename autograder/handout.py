@@ -11,10 +11,11 @@ import course_utils
 from autograder.build import built_files
 from course_utils.colab import DISTRIBUTION
 from course_utils.errors import CourseError
+from course_utils.experiments import OURS
 
 PACKAGE = Path(__file__).parent
 COURSE = ("notebooks", "source", "release", "docs", "nbgrader_config.py", "course.toml", "LICENSE")
-STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "data.md")
+STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md")
 GITIGNORE = """\
 # A class's work and marks stay out of the repository.
 /gradebook.db*
@@ -24,6 +25,7 @@ GITIGNORE = """\
 /*.csv
 /*.html
 .ipynb_checkpoints/
+/my-results/
 """
 KIT_README = """\
 # Tokens to Text
@@ -94,6 +96,7 @@ def write_kit(root: Path, out: Path) -> None:
         raise CourseError(f"{out} exists and is not a kit. Choose another name.")
     files = {path.relative_to(root).as_posix(): text.encode() for path, text in built_files(root).items()}
     files |= _files(Path(course_utils.__file__).parent.parent, "course_utils") | _files(template(), "LICENSE")
+    files |= {f"course_utils/{name}": data for name, data in _files(OURS.parent, OURS.name).items()}
     for name in STUDENT_DOCS:
         files |= _files(template(), f"docs/{name}") | _files(root, f"docs/{name}")
     files |= {"README.md": KIT_README.encode(), "pyproject.toml": _kit_project().encode()}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from course_utils.experiments.tasks import DEFAULT, MORE_LABELS, TASKS
+from course_utils.experiments.tasks import DEFAULT, MORE_LABELS
 from course_utils.models import BERT, DISTILROBERTA, ROBERTA, XLMR
 
 DOMAINS = ("chemprot", "scierc", "ag-news", "imdb")
@@ -48,12 +48,18 @@ class Settings:
     max_length: int = 64
     epochs: int = 3
     patience: int = 0  # if not 0, keep the best epoch on development data, and stop this many after it
-    learning_rate: float = 1e-4
+    learning_rate: float = 5e-5
     batch_size: int = 16
     pool: int = 8  # batches whose examples are sorted by length together, for less padding
 
 
 PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, pool=1)
+# Where a task departs from `Settings()`. The rates were chosen on the unadapted model's development score.
+TASK_SETTINGS = {
+    DEFAULT: Settings(learning_rate=1e-4),
+    MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4),
+    "imdb": Settings(max_length=128),
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class Arm:
 
 
 def _arms(task: str, methods: str, model: str = DISTILROBERTA, seeds: tuple[int, ...] = SEEDS) -> list[Arm]:
-    settings = Settings(3000 if task == MORE_LABELS else 1000, max_length=TASKS[task].max_length)
+    settings = TASK_SETTINGS.get(task, Settings())
     return [Arm(task, method, model, seeds, settings) for method in methods.split()]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from course_utils.experiments import OURS, YOURS
-from course_utils.experiments.plan import METHODS, PRESETS, Settings
+from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
 from course_utils.experiments.statistics import paired, readings
 from course_utils.experiments.store import ADAPTATIONS, RUNS, SETTINGS, read_table, unfinished
 
@@ -38,7 +38,8 @@ def load_results(yours: str | Path | None = None) -> Results:
 def studies(runs: pd.DataFrame, column: str = "score") -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
     """Runs that may be compared: their name, their rows, and their scores with a column a method."""
     for _, rows in runs.groupby(["task", "model", "source", *SETTINGS], sort=False):
-        first, usual = rows.iloc[0], Settings()
+        first = rows.iloc[0]
+        usual = TASK_SETTINGS.get(first.task, Settings())
         unusual = [f"{n} {first[n]:g}" for n in SETTINGS if first[n] != getattr(usual, n)]
         name = ", ".join([first.task, Path(first.model).name, first.source, *unusual])
         scores = rows.pivot(index="seed", columns="method", values=column)

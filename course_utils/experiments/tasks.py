@@ -31,7 +31,6 @@ class Task:
     read: Callable[[], Splits]
     corpora: tuple[str, ...]
     base: str = "wikipedia-en"
-    max_length: int = 64
 
 
 def _shuffled(examples: Iterable[Labelled]) -> list[Labelled]:
@@ -85,9 +84,7 @@ TASKS = {
     ),
     "scierc": Task("CS", "macro-F1", partial(_published, "scierc", json_lines), ("acl-abstracts", "scierc")),
     "ag-news": Task("News", "macro-F1", _ag_news, ("wikinews", "ag-news-sample")),
-    "imdb": Task(
-        "Reviews", "macro-F1", partial(_published, "imdb-sample", reviews), ("imdb-sample",), max_length=128
-    ),
+    "imdb": Task("Reviews", "macro-F1", partial(_published, "imdb-sample", reviews), ("imdb-sample",)),
     "ncbi-disease": Task(
         "disease names",
         "entity-F1",

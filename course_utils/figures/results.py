@@ -1,0 +1,83 @@
+"""Lessons 06 and 07: the experiments' results."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from course_utils.errors import CourseError
+from course_utils.experiments.tables import BASELINE, differences
+from course_utils.figures.style import BLUE, GREEN, GREY, SERIES, VERMILION, Picture, canvas, picture
+
+VERDICTS = {"better": (GREEN, "^"), "worse": (VERMILION, "v"), "can't be told from 0": (BLUE, "o")}
+MEASURES = {
+    "tokens_saved": ("fewer tokens (%)", "{:.1f}"),
+    "tokens_added": ("tokens added", "{:,.0f}"),
+    "characters_a_token": ("characters a token, before", "{:.1f}"),
+    "drift": ("drift", "{:.2f}"),
+    "spread": ("spread (old rows: 1)", "{:.2f}"),
+    "directions": ("directions in use", "{:.0f}"),
+    "spelling": ("cosine with the mean", "{:.2f}"),
+}
+
+
+def differences_picture(runs: pd.DataFrame, title: str, column: str = "score") -> Picture:
+    """Each arm's difference from the unadapted model, with its interval."""
+    found = differences(runs, column)
+    arms = [arm for arm in found.itertuples() if arm.method != BASELINE and str(arm.difference)]
+    if not arms:
+        raise CourseError("These runs have no arm with an unadapted run to compare it with.")
+    figure, axis = canvas(size=(8, 1.6 + 0.32 * len(arms)))
+    axis.axvline(0, color="black", linewidth=0.8)
+    legend = {}
+    for place, arm in enumerate(arms):
+        mean, low, high = arm.difference
+        colour, marker = VERDICTS.get(arm.difference.verdict, (GREY, "s"))
+        axis.hlines(place, low, high, color=colour, linewidth=2)
+        [legend[arm.difference.verdict]] = axis.plot(mean, place, marker, color=colour, markersize=8)
+    parts = [[*arm.study.split(", "), arm.method] for arm in arms]
+    shared = set.intersection(*(set(own[:-1]) for own in parts))
+    labels = [", ".join(part for part in own if part not in shared) for own in parts]
+    axis.set_yticks(range(len(arms)), labels)
+    split = "test" if column == "score" else "development"
+    axis.set(
+        xlabel=f"points of {split} F1 above unadapted, with the 95% interval", ylim=(len(arms) - 0.5, -0.5)
+    )
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend), frameon=False)
+    figure.suptitle(title)
+    said = "; ".join(f"{label}: {arm.difference}" for label, arm in zip(labels, arms, strict=True))
+    return picture(figure, f"{title}. Differences in {split} F1 from the unadapted model. {said}.")
+
+
+def measures_picture(rows: Mapping[str, pd.Series], columns: Sequence[str], title: str) -> Picture:
+    """Some rows of adaptations.csv, by their labels: a panel of bars for each column."""
+    figure, axes = canvas(1, len(columns), (8.5, 1.4 + 0.38 * len(rows)), sharey=True, squeeze=False)
+    said = []
+    for axis, column, colour in zip(axes[0], columns, SERIES, strict=False):
+        name, form = MEASURES[column]
+        values = [row[column] for row in rows.values()]
+        texts = list(map(form.format, values))
+        axis.bar_label(axis.barh(list(rows), values, color=colour), texts, padding=3, size=9)
+        axis.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
+        axis.margins(x=0.3)
+        said.append(
+            f"{name}: " + ", ".join(f"{label} {text}" for label, text in zip(rows, texts, strict=True))
+        )
+    figure.suptitle(title)
+    return picture(figure, f"{title}. Bar charts of {'; '.join(said)}.")
+
+
+def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence[str], title: str) -> Picture:
+    """A line for each group of rows of adaptations.csv, and a panel for each column."""
+    figure, axes = canvas(1, len(columns), squeeze=False)
+    said = []
+    for axis, column in zip(axes[0], columns, strict=True):
+        name, form = MEASURES[column]
+        for (label, rows), marker in zip(curves.items(), "os^Dv*", strict=False):
+            rows = rows.sort_values(x)
+            axis.plot(rows[x], rows[column], marker=marker, label=label)
+            first, last = (form.format(rows[column].iloc[end]) for end in (0, -1))
+            said.append(f"{name} for {label} goes from {first} to {last}")
+        axis.set(xlabel=MEASURES[x][0], ylabel=name, xlim=(0, None), ylim=(0, None))
+    axes[0, 0].legend(frameon=False)
+    figure.suptitle(title)
+    return picture(figure, f"{title}. As {MEASURES[x][0]} grows, {'; '.join(said)}.")

@@ -1,0 +1,77 @@
+"""Intervals, shares, and the tables and figures that show them."""
+
+import math
+from dataclasses import asdict
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+from course_utils.experiments import OURS
+from course_utils.experiments.plan import PRESETS, Settings
+from course_utils.experiments.statistics import paired, readings
+from course_utils.experiments.tables import accuracy_table, load_results, quoted_table, share_table
+from course_utils.figures.results import differences_picture
+
+BASE = pd.Series([60.0, 70.0, 80.0])
+
+
+def runs(source="ours", train_size=1000, **methods):
+    shared = {"task": "t", "model": "m", "metric": "F1", "majority": 5, "tokens_saved": 0, "source": source}
+    shared |= asdict(Settings(train_size))
+    return pd.DataFrame(
+        shared | {"method": method, "seed": seed, "score": value}
+        for method, values in methods.items()
+        for seed, value in enumerate(values)
+    )
+
+
+def test_the_interval_is_paired_by_seed_whatever_the_order():
+    arm = pd.Series({2: 82.5, 0: 62.0, 1: 71.5, 7: 0.0})
+    expected = stats.ttest_rel([62.0, 71.5, 82.5], BASE).confidence_interval()
+    assert paired(arm, BASE) == pytest.approx((2, *expected))
+    assert [paired(*pair).verdict for pair in [(arm, BASE), (BASE, arm)]] == ["better", "worse"]
+    assert paired(BASE + [3, -1, 1], BASE).verdict == "can't be told from 0"  # noqa: RUF005
+    assert paired(BASE[:1] + 9, BASE).verdict == "too few seeds"
+
+
+def test_no_share_is_given_of_a_gain_within_noise():
+    clear, noisy = pd.Series([64.0, 74.5, 83.5]), pd.Series([69.0, 68.0, 85.0])
+    assert readings(BASE + 1, BASE, clear) == pytest.approx((71 / 74, 1 / 4))
+    assert math.isnan(readings(BASE + 1, BASE, noisy)[1])
+    table = share_table(runs(unadapted=BASE, mean=BASE + 1, dapt=clear, tapt=noisy))
+    assert table.xs("mean", level=2).to_numpy().tolist() == [
+        ["95.9%", "25%"],
+        ["95.9%", "none: tapt has no clear gain"],
+    ]
+
+
+def test_runs_of_other_people_or_settings_are_never_pooled():
+    others = [runs("yours", mean=[1]), runs(train_size=16, unadapted=[10], mean=[13])]
+    mixed = pd.concat([runs(unadapted=BASE, mean=[58, 68.5, 77.5]), *others])
+    table = accuracy_table(mixed).xs("mean", level=1)
+    assert table[["seeds", "score", "difference"]].to_numpy().tolist() == [
+        [3, "68.0", "-2.0 [-3.2, -0.8]"],
+        [1, "1.0", ""],
+        [1, "13.0", "+3.0"],
+    ]
+    assert "mean: -2.0 [-3.2, -0.8]; train_size 16, mean: +3.0" in differences_picture(mixed, "Title").alt
+
+
+def test_plain_roberta_has_most_of_dapts_quoted_score():
+    means = quoted_table().mean()
+    assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7
+
+
+def test_our_runs_are_planned_ones_and_their_baselines_beat_the_majority_class():
+    ours = load_results(OURS).runs
+    planned = {
+        (arm.task, arm.model, arm.method, seed, *asdict(arm.settings).values())
+        for arms in PRESETS.values()
+        for arm in arms
+        for seed in arm.seeds
+    }
+    key = ["task", "model", "method", "seed", *asdict(Settings())]
+    assert set(ours[key].itertuples(index=False, name=None)) <= planned
+    baselines = ours[ours.method == "unadapted"]
+    assert len(baselines) and (baselines.score > baselines.majority + 10).all()
