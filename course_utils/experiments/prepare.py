@@ -15,6 +15,7 @@ from course_utils.experiments.batches import spaced
 from course_utils.experiments.drift import compare_readers, describe_rows
 from course_utils.experiments.plan import METHODS, TAPT_PASSES, Arm
 from course_utils.experiments.pretrain import pretrain
+from course_utils.experiments.probe import probe_rows
 from course_utils.experiments.tasks import TASKS, domain_corpus
 
 RECORD = "prepared.json"
@@ -64,6 +65,8 @@ def prepare(arm: Arm, folder: Path, progress: Callable[[float], None]) -> tuple[
         **compare_readers((old_model, old_tokenizer), (model, tokenizer), texts),
         **(describe_rows(model.get_input_embeddings().weight, pieces) if len(pieces) > 1 else {}),
     }
+    if train and isinstance(train[0].label, str):
+        costs |= probe_rows(model.get_input_embeddings().weight, tokenizer, train, dev, task.metric)
     if arm.seeds:
         with whole_folder(folder, overwrite=False) as new:
             model.save_pretrained(new)

@@ -89,7 +89,7 @@ TASKS = {
         "disease names",
         "entity-F1",
         partial(_published, "ncbi-disease", conll_sentences),
-        ("craft", "ncbi-disease"),
+        ("ncbi-disease",),
     ),
     "french": Task(
         "French", "", partial(_unlabelled, "taln-abstracts-fr"), ("taln-abstracts-fr",), "novels-fr"
