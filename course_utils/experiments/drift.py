@@ -1,5 +1,6 @@
 """What adaptation does to a model before any fine-tuning: how far its states move, and how fast it runs."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,6 +12,9 @@ from course_utils.adaptive import Ids, mean_rows
 from course_utils.experiments.batches import DEVICE, by_length, encode, inputs
 
 BUDGET, MAX_LENGTH = 3000, 256  # old tokens, in all and in a text
+ROUNDS = 2
+# The CPU's own clock does not count other programs' turns. A GPU works while that clock stands still.
+CLOCK = time.process_time if DEVICE == "cpu" else time.perf_counter
 Reader = tuple[Any, Any]  # a model and its tokenizer
 
 
@@ -19,29 +23,42 @@ def drift(old: torch.Tensor, new: torch.Tensor) -> float:
     return ((new - old).norm(dim=1).mean() / torch.pdist(old).mean()).item()
 
 
+class _Reading:
+    """One model's pass over some texts, in batches of like length. It keeps each batch's best time."""
+
+    def __init__(self, model: Any, tokenizer: Any, texts: Sequence[str], batch_size: int) -> None:
+        self.body, self.pad_id = model.base_model.to(DEVICE).eval(), tokenizer.pad_token_id
+        self.rows = encode(tokenizer, texts, MAX_LENGTH).input_ids
+        self.batches = by_length(range(len(texts)), list(map(len, self.rows)), batch_size)
+        self.states = torch.empty(len(texts), model.config.hidden_size)
+        self.seconds = [math.inf] * len(self.batches)
+
+    def read(self, batch: int) -> None:
+        numbers, start = self.batches[batch], CLOCK()
+        output = self.body(**inputs([self.rows[i] for i in numbers], self.pad_id))
+        self.states[numbers] = output.last_hidden_state[:, 0].cpu()
+        self.seconds[batch] = min(self.seconds[batch], CLOCK() - start)
+
+
 @torch.no_grad()
 def compare_readers(old: Reader, new: Reader, texts: Sequence[str]) -> dict[str, float]:
     """The drift of the first position's last state, which a classifier reads, and the ratio of times."""
     lengths = list(map(len, encode(old[1], texts, MAX_LENGTH).input_ids))
     count = max(2, int(np.searchsorted(np.cumsum(lengths), BUDGET)))
-    # The CPU's own clock does not count other programs' turns. A GPU works while that clock stands still.
-    clock = time.process_time if DEVICE == "cpu" else time.perf_counter
-    states, seconds = [], []
-    for model, tokenizer in (old, new):
-        body, rows = (
-            model.base_model.to(DEVICE).eval(),
-            encode(tokenizer, texts[:count], MAX_LENGTH).input_ids,
-        )
-        found = torch.empty(len(rows), model.config.hidden_size)
-        body(**inputs(rows[:2], tokenizer.pad_token_id))  # the first call is slow
-        start = clock()
-        for batch in by_length(range(len(rows)), list(map(len, rows)), max(1, 400 * count // BUDGET)):
-            output = body(**inputs([rows[i] for i in batch], tokenizer.pad_token_id))
-            found[batch] = output.last_hidden_state[:, 0].cpu()
-        seconds.append(clock() - start)
-        states.append(found)
-        body.cpu()
-    return {"drift": drift(*states), "inference_time": seconds[1] / seconds[0]}
+    size = max(1, 400 * count // BUDGET)
+    readings = [_Reading(*reader, texts[:count], size) for reader in (old, new)]
+    # The two take turns, so that a slow spell of the machine falls on both.
+    for _ in range(ROUNDS):
+        for batch in range(math.ceil(len(texts[:count]) / size)):
+            for reading in readings:
+                reading.read(batch)
+    for reading in readings:
+        reading.body.cpu()
+    before, after = readings
+    return {
+        "drift": drift(before.states, after.states),
+        "inference_time": sum(after.seconds) / sum(before.seconds),
+    }
 
 
 @torch.no_grad()
