@@ -49,15 +49,15 @@ class Settings:
     epochs: int = 3
     patience: int = 0  # if not 0, keep the best epoch on development data, and stop this many after it
     learning_rate: float = 5e-5
-    batch_size: int = 16
+    batch_size: int = 8
     pool: int = 8  # batches whose examples are sorted by length together, for less padding
 
 
-PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, pool=1)
-# Where a task departs from `Settings()`. The rates were chosen on the unadapted model's development score.
+PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
+# Where a task departs from `Settings()`. All were chosen on development scores: see docs/experiments.md.
 TASK_SETTINGS = {
-    DEFAULT: Settings(learning_rate=1e-4),
-    MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4),
+    DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
+    MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4, batch_size=16),
     "imdb": Settings(max_length=128),
 }
 
