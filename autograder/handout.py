@@ -25,7 +25,7 @@ GITIGNORE = """\
 /*.csv
 /*.html
 .ipynb_checkpoints/
-/my-results/
+my-results/
 """
 KIT_README = """\
 # Tokens to Text

@@ -46,13 +46,13 @@ def fetch(
     """Download every model and data set, so that the course runs offline."""
     from course_utils.data.download import fetch as fetch_set
     from course_utils.data.download import registry
-    from course_utils.models import DISTILROBERTA, MODELS, XLMR, download
+    from course_utils.models import MODELS, XLMR, download
 
     for model in MODELS:
         out.print(f"model {model}")
         download(model)
     out.print("The lessons and assignments now run offline.")
-    for model in (DISTILROBERTA, XLMR) if data else ():
+    for model in (XLMR,) if data else ():
         out.print(f"model {model}")
         download(model)
     for name in registry() if data else ():

@@ -12,8 +12,9 @@ DISTILGPT2 = "distilbert/distilgpt2"
 GPT2 = "openai-community/gpt2"
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
-MODELS = (DISTILGPT2, GPT2, BERT, ROBERTA)
-DISTILROBERTA, XLMR = "distilbert/distilroberta-base", "FacebookAI/xlm-roberta-base"  # for experiments alone
+DISTILROBERTA = "distilbert/distilroberta-base"
+MODELS = (DISTILGPT2, GPT2, BERT, ROBERTA, DISTILROBERTA)
+XLMR = "FacebookAI/xlm-roberta-base"  # for experiments alone
 
 MISSING = (
     "is not on this machine, and could not be downloaded. "

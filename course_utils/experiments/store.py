@@ -26,11 +26,13 @@ def read_table(folder: Path, name: str) -> pd.DataFrame:
     if not file.exists():
         return pd.DataFrame(columns=needed)
     try:
-        table = pd.read_csv(file, encoding="utf-8-sig", float_precision="round_trip").dropna(how="all")
+        table = pd.read_csv(file, encoding="utf-8-sig", dtype={"learning_rate": str}).dropna(how="all")
         if missing := [column for column in needed if column not in table]:
             raise ValueError(f"it has no column {missing[0]!r}")
         if table[needed].isna().any(axis=None):
             raise ValueError("a row is incomplete")
+        if name == RUNS:  # a key, so its last bit matters, which pandas 2 may read wrongly
+            table["learning_rate"] = table.learning_rate.map(float)
         table[NUMBERS[name]] = table[NUMBERS[name]].apply(pd.to_numeric)
     except ValueError as error:
         raise CourseError(

@@ -79,7 +79,9 @@ def accuracy_table(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
             "difference": "" if is_baseline else str(arm.difference),
             "verdict": guess if is_baseline else arm.difference.verdict,
         }
-    return pd.DataFrame.from_dict(table, orient="index")
+    # Tokens saved are counted in the test texts.
+    unfit = [] if column == "score" else ["fewer tokens"]
+    return pd.DataFrame.from_dict(table, orient="index").drop(columns=unfit, errors="ignore")
 
 
 def share_table(

@@ -14,6 +14,8 @@ MEASURES = {
     "tokens_added": ("tokens added", "{:,.0f}"),
     "characters_a_token": ("characters a token, before", "{:.1f}"),
     "drift": ("drift", "{:.2f}"),
+    "unseen": ("tokens unseen in training (%)", "{:.1f}"),
+    "probe": ("score of the rows alone", "{:.1f}"),
     "spread": ("spread (old rows: 1)", "{:.2f}"),
     "directions": ("directions in use", "{:.0f}"),
     "spelling": ("cosine with the mean", "{:.2f}"),
@@ -78,6 +80,6 @@ def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence
             first, last = (form.format(rows[column].iloc[end]) for end in (0, -1))
             said.append(f"{name} for {label} goes from {first} to {last}")
         axis.set(xlabel=MEASURES[x][0], ylabel=name, xlim=(0, None), ylim=(0, None))
-    axes[0, 0].legend(frameon=False)
+    axes[0, 0].legend(frameon=False, loc="lower right")
     figure.suptitle(title)
     return picture(figure, f"{title}. As {MEASURES[x][0]} grows, {'; '.join(said)}.")

@@ -10,10 +10,11 @@ from course_utils.adaptive import open_model
 from course_utils.data.labelled import Labelled
 from course_utils.experiments import finetune as module
 from course_utils.experiments.batches import inputs, shuffled_batches
-from course_utils.experiments.drift import describe_rows, drift
+from course_utils.experiments.drift import compare_readers, describe_rows, drift
 from course_utils.experiments.finetune import UsedRows, examples_of, finetune, load_classifier
 from course_utils.experiments.plan import Arm, Settings
 from course_utils.experiments.pretrain import pretrain
+from course_utils.experiments.probe import probe_rows
 from course_utils.experiments.tasks import TASKS, Splits, Task
 
 
@@ -110,3 +111,22 @@ def test_drift_and_the_shape_of_new_rows_on_worked_examples():
     weight = torch.tensor([[2.0, 0.0], [-2.0, 0.0], [0.0, 2.0], [0.0, -2.0], [1.0, 1.0], [-1.0, -1.0]])
     found = describe_rows(weight, {4: (0, 2), 5: (1, 3)})
     assert found == pytest.approx({"spread": 2**0.5 / 2, "directions": 1, "spelling": 1})
+
+
+def test_the_probe_reads_the_rows_and_counts_unseen_tokens(tokenizer_of):
+    tokenizer = tokenizer_of("roberta")
+    cat, dog, bus, car = (tokenizer.encode(f" {word}")[1] for word in ("cat", "dog", "bus", "car"))
+    train = [Labelled("the cat", "animal"), Labelled("the bus", "vehicle")]
+    dev = [Labelled("the dog", "animal"), Labelled("the car", "vehicle")]
+    for like_cat, like_bus, expected in [(dog, car, 100), (car, dog, 0)]:
+        weight = torch.zeros(len(tokenizer), 2)
+        weight[[cat, like_cat], 0] = weight[[bus, like_bus], 1] = 1
+        assert probe_rows(weight, tokenizer, train, dev, "micro-F1") == {"unseen": 50, "probe": expected}
+
+
+def test_a_model_does_not_drift_from_itself_and_does_from_another(tiny_model, tokenizer_of):
+    old, new = ((open_model(tiny_model("roberta")), tokenizer_of("roberta")) for _ in range(2))
+    texts = ["a cat", "the dog sat on the mat", "buses"]
+    assert compare_readers(old, new, texts)["drift"] == 0
+    new[0].get_input_embeddings().weight.data *= -1
+    assert compare_readers(old, new, texts)["drift"] > 1
