@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +31,10 @@ def reproduce(
     examples: Annotated[
         int | None, Option(min=2, help="Train and test on this many examples, not on the preset's number.")
     ] = None,
+    bfloat16: Annotated[
+        bool,
+        Option("--bfloat16", help="Train in mixed precision: faster on some processors, slower on others."),
+    ] = False,
 ) -> None:
     """Run or resume the experiments on adaptive tokenization."""
     from course_utils.experiments.plan import PRESETS
@@ -37,7 +42,7 @@ def reproduce(
     from course_utils.experiments.store import unfinished
 
     arms = _only(_only(PRESETS[preset], "task", task), "method", method)
-    arms = [arm.cut_down(examples) if examples else arm for arm in arms]
+    arms = [replace(arm.cut_down(examples) if examples else arm, bfloat16=bfloat16) for arm in arms]
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is a file, not a folder.")
     left = unfinished(arms, out)

@@ -1,13 +1,20 @@
 """Examples as ids, and ids as batches."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def logits_of(model: Any, batch: Mapping[str, torch.Tensor], bfloat16: bool) -> torch.Tensor:
+    """With `bfloat16` the matrix products are rounded to it. Weights and the result stay in float32."""
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=bfloat16):
+        logits: torch.Tensor = model(**batch).logits
+    return logits.float()
 
 
 def spaced(texts: Iterable[str]) -> list[str]:

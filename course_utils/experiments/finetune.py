@@ -20,6 +20,7 @@ from course_utils.experiments.batches import (
     by_length,
     encode,
     inputs,
+    logits_of,
     padded,
     shuffled_batches,
     spaced,
@@ -112,7 +113,9 @@ def finetune(
     model.to(DEVICE)
 
     def logits(batch: Sequence[Example]) -> torch.Tensor:
-        scores = model(**inputs([example.ids for example in batch], tokenizer.pad_token_id)).logits
+        scores = logits_of(
+            model, inputs([example.ids for example in batch], tokenizer.pad_token_id), arm.bfloat16
+        )
         return (scores if of_words else scores.unsqueeze(1))[..., : len(classes)]
 
     @torch.no_grad()

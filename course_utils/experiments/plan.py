@@ -20,6 +20,7 @@ class Method:
     init: str = "mean"
     pretrain: Literal["task", "domain", "new rows"] | None = None
     tied: bool = False  # in fine-tuning, a new row stays the mean of its pieces' rows
+    words_only: bool = False  # a new token with no letter, such as a task's marker, gets the mean
 
 
 # With 10,000 ids every candidate gets one, whatever the score. So scores are compared at smaller budgets.
@@ -28,6 +29,7 @@ METHODS = {
     "unadapted": Method(tokens=0),
     "mean": Method(),
     "projection": Method(init="projection"),
+    "projection-words": Method(init="projection", words_only=True),
     "random": Method(init="random"),
     "distill": Method(init="distill"),
     "tapt": Method(tokens=0, pretrain="task"),
@@ -54,11 +56,12 @@ class Settings:
 
 
 PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
-# Where a task departs from `Settings()`. All were chosen on development scores: see docs/experiments.md.
+# Where a task departs from `Settings()`. The reasons are in docs/experiments.md.
 TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
     MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4, batch_size=16),
-    "imdb": Settings(max_length=128),
+    "ag-news": Settings(epochs=1),
+    "imdb": Settings(max_length=128, epochs=1),
 }
 
 
@@ -71,6 +74,7 @@ class Arm:
     model: str = DISTILROBERTA
     seeds: tuple[int, ...] = SEEDS
     settings: Settings = Settings()
+    bfloat16: bool = False  # Like the device, it is recorded and does not name a run.
 
     @property
     def name(self) -> dict[str, Any]:
@@ -109,6 +113,7 @@ PRESETS = {
         *_arms("ncbi-disease", "mean", seeds=()),
         *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 kl-500 frequency-500"),
         *_arms("ncbi-disease", "unadapted mean"),
+        *_arms("scierc", "unadapted mean projection projection-words"),
         *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
     ],
     "paper": [

@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from course_utils.adaptive import Ids, adapt_model, measure_savings, open_model, open_tokenizer
+import torch
+
+from course_utils.adaptive import Ids, adapt_model, mean_rows, measure_savings, open_model, open_tokenizer
 from course_utils.adaptive.folder import whole_folder
 from course_utils.adaptive.pipeline import NothingToAdd
 from course_utils.data import load_documents
@@ -22,6 +24,14 @@ RECORD = "prepared.json"
 Pieces = dict[int, Ids]  # of each new id
 
 
+@torch.no_grad()
+def average_marks(weight: torch.Tensor, tokenizer: Any, pieces: Pieces) -> None:
+    """Give each new token that has no letter the mean of its pieces' rows, in place."""
+    for i, own in pieces.items():
+        if not any(map(str.isalpha, tokenizer.decode(list(own)))):
+            weight[i] = mean_rows(weight, [own])[0]
+
+
 def _adapt(arm: Arm, domain: list[str], base: list[str]) -> tuple[Any, Any, Pieces]:
     """A method that finds no token to add, as in Japanese, leaves the model as it is."""
     method = METHODS[arm.method]
@@ -29,7 +39,10 @@ def _adapt(arm: Arm, domain: list[str], base: list[str]) -> tuple[Any, Any, Piec
         with suppress(NothingToAdd):
             options: dict[str, Any] = {"tokens": method.tokens, "init": method.init, "score": method.score}
             result = adapt_model(spaced(domain), base, arm.model, held_out=[], **options)
-            return result.model, result.tokenizer, dict(enumerate(result.tokens, result.first_id))
+            pieces = dict(enumerate(result.tokens, result.first_id))
+            if method.words_only:
+                average_marks(result.model.get_input_embeddings().weight, result.tokenizer, pieces)
+            return result.model, result.tokenizer, pieces
     return open_model(arm.model), open_tokenizer(arm.model), {}
 
 
@@ -48,9 +61,10 @@ def prepare(arm: Arm, folder: Path, progress: Callable[[float], None]) -> tuple[
     model, tokenizer, pieces = _adapt(arm, domain, base)
     if further == "task":
         texts = [example.text for example in train[: arm.settings.train_size or None]]
-        pretrain(model, tokenizer, texts, TAPT_PASSES, progress=progress)
+        pretrain(model, tokenizer, texts, TAPT_PASSES, progress=progress, bfloat16=arm.bfloat16)
     elif further:
-        pretrain(model, tokenizer, domain, 1, len(old_tokenizer) if further == "new rows" else None, progress)
+        first_new_id = len(old_tokenizer) if further == "new rows" else None
+        pretrain(model, tokenizer, domain, 1, first_new_id, progress, arm.bfloat16)
     costs = {"seconds": time.perf_counter() - start, "cpu_seconds": time.process_time() - cpu_start}
 
     texts = [example.text for example in dev]

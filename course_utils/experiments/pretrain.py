@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers import DataCollatorForLanguageModeling
 
-from course_utils.experiments.batches import DEVICE, encode, shuffled_batches
+from course_utils.experiments.batches import DEVICE, encode, logits_of, shuffled_batches
 from course_utils.experiments.optimizer import Descent
 
 BATCH, LENGTH = 32, 64
@@ -22,6 +22,7 @@ def pretrain(
     passes: int,
     first_new_id: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    bfloat16: bool = False,
 ) -> None:
     """Train the model in place to fill masks. With `first_new_id`, only the rows from there on change."""
     torch.manual_seed(0)
@@ -42,7 +43,8 @@ def pretrain(
         batch = mask([{"input_ids": rows[i]} for i in numbers]).to(DEVICE)
         labels = batch.pop("labels")
         if (labels >= 0).any():
-            descent.step(torch.nn.functional.cross_entropy(model(**batch).logits, labels[labels >= 0]))
+            logits = logits_of(model, batch, bfloat16)
+            descent.step(torch.nn.functional.cross_entropy(logits, labels[labels >= 0]))
         progress(done / steps)
     for hook in hooks:
         hook.remove()

@@ -10,7 +10,9 @@ import pandas as pd
 from course_utils.experiments import OURS, YOURS
 from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
 from course_utils.experiments.statistics import paired, readings
-from course_utils.experiments.store import ADAPTATIONS, RUNS, SETTINGS, read_table, unfinished
+from course_utils.experiments.store import ADAPTATIONS, KEYS, RUNS, SETTINGS, read_table, unfinished
+from course_utils.experiments.tasks import DEFAULT
+from course_utils.models import DISTILROBERTA
 
 BASELINE = "unadapted"
 
@@ -21,6 +23,15 @@ class Results:
 
     runs: pd.DataFrame
     adaptations: pd.DataFrame
+
+    def only(self, tasks: str, methods: str, models: Sequence[str] = (DISTILROBERTA,)) -> "Results":
+        """Some tasks and methods, in the order given. Names are separated by spaces."""
+        wanted = pd.MultiIndex.from_product([tasks.split(), models, methods.split()], names=KEYS[ADAPTATIONS])
+        return Results(*(wanted.to_frame(index=False).merge(t) for t in (self.runs, self.adaptations)))
+
+    def measured(self, task: str, method: str, model: str = DISTILROBERTA) -> pd.Series:
+        """Our row of adaptations.csv for one arm."""
+        return self.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).loc["ours", task, model, method]
 
 
 def load_results(yours: str | Path | None = None) -> Results:
@@ -47,8 +58,8 @@ def studies(runs: pd.DataFrame, column: str = "score") -> Iterator[tuple[str, pd
         yield name, rows, scores[list(dict.fromkeys([*known, *scores]))]
 
 
-def differences(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
-    """A row an arm, with its mean score and its `Difference` from the unadapted model."""
+def differences(runs: pd.DataFrame, column: str = "score", against: str = BASELINE) -> pd.DataFrame:
+    """A row an arm, with its mean score and its `Difference` from the method `against`."""
     found = [
         {
             "study": name,
@@ -58,7 +69,7 @@ def differences(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
             "score": scores[method].mean(),
             "majority": rows.majority.iloc[0],
             "tokens_saved": rows.tokens_saved[rows.method == method].iloc[0],
-            "difference": paired(scores[method], scores.get(BASELINE, pd.Series(dtype=float))),
+            "difference": paired(scores[method], scores.get(against, pd.Series(dtype=float))),
         }
         for name, rows, scores in studies(runs, column)
         for method in scores
@@ -66,12 +77,12 @@ def differences(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
     return pd.DataFrame(found)
 
 
-def accuracy_table(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
+def accuracy_table(runs: pd.DataFrame, column: str = "score", against: str = BASELINE) -> pd.DataFrame:
     """`differences`, to be read. With `column="dev_score"`, on development data."""
     table = {}
-    for arm in differences(runs, column).itertuples():
+    for arm in differences(runs, column, against).itertuples():
         guess = f"majority class: {arm.majority:.1f}" if column == "score" else ""
-        is_baseline = arm.method == BASELINE
+        is_baseline = arm.method == against
         table[f"{arm.study} ({arm.metric})", arm.method] = {
             "seeds": arm.seeds,
             "fewer tokens": f"{arm.tokens_saved:.1f}%",
@@ -82,6 +93,14 @@ def accuracy_table(runs: pd.DataFrame, column: str = "score") -> pd.DataFrame:
     # Tokens saved are counted in the test texts.
     unfit = [] if column == "score" else ["fewer tokens"]
     return pd.DataFrame.from_dict(table, orient="index").drop(columns=unfit, errors="ignore")
+
+
+def best_recipe(results: Results, saving: float = 20) -> str:
+    """Of our methods that save this percentage of the default task's tokens, the best on development data."""
+    ours = results.only(DEFAULT, " ".join(METHODS))
+    short = ours.adaptations[(ours.adaptations.source == "ours") & (ours.adaptations.tokens_saved >= saving)]
+    runs = ours.runs[(ours.runs.source == "ours") & ours.runs.method.isin(short.method)]
+    return str(runs.groupby("method").dev_score.mean().idxmax())
 
 
 def share_table(

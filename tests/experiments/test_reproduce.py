@@ -41,6 +41,14 @@ def test_quick_cut_down_runs_once_and_is_shown_beside_ours(tmp_path, monkeypatch
     assert Path("my-results/runs.csv").read_bytes() == saved
 
 
+def test_the_precision_is_recorded_and_names_no_new_run(arm, tmp_path, monkeypatch):
+    monkeypatch.setitem(PRESETS, "quick", [replace(arm, seeds=(0,))])
+    assert reproduce("--out", tmp_path, "--bfloat16").exit_code == 0
+    monkeypatch.setitem(PRESETS, "quick", [arm])
+    assert reproduce("--out", tmp_path).exit_code == 0
+    assert read_table(tmp_path, RUNS).precision.tolist() == ["bfloat16", "float32"]
+
+
 def test_a_stopped_run_loses_only_itself_and_resumes_to_the_same_scores(arm, tmp_path, monkeypatch):
     def stop(_, seed, share):
         if seed == 1 and share > 0.5:

@@ -10,8 +10,16 @@ from scipy import stats
 from course_utils.experiments import OURS
 from course_utils.experiments.plan import PRESETS, Settings
 from course_utils.experiments.statistics import paired, readings
-from course_utils.experiments.tables import accuracy_table, load_results, quoted_table, share_table
+from course_utils.experiments.tables import (
+    Results,
+    accuracy_table,
+    best_recipe,
+    load_results,
+    quoted_table,
+    share_table,
+)
 from course_utils.figures.results import differences_picture
+from course_utils.models import DISTILROBERTA
 
 BASE = pd.Series([60.0, 70.0, 80.0])
 
@@ -44,6 +52,25 @@ def test_no_share_is_given_of_a_gain_within_noise():
         ["95.9%", "25%"],
         ["95.9%", "none: tapt has no clear gain"],
     ]
+
+
+def test_any_method_can_be_the_one_to_compare_with():
+    table = accuracy_table(runs(unadapted=BASE, mean=BASE - 3, projection=BASE + 1), against="mean")
+    assert table.difference.tolist() == ["+3.0 [+3.0, +3.0]", "", "+4.0 [+4.0, +4.0]"]
+
+
+def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_enough():
+    ours, yours = runs(unadapted=[9], mean=[1], projection=[2], tied=[3]), runs("yours", projection=[0])
+    rows = pd.concat([ours, yours]).assign(task="hpo", model=DISTILROBERTA, dev_score=[9, 7, 6, 8, 99])
+    results = Results(rows, rows.assign(tokens_saved=[0, 20, 30, 19, 30]))
+    assert best_recipe(results) == "mean"
+    assert results.only("hpo", "tied projection").runs.score.tolist() == [3, 2, 0]
+    assert results.measured("hpo", "projection").score == 2
+
+
+def test_our_runs_that_are_compared_share_their_precision():
+    ours = load_results(OURS).runs
+    assert set(ours.groupby(["task", "model"]).precision.nunique()) == {1}
 
 
 def test_runs_of_other_people_or_settings_are_never_pooled():

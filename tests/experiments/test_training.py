@@ -9,10 +9,11 @@ from transformers import AutoModelForSequenceClassification
 from course_utils.adaptive import open_model
 from course_utils.data.labelled import Labelled
 from course_utils.experiments import finetune as module
-from course_utils.experiments.batches import inputs, shuffled_batches
+from course_utils.experiments.batches import inputs, logits_of, shuffled_batches
 from course_utils.experiments.drift import compare_readers, describe_rows, drift
 from course_utils.experiments.finetune import UsedRows, examples_of, finetune, load_classifier
 from course_utils.experiments.plan import Arm, Settings
+from course_utils.experiments.prepare import average_marks
 from course_utils.experiments.pretrain import pretrain
 from course_utils.experiments.probe import probe_rows
 from course_utils.experiments.tasks import TASKS, Splits, Task
@@ -32,6 +33,22 @@ def test_the_short_cuts_change_no_logit_and_no_gradient(tiny_model, family):
     sum(each.square().sum() for each in logits).backward()
     gradient = plain.get_input_embeddings().weight.grad
     torch.testing.assert_close(quick.get_input_embeddings().rows.grad, gradient[used], atol=1e-4, rtol=1e-3)
+
+
+def test_mixed_precision_rounds_the_logits_a_little_and_only_when_asked(tiny_model):
+    model = load_classifier(tiny_model("roberta"), 3, of_words=False)
+    batch = inputs([[5, 900, 7], [5, 31]], model.config.pad_token_id)
+    exact, rounded = (logits_of(model, batch, bfloat16) for bfloat16 in (False, True))
+    assert torch.equal(exact, model(**batch).logits) and not torch.equal(exact, rounded)
+    torch.testing.assert_close(exact, rounded, atol=1e-3, rtol=0.05)
+
+
+def test_a_marker_gets_its_mean_and_a_word_keeps_its_row(tokenizer_of):
+    tokenizer = tokenizer_of("roberta")
+    mark, word = (tuple(tokenizer.encode(text, add_special_tokens=False)) for text in (" ]]", " oboe"))
+    weight = torch.arange(len(tokenizer) + 2.0).unsqueeze(1)
+    average_marks(weight, tokenizer, {len(tokenizer): mark, len(tokenizer) + 1: word})
+    assert weight[-2:, 0].tolist() == [sum(mark) / 2, len(tokenizer) + 1]
 
 
 def test_a_tied_row_is_its_pieces_mean_and_trains_them():
@@ -65,11 +82,13 @@ def toy(metric):
     return Task("toy", metric, lambda: Splits(examples[:12], examples[12:], examples[12:]), ())
 
 
+@pytest.mark.parametrize("bfloat16", [False, True])
 @pytest.mark.parametrize(("metric", "majority"), [("micro-F1", 50), ("entity-F1", 0)])
-def test_an_easy_task_is_learnt(tiny_model, monkeypatch, metric, majority):
+def test_an_easy_task_is_learnt(tiny_model, monkeypatch, metric, majority, bfloat16):
     monkeypatch.setitem(TASKS, "toy", toy(metric))
     folder = tiny_model("roberta", hidden_dropout_prob=0.0)
-    arm = Arm("toy", "unadapted", folder, settings=Settings(epochs=60, learning_rate=0.03, batch_size=6))
+    settings = Settings(epochs=60, learning_rate=0.03, batch_size=6)
+    arm = Arm("toy", "unadapted", folder, settings=settings, bfloat16=bfloat16)
     found = finetune(arm, 0, folder, {}, lambda share: None)
     assert found == {"score": 100, "dev_score": 100, "majority": majority, "tokens_saved": 0}
 
