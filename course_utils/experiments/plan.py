@@ -111,10 +111,9 @@ PRESETS = {
         *_arms(DEFAULT, " ".join(f"{s}-{n}" for s in ("kl", "pmi", "frequency") for n in BUDGETS), seeds=()),
         *_arms(DEFAULT, "projection random distill", seeds=()),
         *_arms("ncbi-disease", "mean", seeds=()),
-        *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 kl-500 frequency-500"),
+        *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 frequency-500"),
         *_arms("ncbi-disease", "unadapted mean"),
         *_arms("scierc", "unadapted mean projection projection-words"),
-        *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
     ],
     "paper": [
         Arm(task, method, ROBERTA, (0, 1, 2, 3, 4), PUBLISHED)
