@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from course_utils.experiments.tasks import DEFAULT, MORE_LABELS
+from course_utils.experiments.tasks import DEFAULT, FRESH, MORE_LABELS
 from course_utils.models import BERT, DISTILROBERTA, ROBERTA, XLMR
 
 DOMAINS = ("chemprot", "scierc", "ag-news", "imdb")
-SEEDS = (0, 1, 2)
+SEEDS, FIVE_SEEDS = (0, 1, 2), (0, 1, 2, 3, 4)
 TAPT_PASSES = 10  # over the training texts. DAPT and exBERT make one over the domain corpus.
 
 
@@ -60,6 +60,7 @@ PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=
 TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
     MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4, batch_size=16),
+    FRESH: Settings(learning_rate=1e-4, batch_size=16),
     "ag-news": Settings(epochs=1),
     "imdb": Settings(max_length=128, epochs=1),
 }
@@ -99,6 +100,7 @@ PRESETS = {
         ),
         *_arms(DEFAULT, "kl-2000 pmi-2000 tapt dapt exbert"),
         *_arms(MORE_LABELS, "unadapted mean"),
+        *_arms(FRESH, "unadapted frequency-2000-distill projection mean", seeds=FIVE_SEEDS),
     ],
     "questions": [
         *(arm for model in (DISTILROBERTA, BERT, XLMR) for arm in _arms(DEFAULT, "mean", model, ())),
@@ -114,9 +116,10 @@ PRESETS = {
         *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 frequency-500"),
         *_arms("ncbi-disease", "unadapted mean"),
         *_arms("scierc", "unadapted mean projection projection-words"),
+        *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
     ],
     "paper": [
-        Arm(task, method, ROBERTA, (0, 1, 2, 3, 4), PUBLISHED)
+        Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED)
         for task in DOMAINS
         for method in PAPERS.split()
     ],

@@ -59,6 +59,12 @@ def _hpo() -> Splits:
     return Splits(train, held_out[1000:], held_out[:1000])
 
 
+def _hpo_fresh() -> Splits:
+    """Training and test names from beyond the 3,000 that the other `hpo` tasks use."""
+    train, dev, _ = _hpo()
+    return Splits(train[4000:], dev, train[3000:4000])
+
+
 def _published(name: str, reader: Callable[[Path], Iterable[Labelled]]) -> Splits:
     files = {file.stem: file for file in fetch(name)}
     return Splits(*(_shuffled(reader(files[split])) for split in Splits._fields))
@@ -75,10 +81,11 @@ def _unlabelled(name: str) -> Splits:
     return Splits([], documents[: len(documents) // 10], [])
 
 
-DEFAULT, MORE_LABELS = "hpo", "hpo-more-labels"
+DEFAULT, MORE_LABELS, FRESH = "hpo", "hpo-more-labels", "hpo-fresh"
 TASKS = {
     DEFAULT: Task("organ systems", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
     MORE_LABELS: Task("organ systems, more labels", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
+    FRESH: Task("organ systems, fresh names", "macro-F1", _hpo_fresh, ("hpo",), "wikipedia-sample"),
     "chemprot": Task(
         "BioMed", "micro-F1", partial(_published, "chemprot", json_lines), ("craft", "chemprot")
     ),

@@ -6,7 +6,8 @@ import pytest
 
 from course_utils.data import hpo_terms
 from course_utils.experiments.metrics import entities, score
-from course_utils.experiments.tasks import DEFAULT, TASKS, domain_corpus, without
+from course_utils.experiments.plan import TASK_SETTINGS
+from course_utils.experiments.tasks import DEFAULT, FRESH, MORE_LABELS, TASKS, domain_corpus, without
 
 needs_mirror = pytest.mark.skipif(
     not os.environ.get("COURSE_DATA_MIRROR"), reason="needs COURSE_DATA_MIRROR: see docs/data.md"
@@ -26,6 +27,16 @@ def test_the_default_task_tests_on_terms_that_adaptation_never_sees():
     assert {term.text for term in terms}.isdisjoint(corpus)
     assert names.isdisjoint(sentence for text in corpus for sentence in text.removesuffix(".").split(". "))
     assert dict(train + dev + test)["Cataract"] == "Abnormality of the eye"
+
+
+def test_the_fresh_task_has_no_name_that_an_earlier_choice_could_have_used():
+    train, dev, test = TASKS[DEFAULT].read()
+    used = {example.text for example in train[: TASK_SETTINGS[MORE_LABELS].train_size] + dev + test}
+    fresh = TASKS[FRESH].read()
+    learned, tested = ({example.text for example in split} for split in (fresh.train, fresh.test))
+    assert len(tested) == 1000 and len(learned) >= 1000
+    assert tested.isdisjoint(learned) and used.isdisjoint(learned | tested)
+    assert {term.text for term in hpo_terms() if term.name in tested}.isdisjoint(domain_corpus(FRESH))
 
 
 def test_a_sentence_is_recognized_with_other_markers_in_it():
