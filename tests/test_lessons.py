@@ -141,6 +141,13 @@ def test_code_cells_are_short(path):
 
 
 @each_lesson
+def test_no_numbered_section_is_missing(path):
+    prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    numbers = [int(number) for number in re.findall(r"^## (\d+)\. ", prose, re.MULTILINE)]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+@each_lesson
 def test_relative_links_resolve(path):
     assert broken_links(read(path), path.parent) == []
 
