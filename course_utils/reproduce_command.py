@@ -58,7 +58,7 @@ def reproduce(
             name = f"{row['task']}, {Path(row['model']).name}, {row['method']}"
             console.err.print(f"{name}, {found} ({row['seconds']:.0f} s). {clock.time_left()}")
     if busy := unfinished(arms, out):
-        console.err.print(f"{len(busy)} arms are in the hands of another `course reproduce`.")
+        console.err.print(f"Arms left to another `course reproduce`, which has them in hand: {len(busy)}.")
     _print_summary(arms, out)
 
 

@@ -119,8 +119,6 @@ PRESETS = {
         *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
     ],
     "paper": [
-        Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED)
-        for task in DOMAINS
-        for method in PAPERS.split()
+        Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()
     ],
 }

@@ -86,4 +86,5 @@ def prepare(arm: Arm, folder: Path, progress: Callable[[float], None]) -> tuple[
             model.save_pretrained(new)
             tokenizer.save_pretrained(new)
             (new / RECORD).write_text(json.dumps([costs, pieces]), encoding="utf-8")
+    progress(1)
     return costs, pieces

@@ -65,6 +65,12 @@ def test_a_stopped_run_loses_only_itself_and_resumes_to_the_same_scores(arm, tmp
     assert resumed[["seed", "score", "dev_score"]].equals(whole[["seed", "score", "dev_score"]])
 
 
+def test_every_step_is_reported_as_done_so_that_the_time_left_counts_it(arm, tmp_path):
+    shares = {}
+    list(run.run_arms([arm], tmp_path, lambda _, seed, share: shares.update({seed: share})))
+    assert shares == {None: 1, 0: 1, 1: 1}
+
+
 def test_an_arm_in_other_hands_is_left_alone(arm, tmp_path):
     (tmp_path / WORK).mkdir()
     with FileLock(tmp_path / WORK / f"hpo-{Path(arm.model).name}-frequency-250-16.lock"):
