@@ -116,7 +116,7 @@ PRESETS = {
         *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 frequency-500"),
         *_arms("ncbi-disease", "unadapted mean"),
         *_arms("scierc", "unadapted mean projection projection-words"),
-        *(arm for model in (BERT, XLMR) for arm in _arms(DEFAULT, "unadapted mean", model)),
+        *_arms(DEFAULT, "unadapted mean", BERT),
     ],
     "paper": [
         Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()

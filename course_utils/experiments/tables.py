@@ -81,18 +81,22 @@ def accuracy_table(runs: pd.DataFrame, column: str = "score", against: str = BAS
     """`differences`, to be read. With `column="dev_score"`, on development data."""
     table = {}
     for arm in differences(runs, column, against).itertuples():
-        guess = f"majority class: {arm.majority:.1f}" if column == "score" else ""
         is_baseline = arm.method == against
         table[f"{arm.study} ({arm.metric})", arm.method] = {
             "seeds": arm.seeds,
             "fewer tokens": f"{arm.tokens_saved:.1f}%",
+            "majority class": f"{arm.majority:.1f}",
             "score": f"{arm.score:.1f}",
             "difference": "" if is_baseline else str(arm.difference),
-            "verdict": guess if is_baseline else arm.difference.verdict,
+            "verdict": "(the reference)" if is_baseline else arm.difference.verdict,
         }
-    # Tokens saved are counted in the test texts.
-    unfit = [] if column == "score" else ["fewer tokens"]
-    return pd.DataFrame.from_dict(table, orient="index").drop(columns=unfit, errors="ignore")
+    shown = pd.DataFrame.from_dict(table, orient="index")
+    if column == "score":
+        return shown
+    of_the_test_split = ["fewer tokens", "majority class"]
+    return shown.drop(columns=of_the_test_split, errors="ignore").rename(
+        columns={"score": "development score"}
+    )
 
 
 def best_recipe(results: Results, saving: float = 20) -> str:

@@ -12,7 +12,7 @@ VERDICTS = {"better": (GREEN, "^"), "worse": (VERMILION, "v"), "can't be told fr
 MEASURES = {
     "tokens_saved": ("fewer tokens (%)", "{:.1f}"),
     "tokens_added": ("tokens added", "{:,.0f}"),
-    "characters_a_token": ("characters an old token", "{:.1f}"),
+    "characters_a_token": ("characters per old token", "{:.1f}"),
     "drift": ("drift", "{:.2f}"),
     "unseen": ("tokens unseen in training (%)", "{:.1f}"),
     "probe": ("score of the rows alone", "{:.1f}"),

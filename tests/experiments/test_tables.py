@@ -10,6 +10,7 @@ from scipy import stats
 from course_utils.experiments import OURS
 from course_utils.experiments.plan import PRESETS, Settings
 from course_utils.experiments.statistics import paired, readings
+from course_utils.experiments.store import unfinished
 from course_utils.experiments.tables import (
     Results,
     accuracy_table,
@@ -59,6 +60,12 @@ def test_any_method_can_be_the_one_to_compare_with():
     assert table.difference.tolist() == ["+3.0 [+3.0, +3.0]", "", "+4.0 [+4.0, +4.0]"]
 
 
+def test_a_table_of_development_scores_shows_nothing_of_the_test_split():
+    table = accuracy_table(runs(unadapted=BASE, mean=BASE - 3).assign(dev_score=7.0), "dev_score")
+    assert list(table) == ["seeds", "development score", "difference", "verdict"]
+    assert table["development score"].tolist() == ["7.0", "7.0"]
+
+
 def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_enough():
     ours, yours = runs(unadapted=[9], mean=[1], projection=[2], tied=[3]), runs("yours", projection=[0])
     rows = pd.concat([ours, yours]).assign(task="hpo", model=DISTILROBERTA, dev_score=[9, 7, 6, 8, 99])
@@ -88,6 +95,11 @@ def test_runs_of_other_people_or_settings_are_never_pooled():
 def test_plain_roberta_has_most_of_dapts_quoted_score():
     means = quoted_table().mean()
     assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7
+
+
+@pytest.mark.parametrize("preset", ["quick", "cpu", "questions"])
+def test_our_results_hold_the_whole_preset(preset):
+    assert not unfinished(PRESETS[preset], OURS)
 
 
 def test_our_runs_are_planned_ones_and_their_baselines_beat_the_majority_class():
