@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -25,6 +26,7 @@ from course_utils.experiments.batches import (
     shuffled_batches,
     spaced,
 )
+from course_utils.experiments.checkpoint import Checkpoint
 from course_utils.experiments.metrics import score
 from course_utils.experiments.optimizer import Descent
 from course_utils.experiments.plan import Arm
@@ -93,10 +95,23 @@ def load_classifier(folder: str, classes: int, of_words: bool) -> Any:
     return model
 
 
+def _since_best(history: Sequence[float]) -> int:
+    return len(history) - 1 - history.index(max(history))
+
+
 def finetune(
-    arm: Arm, seed: int, folder: str, tied: Mapping[int, Ids], progress: Callable[[float], None]
+    arm: Arm,
+    seed: int,
+    folder: str,
+    tied: Mapping[int, Ids],
+    progress: Callable[[float], None],
+    checkpoint: Checkpoint | None = None,
+    predictions: Path | None = None,
 ) -> dict[str, float]:
-    """The seed settles the head, dropout and the batches. The head and the batches are alike in all arms."""
+    """The seed settles the head, dropout and the batches. The head and the batches are alike in all arms.
+
+    `predictions` gets one line for each test example, in the split's order, with the labels predicted for it.
+    """
     task, settings = TASKS[arm.task], arm.settings
     sizes = settings.train_size, settings.test_size, settings.test_size
     splits = [split[: size or None] for split, size in zip(task.read(), sizes, strict=True)]
@@ -119,40 +134,59 @@ def finetune(
         return (scores if of_words else scores.unsqueeze(1))[..., : len(classes)]
 
     @torch.no_grad()
-    def evaluate(examples: Sequence[Example]) -> float:
+    def predict(examples: Sequence[Example]) -> list[list[str]]:
         model.eval()
-        truth, guesses = [], []
+        guesses = {}
         for numbers in by_length(range(len(examples)), [len(example.ids) for example in examples], 32):
-            batch = [examples[i] for i in numbers]
-            for example, best in zip(batch, logits(batch).argmax(-1).tolist(), strict=True):
-                truth.append(example.labels)
-                guesses.append([classes[best[place]] for place in example.places])
-        return score(task.metric, truth, guesses)
+            for i, best in zip(
+                numbers, logits([examples[i] for i in numbers]).argmax(-1).tolist(), strict=True
+            ):
+                guesses[i] = [classes[best[place]] for place in examples[i].places]
+        return [guesses[i] for i in range(len(examples))]
 
-    steps = settings.epochs * math.ceil(len(train) / settings.batch_size)
+    def evaluate(examples: Sequence[Example]) -> float:
+        return score(task.metric, [example.labels for example in examples], predict(examples))
+
+    steps_per_epoch = math.ceil(len(train) / settings.batch_size)
+    steps = settings.epochs * steps_per_epoch
     descent, chance = Descent(model.parameters(), settings.learning_rate, steps), random.Random(seed)
-    done, history, best = 0, [], None
-    for _ in range(settings.epochs):
+    parts = {"model": model, "adam": descent.adam, "schedule": descent.schedule}
+    epoch, history, best = 0, [], None
+    if checkpoint and (saved := checkpoint.state):
+        for name, part in parts.items():
+            part.load_state_dict(saved.pop(name))
+        epoch, history, best = saved["epoch"], saved["history"], saved.pop("best")
+        chance.setstate(saved["batches"])
+        torch.set_rng_state(saved["dropout"])
+
+    while epoch < settings.epochs and not (history and _since_best(history) == settings.patience):
         model.train()
-        for numbers in shuffled_batches(lengths, settings.batch_size, settings.pool, chance):
+        batches = shuffled_batches(lengths, settings.batch_size, settings.pool, chance)
+        for done, numbers in enumerate(batches, epoch * steps_per_epoch + 1):
             scores = logits([train[i] for i in numbers])
             targets = padded([train[i].targets(classes) for i in numbers], IGNORED)[:, : scores.shape[1]]
             descent.step(torch.nn.functional.cross_entropy(scores.flatten(0, 1), targets.flatten()))
-            progress((done := done + 1) / steps)
+            progress(done / steps)
+        epoch += 1
         if settings.patience:
             history.append(evaluate(dev))
-            since_best = len(history) - 1 - history.index(max(history))
-            if since_best == 0:
+            if _since_best(history) == 0:
                 best = copy.deepcopy(model.state_dict())
-            elif since_best == settings.patience:
-                break
+        if checkpoint:
+            position = {"epoch": epoch, "history": history, "best": best}
+            chances = {"batches": chance.getstate(), "dropout": torch.get_rng_state()}
+            checkpoint.save({name: part.state_dict() for name, part in parts.items()} | position | chances)
     if best:
         model.load_state_dict(best)
 
+    guesses = predict(test)
+    if predictions:
+        predictions.parent.mkdir(exist_ok=True)
+        predictions.write_text("".join(" ".join(labels) + "\n" for labels in guesses), encoding="utf-8")
     commonest = [[seen.most_common(1)[0][0]] * len(example.labels) for example in test]
     texts = spaced(example.text for example in splits[2])
     return {
-        "score": evaluate(test),
+        "score": score(task.metric, [example.labels for example in test], guesses),
         "dev_score": max(history) if history else evaluate(dev),
         "majority": score(task.metric, [example.labels for example in test], commonest),
         "tokens_saved": 100 * measure_savings(texts, original, tokenizer).share,

@@ -56,6 +56,8 @@ class Settings:
 
 
 PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
+# The same, with batches of like length, which spares a processor most of the padding.
+FULL = replace(PUBLISHED, pool=16)
 # Where a task departs from `Settings()`. The reasons are in docs/experiments.md.
 TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
@@ -117,6 +119,11 @@ PRESETS = {
         *_arms("ncbi-disease", "unadapted mean"),
         *_arms("scierc", "unadapted mean projection projection-words"),
         *_arms(DEFAULT, "unadapted mean", BERT),
+    ],
+    "full": [
+        Arm(task, method, ROBERTA, SEEDS, FULL)
+        for method in ("unadapted", "mean")
+        for task in ("scierc", "chemprot")
     ],
     "paper": [
         Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()

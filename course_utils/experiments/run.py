@@ -1,7 +1,6 @@
 """Run the arms that a results folder still lacks."""
 
 import shutil
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -13,10 +12,11 @@ import torch
 from filelock import FileLock, Timeout
 
 from course_utils.experiments.batches import DEVICE
+from course_utils.experiments.checkpoint import Checkpoint
 from course_utils.experiments.finetune import finetune
 from course_utils.experiments.plan import METHODS, Arm
 from course_utils.experiments.prepare import prepare
-from course_utils.experiments.store import ADAPTATIONS, RUNS, WORK, add_row, unfinished
+from course_utils.experiments.store import ADAPTATIONS, PREDICTIONS, RUNS, WORK, add_row, run_name, unfinished
 from course_utils.experiments.tasks import TASKS
 
 # Told the arm, the seed (None while adapting), and the share of that step which is done.
@@ -59,9 +59,14 @@ def _run_arm(arm: Arm, out: Path, folder: Path, report: Report) -> Iterator[dict
     tied = pieces if METHODS[arm.method].tied else {}
     for seed in arm.seeds:
         report(arm, seed, 0)
-        start, cpu_start = time.perf_counter(), time.process_time()
-        scores = finetune(arm, seed, str(folder), tied, partial(report, arm, seed))
-        times = {"seconds": time.perf_counter() - start, "cpu_seconds": time.process_time() - cpu_start}
+        name = run_name(arm, seed)
+        checkpoint, predictions = Checkpoint(folder.parent / f"{name}.pt"), out / PREDICTIONS / f"{name}.txt"
+        scores = finetune(arm, seed, str(folder), tied, partial(report, arm, seed), checkpoint, predictions)
         row = arm.name | {"seed": seed, "metric": TASKS[arm.task].metric}
-        add_row(out, RUNS, row := row | _measured(scores | times, arm.bfloat16) | asdict(arm.settings))
+        add_row(
+            out,
+            RUNS,
+            row := row | _measured(scores | checkpoint.times(), arm.bfloat16) | asdict(arm.settings),
+        )
+        checkpoint.file.unlink()
         yield row

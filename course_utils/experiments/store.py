@@ -1,7 +1,7 @@
 """The tables in a results folder. A row is added whole or not at all."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, astuple, fields, replace
 from pathlib import Path
 
 import pandas as pd
@@ -18,7 +18,13 @@ NUMBERS = {
     RUNS: ["seed", "score", "dev_score", "seconds", *SETTINGS],
     ADAPTATIONS: ["seconds", "tokens_saved"],
 }
-WORK = ".work"  # locks, and the adapted models of unfinished arms
+PREDICTIONS = "predictions"
+WORK = ".work"  # locks, and the adapted models and checkpoints of unfinished arms
+
+
+def run_name(arm: Arm, seed: int) -> str:
+    """For a run's own files: its key in runs.csv, in the order of the columns."""
+    return "_".join(map(str, [arm.task, Path(arm.model).name, arm.method, seed, *astuple(arm.settings)]))
 
 
 def read_table(folder: Path, name: str) -> pd.DataFrame:

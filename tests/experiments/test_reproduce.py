@@ -11,8 +11,10 @@ from typer.testing import CliRunner
 
 from course_utils.cli import app
 from course_utils.experiments import OURS, run
+from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, PUBLISHED, Arm
 from course_utils.experiments.store import RUNS, WORK, add_row, read_table, unfinished
+from course_utils.experiments.tasks import TASKS
 
 
 def reproduce(*arguments):
@@ -63,6 +65,27 @@ def test_a_stopped_run_loses_only_itself_and_resumes_to_the_same_scores(arm, tmp
     whole, resumed = (read_table(tmp_path / name, RUNS) for name in ("whole", "stopped"))
     assert whole.seed.tolist() == [0, 1]
     assert resumed[["seed", "score", "dev_score"]].equals(whole[["seed", "score", "dev_score"]])
+
+
+def test_a_run_resumes_after_its_last_whole_epoch_with_the_same_predictions(arm, tmp_path):
+    arm = replace(arm, seeds=(0,), settings=replace(arm.settings, epochs=4, patience=4, learning_rate=1e-2))
+    shares = []
+
+    def stop(_, seed, share):
+        if seed == 0 and share > 0.6:
+            raise KeyboardInterrupt
+
+    list(run.run_arms([arm], tmp_path / "whole"))
+    with pytest.raises(KeyboardInterrupt):
+        list(run.run_arms([arm], tmp_path / "stopped", stop))
+    list(run.run_arms([arm], tmp_path / "stopped", lambda _, seed, share: shares.append((seed, share))))
+    assert [share for seed, share in shares if seed == 0] == [0, 5 / 8, 6 / 8, 7 / 8, 1]
+    [whole], [resumed] = ((tmp_path / name / "predictions").iterdir() for name in ("whole", "stopped"))
+    assert resumed.read_text() == whole.read_text()
+    truth = [[example.label] for example in TASKS["hpo"].read().test[:16]]
+    guesses = [[line] for line in whole.read_text().splitlines()]
+    [row] = read_table(tmp_path / "stopped", RUNS).itertuples()
+    assert row.score == pytest.approx(score("macro-F1", truth, guesses), abs=1e-3)
 
 
 def test_every_step_is_reported_as_done_so_that_the_time_left_counts_it(arm, tmp_path):
