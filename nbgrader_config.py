@@ -12,16 +12,16 @@ c = get_config()  # noqa: F821 (traitlets supplies it)
 os.environ["PATH"] = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts")])
 
 c.GenerateAssignment.preprocessors = [
-    "autograder.lint.LintMaster",
-    "autograder.opening.AddPoints",
+    "autograder.plugins.release.LintMaster",
+    "autograder.plugins.release.AddPoints",
     *(
-        "autograder.gradebook.UpdateCells" if step is SaveCells else step
+        "autograder.plugins.release.UpdateCells" if step is SaveCells else step
         for step in GenerateAssignment.preprocessors.default()
     ),
-    "autograder.build.StripExtras",
-    "autograder.opening.AddOpening",
+    "autograder.plugins.release.StripExtras",
+    "autograder.plugins.release.AddOpening",
 ]
-c.GenerateAssignment.post_convert_hook = "autograder.build.remove_strays"
+c.GenerateAssignment.post_convert_hook = "autograder.plugins.release.remove_strays"
 # release/ is committed. Without this, a fresh clone would skip it and leave the gradebook empty.
 c.GenerateAssignment.force = True
 
@@ -29,15 +29,15 @@ c.GenerateAssignment.force = True
 c.Validator.validate_all = True
 
 # Grading: rebuild each submission from the release, run its tests in a contained process, save the marks.
-c.Autograde.exporter_class = "autograder.autograde.SubmissionExporter"
+c.Autograde.exporter_class = "autograder.plugins.autograde.SubmissionExporter"
 c.Autograde.sanitize_preprocessors = ["nbgrader.preprocessors.ClearOutput"]
-c.Autograde.autograde_preprocessors = ["autograder.execute.run.RunTests", "autograder.autograde.SaveMarks"]
+c.Autograde.autograde_preprocessors = ["autograder.plugins.autograde.SaveMarks"]
 c.RunTests.seconds = 10
 c.RunTests.megabytes = 2048
 
-c.GenerateFeedback.exporter_class = "autograder.results.feedback.FeedbackExporter"
+c.GenerateFeedback.exporter_class = "autograder.plugins.results.FeedbackExporter"
 c.GenerateFeedback.preprocessors = []
 # Pages are cheap, and an old one would not have the latest manual marks.
 c.GenerateFeedback.force = True
 
-c.ExportApp.plugin_class = "autograder.results.export.MarksExport"
+c.ExportApp.plugin_class = "autograder.plugins.results.MarksExport"

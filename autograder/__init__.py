@@ -1,1 +1,1 @@
-"""The instructor's side of the course, as nbgrader plugins."""
+"""The instructor's side of the course. docs/architecture.md is the map."""

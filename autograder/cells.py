@@ -16,7 +16,6 @@ from nbgrader.utils import is_grade, is_solution
 
 from course_utils.errors import CourseError
 
-SETUP = "setup"
 SKIP_TAG = "skip-execution"
 
 

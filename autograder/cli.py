@@ -1,9 +1,10 @@
 """The instructor's commands, added to the students'."""
 
-from autograder.audit_command import audit
-from autograder.build_command import build
-from autograder.grade_command import grade
-from autograder.handout_command import init, kit
+from autograder.commands.audit import audit
+from autograder.commands.build import build
+from autograder.commands.grade import grade
+from autograder.commands.init import init
+from autograder.commands.kit import kit
 from course_utils.cli import app
 
 __all__ = ["app"]

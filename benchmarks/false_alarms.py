@@ -10,8 +10,8 @@ from pathlib import Path
 import torch
 from torch import Generator, Tensor
 
-from autograder.answers import sample as answers
-from autograder.audit import benches
+from autograder.answers.decoding import sample as answers
+from autograder.authoring.audit import benches
 
 Sampler = Callable[..., Tensor]
 
@@ -28,7 +28,8 @@ def reseeded(sampler: Sampler, seed: int) -> Sampler:
 
 def main(seeds: int) -> int:
     master = Path(__file__).parents[1] / "source/05_decoding/05_decoding.ipynb"
-    [bench] = [bench for bench in benches(master) if bench.exercise.name == "sample"]
+    with benches(master) as found:
+        [bench] = [bench for bench in found if bench.exercise.name == "sample"]
     samplers = [bench.define(bench.exercise.answer.source), answers.by_inverse_cdf, answers.by_gumbel_max]
     failed = 0
     for seed in range(seeds):

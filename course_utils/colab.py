@@ -12,7 +12,9 @@ from packaging.requirements import Requirement
 from course_utils.errors import CourseError
 
 DISTRIBUTION = "tokens-to-text"
-NOT_FOR_A_HOST = {"jupyterlab", "nbgrader"}
+# Only `autograder` imports these.
+INSTRUCTORS = {"alembic", "beautifulsoup4", "nbconvert", "nbgrader", "sqlalchemy"}
+NOT_FOR_A_HOST = {"jupyterlab", *INSTRUCTORS}
 
 
 def install_missing() -> None:

@@ -28,3 +28,9 @@ def plain_errors(command: Callable[P, None]) -> Callable[P, None]:
             raise typer.Exit(2) from error
 
     return guarded
+
+
+def printable(text: str) -> str:
+    """Users' text can hold a terminal's control codes, and letters that its encoding lacks."""
+    text = text.encode(out.encoding, "replace").decode(out.encoding)
+    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)

@@ -1,4 +1,4 @@
-"""The error that is the user's to mend."""
+"""The errors that are the user's to mend."""
 
 
 class CourseError(Exception):
@@ -7,3 +7,7 @@ class CourseError(Exception):
     def _render_traceback_(self) -> list[str]:
         """In a notebook too, show the message alone."""
         return str(self).splitlines()
+
+
+class Ungradable(Exception):
+    """A file that cannot be judged at all. The message is the cause, and reads on from the file's name."""

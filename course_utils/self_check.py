@@ -1,91 +1,81 @@
-"""Run a student's notebook in a fresh kernel, then every public check of its assignment."""
+"""Judge a student's notebook as the grader does, with the public checks in place of the hidden tests."""
 
-import re
-import subprocess
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
-
-from course_utils.checks.overview import assignment_of
-from course_utils.errors import CourseError
-from course_utils.notebook_file import read_notebook
-
-MENTION = re.compile(r"^(?:def |class |check\()(\w+)", re.MULTILINE)
-ONLY_A_CHECK = re.compile(r"\s*(check\(\w+\)|progress\(\))\s*")
+from course_utils.errors import CourseError, Ungradable
+from course_utils.folders import course_root
+from course_utils.reading.cells import MAX_FILE_BYTES, Cell, read_cells
+from course_utils.reading.check_files import check_files, own_checks
+from course_utils.reading.code import Code, defined_names, with_answers_as_code
+from course_utils.reading.judge import Test, Verdict, judge, public_check
+from course_utils.reading.machine import warnings_for_students
+from course_utils.reading.outline import originals, read_outline
+from course_utils.sandbox.launch import shared_launcher
+from course_utils.sandbox.runner import Runner
+from course_utils.sandbox.session import Limits, Setup, session
 
 
 @dataclass(frozen=True)
 class Report:
-    cell_errors: list[str]
+    warnings: list[str]
     diagnoses: dict[str, str | None]  # None for an exercise that passes
 
 
-def check_notebook(path: Path, timeout: int) -> Report:
-    notebook = read_notebook(path)
-    code = {n: cell for n, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"}
-    names = assignment_of(name for cell in code.values() for name in MENTION.findall(cell.source))
-    if not names:
+def check_notebook(path: Path, timeout: float) -> Report:
+    cells = _read(path)
+    original = _original_of(path, cells)
+    outline = read_outline(original)
+    code = Code(with_answers_as_code(cells, outline), outline)
+    cells_of_checks = [outline.setup, *outline.checks.values()]
+    checks = check_files(outline.exercises, cells_of_checks, course_root(original.parent))
+    setup = Setup(outline.setup, outline.files, own_checks(checks))
+    limits = Limits(seconds=min(Limits.seconds, timeout), cell_seconds=timeout)
+    tests = {name: [Test(public_check(code, name))] for name in outline.exercises}
+    with Runner(partial(session, shared_launcher([]), limits, setup), outline.exercises) as runner:
+        verdicts = judge(code, tests, runner)
+
+    diagnoses = {name: None if v.passes else _diagnosis(name, v) for name, v in verdicts.items()}
+    told = "\n".join(filter(None, diagnoses.values()))
+    first_errors = {s.cell: s.error for s in reversed(code.statements) if s.error}
+    unparsed = [error for _, error in sorted(first_errors.items()) if error not in told]
+    return Report([*unparsed, *warnings_for_students(code)], diagnoses)
+
+
+def _read(path: Path) -> list[Cell]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CourseError(
+            f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MB. Clear its outputs and save it."
+        )
+    try:
+        return read_cells(path.read_bytes())
+    except Ungradable as cause:
+        raise CourseError(f"{path} is not a readable notebook (.ipynb): it {cause}.") from cause
+
+
+def _original_of(path: Path, cells: Sequence[Cell]) -> Path:
+    """The assignment with most of the notebook's answer cells or, failing those, of its functions."""
+    ids, names = {cell.grade_id for cell in cells}, defined_names(cells, stubs=True)
+    likeness = {}
+    for original in originals([path.parent, Path.cwd()]).values():
+        exercises = set(read_outline(original, with_files=False).exercises)
+        if exercises & (ids | names):
+            likeness[original] = len(exercises & ids), len(exercises & names), original.stem in path.name
+    if not likeness:
         raise CourseError(f"{path} holds none of the course's exercises. The assignments are in release/.")
-    cells = {f"cell {number}": cell.source for number, cell in code.items() if worth_running(cell)}
-    checks = {name: f"from course_utils import check\ncheck({name})" for name in names}
-    errors = run(cells | checks, path.parent, timeout)
-    return Report(
-        [f"{label}: {_text(errors[label])}" for label in cells if label in errors],
-        {name: _diagnosis(name, errors[name]) if name in errors else None for name in names},
-    )
+    return max(likeness, key=likeness.__getitem__)
 
 
-def worth_running(cell: NotebookNode) -> bool:
-    """All but the closing cell, which needs a model, and the checks, which run last."""
-    return "skip-execution" not in cell.metadata.get("tags", []) and not ONLY_A_CHECK.fullmatch(cell.source)
-
-
-def run(sources: dict[str, str], folder: Path, timeout: int) -> dict[str, tuple[str, str]]:
-    """The error, as kind and message, of each cell that has one.
-
-    After a cell hangs or kills the kernel, the others run again without it.
-    """
-    cells = {label: new_code_cell(source) for label, source in sources.items()}
-    client = NotebookClient(
-        new_notebook(cells=list(cells.values())),
-        # With no folders to search, the one kernel is this interpreter's, in which the course is installed.
-        km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
-        timeout=timeout,
-        allow_errors=True,
-        shutdown_kernel="immediate",
-    )
-    fatal = None
-    with client.setup_kernel(cwd=folder, cleanup_kc=True, stderr=subprocess.DEVNULL):
-        for index, (label, cell) in enumerate(cells.items()):
-            try:
-                client.execute_cell(cell, index)
-            except CellTimeoutError:
-                fatal = label, ("Stopped", f"it ran for more than {timeout} s. Is there an endless loop?")
-            except DeadKernelError:
-                fatal = label, ("Stopped", "the kernel died. Does it call exit(), or use up the memory?")
-            if fatal:
-                break
-    if fatal:
-        label, error = fatal
-        return run({key: text for key, text in sources.items() if key != label}, folder, timeout) | {
-            label: error
-        }
-    outputs = [(label, output) for label, cell in cells.items() for output in cell.outputs]
-    return {label: (out.ename, out.evalue) for label, out in outputs if out.output_type == "error"}
-
-
-def _text(error: tuple[str, str]) -> str:
-    return ": ".join(filter(None, error))
-
-
-def _diagnosis(name: str, error: tuple[str, str]) -> str:
-    kind, message = error
-    if kind == "NameError":
-        return f"{name}: not defined\n  Its cell is missing, has an error, or gives it another name."
-    return message if kind == "CheckFailed" else f"{name}: {_text(error)}"
+def _diagnosis(name: str, verdict: Verdict) -> str:
+    [reply] = verdict.replies
+    if verdict.cell is None:
+        headline = f"{name}: not defined\n  Its cell is missing, has an error, or gives it another name."
+    elif reply.error.startswith(f"{name}: "):
+        headline = reply.error
+    else:
+        headline = f"{name}: {reply.hint if verdict.faults else reply.error}"
+    doubts = [f"This may be due to grading's machine, not to your code: {doubt}" for doubt in verdict.doubts]
+    return "\n".join([headline, *(textwrap.indent(line, "  ") for line in [*verdict.faults, *doubts])])

@@ -1,1 +1,1 @@
-"""From a rebuilt notebook to a verdict on each test: which code an answer needs, and running it."""
+"""A released nbgrader_config.py names this path."""

@@ -1,17 +1,17 @@
 """One student's result, from the gradebook and the record. The CSV and both pages show these same numbers."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment import Assignment
 from autograder.cells import exercise_of
-from autograder.intake.submitted import Receipt, folder_digest, folder_of
-from autograder.record import Record
+from autograder.classroom.submitted import Receipt, autograded, folder_digest, folder_of
+from autograder.grading.record import Record
 
 GRADED, REPAIRED, NEEDS_REVIEW = "graded", "repaired", "needs-review"
+NEEDS_A_LOOK = "needs a look"
 NOTHING_SENT = "nothing was handed in"
 
 
@@ -54,8 +54,26 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """For the student too."""
-        notes = [self.cause] if self.cause else self.record.repairs + self.record.notes
-        return notes + [f"late penalty: {number(self.penalty)}"] * bool(self.penalty)
+        notes = [self.cause] if self.cause else [*self.record.repairs, *self.record.notes]
+        if self.penalty:
+            notes.append(f"late penalty: {number(self.penalty)}")
+        return notes
+
+    @property
+    def doubts(self) -> dict[str, str]:
+        """By exercise, why its loss may be the machine's doing. Marking its tests by hand settles it."""
+        unsettled = {
+            exercise_of(test)
+            for test in self.record.hints
+            if test in self.marks and not self.marks[test].by_hand
+        }
+        return {name: why for name, why in self.record.doubts.items() if name in unsettled and not self.cause}
+
+    @property
+    def all_notes(self) -> list[str]:
+        """For the instructor."""
+        doubts = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.doubts.items()]
+        return [*self.notes, *doubts, *self.remarks]
 
     def exercise_score(self, exercise: str) -> float | None:
         scores = [mark.score for cell, mark in self.marks.items() if exercise_of(cell) == exercise]
@@ -68,10 +86,6 @@ def number(value: float | None) -> str:
     ['2', '0.3', '']
     """
     return "" if value is None else f"{round(value, 6):g}"
-
-
-def autograded(course: CourseDirectory, student: str, assignment: str) -> Path:
-    return Path(course.format_path(course.autograded_directory, student, assignment), f"{assignment}.ipynb")
 
 
 def read_result(book: Gradebook, course: CourseDirectory, assignment: Assignment, student: str) -> Result:

@@ -11,6 +11,7 @@ import transformers
 from safetensors import SafetensorError
 
 from course_utils.errors import CourseError
+from course_utils.writing import writing
 
 
 @contextmanager
@@ -77,7 +78,7 @@ def whole_folder(out: Path, overwrite: bool) -> Iterator[Path]:
     check_destination(out, overwrite)
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+    with writing(out), tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         yield new

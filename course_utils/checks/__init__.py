@@ -4,15 +4,21 @@ No function here solves an exercise. Expected values are written out, or a case 
 answer.
 """
 
+import pkgutil
 from importlib import import_module
+from pathlib import Path
 
+from course_utils.checks import own
 from course_utils.checks.diagnosis import CheckFailed, Diagnosis
 from course_utils.checks.overview import progress
 from course_utils.checks.probe import Probe
 from course_utils.checks.runner import CHECKS, check
+from course_utils.folders import course_root
 
 __all__ = ["CHECKS", "CheckFailed", "Diagnosis", "Probe", "check", "progress"]
 
-# Importing an assignment's module registers its checks.
-for _assignment in ("tokens", "embeddings", "heads", "softmax", "decoding", "adaptive_tokenization"):
-    import_module(f"{__name__}.{_assignment}")
+# Importing a module registers its checks, so a new assignment's needs no line here.
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
+if _root := course_root(Path.cwd()):
+    own.load_folder(_root / own.FOLDER)

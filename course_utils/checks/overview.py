@@ -4,16 +4,26 @@ import inspect
 from collections import Counter
 from collections.abc import Iterable
 
+from course_utils.checks import own
 from course_utils.checks.diagnosis import CheckFailed
 from course_utils.checks.runner import CHECKS, check_as
 
 
 def assignment_of(names: Iterable[str]) -> list[str]:
     """All exercises of the assignment that most of these names belong to: in their order, then the rest."""
-    assignment = {name: checks[0].__module__.split(".")[2] for name, checks in CHECKS.items()}
+    assignment = {name: _home(checks[0].__module__) for name, checks in CHECKS.items()}
     known = [name for name in names if name in assignment]
     chosen = [likeliest for likeliest, _ in Counter(map(assignment.get, known)).most_common(1)]
     return [name for name in dict.fromkeys([*known, *assignment]) if assignment[name] in chosen]
+
+
+def _home(module: str) -> str:
+    """An assignment's checks share a module, or one of the course's packages.
+
+    >>> [_home(name) for name in ("course_utils.checks.decoding.loops", "course_utils.checks.own.a", "mine")]
+    ['course_utils.checks.decoding', 'course_utils.checks.own.a', 'mine']
+    """
+    return module if module.startswith(f"{own.__name__}.") else ".".join(module.split(".")[:3])
 
 
 def progress() -> None:

@@ -5,11 +5,13 @@ probe(torch.tensor([0.0, 0.0])).gives(torch.tensor([0.5, 0.5]), "Equal logits ar
 """
 
 import copy
+import inspect
 import io
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any, Self
 
 from torch import Tensor
@@ -67,15 +69,24 @@ class Trial:
             raise self.fault(hint, called=name)
 
     def fault(self, hint: str, **rows: str) -> Diagnosis:
-        code = getattr(self.probe.answer, "__code__", None)
+        code = self._code
         parameters = list(code.co_varnames[: code.co_argcount]) if code else []
         call = show_call(self.probe.exercise, parameters, self._args, self._kwargs)
-        return diagnosis(call, {**rows, "printed": shorten(self._printed.getvalue())}, hint)
+        failure = diagnosis(call, {**rows, "printed": shorten(self._printed.getvalue())}, hint)
+        failure.__cause__ = self.error
+        return failure
+
+    @property
+    def _code(self) -> CodeType | None:
+        """The answer's own, under any decorators."""
+        return getattr(inspect.unwrap(self.probe.answer), "__code__", None)
 
     def returned(self, hint: str, expected: str = "") -> Any:
         """The result, provided that there is one."""
         if self.error is not None:
-            raise self.fault(f"Your code raised an error. {hint}", **_describe(self.error), expected=expected)
+            raise self.fault(
+                f"Your code raised an error. {hint}", **_describe(self.error, self._code), expected=expected
+            )
         if self.result is None:
             raise self.fault("Nothing came back. Is a `return` missing?", gave="None", expected=expected)
         return self.result
@@ -121,7 +132,7 @@ class Trial:
 
     def raises(self, kind: type[Exception], hint: str) -> None:
         if not isinstance(self.error, kind):
-            outcome = {"gave": show(self.result)} if self.error is None else _describe(self.error)
+            outcome = {"gave": show(self.result)} if self.error is None else _describe(self.error, self._code)
             raise self.fault(hint, **outcome, expected=f"a {kind.__name__}")
 
     def keeps_arguments(self) -> Self:
@@ -161,10 +172,12 @@ def _copy(value: Any) -> Any:
     return copy.deepcopy(value) if isinstance(value, DATA) else value
 
 
-def _describe(error: BaseException) -> dict[str, str]:
+def _describe(error: BaseException, code: CodeType | None) -> dict[str, str]:
     """The error, and the last line that ran in the answer's own file or cell."""
     frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if frame.filename == frames[0].filename and frame.line]
+    files = [frame.filename for frame in frames]
+    file = code.co_filename if code and code.co_filename in files else next(iter(files), "")
+    own = [frame for frame in frames if frame.filename == file and frame.line]
     return {
         "raised": shorten(f"{type(error).__name__}: {error}"),
         "at": f"line {own[-1].lineno}: {own[-1].line}" if own else "",

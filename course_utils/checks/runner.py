@@ -41,6 +41,9 @@ def check(answer: Callable[..., Any]) -> None:
 
 def check_as(name: str, answer: Callable[..., Any]) -> None:
     """`check`, in silence, for an answer under any name."""
+    if name not in CHECKS:
+        hint = f"{name}: it has no public check"
+        raise CheckFailed(hint, hint)
     probe, total = Probe(name, answer, strict=True), len(CHECKS[name])
     failures = [failure for one in CHECKS[name] if (failure := _run(one, probe))]
     if not failures:
@@ -49,7 +52,7 @@ def check_as(name: str, answer: Callable[..., Any]) -> None:
     if isinstance(first, NotStarted):
         raise CheckFailed(f"{name}: not started\n  {first.hint.removeprefix('Not started. ')}", first.hint)
     headline = f"{name}: not yet ({total - len(failures)} of {total} checks pass)"
-    raise CheckFailed(f"{headline}\n{textwrap.indent(str(first), '  ')}", first.hint)
+    raise CheckFailed(f"{headline}\n{textwrap.indent(str(first), '  ')}", first.hint) from first.__cause__
 
 
 def _run(one: Check, probe: Probe) -> Diagnosis | None:

@@ -5,11 +5,16 @@ from math import inf, log
 import torch
 from torch import Tensor, tensor
 
+from course_utils.checks.bans import rule_out
 from course_utils.checks.probe import Probe
 from course_utils.checks.runner import checks
 
 SHAPES = [(2, 3), (3, 3), (1, 4), (3, 1), (2, 3, 4), (3, 3, 3), (2, 1, 3, 2)]
 ROWS = "Each slice along `dim` is a distribution of its own. Does every max and sum get `dim` and `keepdim`?"
+IN_DISGUISE = "softmax|softmin|cross_entropy"
+
+rule_out("softmax", IN_DISGUISE, "a ready-made softmax")
+rule_out("log_softmax", IN_DISGUISE, "a ready-made softmax")
 
 
 def distributions(shape: tuple[int, ...], dim: int = -1) -> Tensor:

@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 
+from course_utils.writing import replacing
+
 
 class Checkpoint:
     """Also the run's clock, which goes on from where the saved run stopped."""
@@ -25,6 +27,5 @@ class Checkpoint:
         }
 
     def save(self, state: dict[str, Any]) -> None:
-        draft = self.file.with_suffix(".draft")
-        torch.save({"state": state, "times": self.times()}, draft)
-        draft.replace(self.file)
+        with replacing(self.file) as draft, draft.open("wb") as stream:
+            torch.save({"state": state, "times": self.times()}, stream)

@@ -31,6 +31,7 @@ from course_utils.experiments.metrics import score
 from course_utils.experiments.optimizer import Descent
 from course_utils.experiments.plan import Arm
 from course_utils.experiments.tasks import TASKS
+from course_utils.writing import write_whole
 
 IGNORED = -100
 
@@ -181,8 +182,7 @@ def finetune(
 
     guesses = predict(test)
     if predictions:
-        predictions.parent.mkdir(exist_ok=True)
-        predictions.write_text("".join(" ".join(labels) + "\n" for labels in guesses), encoding="utf-8")
+        write_whole(predictions, "".join(" ".join(labels) + "\n" for labels in guesses))
     commonest = [[seen.most_common(1)[0][0]] * len(example.labels) for example in test]
     texts = spaced(example.text for example in splits[2])
     return {

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from course_utils.errors import CourseError
 from course_utils.experiments.plan import Arm, Settings
+from course_utils.writing import write_whole
 
 SETTINGS = [field.name for field in fields(Settings)]
 RUNS, ADAPTATIONS = "runs.csv", "adaptations.csv"
@@ -57,14 +58,14 @@ def add_row(folder: Path, name: str, row: Mapping[str, object]) -> None:
     with FileLock(folder / WORK / f"{name}.lock"):
         if has_row(read_table(folder, name), name, row):
             return
-        file, draft = folder / name, folder / WORK / name
+        file = folder / name
         old = (
             [pd.read_csv(file, encoding="utf-8-sig", dtype=str, keep_default_na=False)]
             if file.exists()
             else []
         )
-        pd.concat([*old, pd.DataFrame([row], dtype=str)]).to_csv(draft, index=False, lineterminator="\n")
-        draft.replace(file)
+        table = pd.concat([*old, pd.DataFrame([row], dtype=str)])
+        write_whole(file, table.to_csv(index=False, lineterminator="\n"))
 
 
 def unfinished(arms: Sequence[Arm], out: Path) -> list[Arm]:

@@ -163,5 +163,5 @@ def test_a_corpus_that_can_be_read_only_once_is_refused():
 
 
 def test_the_command_is_cheap_to_import():
-    code = "import sys, course_utils.adapt_command; print({'torch', 'transformers'} & set(sys.modules))"
+    code = "import sys, course_utils.commands.adapt; print({'torch', 'transformers'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,11 +1,11 @@
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from autograder.answers import Kind, known_answers
-from autograder.audit import benches
-from autograder.cells import masters
-from autograder.mutate import mutants
+from autograder.authoring.mutate import mutants
+from autograder.cells import exercises, masters
 from course_utils.checks import CHECKS
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +21,7 @@ def test_the_course_passes_its_audit(course, monkeypatch, assignment, options):
 
 
 def test_every_check_has_an_exercise_with_answers_of_both_kinds():
-    names = [bench.exercise.name for master in masters(ROOT) for bench in benches(master)]
+    names = [exercise.name for master in masters(ROOT) for exercise in exercises(nbformat.read(master, 4))]
     assert sorted(names) == sorted(CHECKS)
     for name in names:
         assert {answer.kind for answer in known_answers(name)} == {Kind.VALID, Kind.WRONG}, name
@@ -43,6 +43,26 @@ def test_an_unfair_test_is_found(course, monkeypatch):
     result = course.run("audit")
     assert "entropy: by_categorical is failed by entropy-zeros" in result.output
     assert "entropy: nan_at_zero passes the public check" in result.output
+
+
+@pytest.mark.parametrize(
+    ("ending", "why"),
+    [
+        ("entropy(torch.ones(1)) == 1", "last expression is false"),
+        ("entropy(torch.ones(1)).numpy() == 1", "last expression is false"),
+        ("from course_utils.pieces import piece", "No module named 'course_utils.pieces'"),
+    ],
+)
+def test_a_test_that_would_fail_on_grading_day_fails_the_audit(course, ending, why):
+    course.replace("entropy-zeros", "### END", f"{ending}\n### END")
+    result = course.run("audit")
+    assert result.exit_code == 1
+    assert "entropy-zeros: in grading" in result.output and why in result.output
+
+
+def test_a_false_last_expression_fails_a_valid_answer_in_the_audit_as_in_grading(course):
+    course.replace("entropy-zeros", "### END", "'Categorical' not in entropy.__code__.co_names\n### END")
+    assert "entropy: by_categorical is failed by entropy-zeros" in course.run("audit").output
 
 
 def test_an_unknown_assignment_is_named(course):

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.lint import resembled_marker
+from autograder.authoring.lint import resembled_marker
 
 ROOT = Path(__file__).parents[2]
 

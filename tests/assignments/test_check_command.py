@@ -1,8 +1,6 @@
 import nbformat
 import pytest
 
-from course_utils.self_check import run
-
 
 def test_the_master_passes_as_windows_saves_it(course):
     text = course.master.read_text(encoding="utf-8")
@@ -18,9 +16,9 @@ def test_each_mishap_costs_only_its_own_exercise(course):
     result = course.run("check", course.master)
     assert result.exit_code == 1
     for line in (
-        "SyntaxError",
-        "softmax: not defined",
-        "log_softmax: Stopped: the kernel died",
+        "softmax: Your answer is not valid Python",
+        "  SyntaxError in cell 4, line 4",
+        "log_softmax: Python crashed or was ended by your code.",
         "entropy: passes",
     ):
         assert line in result.output
@@ -36,15 +34,47 @@ def test_a_blank_is_not_started_and_a_deleted_exercise_still_counts(course):
     assert "entropy: not defined" in result.output
 
 
-def test_an_endless_cell_is_stopped(tmp_path):
-    errors = run({"loop": "while True: pass", "after": "1 / 0"}, tmp_path, timeout=3)
-    assert "endless loop" in errors["loop"][1]
-    assert errors["after"][0] == "ZeroDivisionError"
+def test_an_endless_answer_is_stopped(course):
+    course.replace("entropy", "    return", "    while True: pass\n    return")
+    result = course.run("check", course.master, "--timeout", 2)
+    assert "entropy: Your code was stopped after 2 s. Is there an endless loop?" in result.output
+    assert result.output.endswith("2 of 3 exercises pass.\n")
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"<html>", b"%PDF-\xff", b"[]", b"{}", b'{"nbformat": 4, "metadata": {}, "cells": [{}]}']
+    ("line", "warns"),
+    [
+        ("import hypothesis", True),  # installed here, and not with the course
+        ("from einops import reduce", True),
+        ("import helpers", True),
+        ("from course_utils.models import load_tokenizer", True),
+        ("import scipy.special, sympy, itertools, numpy as np", False),
+        ("from course_utils.checks import Probe", False),
+    ],
 )
+def test_an_import_that_grading_lacks_gets_a_warning(course, line, warns):
+    mine = student_copy(course, "def entropy", f"{line}\ndef entropy")
+    output = course.run("check", mine).output
+    assert ("which grading won't have" in output) == warns and "3 of 3" in output
+
+
+def test_a_file_beside_the_notebook_is_not_there_as_in_grading(course):
+    result = course.run(
+        "check", student_copy(course, "    return", "    from helpers import AXIS\n    return")
+    )
+    assert result.exit_code == 1
+    assert "not to your code: ModuleNotFoundError: No module named 'helpers'" in result.output
+
+
+def student_copy(course, old, new):
+    mine = course.root / "mine.ipynb"
+    mine.write_bytes(course.master.read_bytes())
+    (course.root / "helpers.py").write_text("AXIS = -1")
+    course.replace("entropy", old, new, mine)
+    return mine
+
+
+@pytest.mark.parametrize("content", [b"", b"<html>", b"%PDF-\xff", b"[]", b"{}", b'{"cells": ['])
 def test_an_unreadable_file_gets_a_message(course, content):
     course.release.write_bytes(content)
     result = course.run("check", course.release)

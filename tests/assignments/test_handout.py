@@ -11,8 +11,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from autograder.authoring.opening import Address, read_address
 from autograder.cells import grade_id, is_answer
-from autograder.opening import Address, read_address
 from course_utils import colab
 from course_utils.errors import CourseError
 

@@ -12,8 +12,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.audit import benches
-from autograder.cells import SKIP_TAG, exercises, grade_id, masters
+from autograder.cells import SKIP_TAG, exercises, grade_id, is_answer, masters
 from course_utils.checks import CHECKS, Probe
 from course_utils.checks.overview import assignment_of
 
@@ -23,6 +22,15 @@ each_master = pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: 
 
 def points(cells):
     return sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
+
+
+def solved(master):
+    """The names that the setup cell and the master's answers define."""
+    namespace, notebook = {}, nbformat.read(master, 4)
+    for cell in notebook.cells:
+        if grade_id(cell) == "setup" or is_answer(cell):
+            exec(cell.source, namespace)
+    return namespace
 
 
 @each_master
@@ -52,9 +60,7 @@ def test_any_exercise_leads_to_its_whole_assignment(master):
 def test_worked_examples_are_what_the_reference_gives(master):
     statements = [cell.source for cell in nbformat.read(master, 4).cells if cell.cell_type == "markdown"]
     examples = "\n".join(re.findall(r"```python\n(.*?)```", "\n".join(statements), re.DOTALL))
-    namespace = {}
-    for bench in benches(master):
-        namespace |= bench.setup | {bench.exercise.name: bench.define(bench.exercise.answer.source)}
+    namespace = solved(master)
     # The examples show a Counter as the dict that it is.
     test = doctest.DocTestParser().get_doctest(examples, namespace, master.stem, None, 0)
     checker = doctest.OutputChecker()
@@ -71,9 +77,7 @@ def test_worked_examples_are_what_the_reference_gives(master):
 def test_the_closing_cell_matches_a_real_model(master, capsys):
     notebook = nbformat.read(master, 4)
     [closing] = [cell for cell in notebook.cells if SKIP_TAG in cell.metadata.get("tags", [])]
-    namespace = dict(benches(master)[0].setup)
-    for cell in [*(exercise.answer for exercise in exercises(notebook)), closing]:
-        exec(cell.source, namespace)
+    exec(closing.source, solved(master))
     assert "your" in capsys.readouterr().out.lower()
 
 

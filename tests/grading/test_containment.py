@@ -11,13 +11,18 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.execute.session import Limits, Stopped, session
-from autograder.sandbox import view as view_module
-from autograder.sandbox.launch import CONTAINED, METHODS, Launcher, family
-from autograder.sandbox.view import view
+from course_utils.sandbox import view as view_module
+from course_utils.sandbox.launch import CONTAINED, METHODS, Launcher, family
+from course_utils.sandbox.session import Limits, Setup, Stopped, session
+from course_utils.sandbox.view import view
 from tests.grading.making import BIN, ROOT, TOY, Work, new_course, rows, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
+
+
+def unavailable(why):
+    """In CI, a method that cannot be tried is a failure."""
+    (pytest.fail if os.environ.get("COURSE_REQUIRE_CONTAINMENT") else pytest.skip)(why)
 
 
 @pytest.fixture(scope="module", params=METHODS)
@@ -34,13 +39,13 @@ def launcher(request, tmp_path_factory):
         try:
             assert launcher.method == request.param
         except OSError as error:
-            pytest.skip(str(error))
+            unavailable(str(error))
         yield launcher
         launcher.close()
 
 
 def runs(worker, source):
-    return worker.ask("load", source=source, cell=1, line=1, called=[]).ok
+    return worker.ask("statement", source=source, cell=1, line=1).ok
 
 
 def test_what_student_code_can_reach(launcher, tmp_path):
@@ -48,7 +53,7 @@ def test_what_student_code_can_reach(launcher, tmp_path):
     own = write_files(tmp_path, {"letter.txt": b"private"})
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
-        session(launcher, LIMITS, "import os, socket") as worker,
+        session(launcher, LIMITS, Setup("import os, socket")) as worker,
     ):
         reach = {
             "network": f"socket.create_connection({server.getsockname()}, 2)",
@@ -74,10 +79,10 @@ def test_what_student_code_can_reach(launcher, tmp_path):
 
 def test_nothing_is_left_behind(launcher):
     if not hasattr(os, "fork"):
-        pytest.skip("needs fork")
-    escape = "os.setsid(); os.fork() and os._exit(0); " * (launcher.method in CONTAINED)
+        unavailable("needs fork")
+    escape = "os.setsid(); os.fork() and os._exit(0); " if launcher.method in CONTAINED else ""
     before = set(family(os.getpid()))
-    with session(launcher, LIMITS, "import os, time") as worker:
+    with session(launcher, LIMITS, Setup("import os, time")) as worker:
         assert runs(worker, f"if not os.fork(): {escape}time.sleep(60); os._exit(0)")
         assert runs(worker, "open('note.txt', 'w'); time.sleep(0.3)")
         started = set(family(os.getpid())) - before
@@ -85,16 +90,16 @@ def test_nothing_is_left_behind(launcher):
     alive = psutil.wait_procs(started, timeout=2)[1]
     assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
     if launcher.method in ("namespaces", "fork"):  # The others have no warm parent to carry anything over.
-        with session(launcher, LIMITS, "") as worker:
+        with session(launcher, LIMITS, Setup("")) as worker:
             assert not runs(worker, "open('note.txt')")
 
 
 def test_too_many_processes_are_stopped(launcher):
     if not hasattr(os, "fork"):
-        pytest.skip("needs fork")
+        unavailable("needs fork")
     crowd = "for _ in range(40):\n    if not os.fork(): time.sleep(20); os._exit(0)\ntime.sleep(20)"
     with (
-        session(launcher, Limits(20, 100_000), "import os, time") as worker,
+        session(launcher, Limits(20, 100_000), Setup("import os, time")) as worker,
         pytest.raises(Stopped, match="32 proc"),
     ):
         runs(worker, crowd)
@@ -113,7 +118,7 @@ def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
 
 ORDINARY_USER = """
 import ctypes, os, sys
-from autograder.sandbox import namespaces
+from course_utils.sandbox import namespaces
 if os.geteuid() == 0:
     os.setgroups([]); os.setgid(4321); os.setuid(4321)
     ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # Dumpable again, as after a login.
@@ -131,7 +136,7 @@ def allows(*command):
 
 def test_an_ordinary_user_can_contain():
     if not allows("unshare", "--map-root-user", "--mount"):
-        pytest.skip("no user namespaces here")
+        unavailable("no user namespaces here")
     done = subprocess.run([sys.executable, "-c", ORDINARY_USER], capture_output=True, text=True)
     assert done.stdout == "['dev', 'old', 'tmp', 'usr'] True\n", done.stderr
 
@@ -139,7 +144,7 @@ def test_an_ordinary_user_can_contain():
 def test_without_namespaces_grading_works_and_says_that_it_is_not_contained(tmp_path):
     forbid = ("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns")
     if not allows(*forbid):
-        pytest.skip("needs bubblewrap, to take user namespaces away")
+        unavailable("needs bubblewrap, to take user namespaces away")
     course = new_course(tmp_path / "course")
     sent = write_files(tmp_path / "sent", {"ada.ipynb": Work(TOY)})
     command = [*forbid, BIN / "course", "grade", TOY, sent]

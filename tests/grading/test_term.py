@@ -17,8 +17,8 @@ from nbgrader.exchange import default as exchange
 from sqlalchemy import text
 from typer.testing import CliRunner
 
-from autograder.classroom import open_course
 from autograder.cli import app
+from autograder.settings import open_course
 from tests.grading.making import (
     BIN,
     FULL,

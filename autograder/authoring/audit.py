@@ -1,0 +1,103 @@
+"""Try known answers on the public check and the hidden tests, with the test runner that grading uses."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.answers import Answer, Kind, known_answers
+from autograder.answers.derived import derived_answers
+from autograder.cells import Exercise, exercises, grade_id
+from course_utils.checks import CHECKS, CheckFailed, own
+from course_utils.checks.runner import check_as
+from course_utils.errors import CourseError
+from course_utils.notebook_file import read_notebook
+from course_utils.reading.outline import read_outline
+from course_utils.sandbox.testing import Tester
+from course_utils.writing import write_whole
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One exercise's tests, ready for any answer."""
+
+    exercise: Exercise
+    tester: Tester
+
+    def define(self, source: Any) -> Callable[..., Any]:
+        """The answer that this source, or compiled code, defines after the set-up cell and nothing else."""
+        namespace = dict(self.tester.names)
+        exec(source, namespace)
+        answer: Callable[..., Any] = namespace[self.exercise.name]
+        return answer
+
+    def public_failure(self, answer: Callable[..., Any]) -> str | None:
+        try:
+            check_as(self.exercise.name, answer)
+        except CheckFailed as failure:
+            return str(failure)
+        return None
+
+    def hidden_failures(self, answer: Callable[..., Any]) -> Iterator[tuple[str, str]]:
+        """The id of each test cell that fails, and why."""
+        for cell in self.exercise.tests:
+            try:
+                self.tester.run(cell.source, self.exercise.name, answer)
+            except (Exception, SystemExit) as error:
+                yield grade_id(cell), f"{type(error).__name__}: {error}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What became of one answer. Each list says what the tests got wrong, so an empty one is good."""
+
+    answer: Answer
+    public: list[str]
+    hidden: list[str]
+
+
+@contextmanager
+def benches(master: Path) -> Iterator[list[Bench]]:
+    """Meanwhile the current folder has the assignment's data and nothing else, as in grading."""
+    root, shape = master.absolute().parents[2], read_outline(master)
+    found = exercises(read_notebook(master))
+    own.load_folder(root / own.FOLDER)
+    own.load_folder(root / "answers", "autograder.answers.own")
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for name, content in shape.files.items():
+            write_whole(Path(name), content)
+        sys.path.insert(0, scratch)
+        try:
+            tester = Tester(shape.setup)
+            if unchecked := [exercise.name for exercise in found if exercise.name not in CHECKS]:
+                raise CourseError(
+                    f"{master.name}: no module in checks/ has a check for {', '.join(unchecked)}."
+                )
+            yield [Bench(exercise, tester) for exercise in found]
+        finally:
+            sys.path.remove(scratch)
+
+
+def verdicts(bench: Bench) -> list[Verdict]:
+    name = bench.exercise.name
+    answers = derived_answers(name, bench.define(bench.exercise.answer.source)) + known_answers(name)
+    return [judge(bench, answer) for answer in answers]
+
+
+def judge(bench: Bench, answer: Answer) -> Verdict:
+    failures = bench.hidden_failures(answer.function)
+    if answer.kind is Kind.VALID:
+        diagnosis = bench.public_failure(answer.function)
+        public = [f"is failed by the public check:\n{diagnosis}"] if diagnosis else []
+        return Verdict(answer, public, [f"is failed by {test}:\n{why}" for test, why in failures])
+
+    if answer.kind is Kind.WRONG:
+        hidden = [] if next(failures, None) else ["passes every hidden test"]
+    else:
+        failed = dict(failures)
+        hidden = [f"earns the points of {t}" for t in map(grade_id, bench.exercise.tests) if t not in failed]
+    caught = answer.kind is Kind.LOOKUP or bench.public_failure(answer.function)
+    return Verdict(answer, [] if caught else ["passes the public check"], hidden)

@@ -1,0 +1,127 @@
+"""release/ from source/, by way of nbgrader's `generate_assignment`."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import MetadataValidator, ValidationError
+from traitlets.config import Config, PyFileConfigLoader
+
+from autograder.authoring.lint import faults
+from autograder.authoring.opening import SETTINGS, read_address, with_opening
+from autograder.cells import masters
+from course_utils.errors import CourseError
+from course_utils.notebook_file import read_notebook
+from course_utils.reading.data_files import FOLDER, files_beside
+from course_utils.reading.outline import read_outline
+from course_utils.writing import write_whole
+
+
+def built_files(root: Path) -> dict[Path, bytes]:
+    """The content of every file that `course build` writes: release/, and the lessons with their opening."""
+    files, address = {}, read_address(root)
+    for path in sorted(root.glob("notebooks/*.ipynb")):
+        lesson = with_opening(read_notebook(path), path.relative_to(root).as_posix(), address)
+        # A saved widget has lost its kernel. JupyterLab would show an error in place of the widget's text.
+        for output in (output for cell in lesson.cells for output in cell.get("outputs", [])):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        files[path] = (nbformat.writes(lesson) + "\n").encode()
+    return release_files(root) | files
+
+
+def release_files(root: Path) -> dict[Path, bytes]:
+    """What release/ should hold. Names every fault in the masters, and writes nothing under `root`."""
+    notebooks = {path: read_notebook(path) for path in masters(root)}
+    found = [fault for path, nb in notebooks.items() for fault in _faults(nb, str(path.relative_to(root)))]
+    if found:
+        raise CourseError("nothing was released, because of these faults:\n" + "\n".join(found))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if (root / SETTINGS).exists():
+            shutil.copy(root / SETTINGS, scratch)
+        for path, notebook in notebooks.items():
+            copy = scratch / path.relative_to(root)
+            copy.parent.mkdir(parents=True)
+            nbformat.write(notebook, copy)
+            _generate(_config(root), scratch, path.stem)
+        made = sorted(scratch.glob("release/*/*.ipynb"))
+        files = {root / p.relative_to(scratch): p.read_text(encoding="utf-8").encode() for p in made}
+    for path in notebooks:
+        files |= {
+            root / "release" / path.stem / name: data for name, data in read_outline(path).files.items()
+        }
+    return files
+
+
+def left_out(master: Path) -> list[str]:
+    """A line for each file beside a master that is not its data."""
+    data, folder = read_outline(master).files, Path("source", master.stem)
+    advice = f"If students need it, name it in the notebook or put it in {folder / FOLDER}."
+    return [
+        f"not released: {folder / path}. {advice}"
+        for path in files_beside(master.parent)
+        if path.as_posix() not in data and path.suffix != ".ipynb"
+    ]
+
+
+def drift(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
+    """The paths at which the course is not what `files` says, each "missing", "changed" or "stray"."""
+    found = {path: "missing" for path in files if not path.is_file()}
+    for path in files.keys() - found:
+        content = path.read_bytes()
+        if path.suffix == ".ipynb":
+            content = content.replace(b"\r\n", b"\n")  # as git checks it out on Windows
+        if content != files[path]:
+            found[path] = "changed"
+    for path in set(root.glob("release/**/*")) - files.keys():
+        if path.is_file() and ".ipynb_checkpoints" not in path.relative_to(root).parts:
+            found[path] = "stray"
+    return dict(sorted(found.items()))
+
+
+def write_files(root: Path, files: dict[Path, bytes]) -> None:
+    for path in drift(root, files).keys() & files.keys():
+        write_whole(path, files[path])
+    keep_only(root / "release", files)
+
+
+def keep_only(folder: Path, files: Iterable[Path]) -> None:
+    wanted = {path for file in files for path in (file, *file.parents)}
+    for path in sorted(set(folder.rglob("*")) - wanted, reverse=True):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def _faults(notebook: NotebookNode, name: str) -> list[str]:
+    found = faults(notebook, name)
+    for number, cell in enumerate(notebook.cells, 1):
+        try:
+            MetadataValidator().validate_cell(cell)
+        except ValidationError as error:
+            found.append(f"{name}, cell {number}: nbgrader refuses its metadata: {error.message}")
+    return found
+
+
+def _config(root: Path) -> Config:
+    if not (root / "nbgrader_config.py").is_file():
+        raise CourseError(f"{root} has no nbgrader_config.py. Run this in the course folder.")
+    config: Config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
+    return config
+
+
+def _generate(config: Config, scratch: Path, assignment: str) -> None:
+    config.SaveCells.enabled = False
+    course = CourseDirectory(config=config, root=str(scratch), assignment_id=assignment)
+    log = logging.getLogger(__name__)
+    try:
+        GenerateAssignment(course, config=config, no_database=True, log=log).start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not generate {assignment}; its reason is above.") from error

@@ -1,0 +1,100 @@
+"""The students' download."""
+
+import json
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from autograder.authoring.build import built_files
+from autograder.authoring.new_course import read_files, template
+from course_utils.colab import DISTRIBUTION, INSTRUCTORS
+from course_utils.errors import CourseError
+from course_utils.experiments import OURS
+from course_utils.folders import PACKAGE
+from course_utils.writing import replacing
+
+STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md")
+KIT_README = """\
+# Tokens to Text
+
+A notebook course on both ends of a language model. In this folder, with Python 3.11 or later:
+
+```sh
+python -m venv .venv
+source .venv/bin/activate    # on Windows: .venv\\Scripts\\activate
+pip install .
+course lab
+```
+
+On Linux, to leave out about 3 GB of CUDA libraries, run
+`pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
+
+The lessons are in `notebooks/`, and the assignments in `release/`. Read on in
+[docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
+"""
+KIT_PROJECT = """\
+[build-system]
+requires = ["hatchling>=1.27"]
+build-backend = "hatchling.build"
+
+[project]
+name = "{name}"
+version = "{version}"
+requires-python = "{python}"
+dependencies = {dependencies}
+
+[project.optional-dependencies]
+dask = ["dask[distributed]"]
+
+[project.scripts]
+course = "course_utils.cli:app"
+
+[tool.hatch.build.targets.wheel]
+packages = ["course_utils"]
+"""
+
+
+def write_kit(root: Path, out: Path) -> None:
+    """The assignments are made afresh from source/, so nothing that was tried out in release/ gets in."""
+    if out.suffix != ".zip":
+        raise CourseError(f"--out {out} should end in .zip.")
+    if out.exists() and not _is_kit(out):
+        raise CourseError(f"{out} exists and is not a kit. Choose another name.")
+    files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
+    package = read_files(PACKAGE.parent, "course_utils") | _in_package(read_files(OURS.parent, OURS.name))
+    package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
+    # Students work in release/, so `course check` needs a copy that stays as it was.
+    package |= _in_package({name: data for name, data in files.items() if name.startswith("release/")})
+    package |= _in_package(
+        {f"checks/own/{path.name}": path.read_bytes() for path in root.glob("checks/*.py")}
+    )
+    files |= package | read_files(template(), "LICENSE")
+    for name in STUDENT_DOCS:
+        files |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
+    files |= {"README.md": KIT_README.encode(), "pyproject.toml": _kit_project().encode()}
+    with replacing(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
+        for name, data in sorted(files.items()):
+            kit.writestr(f"{DISTRIBUTION}/{name}", data)
+
+
+def _in_package(files: dict[str, bytes]) -> dict[str, bytes]:
+    return {f"course_utils/{name}": data for name, data in files.items()}
+
+
+def _kit_project() -> str:
+    found = metadata.distribution(DISTRIBUTION)
+    needed = [
+        str(r) for r in map(Requirement, found.requires or []) if not r.marker and r.name not in INSTRUCTORS
+    ]
+    return KIT_PROJECT.format(
+        name=DISTRIBUTION,
+        version=found.version,
+        python=found.metadata["Requires-Python"],
+        dependencies=json.dumps(needed, indent=4),
+    )
+
+
+def _is_kit(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, f"{DISTRIBUTION}/course_utils/cli.py").exists()

@@ -1,0 +1,75 @@
+"""The cells that every lesson and released assignment opens with, written from the course's address."""
+
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from course_utils.errors import CourseError
+
+SETTINGS = "course.toml"
+INSTALL, BADGE = "install", "colab-badge"
+COLAB = "https://colab.research.google.com"
+GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([\w./-]+))?")
+GIT_URL = re.compile(r"(https?|file)://[\w.~:/%+-]+")
+
+OPENING = """\
+# @title Set-up: on Colab, run this first. Where the course is installed, it does nothing.
+import importlib.util
+import subprocess
+import sys
+
+if not importlib.util.find_spec("course_utils"):
+{source}
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", kit], check=True)
+    importlib.invalidate_caches()
+    importlib.import_module("course_utils.colab").install_missing()"""
+UPLOAD = """\
+    print("The course is not installed. On Colab, upload its kit (a .zip); elsewhere, see its README.")
+    [upload] = importlib.import_module("google.colab.files").upload().values()
+    with open(kit := "course-kit.zip", "wb") as saved:  # noqa: PTH123
+        saved.write(upload)"""
+
+
+@dataclass(frozen=True)
+class Address:
+    requirement: str = ""  # what pip installs
+    colab: str = ""  # where Colab finds the repository's files
+
+
+def read_address(root: Path) -> Address:
+    path = root / SETTINGS
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise CourseError(f'{SETTINGS} should have a line address = "...", in UTF-8: {error}') from error
+    if unknown := settings.keys() - {"address"}:
+        raise CourseError(f"{SETTINGS} has one setting, address, and not {', '.join(sorted(unknown))}.")
+    url = str(settings.get("address", "")).strip().rstrip("/")
+    if github := GITHUB.fullmatch(url):
+        repository, branch = github[1], github[2] or "main"
+        requirement = f"git+https://github.com/{repository}" + (f"@{branch}" if github[2] else "")
+        return Address(requirement, f"{COLAB}/github/{repository}/blob/{branch}")
+    if url and (not GIT_URL.fullmatch(url) or "github.com/" in url):
+        raise CourseError(f"{SETTINGS}: {url!r} is not a repository's https:// address, without a password.")
+    return Address(url and f"git+{url}")
+
+
+def with_opening(notebook: NotebookNode, path: str, address: Address) -> NotebookNode:
+    """Put the set-up cell first, and a badge after it if Colab can open `path` in the repository."""
+    source = f"    kit = {json.dumps(address.requirement)}" if address.requirement else UPLOAD
+    folded = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    opening = [new_code_cell(OPENING.format(source=source), id=INSTALL, metadata=folded)]
+    if address.colab:
+        badge = f"[![Open in Colab]({COLAB}/assets/colab-badge.svg)]({address.colab}/{quote(path)})"
+        opening.append(new_markdown_cell(badge, id=BADGE))
+    for cell in notebook.cells:
+        if cell.get("id") == INSTALL:
+            opening[0].execution_count = cell.execution_count
+    notebook.cells = opening + [cell for cell in notebook.cells if cell.get("id") not in (INSTALL, BADGE)]
+    return notebook

@@ -1,0 +1,1 @@
+"""A class: who sent what, the run over all of them, and the gradebook."""

@@ -1,0 +1,96 @@
+"""Grading a whole class: `grade_submission` for several students at a time, where there is need."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+from nbgrader.api import MissingEntry
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
+
+from autograder.assignment import Assignment
+from autograder.classroom.gradebook import gradebook, save_marks
+from autograder.classroom.submitted import autograded, copy_exchange_files, folder_digest, folder_of, work
+from autograder.grading.record import Record
+from autograder.grading.submission import Graded, grade_submission, master_failures, not_graded
+from autograder.settings import RunTests
+from course_utils.errors import CourseError, Ungradable
+from course_utils.writing import replacing
+
+NOT_CONTAINED = (
+    "Students' code is NOT contained on this machine: it runs with your rights, and can reach your files, "
+    "the solutions and the network"
+)
+
+
+def tests_digest(assignment: Assignment, settings: RunTests) -> str:
+    """Changes with anything on the instructor's side that could change a mark."""
+    return f"{assignment.tests_digest} {settings.seconds:g} s {settings.megabytes} MB"
+
+
+def is_current(course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests) -> bool:
+    """These very files have been through these very tests, and the gradebook has the marks."""
+    record = Record.read(autograded(course, student, assignment.name))
+    now = folder_digest(folder_of(course, student, assignment.name)), tests_digest(assignment, settings)
+    if not record or not record.saved or (record.files_digest, record.tests_digest) != now:
+        return False
+    with gradebook(course) as book:
+        try:
+            sent = book.find_submission_notebook(assignment.name, assignment.name, student)
+        except MissingEntry:
+            return False
+        return bool(record.cause) or any(grade.auto_score is not None for grade in sent.grades)
+
+
+def grade_student(
+    course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests
+) -> Graded:
+    """Their folder in submitted/, with a record that says which files and tests it is about."""
+    folder = folder_of(course, student, assignment.name)
+    files, tests = folder_digest(folder), tests_digest(assignment, settings)
+    try:
+        graded = grade_submission(work(folder), assignment, settings.limits, settings.launcher(course))
+    except Ungradable as cause:
+        graded = not_graded(assignment, f"the folder {cause}")
+    except (OSError, CourseError):
+        raise  # The machine's, or the course's: it would be the same for everyone.
+    except Exception as error:
+        # One file that we did not foresee must not stop the class. It is tried again on the next run.
+        graded, tests = not_graded(assignment, f"the grader failed on it ({type(error).__name__})"), ""
+    return Graded(graded.notebook, replace(graded.record, files_digest=files, tests_digest=tests))
+
+
+def grade_students(
+    course: CourseDirectory, assignment: Assignment, students: list[str], settings: RunTests, jobs: int
+) -> Iterator[str]:
+    """Yields each student whose marks are saved. Threads do, since the time goes in the workers."""
+    permissions = Autograde(course, config=course.config, log=course.log)
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        proof = pool.submit(master_failures, assignment, settings.limits, settings.launcher(course))
+        futures = {pool.submit(grade_student, course, assignment, s, settings): s for s in students}
+        if failures := proof.result():
+            listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
+            raise CourseError(
+                f"Nobody was graded, because the master's own answers fail its tests:\n{listed}"
+            )
+        for future in as_completed(futures):
+            student = futures.pop(future)
+            _save(course, assignment, student, future.result())
+            permissions.set_permissions(assignment.name, student)
+            yield student
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _save(course: CourseDirectory, assignment: Assignment, student: str, graded: Graded) -> None:
+    """The notebook takes its place only once the gradebook has the marks, so the two always agree."""
+    path = autograded(course, student, assignment.name)
+    before = Record.read(path)
+    is_new_work = before is None or before.files_digest != graded.record.files_digest
+    replace(graded.record, saved=True).store(graded.notebook)
+    copy_exchange_files(folder_of(course, student, assignment.name), path.parent)
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(graded.notebook, indent=1), encoding="utf-8")
+        save_marks(course, assignment, student, graded, course.config, is_new_work)

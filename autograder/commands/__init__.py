@@ -1,0 +1,1 @@
+"""The instructor's commands, one file each: options in, messages out."""

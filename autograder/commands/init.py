@@ -1,0 +1,20 @@
+"""`course init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils import console
+from course_utils.console import plain_errors
+
+
+@plain_errors
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")]) -> None:
+    """Write a course folder, with lessons, masters and settings. Files that are there already stay."""
+    from autograder.authoring.new_course import write_course
+
+    written, kept = write_course(folder)
+    for path in kept:
+        console.out.print(f"kept: {path}")
+    console.out.print(f"Wrote {len(written)} files. Next, go to {folder} and run `course lab`.")

@@ -1,0 +1,18 @@
+"""`course kit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils import console
+from course_utils.console import plain_errors
+
+
+@plain_errors
+def kit(out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as kit.zip.")]) -> None:
+    """Write the students' download: lessons, assignments and course_utils, with no master."""
+    from autograder.authoring.kit import write_kit
+
+    write_kit(Path.cwd(), out)
+    console.out.print(f"Wrote {out}.")

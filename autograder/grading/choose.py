@@ -1,0 +1,87 @@
+"""Which of a student's files is the one to grade."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from autograder.assignment import Assignment
+from autograder.grading.files import File, copy_number, unpacked
+from course_utils.errors import Ungradable
+from course_utils.reading.cells import Cell, read_cells
+from course_utils.reading.code import defined_names, with_answers_as_code
+
+MAX_NOTEBOOKS = 50
+NOTEBOOK = re.compile(r"\.ipynb|\.json$|^[^.]*$", re.IGNORECASE)
+# Canvas numbers attachments in the order of their upload.
+ATTACHMENT = re.compile(r"_\d+_(\d+)_")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    cells: list[Cell]
+    answered: int
+
+
+def choose(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], list[str]]:
+    """The cells of the notebook that answers most exercises, the later of equals, and notes on the choice."""
+    candidates, faults, damaged = [], [], False
+    for file in _notebooks(files):
+        try:
+            cells = with_answers_as_code(read_cells(file.read()), assignment.outline)
+        except Ungradable as cause:
+            faults.append(f"{file.name} {cause}")
+            damaged |= ".ipynb" in file.name.lower() or file.name.lower().endswith(".zip")
+            continue
+        if cause_ := _foreign(cells, assignment):
+            faults.append(f"{file.name} {cause_}")
+        else:
+            candidates.append(
+                Candidate(file.name, cells, len(defined_names(cells) & set(assignment.exercises)))
+            )
+    if not candidates:
+        raise Ungradable("; ".join(faults[:5]) or "there is no notebook among the files")
+    best = max(
+        candidates, key=lambda c: (c.answered, *_recency(c.name), c.name == f"{assignment.name}.ipynb")
+    )
+    if damaged and not best.answered:
+        raise Ungradable("; ".join([f"{best.name} is blank", *faults[:5]]))
+    notes = faults[:5] if damaged else []
+    if rest := [c.name for c in candidates if c is not best]:
+        why = (
+            "it has the most answers" if [c.answered for c in candidates].count(best.answered) == 1 else None
+        )
+        notes.append(f"graded {best.name}, not {', '.join(rest[:5])}: {why or 'by its name it is the later'}")
+    return best.cells, notes
+
+
+def _notebooks(files: Iterable[File]) -> Iterator[File]:
+    """Other files are tried only for want of a notebook, so that the cause can say what they are."""
+    others, count = [], 0
+    for file in unpacked(files):
+        if NOTEBOOK.search(file.parts[-1]) or file.name.lower().endswith(".zip"):
+            if (count := count + 1) > MAX_NOTEBOOKS:
+                raise Ungradable(f"there are more than {MAX_NOTEBOOKS} notebooks")
+            yield file
+        else:
+            others.append(file)
+    if not count:
+        yield from others[:5]
+
+
+def _foreign(cells: list[Cell], assignment: Assignment) -> str:
+    ours, ids = set(assignment.exercises), {cell.grade_id for cell in cells}
+    names = ids | defined_names(cells, stubs=True)
+    if not ours & ids:
+        for other, theirs in assignment.others.items():
+            if len(theirs & names) > len(ours & names):
+                return f"is assignment {other}, not {assignment.name}"
+        answer_cells = [cell for cell in cells if cell.kind == "code" and cell.nbgrader.get("solution")]
+        if not ours & names or len(answer_cells) > len(ours & names):
+            return f"is another notebook: it does not have the exercises of {assignment.name}"
+    return ""
+
+
+def _recency(name: str) -> tuple[int, int]:
+    attachment = ATTACHMENT.search(name)
+    return int(attachment[1]) if attachment else 0, copy_number(name)

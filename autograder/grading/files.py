@@ -1,0 +1,130 @@
+"""The files in a folder or a zip, read only when asked and only within limits. Nothing is ever extracted."""
+
+import io
+import lzma
+import os
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Self
+
+from course_utils.errors import Ungradable
+from course_utils.reading.cells import MAX_FILE_BYTES
+
+MB = 2**20
+MAX_ZIP_BYTES, MAX_INNER_ZIP_BYTES = 8192 * MB, 512 * MB  # Unpacked.
+MAX_FILES = 100_000
+
+JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|\..*", re.DOTALL)
+COPY = re.compile(r"(?:\s*\((\d{1,3})\)|-Copy(\d{1,3})|-(\d{1,2}))(?=\.\w+$)")
+DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+@dataclass(frozen=True)
+class File:
+    parts: tuple[str, ...]
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def on_disk(cls, parts: tuple[str, ...], path: Path) -> Self:
+        return cls(parts, path.stat().st_size, lambda: path.open("rb"))
+
+    @classmethod
+    def refused(cls, parts: tuple[str, ...], cause: str) -> Self:
+        def refuse() -> IO[bytes]:
+            raise Ungradable(cause)
+
+        return cls(parts, 0, refuse)
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+    def read(self) -> bytes:
+        if self.size > MAX_FILE_BYTES:
+            raise Ungradable(f"is larger than {MAX_FILE_BYTES // MB} MB")
+        try:
+            with self.open() as stream:
+                return stream.read(self.size)
+        except DAMAGE as error:
+            reason = "it needs a password" if "password" in str(error) else getattr(error, "strerror", "")
+            raise Ungradable(f"cannot be read: {reason or 'it is damaged'}") from error
+
+
+def folder_files(folder: Path) -> list[File]:
+    """Links are not followed: one could lead to the solutions."""
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not JUNK.fullmatch(name))
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        closed = [
+            name for name in folders if name not in links and not os.access(Path(parent, name), os.R_OK)
+        ]
+        for path in (
+            Path(parent, name) for name in sorted(names + links + closed) if not JUNK.fullmatch(name)
+        ):
+            parts = _clean(path.relative_to(folder).parts)
+            if path.is_file() and not path.is_symlink():
+                files.append(File.on_disk(parts, path))
+            else:
+                files.append(File.refused(parts, "is a link, or cannot be opened"))
+        if len(files) > MAX_FILES:
+            raise Ungradable(f"has more than {MAX_FILES:,} files")
+    return files
+
+
+def zip_files(stream: IO[bytes], limit: int = MAX_ZIP_BYTES) -> list[File]:
+    try:
+        try:  # macOS writes UTF-8 names without saying so, and the format's default is another encoding.
+            archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            archive = zipfile.ZipFile(stream)
+    except DAMAGE as error:
+        raise Ungradable("is not a readable zip") from error
+    entries = archive.infolist()
+    if len(entries) > MAX_FILES:
+        raise Ungradable(f"has more than {MAX_FILES:,} files")
+    if sum(entry.file_size for entry in entries) > limit:
+        raise Ungradable(f"unpacks to more than {limit // MB:,} MB")
+    files = []
+    for entry in entries:
+        # Without `..`, a root and a drive, a name is a plain relative path.
+        parts = [part for part in re.split(r"[/\\]", entry.filename) if part.strip(". ") and part[1:] != ":"]
+        if parts and not entry.filename.endswith(("/", "\\")) and not any(map(JUNK.fullmatch, parts)):
+            files.append(File(_clean(parts), entry.file_size, partial(archive.open, entry)))
+    return sorted(files, key=lambda file: file.parts)
+
+
+def unpacked(files: Iterable[File], depth: int = 2) -> Iterator[File]:
+    """The files, with each zip replaced by what is in it."""
+    for file in files:
+        if depth and file.name.lower().endswith(".zip"):
+            try:
+                inner = zip_files(io.BytesIO(file.read()), MAX_INNER_ZIP_BYTES)
+            except Ungradable as cause:
+                yield File.refused(file.parts, str(cause))
+            else:
+                yield from unpacked((replace(one, parts=file.parts + one.parts) for one in inner), depth - 1)
+        else:
+            yield file
+
+
+def copy_number(name: str) -> int:
+    """What a browser, Jupyter or Canvas adds to a name that is taken.
+
+    >>> [copy_number(name) for name in ("a.ipynb", "a (2).ipynb", "a-Copy1.ipynb", "a-3.ipynb")]
+    [0, 2, 1, 3]
+    """
+    match = COPY.search(name)
+    return int(match[match.lastindex or 0]) if match else int("copy" in name.lower())
+
+
+def _clean(parts: Iterable[str]) -> tuple[str, ...]:
+    """macOS spells é with two code points, and a name on disk need not be text at all."""
+    return tuple(unicodedata.normalize("NFC", part.encode(errors="replace").decode()) for part in parts)

@@ -1,0 +1,142 @@
+"""`grade_submission`: choose the notebook, repair it, and have it judged."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_output
+
+from autograder.assignment import Assignment
+from autograder.cells import Exercise, exercises, grade_id
+from autograder.grading.choose import choose
+from autograder.grading.files import File
+from autograder.grading.rebuild import copied, rebuild, with_banner
+from autograder.grading.record import Record
+from course_utils.errors import CourseError, Ungradable
+from course_utils.reading.code import Code
+from course_utils.reading.judge import Test, Verdict, judge
+from course_utils.sandbox.launch import CONTAINED, Launcher, shared_launcher
+from course_utils.sandbox.runner import Runner
+from course_utils.sandbox.session import Limits, Reply, session
+
+DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True)
+class Graded:
+    notebook: NotebookNode  # For Formgrader: the release's cells, the student's work and each test's output.
+    record: Record
+
+    @property
+    def marks(self) -> dict[str, float] | None:
+        """The automatic marks by exercise, or None if `record.cause` says why there are none."""
+        if self.record.cause:
+            return None
+        return {
+            exercise.name: sum(_points(t) for t in exercise.tests if grade_id(t) in self.record.passed)
+            for exercise in exercises(self.notebook)
+        }
+
+
+def grade_submission(
+    files: Iterable[File | str | PathLike[str]],
+    assignment: Assignment,
+    limits: Limits = DEFAULT_LIMITS,
+    launcher: Launcher | None = None,
+) -> Graded:
+    """Grade what one student sent: notebooks, zips and whatever lay beside them. Nothing is written.
+
+    The default `launcher` hides the course folder and your home from the student's code.
+    """
+    sent = [
+        file if isinstance(file, File) else File.on_disk((Path(file).name,), Path(file)) for file in files
+    ]
+    try:
+        cells, notes = choose(sent, assignment)
+    except Ungradable as cause:
+        return not_graded(assignment, str(cause))
+    rebuilt = rebuild(cells, assignment)
+    code, graded = Code(cells, assignment.outline), exercises(rebuilt.notebook)
+
+    launcher = launcher or shared_launcher([assignment.root])
+    tests = {
+        exercise.name: [Test(cell.source, _points(cell)) for cell in exercise.tests] for exercise in graded
+    }
+    with Runner(partial(session, launcher, limits, assignment.setup), list(tests)) as runner:
+        verdicts = judge(code, tests, runner)
+
+    for exercise in graded:
+        _show_outputs(rebuilt.notebook, exercise, verdicts[exercise.name])
+    remarks = [note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.home(name))]
+    record = replace(
+        _findings(graded, verdicts),
+        repairs=rebuilt.repairs,
+        notes=[*notes, *rebuilt.notes, *remarks],
+        written=rebuilt.written,
+        contained=launcher.method in CONTAINED,
+    )
+    doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
+    return Graded(with_banner(rebuilt.notebook, [*doubts, *record.repairs, *record.notes]), record)
+
+
+def not_graded(assignment: Assignment, cause: str) -> Graded:
+    return Graded(with_banner(copied(assignment.template), [f"Not graded: {cause}"]), Record(cause=cause))
+
+
+def master_failures(assignment: Assignment, limits: Limits, launcher: Launcher) -> Mapping[str, str]:
+    """By test, why the master's own answers fail it. It would cost every student the same marks, unseen."""
+    graded = grade_submission([assignment.master_path], assignment, limits, launcher)
+    if graded.record.cause:
+        raise CourseError(f"The master cannot be graded: {graded.record.cause}.")
+    failed = (cell for cell in graded.notebook.cells if grade_id(cell) in graded.record.hints)
+    return {grade_id(cell): "\n    ".join(cell.outputs[-1].traceback) for cell in failed}
+
+
+def _findings(graded: list[Exercise], verdicts: Mapping[str, Verdict]) -> Record:
+    replies = {
+        grade_id(test): reply
+        for exercise in graded
+        for test, reply in zip(exercise.tests, verdicts[exercise.name].replies, strict=True)
+    }
+    failed = {name: verdict for name, verdict in verdicts.items() if not verdict.passes}
+    return Record(
+        passed=[test for test, reply in replies.items() if reply.ok],
+        hints={test: reply.hint for test, reply in replies.items() if not reply.ok},
+        answers={name: verdict.answer for name, verdict in verdicts.items() if verdict.answer},
+        diagnoses={name: verdict.diagnosis for name, verdict in failed.items()},
+        mistakes={name: verdict.mistake for name, verdict in failed.items()},
+        doubts={name: "; ".join(verdict.doubts) for name, verdict in failed.items() if verdict.doubts},
+    )
+
+
+def _notes(name: str, verdict: Verdict, home: int | None) -> list[str]:
+    notes = [f"{name}: {reply.hint}" for reply in verdict.replies if reply.stopped][:1]
+    if verdict.cell is None and not verdict.passes:
+        notes.append(f"{name}: not defined anywhere")
+    elif verdict.is_started and verdict.cell != home:
+        notes.append(f"{name}: graded the answer in cell {verdict.cell}")
+    return notes
+
+
+def _points(test: NotebookNode) -> float:
+    return float(test.metadata.nbgrader.points)
+
+
+def _show_outputs(notebook: NotebookNode, exercise: Exercise, verdict: Verdict) -> None:
+    """For the instructor, in Formgrader. These may show hidden inputs, and feedback never reads them."""
+    for test, reply in zip(exercise.tests, verdict.replies, strict=True):
+        test.outputs = _outputs(reply)
+    for cell in notebook.cells:
+        if grade_id(cell) == f"{exercise.name}-check" and verdict.check:
+            cell.outputs = _outputs(verdict.check)
+
+
+def _outputs(reply: Reply) -> list[NotebookNode]:
+    outputs = [new_output("stream", name="stdout", text=reply.printed)] if reply.printed else []
+    if not reply.ok:
+        lines = reply.error.splitlines()
+        outputs.append(new_output("error", ename="Failed", evalue=reply.hint, traceback=lines))
+    return outputs

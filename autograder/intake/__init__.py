@@ -1,1 +1,0 @@
-"""From a folder or a learning platform's zip to nbgrader's submitted/."""

@@ -1,0 +1,1 @@
+"""Thin adapters, so that plain `nbgrader` and Formgrader do what `course` does."""

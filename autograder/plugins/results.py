@@ -1,0 +1,64 @@
+"""The plugins for `nbgrader generate_feedback` and `nbgrader export`."""
+
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from nbgrader.api import Gradebook
+from nbgrader.plugins import ExportPlugin
+from traitlets import default
+
+from autograder.assignment import Assignment
+from autograder.authoring.load import load_assignment
+from autograder.cells import masters
+from autograder.classroom.gradebook import gradebook
+from autograder.classroom.submitted import students_of
+from autograder.results.marks import read_result
+from autograder.results.student_page import feedback_page
+from autograder.results.table import marks_csv
+from course_utils.errors import CourseError
+from course_utils.writing import write_whole
+
+
+class FeedbackExporter(Exporter):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        converter: Any = self.parent
+        self.course = converter.coursedir
+        self.assignments: dict[str, Assignment] = {}
+
+    @default("file_extension")
+    def _html(self) -> str:
+        return ".html"
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
+        course, ids = self.course, resources["nbgrader"]
+        if (name := ids["assignment"]) not in self.assignments:
+            self.assignments[name] = load_assignment(course, name, self.config)
+        with gradebook(course) as book:
+            result = read_result(book, course, self.assignments[name], ids["student"])
+        resources["metadata"] = {"path": str(Path(filename).parent)}
+        return feedback_page(result), {**resources, "output_extension": self.file_extension}
+
+
+class MarksExport(ExportPlugin):
+    """One row for each student and each assignment that anyone has handed in."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        course, results = self.parent.coursedir, []
+        known = {student.id for student in gradebook.students}
+        wanted, chosen = set(map(str, self.assignment)), set(map(str, self.student))
+        for name in (path.stem for path in masters(Path(course.root)) if not wanted or path.stem in wanted):
+            senders = {
+                *students_of(course, name),
+                *(s.student_id for s in gradebook.assignment_submissions(name)),
+            }
+            if senders or wanted:
+                assignment = load_assignment(course, name, self.config)
+                students = sorted(s for s in known | senders if not chosen or s in chosen)
+                results += [read_result(gradebook, course, assignment, student) for student in students]
+        self.log.info("Exporting grades to %s", destination := self.to or "grades.csv")
+        try:
+            write_whole(Path(destination), marks_csv(results))
+        except CourseError as error:
+            self.parent.fail("%s", error)

@@ -1,1 +1,0 @@
-"""The processes in which students' code runs. They import neither nbgrader nor a solution."""

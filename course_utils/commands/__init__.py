@@ -1,0 +1,1 @@
+"""The students' commands, one file each: options in, messages out."""

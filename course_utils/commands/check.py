@@ -1,0 +1,30 @@
+"""`course check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils.console import out, plain_errors, printable
+
+
+@plain_errors
+def check(
+    notebook: Annotated[Path, typer.Argument(help="Your copy of an assignment, saved.")],
+    timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 60,
+) -> None:
+    """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
+    from course_utils.sandbox.launch import head_start
+
+    with head_start():
+        from course_utils.self_check import check_notebook
+
+        report = check_notebook(notebook, timeout)
+    for warning in report.warnings:
+        out.print(printable(f"warning: {warning}"), style="yellow")
+    for name, diagnosis in report.diagnoses.items():
+        out.print(printable(diagnosis or f"{name}: passes"), style=None if diagnosis else "green")
+    passed = sum(diagnosis is None for diagnosis in report.diagnoses.values())
+    out.print(f"{passed} of {len(report.diagnoses)} exercises pass.")
+    if passed < len(report.diagnoses):
+        raise typer.Exit(1)

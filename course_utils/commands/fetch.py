@@ -1,0 +1,30 @@
+"""`course fetch`."""
+
+from typing import Annotated
+
+import typer
+
+from course_utils.console import out, plain_errors
+
+
+@plain_errors
+def fetch(
+    data: Annotated[
+        bool, typer.Option(help="The public data sets and the experiments' models too; no lesson needs them.")
+    ] = True,
+) -> None:
+    """Download every model and data set, so that the course runs offline."""
+    from course_utils.data.download import fetch as fetch_set
+    from course_utils.data.download import registry
+    from course_utils.models import MODELS, XLMR, download
+
+    for model in MODELS:
+        out.print(f"model {model}")
+        download(model)
+    out.print("The lessons and assignments now run offline.")
+    for model in (XLMR,) if data else ():
+        out.print(f"model {model}")
+        download(model)
+    for name in registry() if data else ():
+        out.print(f"data set {name}")
+        fetch_set(name)

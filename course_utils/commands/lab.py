@@ -1,0 +1,25 @@
+"""`course lab`."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+import typer
+
+from course_utils.console import plain_errors
+from course_utils.errors import CourseError
+
+
+@plain_errors
+def lab(context: typer.Context) -> None:
+    """Open JupyterLab on the welcome lesson. Other options, such as --port, go to JupyterLab."""
+    from jupyterlab.labapp import LabApp
+
+    first = min(Path("notebooks").glob("*.ipynb"), default=None)
+    if first is None:
+        raise CourseError(f"{Path.cwd()} has no lessons in notebooks/. Run this in the course folder.")
+    # So that `course` works in JupyterLab's terminals, even if the environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    # In a container, root is often the only user.
+    options = ["--allow-root", f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
+    LabApp.launch_instance([*options, *context.args])

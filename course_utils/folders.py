@@ -1,0 +1,16 @@
+"""Where the course's notebooks are: in the folder that a user works in, and in the installed package."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def course_root(folder: Path) -> Path | None:
+    """The instructor's course folder that is, or holds, this one."""
+    folder = folder.absolute()
+    return next((p for p in (folder, *folder.parents) if (p / "nbgrader_config.py").is_file()), None)
+
+
+def released() -> Path:
+    """The assignments as handed out. A clone's release/ is worked in, so there it is the masters."""
+    return PACKAGE / "release" if (PACKAGE / "release").is_dir() else PACKAGE.parent / "source"

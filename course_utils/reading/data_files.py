@@ -1,0 +1,58 @@
+"""Which of the files beside a master are its data. Notes, drafts and backups lie there too."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from course_utils.errors import CourseError
+from course_utils.reading.cells import Cell
+from course_utils.reading.statements import statements
+
+FOLDER = "data"
+MAX_MEGABYTES = 32
+# A comment is matched too, so that a quote inside one starts no string.
+STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
+
+
+def files_beside(folder: Path) -> list[Path]:
+    """Relative paths, without the notebook that is named after the folder, hidden files and caches."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return [
+        path
+        for path in paths
+        if path != Path(f"{folder.name}.ipynb")
+        and not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    ]
+
+
+def data_files(folder: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
+    """Those in data/, and those that the notebook names or imports. Never another notebook."""
+    candidates = [path for path in files_beside(folder) if path.suffix != ".ipynb"]
+    if not candidates:
+        return {}
+    text = "\n".join(_naming_texts(cells))
+    code = (s for cell in cells if cell.kind == "code" for s in statements(cell.source))
+    imported = {module.partition(".")[0] for statement in code for module in statement.modules}
+
+    def is_data(path: Path) -> bool:
+        top = path.parts[0]
+        if top == FOLDER or (path.suffix == ".py" and top.removesuffix(".py") in imported):
+            return True
+        whole_path = rf"(?<![\w.-]){re.escape(path.as_posix())}(?![\w-]|\.\w)"
+        # As in Path("texts") / name, or glob("texts/*.txt").
+        its_folder = rf"""["'](\./)?{re.escape(top)}(/?["']|/[^"'\n]*[*{{])"""
+        return bool(re.search(whole_path, text) or re.search(its_folder, text))
+
+    chosen = [path for path in candidates if is_data(path)]
+    if sum((folder / path).stat().st_size for path in chosen) > MAX_MEGABYTES * 2**20:
+        raise CourseError(f"The data files in {folder} are over the limit of {MAX_MEGABYTES} MB together.")
+    return {path.as_posix(): (folder / path).read_bytes() for path in chosen}
+
+
+def _naming_texts(cells: Sequence[Cell]) -> Iterator[str]:
+    """Strings in code, and the statements. A comment or a rubric may name a file that is private."""
+    for cell in cells:
+        if cell.kind == "code":
+            yield from STRING_OR_COMMENT.findall(cell.source)
+        elif not (cell.nbgrader.get("solution") or cell.nbgrader.get("task")):
+            yield cell.source

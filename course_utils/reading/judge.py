@@ -1,0 +1,203 @@
+"""The one judge: an exercise earns the most that its tests give under the programs of `programs.py`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from course_utils.reading import programs
+from course_utils.reading.code import Code
+from course_utils.reading.machine import doubts
+from course_utils.reading.needs import related
+from course_utils.reading.programs import Program, step_of
+from course_utils.reading.statements import Statement
+from course_utils.sandbox.runner import Runner
+from course_utils.sandbox.session import Reply
+
+
+@dataclass(frozen=True)
+class Test:
+    source: str
+    points: float = 1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one exercise. `replies` and `doubts` may hold hidden inputs; a student may see the rest."""
+
+    replies: Sequence[Reply]  # One for each test.
+    answer: str  # The code that was judged, or "" if the notebook has none.
+    cell: int | None  # Where that is.
+    is_started: bool  # It is more than the stub.
+    check: Reply | None = None  # What the public check said, if a test failed.
+    faults: Sequence[str] = ()  # Of the statements that the answer needs.
+    doubts: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
+
+    @property
+    def passes(self) -> bool:
+        return all(reply.ok for reply in self.replies)
+
+    @property
+    def diagnosis(self) -> str:
+        return "\n".join([*self.faults, *([self.check.error] if self.check and not self.check.ok else [])])
+
+    @property
+    def mistake(self) -> str:
+        """In one line: the public check's hint, or else the first failed test's."""
+        return next(reply.hint for reply in (self.check, *self.replies) if reply and not reply.ok)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    program: Program
+    replies: Sequence[Reply]
+    score: float
+    answer: Sequence[Statement]  # Those that bind the exercise's name, in the cell that last changed it.
+    cell: int | None
+
+    @property
+    def is_started(self) -> bool:
+        return self.cell is not None and not (self.answer and all(s.is_stub for s in self.answer))
+
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        """Of equal marks, the one that tells the student the truth: about their answer, as it really runs."""
+        return self.score, self.is_started, self.program.is_run_all
+
+
+def judge(code: Code, tests: Mapping[str, Sequence[Test]], runner: Runner) -> dict[str, Verdict]:
+    """By exercise. Later programs are tried only for the exercises that have not yet passed."""
+    trial = _Trial(code, tests, runner)
+    trial.consider(programs.quick(code))
+    if not code.is_plain and trial.unsettled:
+        trial.consider(programs.run_all(code, trial.unsettled))
+        unreached = [s for s in code.statements if not trial.was_reached(s)]
+        trial.consider(programs.rescues(code, trial.unsettled, unreached))
+    return {name: trial.verdict(name) for name in tests}
+
+
+class _Trial:
+    def __init__(self, code: Code, tests: Mapping[str, Sequence[Test]], runner: Runner) -> None:
+        self.code, self.tests, self.runner = code, tests, runner
+        self.best: dict[str, Attempt] = {}
+        self.tried: set[Program] = set()
+
+    @property
+    def unsettled(self) -> list[str]:
+        return [name for name in self.tests if not self._passes(name)]
+
+    def consider(self, candidates: Iterable[Program]) -> None:
+        for program in candidates:
+            if program not in self.tried and not self._passes(program.exercise):
+                self.tried.add(program)
+                self._attempt(program)
+
+    def was_reached(self, statement: Statement) -> bool:
+        """Whether Run All ran it to its end."""
+        reply = self.runner.cells.get(statement.cell)
+        return reply is not None and (reply.ok or statement.last_line < reply.line)
+
+    def verdict(self, name: str) -> Verdict:
+        check, faults = (None, []) if self._passes(name) else self._explain(name)
+        best = self.best[name]
+        source = "\n\n".join(s.source for s in best.answer) or self._source_of(best.cell)
+        verdict = Verdict(best.replies, source, best.cell, best.is_started)
+        if verdict.passes:
+            return verdict
+        lost = [reply for reply in (*best.replies, check) if reply and not reply.ok]
+        verdict = replace(
+            verdict, faults=faults, doubts=doubts(self.code, name, self._mishaps(name), lost, check)
+        )
+
+        written = [s for s in self.code.statements if name in s.binds and not s.is_stub]
+        if best.is_started or not written or not faults:
+            return replace(verdict, check=check)
+        # There is an answer, and it never came to be defined: "not started" would be untrue.
+        why = "is not valid Python, so it could not run" if written[-1].error else "could not be defined"
+        reply = Reply(False, f"Your answer {why}.", "\n".join(faults))
+        replies, answer = [reply] * len(best.replies), written[-1]
+        return replace(verdict, replies=replies, answer=answer.source, cell=answer.cell, is_started=True)
+
+    def _explain(self, name: str) -> tuple[Reply | None, list[str]]:
+        """The public check and the faults, from a new worker that has seen no hidden test."""
+        best = self.best[name]
+        if any(reply.stopped for reply in best.replies):  # The check would only run into the same limit.
+            return None, [s.error for s in self._related(name) if s.error]
+        self.runner.restart()
+        check, faults = self._public_check(best.program), self._faults(name)
+        self._attempt(best.program)  # Another exercise's answer may have spoilt the worker that they shared.
+        return check, faults
+
+    def _mishaps(self, name: str) -> dict[Statement, Reply | None]:
+        """Of the statements that the answer needs. One that failed alone and ran in Run All had none."""
+        replies = {s: self.runner.mishap(step_of(s)) for s in self._related(name)}
+        return {s: reply for s, reply in replies.items() if not self.was_reached(s) or (reply and reply.ok)}
+
+    def _passes(self, name: str) -> bool:
+        return name in self.best and all(reply.ok for reply in self.best[name].replies)
+
+    def _attempt(self, program: Program) -> None:
+        name, best = program.exercise, self.best.get(program.exercise)
+        tests, replies = self.tests[name], {}
+        if best:
+            # Only a test that has failed so far can change the mark, or the reason for it.
+            replies = self._retry(program, best)
+            if all(not r.ok and r.error == best.replies[i].error for i, r in replies.items()):
+                return
+        whole = [
+            replies.get(i) or self.runner.test(program.steps, name, t.source) for i, t in enumerate(tests)
+        ]
+        cell = self.runner.cell_that_bound(program.steps, name)
+        attempt = Attempt(
+            program,
+            whole,
+            sum(test.points for test, reply in zip(tests, whole, strict=True) if reply.ok),
+            [s for s in self.code.statements if s.cell == cell and name in s.binds and not s.error],
+            cell,
+        )
+        if not best or attempt.rank > best.rank or all(reply.ok for reply in whole):
+            self.best[name] = attempt
+
+    def _retry(self, program: Program, best: Attempt) -> dict[int, Reply]:
+        """An endless loop that is still there is waited for once, not once for each test."""
+        replies, still_endless = {}, False
+        for i, before in enumerate(best.replies):
+            if before.stopped and still_endless:
+                replies[i] = before
+            elif not before.ok:
+                replies[i] = self.runner.test(
+                    program.steps, program.exercise, self.tests[program.exercise][i].source
+                )
+                still_endless |= before.stopped and replies[i].stopped
+        return replies
+
+    def _public_check(self, program: Program) -> Reply | None:
+        name = program.exercise
+        if name not in self.code.outline.checks:
+            self.runner.load(program.steps)
+            return None
+        return self.runner.test(program.steps, name, public_check(self.code, name))
+
+    def _faults(self, name: str) -> list[str]:
+        """Syntax errors in what the answer needs, and what failed there in the worker that is running."""
+        needed = self._related(name)
+        faults = [s.error for s in needed if s.error]
+        for step, reply in self.runner.loaded.items():
+            line = reply.line or step.line
+            at_or_below = any(s.cell == step.cell and s.last_line >= line and not s.error for s in needed)
+            is_needed = at_or_below if step.is_cell else step in map(step_of, needed)
+            if not reply.ok and is_needed and line:
+                faults.append(f"Cell {step.cell}, line {line}: {reply.error[:300]}")
+        return faults
+
+    def _related(self, name: str) -> list[Statement]:
+        return related(self.code, name, self.code.statements)
+
+    def _source_of(self, number: int | None) -> str:
+        return next((cell.source for cell in self.code.cells if cell.number == number), "")
+
+
+def public_check(code: Code, name: str) -> str:
+    """As a test's source. `check` itself goes by `__name__`, which a decorator or a lambda does not keep."""
+    written = code.outline.checks.get(name, f"check({name})")
+    if written.strip() != f"check({name})":
+        return written
+    return f"from course_utils.checks.runner import check_as\ncheck_as({name!r}, {name})"

@@ -1,0 +1,62 @@
+"""What must be known of an assignment to read a student's copy of it. It holds no solution and no test."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from course_utils.errors import CourseError, Ungradable
+from course_utils.folders import course_root, released
+from course_utils.reading.cells import Cell, lines, read_cells
+from course_utils.reading.data_files import data_files
+
+SETUP, INSTALL = "setup", "install"
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    exercises: tuple[str, ...]
+    setup: str
+    labels: Mapping[str, str]  # By a cell's own id: its nbgrader id.
+    checks: Mapping[str, str]  # By exercise: the cell that calls its public check.
+    locked: frozenset[tuple[str, ...]]  # The texts of the checks, the tests and the closing cells.
+    files: Mapping[str, bytes] = field(default_factory=dict)  # The data that lies beside the notebook.
+
+    def label(self, cell: Cell) -> str:
+        """A cell's nbgrader id, also where only the cell's own id has survived."""
+        return cell.grade_id or self.labels.get(cell.id, "")
+
+
+def outline(name: str, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Outline:
+    """From a master or from its release, alike."""
+    graded = {cell.grade_id: cell for cell in cells if cell.kind == "code" and cell.grade_id}
+    own = {label: cell for label, cell in graded.items() if cell.nbgrader.get("solution")}
+    exercises = tuple(label for label, cell in own.items() if not cell.nbgrader.get("grade"))
+    return Outline(
+        name,
+        exercises,
+        graded[SETUP].source if SETUP in graded else "",
+        {cell.id: label for label, cell in graded.items() if cell.id},
+        {name: graded[f"{name}-check"].source for name in exercises if f"{name}-check" in graded},
+        frozenset(lines(cell.source) for label, cell in graded.items() if label not in {*own, SETUP}),
+        files,
+    )
+
+
+def originals(near: Iterable[Path]) -> dict[str, Path]:
+    """A notebook that no student has edited: a course folder's master, or the package's copy."""
+    roots = [root / "source" for folder in near if (root := course_root(folder))]
+    found: dict[str, Path] = {}
+    for folder in [*roots, released()]:
+        for path in sorted(folder.glob("*/*.ipynb")):
+            if path.stem == path.parent.name:
+                found.setdefault(path.stem, path)
+    return found
+
+
+def read_outline(path: Path, with_files: bool = True) -> Outline:
+    try:
+        cells = read_cells(path.read_bytes())
+    except Ungradable as cause:
+        raise CourseError(f"{path} {cause}.") from cause
+    return outline(path.stem, cells, data_files(path.parent, cells) if with_files else {})

@@ -1,0 +1,63 @@
+"""An exception in a worker, as a reply."""
+
+import difflib
+import re
+import sys
+import traceback
+from types import ModuleType
+from typing import Any
+
+from course_utils.checks import CheckFailed, Diagnosis
+
+MAX_OUTPUT, MAX_HINT, MAX_LACK = 10_000, 500, 200
+OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
+NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\b(cuda|mps)\b.*\bnot\b")
+MAX_CAUSES = 10
+
+
+def describe(error: BaseException, student: dict[str, Any]) -> dict[str, str]:
+    """`error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name."""
+    theirs = any(frame.f_globals is student for frame, _ in traceback.walk_tb(error.__traceback__))
+    kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    message = f"{type(error).__name__}: {error}"[:MAX_OUTPUT]
+    if OUT_OF_MEMORY.search(f"{kind} {str(error)[:MAX_OUTPUT]}"):
+        hint = "Your code asked for too much memory."
+    elif isinstance(error, Diagnosis | CheckFailed) and not theirs:
+        message, hint = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT]
+    else:
+        hint = f"Your code raised {kind}." if theirs else "The result was not what the test expects."
+    return {"error": message, "hint": hint, "lack": _lack(error)}
+
+
+class Lacks:
+    """What the student's code asked for in vain, even if it went on without. A finder of last resort."""
+
+    def __init__(self, student: dict[str, Any]) -> None:
+        self.student = student
+        self.noticed: list[str] = []
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        frames = (frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        caller = next((names for names in frames if "importlib" not in str(names.get("__name__"))), None)
+        if caller is self.student:
+            self.noticed.append(f"there is no module {name!r}"[:MAX_LACK])
+
+
+def _lack(error: BaseException | None) -> str:
+    """The error, or one behind it, if it tells of something that this machine lacks and another may have."""
+    for _ in range(MAX_CAUSES):
+        if error is None:
+            break
+        if _is_lack(error):
+            return f"{type(error).__name__}: {error}".partition("\n")[0][:MAX_LACK]
+        error = error.__cause__
+    return ""
+
+
+def _is_lack(error: BaseException) -> bool:
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        # Another version may have it, unless it is a slip of the keys.
+        return not difflib.get_close_matches(error.name or "", dir(error.obj), cutoff=0.85)
+    if isinstance(error, Diagnosis | CheckFailed):
+        return False
+    return isinstance(error, ImportError | OSError) or bool(NO_DEVICE.search(str(error)[:MAX_HINT]))

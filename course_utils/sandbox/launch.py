@@ -1,0 +1,246 @@
+"""Starting a worker, in the safest and then the fastest way that this machine allows."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from course_utils.folders import PACKAGE
+from course_utils.sandbox.view import View, bubblewrap, view
+
+METHODS = ("namespaces", "bubblewrap", "fork", "process")
+CONTAINED = ("namespaces", "bubblewrap")
+PACKAGES = PACKAGE.parent
+
+Server = tuple[subprocess.Popen[bytes], socket.socket]
+_spare: list[Server] = []
+_shared: dict[str, "Launcher"] = {}
+_sharing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    stdin: IO[bytes]
+    stdout: IO[bytes]
+
+
+class Launcher:
+    """`methods` are tried in order. Threads may share a launcher."""
+
+    def __init__(self, paths: View, methods: tuple[str, ...] = METHODS) -> None:
+        self.paths, self.methods = paths, methods
+        self.refusals: list[str] = []
+        self._lock = threading.RLock()
+        self._server: Server | None = None
+
+    @property
+    def method(self) -> str:
+        with self._lock:
+            return self._first_that_works
+
+    @contextmanager
+    def start(self, method: str = "") -> Iterator[Process]:
+        """A new worker. After the block, it and the processes that it started are gone."""
+        method = method or self.method
+        begin = self._fork if method in ("namespaces", "fork") else self._spawn
+        with (
+            tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,
+            begin(scratch, method in CONTAINED) as process,
+        ):
+            yield process
+
+    def close(self) -> None:
+        if self._server:
+            process, requests = self._server
+            requests.close()
+            process.wait()
+            self._server = None
+
+    @cached_property
+    def _first_that_works(self) -> str:
+        for method in self.methods:
+            try:
+                self._try(method)
+                return method
+            except OSError as error:
+                self.refusals.append(f"{method}: {error}")
+        raise OSError(f"student code cannot be started ({'; '.join(self.refusals)})")
+
+    def _try(self, method: str) -> None:
+        if method != "process" and sys.platform != "linux":
+            raise OSError("needs Linux")
+        if method == "bubblewrap":
+            if not shutil.which("bwrap"):
+                raise OSError("bwrap is not installed")
+            trial = subprocess.run([*bubblewrap(self.paths), sys.executable, "-V"], capture_output=True)
+            if trial.returncode:
+                raise OSError(trial.stderr.decode(errors="replace").strip())
+        elif method != "process":
+            with self.start(method):
+                pass
+
+    @contextmanager
+    def _fork(self, scratch: str, contained: bool) -> Iterator[Process]:
+        request = json.dumps({"scratch": scratch, "view": self.paths if contained else None}).encode()
+        lifeline, theirs = socket.socketpair()
+        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+        with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
+            with self._lock, theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
+                socket.send_fds(self._requests(), [request], [theirs.fileno(), their_in, their_out])
+            if not (answer := lifeline.recv(1000)).isdigit():
+                raise OSError(answer.decode(errors="replace") or "the warm process ended")
+            try:
+                yield Process(int(answer), *pipes)
+            finally:
+                if not contained:
+                    _kill_tree(int(answer))
+                lifeline.shutdown(socket.SHUT_WR)
+                lifeline.recv(1)
+
+    def _requests(self) -> socket.socket:
+        if self._server is None or self._server[0].poll() is not None:
+            self.close()
+            self._server = _spare.pop() if _spare else _start_server()
+        return self._server[1]
+
+    @contextmanager
+    def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
+        command = [*bubblewrap(self.paths), *_python("worker")] if contained else _python("worker")
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_environment(),
+            cwd=scratch,
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout
+        with _pipes(process.stdin, process.stdout) as pipes:
+            try:
+                yield Process(process.pid, *pipes)
+            finally:
+                _kill_tree(process.pid)
+                process.wait()
+
+
+def shared_launcher(private: Sequence[Path], methods: tuple[str, ...] = METHODS) -> Launcher:
+    """One warm process serves every notebook, until the checks that it has imported change.
+
+    Contained code sees neither the `private` folders nor the user's home.
+    """
+    checks = [(path, path.stat().st_mtime_ns) for path in sorted(PACKAGE.glob("checks/**/*.py"))]
+    key = repr((private, methods, checks))
+    with _sharing:
+        if key not in _shared:
+            while _shared:
+                _shared.popitem()[1].close()
+            _shared[key] = Launcher(view([*private, Path.home()]), methods)
+        return _shared[key]
+
+
+def _start_server() -> Server:
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        process = subprocess.Popen(
+            _python("server", str(theirs.fileno())),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            env=_environment(),
+            cwd="/",
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
+        )
+    return process, ours
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Start the warm process now, so that it imports torch while this one does other work."""
+    if sys.platform == "linux":
+        _spare.append(_start_server())
+    try:
+        yield
+    finally:
+        while _spare:  # nobody needed it
+            process, requests = _spare.pop()
+            requests.close()
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def _pipes(stdin: IO[bytes], stdout: IO[bytes]) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Closing waits for a read to end, which a process that escaped an uncontained worker could put off."""
+
+    def close() -> None:
+        with suppress(OSError), stdin, stdout:
+            pass
+
+    try:
+        yield stdin, stdout
+    finally:
+        threading.Thread(target=close, daemon=True).start()
+
+
+def family(pid: int) -> list[psutil.Process]:
+    try:
+        parent = psutil.Process(pid)
+        return [parent, *parent.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _kill_tree(pid: int) -> None:
+    processes = family(pid)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _python(module: str, *args: str) -> list[str]:
+    return [sys.executable, "-P", "-m", f"course_utils.sandbox.{module}", *args]
+
+
+def _environment() -> dict[str, str]:
+    """None of the instructor's tokens or keys: only what Python needs to start."""
+    kept = {
+        name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
+    }
+    libraries = [path for path in sys.path if path.endswith("-packages")]
+    libraries = libraries if str(PACKAGES) in libraries else [str(PACKAGES), *libraries]
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    return {
+        **kept,
+        **threads,
+        "PYTHONPATH": os.pathsep.join(libraries),
+        "PYTHONHASHSEED": "0",
+        "USER": "student",
+        "USERNAME": "student",
+        "CUDA_VISIBLE_DEVICES": "",
+        "HF_HUB_OFFLINE": "1",
+        "MPLBACKEND": "agg",
+        # Without containment too, a cell that calls pip installs nothing.
+        "PIP_NO_INDEX": "1",
+        "PIP_DRY_RUN": "1",
+        # Compiled code runs as the Python that it was written in: it needs no compiler, and hides no call.
+        "PYTORCH_JIT": "0",
+        "TORCHDYNAMO_DISABLE": "1",
+        "NBGRADER_EXECUTION": "autograde",
+    }

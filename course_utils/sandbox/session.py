@@ -1,0 +1,146 @@
+"""The asking side of one worker: ask, and wait for the reply within the limits."""
+
+import base64
+import json
+import queue
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import psutil
+
+from course_utils.sandbox.launch import Launcher, Process, family
+
+POLL_SECONDS = 0.2
+START_SECONDS = 120
+MAX_REPLY_BYTES = 2**20
+MAX_PROCESSES = 32
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10  # For one test, or one statement.
+    megabytes: int = 2048
+    cell_seconds: float | None = None
+
+    @property
+    def for_a_cell(self) -> float:
+        return self.cell_seconds or 6 * self.seconds
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every worker for one assignment starts with."""
+
+    source: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)  # In its current folder.
+    checks: Mapping[str, bytes] = field(default_factory=dict)  # The instructor's own modules.
+
+
+@dataclass(frozen=True)
+class Reply:
+    ok: bool
+    hint: str = ""
+    error: str = ""
+    printed: str = ""
+    lack: str = ""  # What it asked for that this machine lacks, whether or not it failed for that.
+    line: int = 0  # Where a whole cell failed; 0 if none of it ran.
+    bound: tuple[str, ...] = ()  # The exercises whose names a step gave a new value.
+    stopped: bool = False  # The worker died, or passed a limit.
+
+
+class Stopped(Exception):
+    """The worker died or passed a limit. The message says which, to the student."""
+
+
+class Session:
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self.process, self.limits = process, limits
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
+        line = json.dumps({"do": do, **request}).encode() + b"\n"
+        threading.Thread(target=self._exchange, args=(line,), daemon=True).start()
+        meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
+        while True:
+            try:
+                return _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
+            except queue.Empty:
+                meter.enforce()
+            except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
+                raise Stopped("Python crashed or was ended by your code.") from None
+
+    def _exchange(self, request: bytes) -> None:
+        """Pipes block, and a worker may neither read nor write, so this has a thread of its own."""
+        try:
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+            self._lines.put(self.process.stdout.readline(MAX_REPLY_BYTES))
+        except (OSError, ValueError):
+            self._lines.put(b"")
+
+
+def _reply(sent: dict[str, Any]) -> Reply:
+    """Nothing that a worker sends is trusted to have the right type."""
+    ok, texts = sent["ok"] is True, {}
+    for key in ("hint", "error", "printed", "lack"):
+        texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
+    line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
+    return Reply(ok, texts["hint"], texts["error"], texts["printed"], texts["lack"], line, bound)
+
+
+class _Meter:
+    """Charges a worker for computing and for sleeping, but not for waiting its turn on a busy machine."""
+
+    def __init__(self, pid: int, limits: Limits) -> None:
+        self.pid, self.limits = pid, limits
+        self.charged, self.clock = 0.0, time.monotonic()
+        self.cpu: float | None = None
+
+    def enforce(self) -> None:
+        processes, cpu, memory, running = family(self.pid), 0.0, 0, False
+        for process in processes:
+            with suppress(psutil.Error):
+                cpu += sum(process.cpu_times()[:2])
+                memory += process.memory_info().rss
+                running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        now = time.monotonic()
+        # Some systems call every live process "running", so a little of the wall time always counts.
+        waited = min(now - self.clock, 5 * POLL_SECONDS) * (0.05 if running else 1)
+        self.charged += max(waited, 0 if self.cpu is None else cpu - self.cpu)
+        self.cpu, self.clock = cpu, now
+        if self.charged > self.limits.seconds:
+            raise Stopped(f"Your code was stopped after {self.limits.seconds:g} s. Is there an endless loop?")
+        if len(processes) > MAX_PROCESSES:
+            raise Stopped(f"Your code was stopped for starting more than {MAX_PROCESSES} processes.")
+        if memory > self.limits.megabytes * 2**20:
+            raise Stopped(f"Your code was stopped for using more than {self.limits.megabytes} MB of memory.")
+
+
+@contextmanager
+def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session]:
+    """A new worker that has run the setup cell. A failure here is not the student's, so it is an OSError."""
+    with launcher.start() as process:
+        started = Session(process, limits)
+        try:
+            files, checks = _encoded(setup.files), _encoded(setup.checks)
+            reply = started.ask(
+                "setup",
+                START_SECONDS,
+                source=setup.source,
+                megabytes=limits.megabytes,
+                files=files,
+                checks=checks,
+            )
+        except Stopped as error:
+            raise OSError(f"the process for student code did not start ({launcher.method})") from error
+        if not reply.ok:
+            raise OSError(f"the setup cell failed: {reply.error}")
+        yield started
+
+
+def _encoded(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: base64.b64encode(content).decode() for name, content in files.items()}

@@ -1,0 +1,58 @@
+"""What contained code can see of the file system: Python, its libraries and the public checks."""
+
+import sys
+import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
+
+from course_utils.folders import PACKAGE
+
+# A path, and whether it is shown read-only or covered by an empty folder. Parents come before their children.
+View = list[tuple[str, bool]]
+
+SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
+PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
+NOBODY = 65534
+
+
+def view(private: Iterable[Path]) -> View:
+    """Only what is listed exists. `private` folders are covered even if they lie inside a listed one."""
+    packages = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
+    packages |= {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+    shown = {
+        *map(Path, SYSTEM + PROCESSOR),
+        *packages,
+        *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),
+        Path(sys.prefix, "pyvenv.cfg"),
+        *(
+            PACKAGE / name
+            for name in ("__init__.py", "errors.py", "folders.py", "checks", "reading", "sandbox")
+        ),
+    }
+    installed = {p / name for p in (*packages, PACKAGE.parent) for name in ("autograder", "course_utils")}
+    secret = {*installed, *private}
+    shown = {path for path in shown if path.exists()}
+    # A folder can be shown under two names, as /lib and /usr/lib often are. Cover a secret under each.
+    covered = {
+        parent / path.resolve().relative_to(parent.resolve())
+        for path in secret
+        for parent in shown
+        if path.is_dir() and parent.resolve() in path.resolve().parents
+    }
+    return sorted([(str(path), True) for path in shown] + [(str(path), False) for path in covered])
+
+
+def bubblewrap(paths: View) -> list[str]:
+    """The start of a command line that runs a new program with this view and no network."""
+    command = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
+    command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL"]
+    command += ["--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH]
+    for path, shown in paths:
+        command += ["--ro-bind", path, path] if shown else ["--tmpfs", path]
+    for device in DEVICES:
+        command += ["--dev-bind", device, device]
+    for path in [path for path, shown in paths if not shown] + ["/"]:
+        command += ["--remount-ro", path]
+    return [*command, "--chdir", SCRATCH]
