@@ -1,6 +1,6 @@
 """`course grade` against `nbgrader autograde` and `generate_feedback` with their default settings.
 
-    python benchmarks/grade_speed.py [--students 40] [--large 400]
+    python benchmarks/grade_speed.py [--students 40] [--large 400] [--scratch 0]
 
 Both grade the same class on assignment 04, one after the other, and must give every test the same mark.
 """
@@ -33,10 +33,14 @@ SLIPS = {
     "    return logits - logits.exp().sum(dim, keepdim=True).log()",
     "entropy": "def entropy(probs):\n    return -(probs * probs.log()).sum(-1)",
 }
+SCRATCH = "x = torch.tensor([1.0, 2.0, 3.0])\nprint(softmax(x), entropy(softmax(x)))"
 
 
-def make_course(folder: Path, students: int, config: str) -> Path:
-    """About 70% of the answers are right, 25% have a common slip and 5% are blank. No two files are equal."""
+def make_course(folder: Path, students: int, config: str, scratch: float = 0) -> Path:
+    """About 70% of the answers are right, 25% have a common slip and 5% are blank. No two files are equal.
+
+    The share `scratch` of the students also try a function out in a cell of their own.
+    """
     shutil.copytree(ROOT / "source" / NAME, folder / "source" / NAME)
     (folder / "nbgrader_config.py").write_text(config, encoding="utf-8")
     master = nbformat.read(ROOT / "source" / NAME / f"{NAME}.ipynb", 4)
@@ -50,6 +54,8 @@ def make_course(folder: Path, students: int, config: str) -> Path:
                 cell.source = f"# Student {number}\n{source}"
             elif name == "written":
                 cell.source = f"The answer of student {number}."
+        if number < scratch * students:
+            notebook.cells.insert(-1, nbformat.v4.new_code_cell(SCRATCH))
         (target := folder / "submitted" / f"s{number:03}" / NAME).mkdir(parents=True)
         nbformat.write(notebook, target / f"{NAME}.ipynb")
     return folder
@@ -82,8 +88,8 @@ def marks(folder: Path) -> dict[tuple[str, str], float | None]:
         }
 
 
-def ours(folder: Path, students: int) -> float:
-    course = make_course(folder, students, (ROOT / "nbgrader_config.py").read_text(encoding="utf-8"))
+def ours(folder: Path, students: int, scratch: float) -> float:
+    course = make_course(folder, students, (ROOT / "nbgrader_config.py").read_text(encoding="utf-8"), scratch)
     seconds, megabytes = measure(course, "course", "grade", NAME)
     contained = "is contained" in (course / "log.txt").read_text()
     assert len(list(course.glob("feedback/*/*/*.html"))) == students
@@ -94,8 +100,8 @@ def ours(folder: Path, students: int) -> float:
     return seconds
 
 
-def stock(folder: Path, students: int) -> float:
-    course = make_course(folder, students, "")
+def stock(folder: Path, students: int, scratch: float) -> float:
+    course = make_course(folder, students, "", scratch)
     measure(course, "nbgrader", "generate_assignment", NAME)
     (grading, megabytes), (pages, _) = (
         measure(course, "nbgrader", step, NAME) for step in ("autograde", "generate_feedback")
@@ -108,23 +114,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=40)
     parser.add_argument("--large", type=int, default=400, help="a class for `course grade` alone; 0 for none")
+    parser.add_argument("--scratch", type=float, default=0, help="the share of students with a scratch cell")
     options = parser.parse_args()
     print(
         os.cpu_count(), "cores,", platform.system(), platform.machine(), "Python", platform.python_version()
     )
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        seconds = ours(scratch / "ours", options.students)
-        ratio = stock(scratch / "stock", options.students) / seconds
-        found = marks(scratch / "ours")
-        assert found == marks(scratch / "stock"), "the marks differ"
+        folder = Path(name)
+        seconds = ours(folder / "ours", options.students, options.scratch)
+        ratio = stock(folder / "stock", options.students, options.scratch) / seconds
+        found = marks(folder / "ours")
+        assert found == marks(folder / "stock"), "the marks differ"
         print(
             f"{ratio:.1f} times as fast; {len(found)} marks equal, {list(found.values()).count(0)} of them 0"
         )
         if options.large:
-            print(
-                f"{ours(scratch / 'large', options.large) / seconds:.1f} times as long as {options.students}"
-            )
+            growth = ours(folder / "large", options.large, options.scratch) / seconds
+            print(f"{growth:.1f} times as long as {options.students}")
 
 
 if __name__ == "__main__":

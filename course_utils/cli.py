@@ -8,6 +8,8 @@ from course_utils.commands.fetch import fetch
 from course_utils.commands.lab import lab
 from course_utils.commands.reproduce import reproduce
 
+__all__ = ["app"]
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 

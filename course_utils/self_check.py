@@ -11,7 +11,7 @@ from course_utils.folders import course_root
 from course_utils.reading.cells import MAX_FILE_BYTES, Cell, read_cells
 from course_utils.reading.check_files import check_files, own_checks
 from course_utils.reading.code import Code, defined_names, with_answers_as_code
-from course_utils.reading.judge import Test, Verdict, judge, public_check
+from course_utils.reading.judge import RESCUED, Test, Verdict, judge, public_check
 from course_utils.reading.machine import warnings_for_students
 from course_utils.reading.outline import originals, read_outline
 from course_utils.sandbox.launch import shared_launcher
@@ -42,7 +42,8 @@ def check_notebook(path: Path, timeout: float) -> Report:
     told = "\n".join(filter(None, diagnoses.values()))
     first_errors = {s.cell: s.error for s in reversed(code.statements) if s.error}
     unparsed = [error for _, error in sorted(first_errors.items()) if error not in told]
-    return Report([*unparsed, *warnings_for_students(code)], diagnoses)
+    rescued = [f"{name}: {RESCUED}." for name, verdict in verdicts.items() if verdict.is_rescued]
+    return Report([*unparsed, *rescued, *warnings_for_students(code)], diagnoses)
 
 
 def _read(path: Path) -> list[Cell]:

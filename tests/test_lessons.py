@@ -14,6 +14,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from tests.leaks import DEFINES
+
 ROOT = Path(__file__).resolve().parents[1]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 MAX_LINES = 40
@@ -25,6 +27,8 @@ MACHINE_PATH = re.compile(
 )
 CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 LINK = re.compile(r"""\]\(<?([^)\s>]+)|(?:href|src)=["']([^"']+)""")
+
+NO_LEAK = "import tests.leaks\nassert not tests.leaks.leaks(globals()), tests.leaks.leaks(globals())"
 
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -75,11 +79,28 @@ def execute(notebook, folder):
     return notebook
 
 
+def with_leak_tests(notebook):
+    """After each cell that defines something, so that it is tried with the names that it really has."""
+    cells = []
+    for cell in notebook.cells:
+        cells.append(cell)
+        if cell.cell_type == "code" and DEFINES.search(cell.source):
+            cells.append(new_code_cell(NO_LEAK))
+    notebook.cells = cells
+    return notebook
+
+
 def widget_errors(notebook):
     """An Output widget keeps an exception to itself, and its cell counts as a success."""
     saved = notebook.metadata.get("widgets", {}).get("application/vnd.jupyter.widget-state+json", {})
     shown = [out for widget in saved.get("state", {}).values() for out in widget["state"].get("outputs", [])]
     return [out["ename"] for out in shown if out["output_type"] == "error"]
+
+
+def test_a_lesson_that_solves_an_exercise_fails(tmp_path):
+    sources = ["import torch\nAXIS = -1", "spread = lambda p: torch.special.entr(p).sum(AXIS)", "del spread"]
+    with pytest.raises(CellExecutionError, match="entropy"):
+        execute(with_leak_tests(new_notebook(cells=list(map(new_code_cell, sources)))), tmp_path)
 
 
 def test_there_are_lessons():
@@ -91,7 +112,8 @@ def test_lesson_runs(path, tmp_path):
     for folder in ("notebooks", "results"):
         if (ROOT / folder).is_dir():
             shutil.copytree(ROOT / folder, tmp_path / folder)
-    fresh = execute(read(path), tmp_path / "notebooks")
+    fresh = execute(with_leak_tests(read(path)), tmp_path / "notebooks")
+    fresh.cells = [cell for cell in fresh.cells if cell.source != NO_LEAK]
     assert widget_errors(fresh) == []
     committed = read(path)
     assert len(alt_texts(fresh)) == len(alt_texts(committed)), "the committed figures are out of date"

@@ -17,7 +17,7 @@ from autograder.grading.rebuild import copied, rebuild, with_banner
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
 from course_utils.reading.code import Code
-from course_utils.reading.judge import Test, Verdict, judge
+from course_utils.reading.judge import RESCUED, Test, Verdict, judge
 from course_utils.sandbox.launch import CONTAINED, Launcher, shared_launcher
 from course_utils.sandbox.runner import Runner
 from course_utils.sandbox.session import Limits, Reply, session
@@ -118,6 +118,8 @@ def _notes(name: str, verdict: Verdict, home: int | None) -> list[str]:
         notes.append(f"{name}: not defined anywhere")
     elif verdict.is_started and verdict.cell != home:
         notes.append(f"{name}: graded the answer in cell {verdict.cell}")
+    if verdict.is_rescued:
+        notes.append(f"{name}: {RESCUED}")
     return notes
 
 

@@ -105,9 +105,12 @@ class Code:
         return max((cell.number for cell in copies if holds_answer(cell, name)), default=None)
 
     def places(self, name: str) -> list[int]:
-        """The cells after which an exercise is tested: its answer, its check and its tests, and the last."""
-        home = self.home(name)
-        return sorted({*self._tested_at(name), self.end, *([home] if home else [])})
+        """The cells after which Run All tests an exercise: its check and its tests, and the last."""
+        return sorted({*self._tested_at(name), self.end})
+
+    def place(self, name: str) -> int:
+        """The first of those that comes after its answer cell."""
+        return next(place for place in self.places(name) if place >= (self.home(name) or self.end))
 
     def _tested_at(self, name: str) -> list[int]:
         tests = [cell.number for cell in self.cells if self.outline.label(cell).startswith(f"{name}-")]

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from course_utils.reading import programs
 from course_utils.reading.code import Code
-from course_utils.reading.machine import doubts
+from course_utils.reading.machine import doubts, is_newer_syntax
 from course_utils.reading.needs import related
 from course_utils.reading.programs import Program, step_of
 from course_utils.reading.statements import Statement
 from course_utils.sandbox.runner import Runner
 from course_utils.sandbox.session import Reply
+
+RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Verdict:
     answer: str  # The code that was judged, or "" if the notebook has none.
     cell: int | None  # Where that is.
     is_started: bool  # It is more than the stub.
+    is_rescued: bool  # Run All was tried, and gave less.
     check: Reply | None = None  # What the public check said, if a test failed.
     faults: Sequence[str] = ()  # Of the statements that the answer needs.
     doubts: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
@@ -69,8 +72,7 @@ def judge(code: Code, tests: Mapping[str, Sequence[Test]], runner: Runner) -> di
     trial.consider(programs.quick(code))
     if not code.is_plain and trial.unsettled:
         trial.consider(programs.run_all(code, trial.unsettled))
-        unreached = [s for s in code.statements if not trial.was_reached(s)]
-        trial.consider(programs.rescues(code, trial.unsettled, unreached))
+        trial.rescue()
     return {name: trial.verdict(name) for name in tests}
 
 
@@ -79,6 +81,7 @@ class _Trial:
         self.code, self.tests, self.runner = code, tests, runner
         self.best: dict[str, Attempt] = {}
         self.tried: set[Program] = set()
+        self.rescued: set[str] = set()
 
     @property
     def unsettled(self) -> list[str]:
@@ -90,7 +93,16 @@ class _Trial:
                 self.tried.add(program)
                 self._attempt(program)
 
-    def was_reached(self, statement: Statement) -> bool:
+    def rescue(self) -> None:
+        """A cell that hangs, or that fails only on this machine, is not one that the student discarded."""
+        excused = {cell for cell, reply in self.runner.cells.items() if reply.lack or reply.stopped}
+        excused |= {s.cell for s in self.code.statements if is_newer_syntax(s)}
+        discarded = [s for s in self.code.statements if s.cell not in excused and not self._was_reached(s)]
+        before = {name: self.best[name].score for name in self.unsettled}
+        self.consider(programs.rescues(self.code, self.unsettled, discarded))
+        self.rescued = {name for name, score in before.items() if self.best[name].score > score}
+
+    def _was_reached(self, statement: Statement) -> bool:
         """Whether Run All ran it to its end."""
         reply = self.runner.cells.get(statement.cell)
         return reply is not None and (reply.ok or statement.last_line < reply.line)
@@ -99,7 +111,7 @@ class _Trial:
         check, faults = (None, []) if self._passes(name) else self._explain(name)
         best = self.best[name]
         source = "\n\n".join(s.source for s in best.answer) or self._source_of(best.cell)
-        verdict = Verdict(best.replies, source, best.cell, best.is_started)
+        verdict = Verdict(best.replies, source, best.cell, best.is_started, name in self.rescued)
         if verdict.passes:
             return verdict
         lost = [reply for reply in (*best.replies, check) if reply and not reply.ok]
@@ -129,7 +141,7 @@ class _Trial:
     def _mishaps(self, name: str) -> dict[Statement, Reply | None]:
         """Of the statements that the answer needs. One that failed alone and ran in Run All had none."""
         replies = {s: self.runner.mishap(step_of(s)) for s in self._related(name)}
-        return {s: reply for s, reply in replies.items() if not self.was_reached(s) or (reply and reply.ok)}
+        return {s: reply for s, reply in replies.items() if not self._was_reached(s) or (reply and reply.ok)}
 
     def _passes(self, name: str) -> bool:
         return name in self.best and all(reply.ok for reply in self.best[name].replies)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from course_utils.reading.code import BUILTINS, Code
 from course_utils.reading.statements import EVERY_NAME, Kind, Statement
 
-RUNS_OTHER_CODE = re.compile(r"\bexec\(|run_line_magic\('run'")
+BINDS_UNSEEN = re.compile(r"\b(exec|globals|setattr)\(|run_line_magic\('run'")
 MAX_DEPTH = 100
 
 
@@ -45,10 +45,15 @@ def related(code: Code, name: str, among: Sequence[Statement]) -> list[Statement
     while waiting:
         take(*waiting.pop())
 
-    unbound = {n for n in needed - BUILTINS - code.setup_names if not binders[n]}
-    if unbound or all(s.is_stub for s in binders[name]):
-        chosen.update(s for s in among if EVERY_NAME in s.binds or RUNS_OTHER_CODE.search(s.source))
+    # What can bind any name may supply one that is missing or, further down, replace one that is there.
+    is_missing = any(not binders[n] for n in needed - BUILTINS - code.setup_names)
+    is_missing |= all(s.is_stub for s in binders[name])
+    chosen.update(s for s in among if _binds_unseen(s) and (is_missing or s.cell > binders[name][0].cell))
     return [s for s in among if s in chosen]
+
+
+def _binds_unseen(statement: Statement) -> bool:
+    return EVERY_NAME in statement.binds or bool(BINDS_UNSEEN.search(statement.source))
 
 
 def _shadows(code: Code, statement: Statement, home: int | None) -> bool:

@@ -23,7 +23,7 @@ def quick(code: Code) -> list[Program]:
         return [_program(name, code.statements) for name in code.outline.exercises]
     programs = []
     for name in code.outline.exercises:
-        above = [s for s in code.statements if s.cell <= (code.home(name) or code.end)]
+        above = [s for s in code.statements if s.cell <= code.place(name)]
         needed = related(code, name, without_replaced(above, (s for s in above if s.is_stub)))
         if not _has_rivals(needed):
             programs.append(_program(name, needed))
@@ -48,19 +48,18 @@ def run_all(code: Code, names: Collection[str]) -> list[Program]:
     )
 
 
-def rescues(code: Code, names: Collection[str], unreached: Collection[Statement]) -> list[Program]:
+def rescues(code: Code, names: Collection[str], discarded: Collection[Statement]) -> list[Program]:
     """Statement by statement, so that a stray line takes nothing with it: all of them, then those needed.
 
-    What Run All never reached, outside the answer cells, does not replace a definition that it did reach.
+    Outside the answer cells, what is `discarded` does not replace a definition that Run All reached.
     """
     homes = {code.home(name) for name in code.outline.exercises}
     valid = [s for s in code.statements if s.kind is not Kind.BROKEN]
     live = without_replaced(valid, (s for s in valid if s.is_stub))
-    live = without_replaced(live, (s for s in unreached if s.cell not in homes))
+    live = without_replaced(live, (s for s in discarded if s.cell not in homes))
     everything, needed = [], []
     for name in names:
-        home = code.home(name)
-        for place in [home, code.end] if home else [code.end]:
+        for place in sorted({code.home(name) or code.end, code.place(name), code.end}):
             above = [s for s in live if s.cell <= place]
             everything.append(_program(name, above))
             needed.append(_program(name, definitions_first(related(code, name, above))))

@@ -1,20 +1,18 @@
 """What the assignments say is true, and nothing that students get gives an answer away."""
 
-import ast
 import doctest
-import inspect
 import re
 import sys
 import textwrap
-from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 import pytest
+import torch
 
 from autograder.cells import SKIP_TAG, exercises, grade_id, is_answer, masters
-from course_utils.checks import CHECKS, Probe
 from course_utils.checks.overview import assignment_of
+from tests.leaks import leaks
 
 ROOT = Path(__file__).parents[2]
 each_master = pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: path.stem)
@@ -26,7 +24,7 @@ def points(cells):
 
 def solved(master):
     """The names that the setup cell and the master's answers define."""
-    namespace, notebook = {}, nbformat.read(master, 4)
+    namespace, notebook = {"__name__": "master"}, nbformat.read(master, 4)
     for cell in notebook.cells:
         if grade_id(cell) == "setup" or is_answer(cell):
             exec(cell.source, namespace)
@@ -77,7 +75,10 @@ def test_worked_examples_are_what_the_reference_gives(master):
 def test_the_closing_cell_matches_a_real_model(master, capsys):
     notebook = nbformat.read(master, 4)
     [closing] = [cell for cell in notebook.cells if SKIP_TAG in cell.metadata.get("tags", [])]
-    exec(closing.source, solved(master))
+    namespace = solved(master)
+    answers = dict(namespace)
+    exec(closing.source, namespace)
+    assert leaks(namespace).keys() <= answers.keys()
     assert "your" in capsys.readouterr().out.lower()
 
 
@@ -95,49 +96,29 @@ def test_no_solution_or_hidden_test_is_in_the_release(master):
             assert textwrap.dedent(body) not in text
 
 
-def solved_by(function):
-    """The exercises whose public checks this function passes."""
-
-    def passes(name):
-        with suppress(Exception):
-            for one in CHECKS[name]:
-                one(Probe(name, function))
-            return True
-
-    return [name for name in CHECKS if passes(name)]
-
-
-def functions_in(notebook):
-    """A notebook's functions and classes, defined with its imports but without running it."""
-    namespace, found = {}, {}
-    for cell in nbformat.read(notebook, 4).cells:
-        for node in ast.parse(cell.source if cell.cell_type == "code" else "").body:
-            is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
-            if is_definition or isinstance(node, ast.Import | ast.ImportFrom):
-                with suppress(NameError):  # a default or a base class that only running the notebook gives
-                    exec(ast.unparse(node), namespace)
-                    if is_definition:
-                        found[node.name] = namespace[node.name]
-    return found
+def test_the_leak_test_sees_a_solution_and_cannot_pass_over_one():
+    assert leaks(solved(ROOT / "source/04_softmax/04_softmax.ipynb")) == {
+        name: [name] for name in ("softmax", "log_softmax", "entropy")
+    }
+    namespace = {"__name__": "lesson", "torch": torch}
+    exec("def spread(p):\n    return torch.special.entr(p).sum(AXIS)", namespace)
+    with pytest.raises(NameError, match="AXIS"):
+        leaks(namespace)
+    exec("AXIS = -1", namespace)
+    assert leaks(namespace) == {"spread": ["entropy"]}
 
 
-def test_the_leak_test_sees_a_solution():
-    found = functions_in(ROOT / "source/04_softmax/04_softmax.ipynb")
-    assert solved_by(found["entropy"]) == ["entropy"]
+@each_master
+def test_no_function_in_the_release_solves_an_exercise(master):
+    """The closing cell's functions are tried above, and a lesson's in tests/test_lessons.py."""
+    namespace = {"__name__": "release"}
+    for cell in nbformat.read(ROOT / "release" / master.stem / master.name, 4).cells:
+        if is_answer(cell) or grade_id(cell) == "setup":
+            exec(cell.source, namespace)
+    assert not leaks(namespace)
 
 
-@pytest.mark.parametrize(
-    "notebook",
-    [*sorted(ROOT.glob("notebooks/*.ipynb")), *sorted(ROOT.glob("release/*/*.ipynb"))],
-    ids=lambda path: str(path.relative_to(ROOT)),
-)
-def test_no_function_in_a_notebook_solves_an_exercise(notebook):
-    assert not {name: solved for name, f in functions_in(notebook).items() if (solved := solved_by(f))}
-
-
-@pytest.mark.filterwarnings("ignore")  # functions get arguments that were never meant for them
 def test_no_function_in_the_checks_solves_an_exercise():
     modules = [module for name, module in sys.modules.items() if name.startswith("course_utils.checks")]
-    functions = {f for module in modules for _, f in inspect.getmembers(module, inspect.isfunction)}
-    assert len(functions) > 50
-    assert not {f.__name__: solved for f in functions if (solved := solved_by(f))}
+    assert len(modules) > 15
+    assert not {module.__name__: found for module in modules if (found := leaks(vars(module)))}

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import zipfile
 from contextlib import chdir
+from html import unescape
 from pathlib import Path
 
 import psutil
@@ -17,7 +18,9 @@ from nbgrader.exchange import default as exchange
 from sqlalchemy import text
 from typer.testing import CliRunner
 
+from autograder.classroom import batch
 from autograder.cli import app
+from autograder.grading import grade_submission
 from autograder.settings import open_course
 from tests.grading.making import (
     BIN,
@@ -144,6 +147,43 @@ def test_changed_added_and_removed_tests_are_graded_again(course):
 
     edit_toy(master.delete("Box-wraps").last(hidden("Box-other", "assert Box()(2) == [2]")))
     assert "ada has a manual mark" in grade(TOY, status=2)
+
+
+def test_a_loss_that_may_be_the_machines_needs_a_look_until_it_is_marked_by_hand(course):
+    imports = "def double(x):\n    from helpers import twice\n    return twice(x)"
+    sent = {"ada/a.ipynb": Work(TOY).put(double=imports), "ada/helpers.py": b"twice = lambda x: 2 * x"}
+    why = "double: ModuleNotFoundError: No module named &#39;helpers&#39;"
+    assert f"needs a look: ada: {unescape(why)}" in grade(TOY, sent)
+    assert [marks()["ada"][key] for key in ("status", "score", "notes")] == [
+        "graded",
+        "1",
+        f"needs a look: {unescape(why)}",
+    ]
+    assert why in Path("marks.html").read_text(encoding="utf-8").partition("Graded, but needs a look")[2]
+    assert "listed for your instructor" in feedback(course, "ada", TOY)
+    for test in ("double-small", "double-large"):
+        mark_by_hand(TOY, "ada", test, 1)
+    assert "needs a look" not in grade(TOY) + marks()["ada"]["notes"] and marks()["ada"]["score"] == "3"
+
+
+def test_a_fault_of_the_grader_costs_one_student_a_review_and_is_tried_again(course, monkeypatch):
+    def fails_for_bob(files, *rest):
+        return 1 / 0 if files[0].name == "bob.ipynb" else grade_submission(files, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "grade_submission", fails_for_bob)
+        grade(TOY, {"ada.ipynb": Work(TOY), "bob.ipynb": Work(TOY)})
+    assert [(row["score"], row["status"]) for row in marks().values()] == [
+        ("3", "graded"),
+        ("", "needs-review"),
+    ]
+    assert "1 to grade" in grade(TOY) and marks()["bob"]["score"] == "3"
+
+
+def test_a_step_that_only_plain_nbgrader_runs_is_named(course):
+    with Path("nbgrader_config.py").open("a") as config:
+        config.write('c.Autograde.autograde_preprocessors.append("nbgrader.preprocessors.LimitOutput")\n')
+    assert "run LimitOutput, from nbgrader_config.py" in grade(TOY, {"ada.ipynb": Work(TOY)})
 
 
 def test_a_tests_last_expression_is_no_mark_unless_it_is_false(course):

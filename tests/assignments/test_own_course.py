@@ -1,0 +1,133 @@
+"""An instructor makes the course their own, in a folder from `course init` and with no clone."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.grading.making import NAME, Work, feedback, graded, hidden, rows, run, solved, text, write_files
+
+CHAPTER = "10_counting"
+ANSWER = "def shout(word):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION"
+CHECKS = b"""from course_utils.checks import Probe
+from course_utils.checks.runner import checks
+
+@checks("shout")
+def one_word(probe: Probe) -> None:
+    probe("a").gives("A!", "Upper case, then the mark.", {"The mark is missing.": "A"})
+"""
+ANSWERS = b"""from autograder.answers import valid, wrong
+
+@valid("shout")
+def by_format(word):
+    return f"{word.upper()}!"
+
+@wrong("shout")
+def no_mark(word):
+    return word.upper()
+"""
+TEST = """from course_utils.checks import Probe
+for word in WORDS:
+    Probe("shout", shout)(word).gives(word.upper() + "!", "Shout.")"""
+WITHOUT_OUR_SIDE = "import sys; sys.modules.update(autograder=None, nbgrader=None)"
+
+
+def chapter(answer="word.upper() + open('data/mark.txt').read()"):
+    work = Work("99_toy")
+    work.cells[:] = [
+        {**text("# Shouting"), "id": "title"},
+        graded(
+            "from course_utils import check, progress\n\nWORDS = open('words.txt').read().split()", "setup"
+        ),
+        graded(ANSWER.format(answer), "shout", solution=True),
+        graded("check(shout)", "shout-check"),
+        hidden("shout-words", TEST),
+    ]
+    return work
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """Assignment 04 is graded, and then a chapter is added. Only that one of ours is kept, for speed."""
+    home = tmp_path_factory.mktemp("own")
+    run(home, "course", "init", "course")
+    root = home / "course"
+    for path in [*root.glob("source/*"), *root.glob("release/*"), root / "notebooks"]:
+        if path.name != NAME:
+            shutil.rmtree(path)
+    run(root, "course", "grade", NAME, write_files(home / "first", {"ada.ipynb": solved()}))
+    files = {
+        f"source/{CHAPTER}/{CHAPTER}.ipynb": chapter(),
+        f"source/{CHAPTER}/words.txt": b"one two",
+        f"source/{CHAPTER}/data/mark.txt": b"!",
+        f"source/{CHAPTER}/my notes.txt": b"SECRET",
+        "checks/counting.py": CHECKS,
+        "answers/counting.py": ANSWERS,
+    }
+    write_files(home / "class", {"ada.ipynb": chapter(), "bob.ipynb": chapter("word.upper()")})
+    return write_files(root, files)
+
+
+def released(root):
+    folder = root / "release" / CHAPTER
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("command", [("course", "build"), ("nbgrader", "generate_assignment", CHAPTER)])
+def test_data_is_released_and_what_is_left_out_is_named(own, command):
+    shutil.rmtree(own / "release" / CHAPTER, ignore_errors=True)
+    output = run(own, *command)
+    assert released(own) == [f"{CHAPTER}.ipynb", "data/mark.txt", "words.txt"]
+    assert f"not released: source/{CHAPTER}/my notes.txt" in output
+    run(own, "course", "build", "--check")
+
+
+def test_the_audit_uses_their_checks_and_answers(own):
+    assert "Every wrong answer is caught" in run(own, "course", "audit", CHAPTER)
+    write_files(own, {"answers/more.py": ANSWERS.replace(b"@valid", b"@wrong")})
+    assert "by_format passes every hidden test" in run(own, "course", "audit", CHAPTER, status=1)
+    write_files(own, {"answers/more.py": b"\nundefined"})
+    assert "more.py, line 2: NameError" in run(own, "course", "audit", CHAPTER, status=2)
+    (own / "answers/more.py").unlink()
+
+
+def test_grading_has_their_data_and_checks_and_only_what_they_touch_goes_stale(own):
+    run(own, "course", "grade", CHAPTER, own.parent / "class")
+    assert [row["score"] for row in rows(own / "marks.csv").values()] == ["1", "0"]
+    assert "The mark is missing." in feedback(own, "bob", CHAPTER)
+    write_files(own, {"source/11_next/11_next.ipynb": b"{half written", "checks/next.py": b"not yet Python"})
+    assert "0 to grade, 1 unchanged" in run(own, "course", "grade", NAME)
+    shutil.rmtree(own / "source/11_next")
+    (own / "checks/next.py").unlink()
+    write_files(own, {f"source/{CHAPTER}/words.txt": b"one two three"})
+    assert "2 to grade" in run(own, "course", "grade", CHAPTER)
+
+
+def test_the_kit_alone_checks_their_chapter(own, tmp_path):
+    run(own, "course", "kit", "--out", tmp_path / "kit.zip")
+    with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
+        assert not [
+            name for name in kit.namelist() if b"SECRET" in kit.read(name) or b"by_format" in kit.read(name)
+        ]
+        kit.extractall(tmp_path)
+
+    def python(program, *args):
+        command = [sys.executable, "-c", f"{WITHOUT_OUR_SIDE}\n{program}"]
+        done = subprocess.run(
+            [*command, *args], cwd=tmp_path / "tokens-to-text", capture_output=True, text=True
+        )
+        return done.stdout + done.stderr
+
+    check = "from course_utils.cli import app; app()"
+    assert "1 of 1 exercises pass" in python(check, "check", own.parent / "class/ada.ipynb")
+    assert "The mark is missing." in python(check, "check", own.parent / "class/bob.ipynb")
+    assert "0 of 1 exercises pass" in python(
+        "from course_utils import progress\ndef shout(word): pass\nprogress()"
+    )
+
+
+def test_checks_in_any_module_have_an_assignment(own):
+    program = f"{CHECKS.decode().replace('shout', 'mine')}\nfrom course_utils import progress\nmine = str\nprogress()"
+    assert "0 of 1 exercises pass" in run(own, "python", "-c", program)

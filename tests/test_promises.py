@@ -1,0 +1,120 @@
+"""Programs written against a release keep working, and what it stored still opens. See docs/public.md."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.grading.making import NAME, ROOT, feedback, rows, run
+from tests.released import contract
+
+RECORDS = sorted(Path(__file__).parent.glob("released/*.json"))
+
+
+@pytest.fixture(params=RECORDS, ids=lambda path: path.stem)
+def record(request):
+    return request.param
+
+
+@pytest.fixture
+def promised(record):
+    return json.loads(record.read_bytes())
+
+
+@pytest.fixture
+def term(record, tmp_path):
+    with zipfile.ZipFile(record.with_name(f"{record.stem}-term.zip")) as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+def still_accepts(old, new):
+    """Every call that fitted the `old` parameters fits the `new` ones."""
+    positional = old[: next((i for i, word in enumerate(old) if word.startswith("*")), len(old))]
+    return (
+        [word.rstrip("=") for word in new[: len(positional)]] == [word.rstrip("=") for word in positional]
+        and all(word in new or f"{word}=" in new for word in old if word != "*")
+        and all(word in old or word.endswith("=") or word.startswith("*") for word in new)
+    )
+
+
+@pytest.mark.parametrize(
+    ("new", "fits"),
+    [("a b= c=", True), ("a= b=", True), ("a b", False), ("b= a", False), ("a b= * c", False), ("a", False)],
+)
+def test_the_comparison_of_parameters(new, fits):
+    assert still_accepts(["a", "b="], new.split()) == fits
+
+
+def test_every_released_name_takes_the_arguments_that_it_took(promised):
+    assert len(promised["names"]) > 100
+    for entry, old in promised["names"].items():
+        name, _, method = entry.partition(":")
+        thing = getattr(contract.find(name), method) if method else contract.find(name)
+        assert still_accepts(old.split(), contract.parameters(thing)), entry
+
+
+def test_every_released_command_has_its_flags(promised):
+    now = contract.flags()
+    for command, flags in promised["flags"].items():
+        assert set(flags.split()) <= set(now[command].split())
+
+
+def test_a_released_assignment_has_the_same_exercises(promised):
+    now = contract.exercises(ROOT)
+    assert {name: now[name] for name in promised["exercises"]} == promised["exercises"]
+
+
+def test_the_docs_list_the_public_names(promised):
+    table = re.findall(
+        r"^\| `((?:course_utils|autograder)[\w.]*)` \| (.*) \|$",
+        (ROOT / "docs/public.md").read_text("utf-8"),
+        re.M,
+    )
+    listed = {f"{module}.{name}" for module, names in table for name in re.findall(r"`(\w+)`", names)}
+    assert listed == {*contract.public_names(ROOT), *(name for name in promised["names"] if ":" not in name)}
+
+
+def by_hand(term):
+    with Gradebook(f"sqlite:///{term}/gradebook.db") as book:
+        return {
+            (sent.student.id, grade.name): (grade.manual_score, grade.needs_manual_grade)
+            for sent in book.notebook_submissions(NAME, NAME)
+            for grade in sent.grades
+            if grade.manual_score is not None
+        }
+
+
+def without_notes(table):
+    return {student: {**row, "notes": ""} for student, row in table.items()}
+
+
+def test_a_released_term_gets_the_same_marks(term):
+    before, manual = rows(term / "marks.csv"), by_hand(term)
+    kept = {path: path.read_bytes() for path in [term / "nbgrader_config.py", *term.glob("submitted/*/*/*")]}
+    assert len(manual) == 3 and {row["status"] for row in before.values()} == {
+        "graded",
+        "repaired",
+        "needs-review",
+    }
+
+    output = run(term, "course", "grade", NAME)
+    assert "7 to grade" in output and "warning: only" not in output
+    assert rows(term / "marks.csv") == before
+    assert by_hand(term) == manual and "Say why the order stays." in feedback(term, "ada")
+    assert {path: path.read_bytes() for path in kept} == kept
+    run(term, "course", "build", "--check")
+
+
+def test_a_released_term_opens_in_plain_nbgrader(term):
+    before = without_notes(rows(term / "marks.csv"))
+    run(term, "nbgrader", "export")
+    assert without_notes(rows(term / "grades.csv")) == before
+    for step in (["generate_assignment"], ["autograde", "--force"], ["generate_feedback"]):
+        run(term, "nbgrader", *step, NAME)
+    run(term, "nbgrader", "export")
+    assert without_notes(rows(term / "grades.csv")) == before
+    assert "Say why the order stays." in feedback(term, "ada")
