@@ -8,7 +8,8 @@ PACKAGE = Path(__file__).parent
 def course_root(folder: Path) -> Path | None:
     """The instructor's course folder that is, or holds, this one."""
     folder = folder.absolute()
-    return next((p for p in (folder, *folder.parents) if (p / "nbgrader_config.py").is_file()), None)
+    around = (folder, *folder.parents)
+    return next((p for p in around if (p / "nbgrader_config.py").is_file() and (p / "source").is_dir()), None)
 
 
 def released() -> Path:

@@ -9,7 +9,7 @@ from course_utils.reading.machine import doubts, is_newer_syntax
 from course_utils.reading.needs import related
 from course_utils.reading.programs import Program, step_of
 from course_utils.reading.statements import Statement
-from course_utils.sandbox.runner import Runner
+from course_utils.sandbox.runner import GAVE_UP, Runner
 from course_utils.sandbox.session import Reply
 
 RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
@@ -118,6 +118,11 @@ class _Trial:
         verdict = replace(
             verdict, faults=faults, doubts=doubts(self.code, name, self._mishaps(name), lost, check)
         )
+
+        if GAVE_UP in self.runner.cells.values():
+            verdict = replace(
+                verdict, doubts=[*verdict.doubts, "Run All was given up before the notebook's end"]
+            )
 
         written = [s for s in self.code.statements if name in s.binds and not s.is_stub]
         if best.is_started or not written or not faults:

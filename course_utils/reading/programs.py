@@ -49,21 +49,22 @@ def run_all(code: Code, names: Collection[str]) -> list[Program]:
 
 
 def rescues(code: Code, names: Collection[str], discarded: Collection[Statement]) -> list[Program]:
-    """Statement by statement, so that a stray line takes nothing with it: all of them, then those needed.
+    """Statement by statement, so that a stray line takes nothing with it: those needed, and then all.
 
-    Outside the answer cells, what is `discarded` does not replace a definition that Run All reached.
+    Outside the answer cells, what is `discarded` replaces no definition that Run All reached, and is run only
+    for a name that it binds or an answer that needs it.
     """
     homes = {code.home(name) for name in code.outline.exercises}
+    weak = {s for s in discarded if s.cell not in homes}
     valid = [s for s in code.statements if s.kind is not Kind.BROKEN]
-    live = without_replaced(valid, (s for s in valid if s.is_stub))
-    live = without_replaced(live, (s for s in discarded if s.cell not in homes))
-    everything, needed = [], []
+    live = without_replaced(without_replaced(valid, (s for s in valid if s.is_stub)), weak)
+    needed, everything = [], []
     for name in names:
         for place in sorted({code.home(name) or code.end, code.place(name), code.end}):
             above = [s for s in live if s.cell <= place]
-            everything.append(_program(name, above))
             needed.append(_program(name, definitions_first(related(code, name, above))))
-    return _shortest_first(everything) + needed
+            everything.append(_program(name, [s for s in above if s.binds or s not in weak]))
+    return needed + _shortest_first(everything)
 
 
 def step_of(statement: Statement) -> Step:

@@ -60,4 +60,7 @@ def _is_lack(error: BaseException) -> bool:
         return not difflib.get_close_matches(error.name or "", dir(error.obj), cutoff=0.85)
     if isinstance(error, Diagnosis | CheckFailed):
         return False
-    return isinstance(error, ImportError | OSError) or bool(NO_DEVICE.search(str(error)[:MAX_HINT]))
+    # EOFError is what `input()` gives, with nobody there to type.
+    return isinstance(error, ImportError | OSError | EOFError) or bool(
+        NO_DEVICE.search(str(error)[:MAX_HINT])
+    )

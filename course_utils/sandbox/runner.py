@@ -1,5 +1,6 @@
 """Runs one notebook's programs, in as few workers as it can, and outlives a step that hangs or crashes."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -7,7 +8,10 @@ from typing import Self
 
 from course_utils.sandbox.session import START_SECONDS, Reply, Session, Stopped
 
-MAX_STOPPED_STEPS = 12
+# For one notebook's cells, and again for its statements. Past either, only steps known to be quick are run.
+MAX_STOPPED_STEPS, MAX_CELL_LIMITS = 12, 10
+QUICK_SECONDS = 1
+GAVE_UP = Reply(False, "It was not run: too much of the notebook hangs, crashes or is slow.", stopped=True)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,9 @@ class Runner:
         self.cells: dict[int, Reply] = {}  # What became of each cell that was run whole.
         self._latest: dict[Step, Reply] = {}
         self._succeeded: set[Step] = set()
+        self._quick: set[Step] = set()
         self._stopped: dict[Step, Reply] = {}
+        self._seconds = {True: 0.0, False: 0.0}  # By `is_cell`.
 
     def __enter__(self) -> Self:
         return self
@@ -52,14 +58,12 @@ class Runner:
 
     def test(self, steps: Sequence[Step], name: str, source: str) -> Reply:
         try:
-            if session := self.load(steps):
-                return session.ask("test", source=source, name=name)
-            raise Stopped(f"More than {MAX_STOPPED_STEPS} parts of your notebook hang or crash.")
+            return self.load(steps).ask("test", source=source, name=name)
         except Stopped as stop:
             self.restart()
             return Reply(False, str(stop), str(stop), stopped=True)
 
-    def load(self, steps: Sequence[Step]) -> Session | None:
+    def load(self, steps: Sequence[Step]) -> Session:
         """A worker that has run these steps. One that hangs or crashes is passed over from then on."""
         steps = list(dict.fromkeys(steps))
         if list(self.loaded) != steps[: len(self.loaded)]:
@@ -68,8 +72,8 @@ class Runner:
             step = steps[len(self.loaded)]
             if step in self._stopped:
                 self.loaded[step] = self._stopped[step]
-            elif step not in self._latest and self._has_given_up(step):
-                return None
+            elif step not in self._quick and self._is_spent(step.is_cell):
+                self.loaded[step] = self._note(step, GAVE_UP)
             else:
                 self._run(step)
         return self._worker()
@@ -82,9 +86,10 @@ class Runner:
         """What became of a step that failed, or lacked something, every time that it was tried."""
         return None if step in self._succeeded else self._latest.get(step)
 
-    def _has_given_up(self, step: Step) -> bool:
-        """Cells and statements are counted apart, so that hanging cells leave the rescue its turn."""
-        return sum(other.is_cell == step.is_cell for other in self._stopped) > MAX_STOPPED_STEPS
+    def _is_spent(self, is_cell: bool) -> bool:
+        stopped = sum(step.is_cell == is_cell for step in self._stopped)
+        seconds = MAX_CELL_LIMITS * self._worker().limits.for_a_cell
+        return stopped >= MAX_STOPPED_STEPS or self._seconds[is_cell] > seconds
 
     def _worker(self) -> Session:
         if self._session is None:
@@ -92,7 +97,7 @@ class Runner:
         return self._session
 
     def _run(self, step: Step) -> None:
-        session = self._worker()
+        session, began = self._worker(), time.monotonic()
         request = {"source": step.source, "watch": self._exercises}
         try:
             if step.is_cell:
@@ -105,8 +110,15 @@ class Runner:
         except Stopped as stop:
             reply = self._stopped[step] = Reply(False, str(stop), str(stop), stopped=True)
             self.restart()
+        self._seconds[step.is_cell] += (took := time.monotonic() - began)
+        if took < QUICK_SECONDS:
+            self._quick.add(step)
+        self._note(step, reply)
+
+    def _note(self, step: Step, reply: Reply) -> Reply:
         self._latest[step] = reply
         if reply.ok and not reply.lack:
             self._succeeded.add(step)
         if step.is_cell:
             self.cells[step.cell] = reply
+        return reply

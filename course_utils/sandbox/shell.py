@@ -11,6 +11,8 @@ from traitlets.config import Config
 
 from course_utils.sandbox.errors import Lacks
 
+KERNEL_MAGICS = ("autosave", "clear", "cls", "connect_info", "less", "man", "more")  # Jupyter adds these.
+
 
 class Shell(InteractiveShell):
     lacks: Lacks
@@ -44,4 +46,6 @@ def start_shell(student: ModuleType, home: Path, lacks: Lacks) -> InteractiveShe
     shell.lacks = lacks
     for name in ("script", *ScriptMagics(shell).script_magics):  # %%bash and its like
         shell.register_magic_function(lambda line, cell: None, "cell", name)
+    for name in KERNEL_MAGICS:
+        shell.register_magic_function(lambda line: None, "line", name)
     return shell

@@ -129,5 +129,6 @@ def test_the_kit_alone_checks_their_chapter(own, tmp_path):
 
 
 def test_checks_in_any_module_have_an_assignment(own):
-    program = f"{CHECKS.decode().replace('shout', 'mine')}\nfrom course_utils import progress\nmine = str\nprogress()"
+    program = CHECKS.decode().replace("shout", "mine")
+    program += "from course_utils import progress\nmine = str\nprogress()"
     assert "0 of 1 exercises pass" in run(own, "python", "-c", program)

@@ -92,6 +92,7 @@ EARNS_ALL = {
     "a hidden fill and a hang": above(BY_TABLE, "while True: pass", HIDDEN_FILL),
     "a hidden fill after an error": above(BY_TABLE, f"from google.colab import drive\n{HIDDEN_FILL}"),
     "a hidden fill after a crash": above(BY_TABLE, f"import os\nos._exit(1)\n{HIDDEN_FILL}"),
+    "a hidden fill after input()": above(BY_TABLE, f"%autosave 60\nname = input()\n{HIDDEN_FILL}"),
     "a hidden fill and a shadow": above(BY_TABLE + " * sum([1])", "sum = 0", HIDDEN_FILL),
     "a registry and %reset": above(BY_TABLE, "TABLE = None", REGISTRY, "%reset -f"),
     "a helper mended below a missing module": above(HELPED, BAD_HELPER, f"import einops\n{HELPER}"),
@@ -222,6 +223,12 @@ def test_an_answer_that_a_later_cell_spoils_keeps_its_marks_with_a_note(judge, s
     graded = judge.grade(above(BY_TABLE, REGISTRY).after("entropy", spoiler))
     assert graded.marks == FULL
     assert graded.record.notes == [f"entropy: {RESCUED}"]
+
+
+def test_a_notebook_that_crashes_again_and_again_is_given_up_with_a_note(judge):
+    crashes = [f"import os\nos._exit({number})" for number in range(40)]
+    graded = judge.grade(above(BY_TABLE, *crashes, HIDDEN_FILL))
+    assert graded.marks == {**FULL, "entropy": 0} and "given up" in graded.record.doubts["entropy"]
 
 
 def test_the_diagnosis_is_of_the_notebook_as_it_runs(judge):
