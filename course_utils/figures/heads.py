@@ -56,7 +56,8 @@ def guesses_picture(tokenizer: Any, ids: Tensor, logits: Tensor) -> Picture:
             came = tokens[place + 1 : place + 2] == [guess]
             hits += came
             text = f"{piece(tokenizer, guess).text}\n{chance:.0%}"
-            _box(axis, place, rank + 1, text + " ✓" * came, tint(ORANGE, 0.7) if came else tint(GREY, 0.3))
+            label, colour = (f"{text} ✓", tint(ORANGE, 0.7)) if came else (text, tint(GREY, 0.3))
+            _box(axis, place, rank + 1, label, colour)
         told.append(f"{piece(tokenizer, token_id).text}: {piece(tokenizer, int(top.indices[place, 0])).text}")
     title = (
         f"Every position guesses: {hits} of {len(ids) - 1} have the true next token (✓) in their top three"

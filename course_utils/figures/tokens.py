@@ -91,7 +91,7 @@ def batch_picture(tokenizer: Any, ids: Tensor, masks: Mapping[str, Tensor], titl
             fill = tint(VERMILION, 0.7) if bad else tint(SKY if kept else GREY)
             axis.add_patch(Rectangle((column - 0.48, row - 0.46), 0.96, 0.92, facecolor=fill))
             write(axis, column, row - 0.17, piece(tokenizer, int(ids[row, column])).text, size=9)
-            write(axis, column, row + 0.2, f"mask {kept}{': wrong' * bad}", size=8)
+            write(axis, column, row + 0.2, f"mask {kept}: wrong" if bad else f"mask {kept}", size=8)
         axis.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5), xlabel="position", ylabel="text")
         axis.set(xticks=range(columns), yticks=range(rows))
         axis.set_title(name, size=10, loc="left")

@@ -21,10 +21,11 @@ OLDEST_PYTHON = (3, 11)
 # All that Python's grammar has gained from 3.12 to 3.14, as it looks in a line that an older one refuses.
 NEWER_SYNTAX = re.compile(
     r"""
-    \b(def|class)\s+\w+\s*\[ | ^\s*type\s+\w+\s*[\[=]           # type parameters and aliases
-    | (?i:\b(f|rf|fr))(?P<quote>["']).*\{[^}]*((?P=quote)|\\|\#|$)  # an f-string's field with its own quote
-    | (?i:\b(t|rt|tr))["']                                      # template strings
-    | ^\s*except\*?\s+[\w.]+\s*,                                # several exceptions without brackets
+    \b(def|class)\s+\w+\s*\[ | ^\s*type\s+\w+\s*[\[=]    # type parameters and aliases
+    | (?i:\b(f|rf|fr))(?P<quote>["'])((?!(?P=quote)).)*  # an f-string,
+      (?<!\{)\{(?!\{)[^}]*((?P=quote)|\\|\s\#|$)         # whose field has that quote, an escape or a break
+    | (?i:\b(t|rt|tr))["']                               # template strings
+    | ^\s*except\*?\s+[\w.]+\s*,                         # several exceptions without brackets
     """,
     re.VERBOSE,
 )
@@ -107,4 +108,4 @@ def _parses_everywhere(source: str) -> bool:
     strings = (
         ast.get_source_segment(source, n) or "" for n in ast.walk(tree) if isinstance(n, ast.JoinedStr)
     )
-    return not any(NEWER_SYNTAX.match(text) and text[1:4] not in ('"""', "'''") for text in strings)
+    return not any(NEWER_SYNTAX.match(text) for text in strings)
