@@ -26,6 +26,8 @@ from course_utils.reading.check_files import check_files, own_checks
 from course_utils.reading.outline import outline, read_outline
 from course_utils.sandbox.session import Setup
 
+__all__ = ["read_assignment"]
+
 # Raise this with any change in how a notebook is read, so that the marks given before it are stale.
 READING = 2
 
