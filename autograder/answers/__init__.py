@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, TypeVar
 
+from course_utils.checks.wording import WORDING
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -25,13 +27,23 @@ class Answer:
     name: str
     kind: Kind
     function: Callable[..., Any]
+    causes: tuple[str, ...] = ()  # The ids that truly describe a wrong answer, the most exact first.
 
 
 _ANSWERS: dict[str, list[Answer]] = {}
 
 
-def wrong(exercise: str) -> Callable[[F], F]:
-    return _register(exercise, Kind.WRONG)
+def wrong(exercise: str, *causes: str) -> Callable[[F], F]:
+    """A cause is an id in the checks' wording, for which the last part will do, or a hint of your own check."""
+    return _register(exercise, Kind.WRONG, tuple(_in_full(exercise, cause) for cause in causes))
+
+
+def _in_full(exercise: str, cause: str) -> str:
+    """
+    >>> [_in_full("entropy", cause) for cause in ("bits", "wrong-axis", "tensor.precision", "In words.")]
+    ['entropy.bits', 'slip.wrong-axis', 'tensor.precision', 'In words.']
+    """
+    return next((key for key in (f"{exercise}.{cause}", f"slip.{cause}") if key in WORDING), cause)
 
 
 def valid(exercise: str) -> Callable[[F], F]:
@@ -44,9 +56,9 @@ def known_answers(exercise: str) -> list[Answer]:
     return list(_ANSWERS.get(exercise, []))
 
 
-def _register(exercise: str, kind: Kind) -> Callable[[F], F]:
+def _register(exercise: str, kind: Kind, causes: tuple[str, ...] = ()) -> Callable[[F], F]:
     def register(function: F) -> F:
-        _ANSWERS.setdefault(exercise, []).append(Answer(function.__name__, kind, function))
+        _ANSWERS.setdefault(exercise, []).append(Answer(function.__name__, kind, function, causes))
         return function
 
     return register

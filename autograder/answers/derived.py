@@ -13,9 +13,11 @@ from torch import Tensor
 
 from autograder.answers import Answer, Kind
 from course_utils.checks import CheckFailed
+from course_utils.checks.evidence.explain import IN_PLACE
 from course_utils.checks.runner import check_as
 
 Function = Callable[..., Any]
+DTYPE = ("slip.dtype", "symptom.not-ids")
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,13 @@ def derived_answers(exercise: str, reference: Function) -> list[Answer]:
         Answer("lookup", Kind.LOOKUP, lookup(calls)),
     ]
     for position in sorted({i for call in calls for i, arg in enumerate(call.args) if spoilable(arg)}):
-        answers.append(Answer(f"changes_argument_{position + 1}", Kind.WRONG, spoiling(reference, position)))
+        answers.append(
+            Answer(f"changes_argument_{position + 1}", Kind.WRONG, spoiling(reference, position), IN_PLACE)
+        )
     if any(isinstance(call.result, Tensor) and call.result.is_floating_point() for call in calls):
-        answers.append(Answer("always_float32", Kind.WRONG, casting(reference, torch.float32)))
+        answers.append(Answer("always_float32", Kind.WRONG, casting(reference, torch.float32), DTYPE))
     if any(isinstance(call.result, Tensor) for call in calls):
-        answers.append(Answer("always_float64", Kind.WRONG, casting(reference, torch.float64)))
+        answers.append(Answer("always_float64", Kind.WRONG, casting(reference, torch.float64), DTYPE))
     return answers
 
 
@@ -55,7 +59,7 @@ def public_calls(exercise: str, reference: Function) -> list[Call]:
 
     # The audit reports a reference that fails in its own row.
     with suppress(CheckFailed):
-        check_as(exercise, recorder)
+        check_as(exercise, recorder, explained=False)
     return calls
 
 

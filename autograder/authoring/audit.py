@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from autograder.answers.derived import derived_answers
 from autograder.cells import Exercise, exercises, grade_id
 from course_utils.checks import CHECKS, CheckFailed, own
 from course_utils.checks.runner import check_as
+from course_utils.checks.wording import is_cause
 from course_utils.errors import CourseError
 from course_utils.notebook_file import read_notebook
 from course_utils.reading.outline import read_outline
@@ -34,11 +36,11 @@ class Bench:
         answer: Callable[..., Any] = namespace[self.exercise.name]
         return answer
 
-    def public_failure(self, answer: Callable[..., Any]) -> str | None:
+    def public_failure(self, answer: Callable[..., Any], explained: bool = False) -> CheckFailed | None:
         try:
-            check_as(self.exercise.name, answer)
+            check_as(self.exercise.name, answer, explained)
         except CheckFailed as failure:
-            return str(failure)
+            return failure
         return None
 
     def hidden_failures(self, answer: Callable[..., Any]) -> Iterator[tuple[str, str]]:
@@ -57,6 +59,20 @@ class Verdict:
     answer: Answer
     public: list[str]
     hidden: list[str]
+    told: str = ""  # The id with which the public check ended.
+
+    @property
+    def naming(self) -> "Naming":
+        """A symptom or a question is no cause, unless it is on record as all that is wrong."""
+        if self.told in self.answer.causes:
+            return Naming.RIGHT
+        return Naming.FALSE if self.answer.causes and is_cause(self.told) else Naming.NONE
+
+
+class Naming(Enum):
+    RIGHT = auto()
+    NONE = auto()
+    FALSE = auto()
 
 
 @contextmanager
@@ -99,5 +115,11 @@ def judge(bench: Bench, answer: Answer) -> Verdict:
     else:
         failed = dict(failures)
         hidden = [f"earns the points of {t}" for t in map(grade_id, bench.exercise.tests) if t not in failed]
-    caught = answer.kind is Kind.LOOKUP or bench.public_failure(answer.function)
-    return Verdict(answer, [] if caught else ["passes the public check"], hidden)
+    if answer.kind is Kind.LOOKUP:
+        return Verdict(answer, [], hidden)
+    caught = bench.public_failure(answer.function, explained=bool(answer.causes))
+    return (
+        Verdict(answer, [], hidden, caught.cause)
+        if caught
+        else Verdict(answer, ["passes the public check"], hidden)
+    )

@@ -19,17 +19,26 @@ Findings = tuple[list[str], list[str]]  # an exercise's row in the table, and it
 def audit(
     assignment: Annotated[str | None, typer.Argument(help="Default: all of them.")] = None,
     mutate: Annotated[bool, typer.Option("--mutate", help="Try small changes to each reference.")] = False,
+    record: Annotated[
+        bool,
+        typer.Option(
+            "--record", help="First record the known mistakes' results, after a change to them or to a check."
+        ),
+    ] = False,
 ) -> None:
     """Run every known wrong solution and valid variant against the public check and the hidden tests."""
     from autograder.authoring.audit import benches
+    from autograder.authoring.signatures import record_signatures
     from autograder.cells import masters
 
     if mutate:
         table = Table("exercise", "mutants", "killed", "equivalent", "survived")
         success = "Every mutant is killed, or on record as equivalent."
     else:
-        table = Table("exercise", "check catches", "tests catch", "valid pass")
-        success = "Every wrong answer is caught, and every valid one passes."
+        table = Table(
+            "exercise", "check catches", "tests catch", "valid pass", "named", "no cause", "false cause"
+        )
+        success = "Every wrong answer is caught, none gets a false cause, and every valid one passes."
     root, problems = Path.cwd(), []
     for master in track(masters(root, assignment), "Auditing", console=err, transient=True):
         if failures := _in_grading(root, master.stem):
@@ -37,6 +46,8 @@ def audit(
             continue
         with benches(master) as todo:
             for bench in todo:
+                if record:
+                    record_signatures(bench.exercise.name)
                 row, found = _mutants(bench, root) if mutate else _answers(bench)
                 table.add_row(bench.exercise.name, *row)
                 problems += [f"{bench.exercise.name}: {problem}" for problem in found]
@@ -60,7 +71,8 @@ def _in_grading(root: Path, name: str) -> list[str]:
 
 def _answers(bench: "Bench") -> Findings:
     from autograder.answers import Kind
-    from autograder.authoring.audit import verdicts
+    from autograder.authoring.audit import Naming, verdicts
+    from autograder.authoring.signatures import is_stale
 
     judged = verdicts(bench)
     wrong = [v for v in judged if v.answer.kind is not Kind.VALID]
@@ -70,7 +82,16 @@ def _answers(bench: "Bench") -> Findings:
         [not (v.public or v.hidden) for v in judged if v.answer.kind is Kind.VALID],
     ]
     problems = [f"{v.answer.name} {what}" for v in judged for what in v.public + v.hidden]
-    return [f"{sum(column)} of {len(column)}" for column in columns], problems
+    named = [v for v in wrong if v.answer.kind is Kind.WRONG]
+    problems += [
+        f"{v.answer.name} gets a false cause: {v.told}, and not {' or '.join(v.answer.causes)}"
+        for v in named
+        if v.naming is Naming.FALSE
+    ]
+    if is_stale(bench.exercise.name):
+        problems.append("its known mistakes or its checks have changed. Run `course audit --record`.")
+    counts = [str(sum(v.naming is naming for v in named)) for naming in Naming]
+    return [*(f"{sum(column)} of {len(column)}" for column in columns), *counts], problems
 
 
 def _mutants(bench: "Bench", root: Path) -> Findings:

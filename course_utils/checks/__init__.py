@@ -12,7 +12,8 @@ from course_utils.checks import own
 from course_utils.checks.diagnosis import CheckFailed, Diagnosis
 from course_utils.checks.overview import progress
 from course_utils.checks.probe import Probe
-from course_utils.checks.runner import CHECKS, check
+from course_utils.checks.register import CHECKS
+from course_utils.checks.runner import check
 from course_utils.folders import course_root
 
 __all__ = ["CHECKS", "CheckFailed", "Diagnosis", "Probe", "check", "progress"]

@@ -7,53 +7,98 @@ from contextlib import contextmanager, nullcontext
 from types import FrameType
 from typing import Any
 
+import torch
 from torch.overrides import TorchFunctionMode
 
-BUILT_INS: dict[str, re.Pattern[str]] = {}
-HINTS: dict[str, str] = {}
-HARNESS = ("course_utils.checks", "course_utils.sandbox")
-LIBRARIES = ("scipy.", "sklearn.")
+from course_utils.checks.own_code import own_code, reachable
 
-BUILT_IN_HINT = "This exercise rules out {}. Build it from simpler operations."
-COURSE_HINT = "An answer that calls the course's own library earns nothing. Read it, then write your own."
+RULED_OUT, LIBRARY, COURSE = BANS = ("slip.ruled-out", "slip.library", "slip.course-library")
+BUILT_INS: dict[str, re.Pattern[str]] = {}
+WHAT: dict[str, str] = {}
+WITHOUT_LIBRARIES: set[str] = set()
+HARNESS = ("course_utils.checks", "course_utils.sandbox")
+NUMERICAL = ("scipy", "sklearn")
+# By package, the functions that do a whole exercise. The rest of scipy and sklearn are building blocks.
+READY_MADE = {
+    **dict.fromkeys(
+        ["transformers", "tokenizers", "tiktoken", "sentencepiece", "gensim"], re.compile("^[^<]")
+    ),
+    "scipy": re.compile("^entropy$"),
+    "sklearn": re.compile("^(kneighbors|fit|log_loss)$"),
+}
+IMPORTING = ("__getattr__", "_get_module")
 
 
 def rule_out(exercise: str, names: str, what: str) -> None:
     """Ban torch's, scipy's and sklearn's functions whose names match the pattern `names`."""
-    BUILT_INS[exercise], HINTS[exercise] = re.compile(names), BUILT_IN_HINT.format(what)
+    BUILT_INS[exercise], WHAT[exercise] = re.compile(names), what
 
 
-class _TorchWatcher(TorchFunctionMode):
-    def __init__(self, banned: re.Pattern[str], hint: str, found: dict[str, str]) -> None:
+def rule_out_libraries(*exercises: str) -> None:
+    """Ban transformers and the other libraries that have these exercises ready-made."""
+    WITHOUT_LIBRARIES.update(exercises)
+
+
+class Watch(TorchFunctionMode):
+    """One call of an answer. `banned` maps each banned function that it calls to a cause."""
+
+    def __init__(self, exercise: str, answer: Any) -> None:
         super().__init__()
-        self.banned, self.hint, self.found = banned, hint, found
+        self.answer, self.is_own = answer, own_code(answer)
+        self.built_ins = BUILT_INS.get(exercise)
+        self.ready_made = READY_MADE if exercise in WITHOUT_LIBRARIES else {}
+        self.banned: dict[str, str] = {}
+        self.failed_built_in: Any = None  # The last function written in C that raised.
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        if self.built_ins:
+            for thing in (self.answer, *reachable(self.answer).values()):
+                self._compiled(thing)
+        previous = sys.getprofile()
+        with self if self.built_ins else nullcontext():
+            sys.setprofile(self._event)
+            try:
+                yield
+            finally:
+                sys.setprofile(previous)
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if self.banned.search(name := getattr(func, "__name__", "")):
-            self.found[f"torch's {name}"] = self.hint
+        self._torch(getattr(func, "__name__", ""))
         return func(*args, **(kwargs or {}))
 
+    def _torch(self, name: str) -> None:
+        if self.built_ins and self.built_ins.search(name):
+            self.banned[f"torch's {name}"] = RULED_OUT
 
-@contextmanager
-def banned_calls(exercise: str) -> Iterator[dict[str, str]]:
-    """Collect the banned functions that the block calls, each with its hint."""
-    found: dict[str, str] = {}
-    banned, hint = BUILT_INS.get(exercise), HINTS.get(exercise, BUILT_IN_HINT.format("that function"))
+    def _compiled(self, thing: Any) -> None:
+        """TorchScript runs outside Python, where no call is seen, so its graph is read."""
+        if issubclass(type(thing), torch.jit.ScriptFunction | torch.jit.ScriptModule):
+            for name in re.findall(r"aten::(\w+)", str(thing.inlined_graph)):
+                self._torch(name)
 
-    def watch(frame: FrameType, event: str, _: Any) -> None:
+    def _event(self, frame: FrameType, event: str, arg: Any) -> None:
         if event == "call":
-            module, name = str(frame.f_globals.get("__name__")), frame.f_code.co_name
-            if module.startswith("course_utils.") and not module.startswith(HARNESS):
-                found[f"{module}.{name}"] = COURSE_HINT
-            elif banned and module.startswith(LIBRARIES) and banned.search(name):
-                found[f"{module.partition('.')[0]}'s {name}"] = hint
+            self._called(str(frame.f_globals.get("__name__")), frame.f_code.co_name, frame.f_back)
+        elif event == "c_call":
+            if self.ready_made:
+                self._called(type(arg.__self__).__module__, arg.__name__, frame)
+        elif event == "c_exception":
+            self.failed_built_in = arg
+        elif event == "return" and frame.f_code.co_name in ("script", "trace"):
+            self._compiled(arg)
 
-    previous = sys.getprofile()
-    with _TorchWatcher(banned, hint, found) if banned else nullcontext():
-        sys.setprofile(watch)
-        try:
-            yield found
-        finally:
-            sys.setprofile(previous)
+    def _called(self, module: str, name: str, caller: FrameType | None) -> None:
+        package = module.partition(".")[0]
+        if package == "course_utils" and not module.startswith(HARNESS):
+            self.banned[f"{module}.{name}"] = COURSE
+        elif package in NUMERICAL and self.built_ins and self.built_ins.search(name):
+            self.banned[f"{package}'s {name}"] = RULED_OUT
+        elif package in self.ready_made and self.ready_made[package].search(name) and name not in IMPORTING:
+            # What a library calls while it is being imported is no use of it.
+            while caller and not self.is_own(caller.f_globals) and caller.f_code.co_name != "<module>":
+                caller = caller.f_back
+            if not caller or caller.f_code.co_name != "<module>" or self.is_own(caller.f_globals):
+                self.banned.setdefault(package, LIBRARY)

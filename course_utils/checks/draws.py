@@ -11,8 +11,9 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from course_utils.checks.diagnosis import show
 from course_utils.checks.probe import Trial
+from course_utils.checks.showing import show
+from course_utils.checks.wording import say
 
 FALSE_ALARM = 1e-10
 
@@ -21,16 +22,14 @@ def seeded(seed: int) -> torch.Generator:
     return torch.Generator().manual_seed(seed)
 
 
-def drawn(trial: Trial, hint: str) -> Tensor:
+def drawn(trial: Trial, hint: str = "") -> Tensor:
     """The ids that a call of a sampler gave: one for each row of logits, and all in the vocabulary."""
     logits = trial.args[0]
-    shape_hint = "Return a tensor with one id for each row, so of shape `logits.shape[:-1]`."
-    trial.returned(hint)
-    ids: Tensor = trial.shaped_like(torch.zeros(logits.shape[:-1], dtype=torch.long), shape_hint)
+    ids: Tensor = trial.shaped_like(torch.zeros(logits.shape[:-1], dtype=torch.long))
     trial.satisfies(
         lambda _: ((ids >= 0) & (ids < logits.shape[-1])).all(),
-        f"ids from 0 to {logits.shape[-1] - 1}",
-        "An id lies outside the vocabulary. Is an index off by one?",
+        say("row.id-range", last=logits.shape[-1] - 1),
+        "symptom.not-in-vocabulary",
     )
     return ids.long()
 
@@ -39,18 +38,22 @@ def follows(
     trial: Trial,
     outcomes: Tensor,
     probs: Tensor,
-    hint: str,
+    hint: str = "",
     mistakes: Mapping[str, Tensor] | None = None,
     *,
-    of: str = "each id",
+    of: str = "row.each-id",
 ) -> None:
     """Independent `outcomes` could have come from `probs`. `mistakes` maps sharper hints to wrong ones."""
     counts = torch.bincount(outcomes.flatten(), minlength=len(probs))
     if not plausible(counts, probs):
-        known = (sharper for sharper, wrong in (mistakes or {}).items() if plausible(counts, wrong))
-        shares = f"{of} with share {show((counts / counts.sum()).round(decimals=3))}"
-        gave = f"in {outcomes.numel():,} draws, {shares}"
-        raise trial.fault(next(known, hint), gave=gave, expected=f"about {show(probs)}")
+        known = [sharper for sharper, wrong in (mistakes or {}).items() if plausible(counts, wrong)]
+        shares = show((counts / counts.sum()).round(decimals=3))
+        gave = say("row.draws", count=outcomes.numel(), of=say(of), shares=shares)
+        sharper = known[0] if len(known) == 1 else ""
+        failure = trial.fault(sharper or hint, gave=gave, expected=say("row.about", value=show(probs)))
+        # Other draws would give other ids, so what tells one mistake from another is which outcomes occur.
+        failure.cause, failure.seen = sharper or failure.cause, [known, (counts > 0).tolist()]
+        raise failure
 
 
 def plausible(counts: Tensor, probs: Tensor) -> bool:

@@ -3,11 +3,15 @@
 import torch
 from torch import Tensor
 
-from course_utils.checks.diagnosis import show
 from course_utils.checks.probe import Trial
+from course_utils.checks.showing import show
 
 
-def expect_gradient(trial: Trial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str) -> None:
+def expect_gradient(trial: Trial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str = "") -> None:
     found = torch.autograd.grad(loss, parameter, allow_unused=True)[0] if loss.requires_grad else None
     if found is None or not torch.allclose(found.to_dense(), expected, atol=1e-4):
-        raise trial.fault(hint, gradient=show(found), expected=show(expected))
+        failure = trial.fault(
+            "symptom.no-gradient" if found is None else hint, gradient=show(found), expected=show(expected)
+        )
+        failure.seen = found if found is None else found.to_dense()
+        raise failure

@@ -2,11 +2,16 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from course_utils.checks import own
 from course_utils.checks.diagnosis import CheckFailed
-from course_utils.checks.runner import CHECKS, check_as
+from course_utils.checks.register import CHECKS
+from course_utils.checks.runner import check_as, interruptible
+from course_utils.checks.wording import say
+
+PASSES = "state.passes"
 
 
 def assignment_of(names: Iterable[str]) -> list[str]:
@@ -33,23 +38,29 @@ def progress() -> None:
     points = namespace.get("POINTS", {})
     names = list(points) or assignment_of(namespace)
     if not names:
-        print("No exercise is defined yet. Run the cells of an assignment first.")
+        print(say("progress.nothing"))
         return
-    states = {name: _state(name, namespace.get(name)) for name in names}
-    for name, state in states.items():
-        worth = f"{points[name]:g} points" if name in points else ""
-        print(f"{'✓' if state == 'passes' else '·'} {name:<{max(map(len, names))}}  {worth:>9}  {state}")
-    passed = [name for name, state in states.items() if state == "passes"]
-    share = f", worth {sum(points[n] for n in passed):g} of {sum(points.values()):g} points" if points else ""
-    print(f"{len(passed)} of {len(names)} exercises pass{share}.")
-    print("Hidden tests decide those marks. The written answer's points come on top, and are given by hand.")
+    passed = []
+    for name in names:
+        state, words = _state(name, namespace)
+        if state == PASSES:
+            passed.append(name)
+        worth = say("progress.points", points=points[name]) if name in points else ""
+        print(f"{'✓' if state == PASSES else '·'} {name:<{max(map(len, names))}}  {worth:>9}  {words}")
+    marks = {"earned": sum(points.get(name, 0) for name in passed), "points": sum(points.values())}
+    count = "progress.count-and-points" if points else "progress.count"
+    print(say(count, passed=len(passed), total=len(names), **marks))
+    print(say("progress.footer"))
 
 
-def _state(name: str, answer: object) -> str:
-    if not callable(answer):
-        return "not defined: run its cell"
+def _state(name: str, namespace: Mapping[str, Any]) -> tuple[str, str]:
+    """Its id, and its wording."""
+    if name not in namespace or not callable(answer := namespace[name]):
+        state = "state.overwritten" if name in namespace else "state.not-defined"
+        return state, say(state)
     try:
-        check_as(name, answer)
+        with interruptible(answer):
+            check_as(name, answer, explained=False)
     except CheckFailed as failure:
-        return str(failure).splitlines()[0].removeprefix(f"{name}: ")
-    return "passes"
+        return failure.state, failure.headline or failure.hint
+    return PASSES, say(PASSES)

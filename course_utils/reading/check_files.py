@@ -8,7 +8,7 @@ from course_utils.folders import PACKAGE
 from course_utils.reading.statements import statements
 
 CHECKS, OWN = "course_utils.checks", "course_utils.checks.own"
-REGISTERS = re.compile(r"""\b(?:checks|rule_out)\(\s*["'](\w+)["']""")
+REGISTERS = re.compile(r"""\b(?:checks|cases|rule_out)\(\s*["'](\w+)["']""")
 
 
 def check_files(exercises: Collection[str], cells: Iterable[str], root: Path | None) -> dict[str, Path]:

@@ -1,13 +1,14 @@
 """Assignment 04: `entropy`."""
 
 import math
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from autograder.answers import valid, wrong
 
-is_wrong, is_valid = wrong("entropy"), valid("entropy")
+is_wrong, is_valid = partial(wrong, "entropy"), valid("entropy")
 
 
 @is_valid
@@ -42,71 +43,101 @@ def in_python(probs: Tensor) -> Tensor:
     return torch.tensor(values, dtype=probs.dtype).reshape(probs.shape[:-1])
 
 
-@is_wrong
+@is_wrong("nan-at-zero")
 def nan_at_zero(probs: Tensor) -> Tensor:
     return -(probs * probs.log()).sum(-1)
 
 
-@is_wrong
+@is_wrong("nan-after-sum")
 def zero_for_a_row_with_nan(probs: Tensor) -> Tensor:
     return nan_at_zero(probs).nan_to_num()
 
 
-@is_wrong
+@is_wrong("bits")
 def bits(probs: Tensor) -> Tensor:
     return by_xlogy(probs) / math.log(2)
 
 
-@is_wrong
+@is_wrong("sign")
 def sign(probs: Tensor) -> Tensor:
     return -by_xlogy(probs)
 
 
-@is_wrong
+@is_wrong("mean")
 def mean_for_sum(probs: Tensor) -> Tensor:
     return -torch.xlogy(probs, probs).mean(-1)
 
 
-@is_wrong
+@is_wrong("missing-axis")
 def sums_the_batch(probs: Tensor) -> Tensor:
-    return by_xlogy(probs).sum()
+    return -torch.xlogy(probs, probs).sum()
 
 
-@is_wrong
+@is_wrong("symptom.extra-dimension", "needless-call")
 def keeps_the_dimension(probs: Tensor) -> Tensor:
     return by_xlogy(probs).unsqueeze(-1)
 
 
-@is_wrong
+@is_wrong("tensor.fixed-rank", "wrong-axis")
 def second_dimension(probs: Tensor) -> Tensor:
     return -torch.xlogy(probs, probs).sum(min(1, probs.dim() - 1))
 
 
-@is_wrong
+@is_wrong("merges-rows")
 def drops_zeros_by_indexing(probs: Tensor) -> Tensor:
     return by_xlogy(probs if probs.all() else probs[probs > 0])
 
 
-@is_wrong
+@is_wrong("changes-tensor")
 def replaces_zeros_in_place(probs: Tensor) -> Tensor:
     return by_xlogy(probs.masked_fill_(probs == 0, 1))
 
 
-@is_wrong
+@is_wrong("softmax", "needless-softmax")
 def takes_them_for_logits(probs: Tensor) -> Tensor:
     return by_xlogy(probs.softmax(-1))
 
 
-@is_wrong
+@is_wrong("epsilon")
 def large_epsilon(probs: Tensor) -> Tensor:
     return -(probs * (probs + 1e-6).log()).sum(-1)
 
 
-@is_wrong
+@is_wrong("drops-small")
 def drops_small_probabilities(probs: Tensor) -> Tensor:
     return by_xlogy(probs * (probs > 1e-4))
 
 
-@is_wrong
+@is_wrong("symptom.lost-dimension", "needless-call")
 def squeezes(probs: Tensor) -> Tensor:
     return by_xlogy(probs).squeeze()
+
+
+@is_wrong("base-ten")
+def base_ten(probs: Tensor) -> Tensor:
+    return by_xlogy(probs) / math.log(10)
+
+
+@is_wrong("no-sum")
+def terms(probs: Tensor) -> Tensor:
+    return -torch.xlogy(probs, probs)
+
+
+@is_wrong("no-weights")
+def logs_alone(probs: Tensor) -> Tensor:
+    return -probs.masked_fill(probs == 0, 1).log().sum(-1)
+
+
+@is_wrong("merges-rows")
+def always_indexes(probs: Tensor) -> Tensor:
+    return by_xlogy(probs[probs > 0])
+
+
+@is_wrong("epsilon")
+def floor(probs: Tensor) -> Tensor:
+    return by_xlogy(probs.clamp(min=1e-4))
+
+
+@is_wrong("tensor.batch-only")
+def needs_a_batch(probs: Tensor) -> Tensor:
+    return torch.stack([-torch.xlogy(row, row).sum(row.dim() - 1 if row.dim() else 1) for row in probs])

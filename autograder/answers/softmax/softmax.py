@@ -1,7 +1,7 @@
 """Assignment 04: `softmax`."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 import numpy as np
 import scipy.special
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from autograder.answers import valid, wrong
 
-is_wrong, is_valid = wrong("softmax"), valid("softmax")
+is_wrong, is_valid = partial(wrong, "softmax"), valid("softmax")
 
 
 def one_hot(logits: Tensor, temperature: float, dim: int) -> Tensor:
@@ -54,302 +54,303 @@ def at_zero(formula: Callable[[Tensor, int], Tensor]) -> Callable[..., Tensor]:
     return answer
 
 
-@is_wrong
+@is_wrong("no-shift")
 @above_zero
 def no_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized((x / t).exp(), dim)
 
 
-@is_wrong
+@is_wrong("no-shift")
 @above_zero
 def float64_for_a_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized((x.double() / t).exp(), dim).to(x.dtype)
 
 
-@is_wrong
+@is_wrong("one-shift", "missing-axis")
 @above_zero
 def global_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.max()) / t).exp(), dim)
 
 
-@is_wrong
+@is_wrong("shift-too-small")
 @above_zero
 def shift_by_the_mean(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.nan_to_num(neginf=0).mean(dim, keepdim=True)) / t).exp(), dim)
 
 
-@is_wrong
+@is_wrong("shift-too-small", "needless-call")
 @above_zero
 def shift_only_downwards(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.amax(dim, keepdim=True).clamp(min=0)) / t).exp(), dim)
 
 
-@is_wrong
+@is_wrong("one-shift", "fixed-axis")
 @above_zero
 def shift_along_the_last_dimension_too(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x / t, -1).exp(), dim)
 
 
-@is_wrong
+@is_wrong("shift-before-temperature")
 @above_zero
 def unscaled_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized((x / t - x.amax(dim, keepdim=True)).exp(), dim)
 
 
-@is_wrong
+@is_wrong("missing-axis")
 @above_zero
 def sums_everything(x: Tensor, t: float, dim: int) -> Tensor:
     weights = shifted(x / t, dim).exp()
     return weights / weights.sum()
 
 
-@is_wrong
+@is_wrong("missing-keepdim")
 @above_zero
 def no_keepdim(x: Tensor, t: float, dim: int) -> Tensor:
     weights = shifted(x / t, dim).exp()
     return weights / weights.sum(dim)
 
 
-@is_wrong
+@is_wrong("tensor.ignores-dim")
 @above_zero
 def ignores_dim(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t, -1)
 
 
-@is_wrong
+@is_wrong("no-exp")
 @above_zero
 def no_exp(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(x / t, dim)
 
 
-@is_wrong
+@is_wrong("base-two")
 @above_zero
 def base_two(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x / t, dim).exp2(), dim)
 
 
-@is_wrong
+@is_wrong("multiplies")
 @above_zero
 def multiplies_by_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x * t, 1, dim)
 
 
-@is_wrong
+@is_wrong("no-temperature")
 @above_zero
 def t_after_exp(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x, dim).exp() / t, dim)
 
 
-@is_wrong
+@is_wrong("divides-result")
 @above_zero
 def t_on_the_result(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, 1, dim) / t
 
 
-@is_wrong
+@is_wrong("temperature-as-power")
 @above_zero
 def t_as_a_power(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(right(x, 1, dim) ** (1 / t), dim)
 
 
-@is_wrong
+@is_wrong("no-temperature")
 @above_zero
 def ignores_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, 1, dim)
 
 
-@is_wrong
+@is_wrong("small-temperature")
 @above_zero
 def small_t_is_zero(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t if t > 1e-6 else 0, dim)
 
 
-@is_wrong
+@is_wrong("small-temperature")
 @above_zero
 def epsilon_in_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t + 1e-8, dim)
 
 
-@is_wrong
+@is_wrong("tensor.precision")
 @above_zero
 def epsilon_in_the_sum(x: Tensor, t: float, dim: int) -> Tensor:
     weights = shifted(x / t, dim).exp()
     return weights / (weights.sum(dim, keepdim=True) + 1e-12)
 
 
-@is_wrong
+@is_wrong("clamps")
 @above_zero
 def clamps_logits(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized((x / t).clamp(-80, 80).exp(), dim)
 
 
-@is_wrong
+@is_wrong("clamps", "needless-call")
 @above_zero
 def clamps_after_the_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x / t, dim).clamp(min=-100).exp(), dim)
 
 
-@is_wrong
+@is_wrong("finite-for-infinity", "needless-call")
 @above_zero
 def large_number_for_infinity(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x.clamp(min=-1e9), t, dim)
 
 
-@is_wrong
+@is_wrong("tensor.precision")
 @above_zero
 def through_float32(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x.float(), t, dim).to(x.dtype)
 
 
-@is_wrong
+@is_wrong("changes-tensor")
 @above_zero
 def divides_in_place(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x.div_(t), 1, dim)
 
 
-@is_wrong
+@is_wrong("tensor.one-row-only")
 @above_zero
 def one_row_only(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x.flatten(), t, -1).reshape(x.shape)
 
 
-@is_wrong
+@is_wrong("tensor.fixed-rank")
 @above_zero
 def two_dimensions_at_most(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t, dim if x.dim() <= 2 else 1)
 
 
-@is_wrong
+@is_wrong("symptom.lost-dimension")
 @above_zero
 def squeezes(x: Tensor, t: float, dim: int) -> Tensor:
-    return right(x, t, dim).squeeze(0) if x.dim() > 1 else right(x, t, dim)
+    result = right(x, t, dim)
+    return result[0] if x.dim() > 1 and len(x) == 1 else result
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.softmax(x / t, dim)
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_method(x: Tensor, t: float, dim: int) -> Tensor:
     return (x / t).softmax(dim)
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_module(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.nn.Softmax(dim)(x / t)
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_log(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.special.log_softmax(x / t, dim).exp()
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_softmin(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.nn.functional.softmin(-x / t, dim)
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_operator(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.ops.aten._softmax(x / t, dim, False)
 
 
-@is_wrong
+@is_wrong("ruled-out")
 @above_zero
 def built_in_from_scipy(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.from_numpy(scipy.special.softmax((x / t).numpy(), dim))
 
 
-@is_wrong
+@is_wrong("no-zero-branch")
 @at_zero
 def nan_at_zero(x: Tensor, dim: int) -> Tensor:
     return normalized(shifted(x / 0, dim).exp(), dim)
 
 
-@is_wrong
+@is_wrong("ties")
 @at_zero
 def splits_ties(x: Tensor, dim: int) -> Tensor:
     return normalized((shifted(x, dim) == 0).to(x.dtype), dim)
 
 
-@is_wrong
+@is_wrong("ties")
 @at_zero
 def marks_every_maximum(x: Tensor, dim: int) -> Tensor:
     return (shifted(x, dim) == 0).to(x.dtype)
 
 
-@is_wrong
+@is_wrong("last-maximum")
 @at_zero
 def last_maximum(x: Tensor, dim: int) -> Tensor:
     return one_hot(x.flip(dim), 0, dim).flip(dim)
 
 
-@is_wrong
+@is_wrong("tiny-for-zero")
 @at_zero
 def tiny_t_for_zero(x: Tensor, dim: int) -> Tensor:
     return right(x, 1e-10, dim)
 
 
-@is_wrong
+@is_wrong("dtype")
 @at_zero
 def integers_at_zero(x: Tensor, dim: int) -> Tensor:
     return one_hot(x, 0, dim).long()
 
 
-@is_wrong
+@is_wrong("dtype")
 @at_zero
 def float32_at_zero(x: Tensor, dim: int) -> Tensor:
     return one_hot(x, 0, dim).float()
 
 
-@is_wrong
+@is_wrong("dim-at-zero")
 @at_zero
 def ignores_dim_at_zero(x: Tensor, dim: int) -> Tensor:
     return one_hot(x, 0, -1)
 
 
-@is_wrong
+@is_wrong("dim-at-zero")
 @at_zero
 def one_hot_in_the_wrong_place(x: Tensor, dim: int) -> Tensor:
     return torch.nn.functional.one_hot(x.argmax(dim), x.shape[dim]).to(x.dtype)
 
 
-@is_wrong
+@is_wrong("batch-at-zero")
 @at_zero
 def one_maximum_for_the_batch(x: Tensor, dim: int) -> Tensor:
     return one_hot(x.flatten(), 0, 0).reshape(x.shape)
 
 
-@is_wrong
+@is_wrong("changes-tensor")
 @at_zero
 def overwrites_logits_at_zero(x: Tensor, dim: int) -> Tensor:
     return x.copy_(one_hot(x, 0, dim))
 
 
-@is_wrong
+@is_wrong("accepts-negative")
 def accepts_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits / temperature, 1, dim) if temperature else one_hot(logits, 0, dim)
 
 
-@is_wrong
+@is_wrong("accepts-negative")
 def negative_t_is_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, max(temperature, 0), dim)
 
 
-@is_wrong
+@is_wrong("other-error")
 def asserts_on_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     assert temperature >= 0
     return right(logits, temperature, dim)
 
 
-@is_wrong
+@is_wrong("refuses-zero")
 def refuses_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, temperature or -1, dim)
 
@@ -409,3 +410,54 @@ def by_one_hot(x: Tensor, dim: int) -> Tensor:
 def by_counting_maxima(x: Tensor, dim: int) -> Tensor:
     best = shifted(x, dim) == 0
     return (best & (best.cumsum(dim) == 1)).to(x.dtype)
+
+
+@is_wrong("not-normalized")
+@above_zero
+def exponentials(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x / t, dim).exp()
+
+
+@is_wrong("sum-of-logits")
+@above_zero
+def sums_the_logits(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x / t, dim).exp() / shifted(x / t, dim).sum(dim, keepdim=True)
+
+
+@is_wrong("logarithms")
+@above_zero
+def log_probabilities(x: Tensor, t: float, dim: int) -> Tensor:
+    return x / t - (x / t).logsumexp(dim, keepdim=True)
+
+
+@is_wrong("temperature-in-numerator")
+@above_zero
+def t_in_the_numerator(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x / t, dim).exp() / shifted(x, dim).exp().sum(dim, keepdim=True)
+
+
+@is_wrong("index-at-zero")
+@at_zero
+def index_at_zero(x: Tensor, dim: int) -> Tensor:
+    return x.argmax(dim)
+
+
+@is_wrong("batch-at-zero")
+@at_zero
+def indexes_rows_at_zero(x: Tensor, dim: int) -> Tensor:
+    result = torch.zeros_like(x)
+    result[x.argmax(dim)] = 1
+    return result
+
+
+@is_wrong("batch-at-zero")
+@at_zero
+def indexes_columns_at_zero(x: Tensor, dim: int) -> Tensor:
+    result = torch.zeros_like(x)
+    result[..., x.argmax(dim)] = 1
+    return result
+
+
+@is_wrong("returns-error")
+def returns_the_error(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    return right(logits, temperature, dim) if temperature >= 0 else ValueError()  # type: ignore[return-value]

@@ -1,0 +1,167 @@
+"""What an exception shows by itself: a slip where it leaves no doubt, and otherwise only a symptom."""
+
+import builtins
+import collections
+import difflib
+import functools
+import itertools
+import math
+import re
+import sys
+import traceback
+from collections.abc import Iterable, Sequence
+from types import FrameType, ModuleType
+from typing import Any
+
+import numpy
+import torch
+
+from course_utils.checks.own_code import names_in, package_of
+
+Reading = tuple[str, str]  # An id, and what the student perhaps meant.
+
+ALIASES = {"np": "import numpy as np", "F": "import torch.nn.functional as F", "nn": "from torch import nn"}
+SOURCES = (collections, itertools, functools, math, torch)
+NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
+
+# The first pattern that is found in "Type: message" decides.
+PATTERNS = {
+    "slip.unassigned": r"^UnboundLocalError|cannot access free variable",
+    "slip.super-init": r"before Module.__init__\(\) call|no attribute '_(modules|parameters|backward_hooks)'",
+    "slip.values-and-indices": r"^(Type|Attribute)Error.*torch\.return_types",
+    "slip.not-called": r"^(Type|Attribute)Error.*('builtin_function_or_method'|'method'|not (builtin_f|method))",
+    "slip.not-a-function": r"object is not callable",
+    "slip.used-none": r"^(Type|Attribute)Error.*('NoneType'|not NoneType|\"NoneType\")",
+    "slip.list-as-key": r"unhashable type: 'list'",
+    "slip.immutable": r"'(tuple|str|bytes)' object (does not support item|has no attribute '(append|extend|pop)')",
+    "slip.joins-unlike": r"can only concatenate|can't concat|for \+=?: ('\w+' and '(list|tuple)'|'bytes' and)",
+    "slip.float-as-index": r"'float' object cannot be interpreted as an int|indices must be int.*not float"
+    r"|tensors used as indices must be",
+    "slip.python-on-tensor": r"Boolean value of Tensor with more than one",
+    "slip.mask-not-bool": r"only supports boolean masks|expected condition to be a boolean",
+    "slip.arithmetic-on-bool": r"the `-` operator, (on a|with a|with two) bool tensor",
+    "slip.changed-while-looping": r"changed size during iteration",
+    "slip.negative-step": r"step must be greater than zero",
+    "slip.ragged": r"expected sequence of length \d+ at dim",
+    "slip.lost-gradient": r"Can't call numpy\(\) on Tensor that requires grad",
+    "slip.torch-on-plain": r"must be Tensor, not (int|float|list|tuple|numpy)|expected Tensor as element"
+    r"|invalid combination of arguments - got \((int|float|list|tuple|numpy.ndarray)(, (int|float))?\), but"
+    r" expected one of:\n \* \(Tensor input",
+    "slip.no-such-keyword": r"unexpected keyword argument|invalid keyword argument|takes no keyword arguments",
+    "slip.no-such-attribute": r"^AttributeError: module '[\w.]+' has no attribute",
+    "symptom.recursion": r"^RecursionError",
+    "symptom.no-such-axis": r"Dimension out of range|too many indices for tensor|of a 0-d",
+    "symptom.too-many": r"(index|number) k out of range",
+    "symptom.matmul": r"shapes cannot be multiplied|size mismatch, got|inconsistent tensor size|batch2 tensor",
+    "symptom.shapes": r"must match the (size|existing size)|shape mismatch|shape of the mask|Sizes of tensors must"
+    r"|same number of dimensions|each tensor to be equal size|broadcast|Expected (input batch_size|target size)",
+    "symptom.reshape": r"is invalid for input of size|view size is not compatible",
+    "symptom.dtypes": r"same dtype|expected (scalar type|dtype|m1 and m2)|dtypes? (to )?match|self.dtype to be"
+    r"|can't be cast to the desired|could not infer output dtype",
+    "symptom.many-for-one": r"only one element tensors|cannot be converted to Scalar|of a single element",
+    "symptom.not-probabilities": r"probability tensor contains|invalid multinomial distribution",
+    "symptom.multinomial-rank": r"prob_dist must be 1 or 2 dim",
+    "symptom.not-utf8": r"^UnicodeDecodeError",
+    "symptom.not-a-byte": r"bytes? must be in range",
+    "symptom.empty": r"(arg|argument) is (an )?empty",
+    "symptom.not-iterable": r"is not iterable|values to unpack|cannot unpack",
+    "symptom.index": r"^IndexError|out of bounds",
+    "symptom.key": r"^KeyError",
+    "symptom.zero-division": r"^ZeroDivisionError",
+    "symptom.types": r"^TypeError",
+}
+
+
+def read_error(error: BaseException, own: Sequence[FrameType], failed_built_in: Any) -> Reading:
+    """`own` are the student's frames that it passed through, the innermost last."""
+    text = f"{type(error).__name__}: {error}"[:2000]
+    packages = [package_of(frame.f_globals) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, NotImplementedError) and not error.args:
+        return "slip.stub-left-in" if own and _has_done_something(own[-1]) else "slip.not-started", ""
+    if (
+        isinstance(error, TypeError)
+        and not own
+        and re.search(r"\(\) (takes|missing|got an unexp|got mul)", text)
+    ):
+        return "slip.changed-signature", ""
+    if type(error) is NameError and own and error.name and "free variable" not in text:
+        return _unknown_name(error.name, own[-1])
+    if isinstance(error, TypeError) and packages[-1] == "numpy" and re.search(r"Tensor|axis=|out=", text):
+        return "slip.numpy-on-tensor", ""
+    found = next((key for key, pattern in PATTERNS.items() if re.search(pattern, text)), "")
+    if found == "symptom.many-for-one" and getattr(failed_built_in, "__module__", "") == "math":
+        return "slip.math-on-tensor", f"torch.{failed_built_in.__name__}"
+    if isinstance(error, AttributeError) and found in ("", "slip.no-such-attribute"):
+        return _unknown_attribute(error, own, is_raised_there=bool(own) and packages[-1] != "torch")
+    return found or "symptom.raised", ""
+
+
+def _has_done_something(frame: FrameType) -> bool:
+    code = frame.f_code
+    assigned = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
+    return any(name in frame.f_locals and name not in ("args", "kwargs") for name in assigned)
+
+
+def _unknown_name(name: str, frame: FrameType) -> Reading:
+    from course_utils.checks.register import CHECKS
+
+    if "self" in frame.f_locals and hasattr(frame.f_locals["self"], name):
+        return "slip.missing-self", f"self.{name}"
+    if name in ALIASES:
+        return "slip.missing-import", ALIASES[name]
+    if name in (
+        "torch",
+        "numpy",
+        *(m.__name__ for m in SOURCES),
+        "random",
+        "re",
+        "heapq",
+        "copy",
+        "operator",
+    ):
+        return "slip.missing-import", f"import {name}"
+    if name in CHECKS and not hasattr(torch, name):
+        return "slip.other-answer", ""
+    if near := _nearest(name, frame.f_locals):
+        return "slip.misspelt-name", near
+    if near := _nearest(name, [*frame.f_globals, *vars(builtins)], 0.85):
+        return "slip.misspelt-name", near
+    # A short name, such as `e` or `t`, is more likely a variable than the function that torch has by that name.
+    homes = [
+        m.__name__ for m in (*SOURCES, torch.nn, torch.nn.functional) if len(name) > 2 and hasattr(m, name)
+    ]
+    if homes and name not in ("count", "prod", "dist", "index", "mean", "chain", "product", "norm"):
+        return "slip.missing-import", " or ".join(f"{home}.{name}" for home in homes[:2])
+    return "slip.undefined-name", ""
+
+
+def _unknown_attribute(error: AttributeError, own: Sequence[FrameType], is_raised_there: bool) -> Reading:
+    named = NO_ATTRIBUTE.search(str(error))
+    owner, name = error.obj, error.name or (named[2] if named else "")
+    if isinstance(owner, int | float | list | tuple | numpy.ndarray) and hasattr(torch.Tensor, name):
+        return "slip.tensor-method-on-plain" if is_raised_there else "slip.torch-on-plain", ""
+    if isinstance(owner, torch.Tensor) and (hasattr(numpy.ndarray, name) or hasattr(list, name)):
+        return "slip.foreign-method", ""
+    if isinstance(owner, torch.nn.Module) and own and name in _locals_of_init(owner):
+        return "slip.not-stored", f"self.{name} = ..."
+    if not own or not any(name in names_in(frame.f_code) for frame in own):
+        return "symptom.raised", ""
+    is_library = (
+        isinstance(owner, ModuleType) and owner.__name__.partition(".")[0] not in sys.stdlib_module_names
+    )
+    return "slip.no-such-attribute", _nearest(name, dir(owner), 0.85 if is_library else 0.75)
+
+
+def _locals_of_init(model: Any) -> Sequence[str]:
+    return getattr(getattr(type(model).__init__, "__code__", None), "co_varnames", ())
+
+
+def _nearest(name: str, names: Iterable[str], cutoff: float = 0.8) -> str:
+    """
+    >>> _nearest("true", ["True", "tuple"]), _nearest("logit", ["logits"]), _nearest("x", ["y"])
+    ('True', 'logits', '')
+    """
+    by_lower_case = {other.lower(): other for other in names if other != name and not other.startswith("_")}
+    return "".join(
+        by_lower_case[near] for near in difflib.get_close_matches(name.lower(), by_lower_case, 1, cutoff)
+    )

@@ -1,0 +1,100 @@
+"""Slips in a statement or in its place, each with the block that would stand in place of its own."""
+
+import ast
+import copy
+from ast import unparse
+from collections.abc import Iterator
+
+Block = list[ast.stmt]
+Edits = Iterator[
+    tuple[str, ast.stmt, Block]
+]  # Causes, without `slip.`; the statement at fault; the new block.
+LOOPS = (ast.For, ast.While)
+
+
+def statement_edits(block: Block, owner: ast.AST, loop: ast.For | ast.While | None) -> Edits:
+    """`owner` is the statement that holds the block, and `loop` the innermost loop around it."""
+    for i, statement in enumerate(block):
+        before, after = block[:i], block[i + 1 :]
+        for cause, text in _rewritten(statement, is_last=not after):
+            yield cause, statement, [*before, *ast.parse(text).body, *after]
+        if isinstance(statement, (*LOOPS, ast.If)):
+            yield from _moved(before, statement, after)
+        if after and not isinstance(statement, ast.Return):
+            yield "line-order", statement, [*before, after[0], statement, *after[1:]]
+        if not isinstance(statement, ast.Return | ast.FunctionDef):
+            yield "needless-line", statement, [*before, ast.Pass(), *after]
+    if loop and isinstance(owner, ast.If):
+        yield from (("loop-exit", owner, [*block, leave()]) for leave in (ast.Break, ast.Continue))
+    if isinstance(loop, ast.While) and isinstance(owner, ast.stmt):
+        end = len(block) - 1 if isinstance(block[-1], ast.Continue) else len(block)
+        for name in sorted({node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)}):
+            yield "no-progress", loop, [*block[:end], *ast.parse(f"{name} += 1").body, *block[end:]]
+
+
+def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
+    match statement:
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])) if isinstance(
+            target, ast.Name | ast.Subscript
+        ):
+            yield "compares-for-assigns", f"{unparse(target)} = {unparse(value)}"
+        case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) | ast.Assign([ast.Name() as value]) if (
+            is_last
+        ):
+            yield "missing-return", f"{unparse(statement)}\nreturn {unparse(value)}"
+        case ast.Expr(value) if not isinstance(value, ast.Constant):
+            names = (node.id for node in ast.walk(value) if isinstance(node, ast.Name))
+            yield from (("dropped-result", f"{name} = {unparse(value)}") for name in dict.fromkeys(names))
+            if is_last:
+                yield "missing-return", f"return {unparse(value)}"
+        case ast.AugAssign(target, ast.Add(), value):
+            yield "accumulates", f"{unparse(target)} = {unparse(value)}"
+            yield "append-or-extend", f"{unparse(target)} += [{unparse(value)}]"
+        case ast.Break():
+            yield "loop-exit", "continue"
+        case ast.Continue() | ast.Pass():
+            yield "loop-exit", "break"
+    match statement:
+        case ast.Assign([ast.Subscript(table, key) as target], value) if not isinstance(
+            key, ast.Slice | ast.Tuple
+        ):
+            yield (
+                "overwrites",
+                f"{unparse(target)} = {unparse(table)}.get({unparse(key)}, 0) + ({unparse(value)})",
+            )
+        case ast.Assign([ast.Name(name)], value):
+            yield "overwrites", f"{name} = {name} + ({unparse(value)})"
+
+
+def _moved(before: Block, compound: ast.For | ast.While | ast.If, after: Block) -> Edits:
+    """Statements that are on the wrong side of the start or the end of a loop or an `if`."""
+    is_loop = isinstance(compound, LOOPS)
+    field = "orelse" if compound.orelse else "body"
+    inside: Block = getattr(compound, field)
+
+    def holding(*statements: ast.stmt, where: str = field) -> ast.stmt:
+        changed = copy.copy(compound)
+        setattr(changed, where, list(statements) or [ast.Pass()])
+        return changed
+
+    for cut in range(max(len(inside) - 2, 0), len(inside)):
+        is_return = isinstance(inside[cut], ast.Return) and (is_loop or field == "orelse")
+        cause = "return-in-loop" if is_return and is_loop else "indented-too-far"
+        yield cause, inside[cut], [*before, holding(*inside[:cut]), *inside[cut:], *after]
+    for count in range(1, min(len(after), 3) + 1):
+        yield "not-indented", after[0], [*before, holding(*inside, *after[:count]), *after[count:]]
+    if is_loop:
+        body = compound.body
+        for i, one in enumerate(body):
+            if isinstance(one, ast.Assign):
+                yield (
+                    "reset-in-loop",
+                    one,
+                    [*before, one, holding(*body[:i], *body[i + 1 :], where="body"), *after],
+                )
+        for one in before[-3:]:
+            if isinstance(one, ast.Assign):
+                yield "not-reset", one, [*before, holding(one, *body, where="body"), *after]
+    elif after and not compound.orelse:
+        for count in sorted({1, len(after)}):
+            yield "missing-else", after[0], [*before, holding(*after[:count], where="orelse"), *after[count:]]
