@@ -34,7 +34,7 @@ _ANSWERS: dict[str, list[Answer]] = {}
 
 
 def wrong(exercise: str, *causes: str) -> Callable[[F], F]:
-    """A cause is an id in the checks' wording, for which the last part will do, or a hint of your own check."""
+    """A cause is an id in the checks' wording, or its last part, or a hint in your own `mistakes`."""
     return _register(exercise, Kind.WRONG, tuple(_in_full(exercise, cause) for cause in causes))
 
 

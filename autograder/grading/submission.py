@@ -107,7 +107,8 @@ def _findings(graded: list[Exercise], verdicts: Mapping[str, Verdict]) -> Record
         hints={test: reply.hint for test, reply in replies.items() if not reply.ok},
         answers={name: verdict.answer for name, verdict in verdicts.items() if verdict.answer},
         diagnoses={name: verdict.diagnosis for name, verdict in failed.items()},
-        mistakes={name: verdict.mistake for name, verdict in failed.items()},
+        mistakes={name: verdict.mistake.hint for name, verdict in failed.items()},
+        causes={name: verdict.mistake.cause for name, verdict in failed.items() if verdict.mistake.cause},
         doubts={name: "; ".join(verdict.doubts) for name, verdict in failed.items() if verdict.doubts},
     )
 

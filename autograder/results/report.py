@@ -14,7 +14,6 @@ from autograder.results.marks import NEEDS_REVIEW, NOTHING_SENT, Result
 from autograder.results.pages import templates
 
 MAX_BARS, MAX_MISTAKES = 25, 12
-NOT_STARTED = "Not started."  # The rest of that hint tells the student where to type.
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,13 @@ class Rate:
     label: str
     passed: int
     parts: Sequence["Rate"] = ()
+
+
+@dataclass(frozen=True)
+class Mistake:
+    exercise: str
+    cause: str
+    wording: str
 
 
 def class_report(assignment: Assignment, results: Sequence[Result], ignored: Sequence[str] = ()) -> str:
@@ -80,9 +86,10 @@ def pass_rates(assignment: Assignment, graded: Sequence[Result]) -> list[Rate]:
     ]
 
 
-def common_mistakes(graded: Sequence[Result]) -> list[tuple[tuple[str, str], int]]:
-    """Each student counts once an exercise, under the diagnosis that they were given."""
-    found = (mistake for result in graded for mistake in result.record.mistakes.items())
+def common_mistakes(graded: Sequence[Result]) -> list[tuple[Mistake, int]]:
+    """Each student counts once for each exercise, under the cause that they were given."""
     return Counter(
-        (name, NOT_STARTED if hint.startswith(NOT_STARTED) else hint) for name, hint in found
+        Mistake(name, record.causes.get(name, ""), wording)
+        for record in (result.record for result in graded)
+        for name, wording in record.mistakes.items()
     ).most_common()

@@ -30,7 +30,7 @@ MAX_SHRINKS = 200
 
 
 class Draw:
-    """A generator's only source of chance. Of each choice the first is the simplest, and shrinking tries it."""
+    """A generator's only source of chance. The first of any options is the simplest."""
 
     def __init__(self, source: int | Sequence[int], aspects: Collection[str] | None = None) -> None:
         """`source` is a seed, or the choices to make."""

@@ -1,12 +1,13 @@
 """Which code is the student's own, where it is, and how to stop it."""
 
+import dis
 import inspect
 import linecache
 import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import CodeType, FrameType
 from typing import Any
 
@@ -16,6 +17,7 @@ IsOwn = Callable[[Mapping[str, Any]], bool]  # Of a function's or a frame's glob
 
 FREE_TURNS = 10  # The clock starts after these, so that an import inside an answer is not charged.
 MAX_WALL_SECONDS = 9
+JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass`, which starts no new line
 
 
 def package_of(names: Mapping[str, Any]) -> str:
@@ -47,9 +49,8 @@ def place(code: CodeType, line: int, answer: Any) -> str:
     function = code.co_qualname.partition(".")[0]
     is_elsewhere = function != getattr(inspect.unwrap(answer), "__name__", function)
     text = linecache.getline(code.co_filename, line).strip()
-    return say(
-        "row.line-in" if is_elsewhere else "row.line", number=line, function=function, text=text
-    ).rstrip(": ")
+    words = say("row.line-in" if is_elsewhere else "row.line", number=line, function=function)
+    return f"{words}: {text}" if text else words
 
 
 class Endless(BaseException):
@@ -84,11 +85,11 @@ def time_limit(is_own: IsOwn, seconds: float) -> Any:
         if not is_own(frame.f_globals):
             return None
         turn()
-        last = -1
+        frame.f_trace_opcodes, last = JUMP_TO_ITSELF in frame.f_code.co_code, -1
 
         def on_line(frame: FrameType, event: str, _: Any) -> Any:
             nonlocal last
-            if event == "line":
+            if event in ("line", "opcode"):
                 if frame.f_lasti <= last:
                     turn()
                 last = frame.f_lasti
@@ -121,8 +122,9 @@ def reachable(answer: Any) -> dict[str, Any]:
             mentioned = names_in(function.__code__) & function.__globals__.keys()
             outside = {name: function.__globals__[name] for name in sorted(mentioned)}
             for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-                if name != "__class__" and "empty" not in repr(cell):
+                with suppress(ValueError):  # It is not assigned yet.
                     outside[name] = cell.cell_contents
+            outside.pop("__class__", None)
             for name in outside.keys() - found.keys():
                 found[name] = outside[name]
                 waiting += functions_of(outside[name])

@@ -16,10 +16,12 @@ def check(
     """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
     from course_utils.sandbox.launch import head_start
 
+    if (found := _from_here(notebook)) != notebook:
+        out.print(printable(f"Checking {found}"))
     with head_start():
         from course_utils.self_check import check_notebook
 
-        report = check_notebook(notebook, timeout)
+        report = check_notebook(found, timeout)
     for warning in report.warnings:
         out.print(printable(f"warning: {warning}"), style="yellow")
     for name, diagnosis in report.diagnoses.items():
@@ -28,3 +30,16 @@ def check(
     out.print(f"{passed} of {len(report.diagnoses)} exercises pass.")
     if passed < len(report.diagnoses):
         raise typer.Exit(1)
+
+
+def _from_here(notebook: Path) -> Path:
+    """An assignment names itself from the course's folder, and a terminal may start in any other.
+
+    nbgrader's exchange hands it out without release/.
+    """
+    if notebook.exists() or notebook.parts[:1] != ("release",):
+        return notebook
+    here = Path.cwd()
+    handed_out = [here / notebook.name, here.joinpath(*notebook.parts[1:])]
+    nearby = [*(up / notebook for up in here.parents), *handed_out]
+    return next((path for path in nearby if path.is_file()), notebook)

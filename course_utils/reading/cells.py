@@ -11,7 +11,8 @@ MAX_FILE_BYTES = 128 * 2**20
 MAX_CELLS, MAX_CODE_CHARACTERS = 2_000, 1_000_000
 IMAGES = ("image/png", "image/jpeg")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]{1,4000000}")
-CHECK_PASSED = re.compile(r"^(\w+): all \d+ checks pass$", re.MULTILINE)
+# A check that fails raises. One that passes prints the exercise's name and a count, in whatever language.
+CHECK_PASSED = re.compile(r"^(\w+): [^\d\n]+\d+[^\d\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _cell(number: int, cell: dict[str, Any]) -> Cell:
         _mapping(metadata.get("nbgrader")),
         str(metadata.get("tags", "")),
         images,
-        tuple(CHECK_PASSED.findall(printed)),
+        tuple(name for name in CHECK_PASSED.findall(printed) if f"check({name})" in source),
     )
 
 

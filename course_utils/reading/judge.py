@@ -43,9 +43,9 @@ class Verdict:
         return "\n".join([*self.faults, *([self.check.error] if self.check and not self.check.ok else [])])
 
     @property
-    def mistake(self) -> str:
-        """In one line: the public check's hint, or else the first failed test's."""
-        return next(reply.hint for reply in (self.check, *self.replies) if reply and not reply.ok)
+    def mistake(self) -> Reply:
+        """The public check's failure, or else the first test's."""
+        return next(reply for reply in (self.check, *self.replies) if reply and not reply.ok)
 
 
 @dataclass(frozen=True)
@@ -136,10 +136,10 @@ class _Trial:
     def _explain(self, name: str) -> tuple[Reply | None, list[str]]:
         """The public check and the faults, from a new worker that has seen no hidden test."""
         best = self.best[name]
-        if any(reply.stopped for reply in best.replies):  # The check would only run into the same limit.
-            return None, [s.error for s in self._related(name) if s.error]
         self.runner.restart()
         check, faults = self._public_check(best.program), self._faults(name)
+        if any(reply.stopped for reply in best.replies):
+            return check, faults
         self._attempt(best.program)  # Another exercise's answer may have spoilt the worker that they shared.
         return check, faults
 
@@ -162,6 +162,8 @@ class _Trial:
         whole = [
             replies.get(i) or self.runner.test(program.steps, name, t.source) for i, t in enumerate(tests)
         ]
+        if banned := next((reply for reply in whole if reply.forfeits), None):
+            whole = [banned if reply.ok else reply for reply in whole]
         cell = self.runner.cell_that_bound(program.steps, name)
         attempt = Attempt(
             program,

@@ -8,6 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from course_utils.checks import CheckFailed, Diagnosis
+from course_utils.checks.bans import BANS
+from course_utils.checks.wording import say
 
 MAX_OUTPUT, MAX_HINT, MAX_LACK = 10_000, 500, 200
 OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
@@ -15,18 +17,21 @@ NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\
 MAX_CAUSES = 10
 
 
-def describe(error: BaseException, student: dict[str, Any]) -> dict[str, str]:
+def describe(error: BaseException, student: dict[str, Any]) -> dict[str, Any]:
     """`error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name."""
     theirs = any(frame.f_globals is student for frame, _ in traceback.walk_tb(error.__traceback__))
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
     message = f"{type(error).__name__}: {error}"[:MAX_OUTPUT]
+    cause = ""
     if OUT_OF_MEMORY.search(f"{kind} {str(error)[:MAX_OUTPUT]}"):
         hint = "Your code asked for too much memory."
     elif isinstance(error, Diagnosis | CheckFailed) and not theirs:
-        message, hint = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT]
+        message, hint, cause = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT], error.cause[:MAX_HINT]
+        if isinstance(error, Diagnosis) and error.trial and hint and not cause:
+            hint = say("state.tested", rule=hint)
     else:
         hint = f"Your code raised {kind}." if theirs else "The result was not what the test expects."
-    return {"error": message, "hint": hint, "lack": _lack(error)}
+    return {"error": message, "hint": hint, "cause": cause, "forfeits": cause in BANS, "lack": _lack(error)}
 
 
 class Lacks:

@@ -50,6 +50,8 @@ class Reply:
     line: int = 0  # Where a whole cell failed; 0 if none of it ran.
     bound: tuple[str, ...] = ()  # The exercises whose names a step gave a new value.
     stopped: bool = False  # The worker died, or passed a limit.
+    cause: str = ""  # The id that `hint` words, if it has one.
+    forfeits: bool = False  # The answer made a call for which the whole exercise earns nothing.
 
 
 class Stopped(Exception):
@@ -85,11 +87,11 @@ class Session:
 
 def _reply(sent: dict[str, Any]) -> Reply:
     """Nothing that a worker sends is trusted to have the right type."""
-    ok, texts = sent["ok"] is True, {}
-    for key in ("hint", "error", "printed", "lack"):
+    texts: dict[str, Any] = {}
+    for key in ("hint", "error", "printed", "lack", "cause"):
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
-    return Reply(ok, texts["hint"], texts["error"], texts["printed"], texts["lack"], line, bound)
+    return Reply(sent["ok"] is True, line=line, bound=bound, forfeits=sent.get("forfeits") is True, **texts)
 
 
 class _Meter:

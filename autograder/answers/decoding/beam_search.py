@@ -2,51 +2,88 @@
 
 import heapq
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import valid
+from autograder.answers.decoding.filters import register
 
 Step = Callable[[list[int]], Tensor]
-Beam = tuple[float, list[int]]
 
-is_wrong, is_valid = wrong("beam_search"), valid("beam_search")
+is_valid = valid("beam_search")
 
 
-def search(
-    step: Step,
-    prompt: list[int],
-    n: int,
-    width: int,
-    eos_id: int | None,
-    gains: Callable[[Tensor], Tensor] = lambda logits: logits.log_softmax(-1),
-    prune: Callable[[list[Beam], int], list[Beam]] = lambda pool, width: heapq.nlargest(width, pool),
-    copies: int = 1,
-) -> list[Beam]:
-    """The last beams, without the prompt, of a search whose parts can be swapped for wrong ones."""
-    beams: list[Beam] = [(0.0, [])] * copies
-    for _ in range(n):
-        pool = [beam for beam in beams if beam[1][-1:] == [eos_id]]
-        for score, new in beams:
-            if new[-1:] != [eos_id]:
-                pool += [
-                    (score + gain, [*new, i]) for i, gain in enumerate(gains(step(prompt + new)).tolist())
-                ]
-        beams = prune(pool, width)
-    return beams
+class Beam(NamedTuple):
+    score: float
+    new: list[int]
+
+
+class Task(NamedTuple):
+    prompt: list[int]
+    n: int
+    width: int
+    eos: int | None
+
+    def ends(self, beam: Beam) -> bool:
+        return beam.new[-1:] == [self.eos]
+
+
+@dataclass(frozen=True)
+class Search:
+    """The right search, whose parts can be swapped for wrong ones. Each part takes the task first."""
+
+    task: Callable[[Task], Task] = lambda t: t
+    start: Callable[[Task], list[Beam]] = lambda t: [Beam(0.0, [])]
+    is_finished: Callable[[Task, Beam], bool] = Task.ends
+    carried: Callable[[Task, Beam], list[Beam]] = lambda t, beam: [beam]
+    extends_finished: bool = False
+    context: Callable[[Task, Beam], Any] = lambda t, beam: t.prompt + beam.new
+    gains: Callable[[Task, Tensor], Tensor] = lambda t, logits: logits.log_softmax(-1)
+    total: Callable[[float, float], float] = lambda score, gain: score + gain
+    pooled: Callable[[Task, list[Beam], list[Beam]], list[Beam]] = lambda t, pool, children: pool + children
+    prune: Callable[[Task, list[Beam]], list[Beam]] = lambda t, pool: heapq.nlargest(t.width, pool)
+    keeps_parents: bool = False
+    stops: Callable[[Task, list[Beam]], bool] = lambda t, beams: False
+    best: Callable[[Task, list[Beam]], Beam] = lambda t, beams: beams[0]
+    result: Callable[[Task, Beam], Any] = lambda t, beam: t.prompt + beam.new
+
+    def run(self, step: Step, t: Task) -> Any:
+        t = self.task(t)
+        beams = self.start(t)
+        for _ in range(t.n):
+            pool = list(beams) if self.keeps_parents else []
+            for beam in beams:
+                if self.is_finished(t, beam):
+                    pool = self.pooled(t, pool, self.carried(t, beam))
+                    if not self.extends_finished:
+                        continue
+                gains = enumerate(self.gains(t, step(self.context(t, beam))).tolist())
+                children = [Beam(self.total(beam.score, gain), [*beam.new, i]) for i, gain in gains]
+                pool = self.pooled(t, pool, children)
+            beams = self.prune(t, pool)
+            if self.stops(t, beams):
+                break
+        return self.result(t, self.best(t, beams))
 
 
 @is_valid
-def right(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return prompt + search(step, prompt, n, width, eos_id)[0][1]
+def right(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> Any:
+    return Search().run(step, Task(prompt, n, width, eos_id))
 
 
 @is_valid
-def in_float64(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return (
-        prompt
-        + search(step, prompt, n, width, eos_id, gains=lambda logits: logits.double().softmax(-1).log())[0][1]
-    )
+def in_float64(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> Any:
+    search = Search(gains=lambda t, logits: logits.double().softmax(-1).log())
+    return search.run(step, Task(prompt, n, width, eos_id))
+
+
+@is_valid
+def by_products(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> Any:
+    search = Search(start=lambda t: [Beam(1.0, [])], gains=probabilities, total=lambda score, p: score * p)
+    return search.run(step, Task(prompt, n, width, eos_id))
 
 
 @is_valid
@@ -66,158 +103,158 @@ def by_top_k_and_early_stop(
     return beams[0][1]
 
 
-@is_wrong
-def greedy(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, 1, eos_id)
+def mistake(name: str, causes: str, **parts: Any) -> None:
+    def answer(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> Any:
+        return Search(**parts).run(step, Task(prompt, n, width, eos_id))
+
+    register("beam_search", name, causes, answer)
 
 
-@is_wrong
-def one_wider(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, width + 1, eos_id)
+def probabilities(t: Task, logits: Tensor) -> Tensor:
+    return logits.softmax(-1)
 
 
-@is_wrong
-def one_narrower(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, max(width - 1, 1), eos_id)
+def mean_score(beam: Beam) -> float:
+    return beam.score / max(len(beam.new), 1)
 
 
-@is_wrong
-def two_beams_at_most(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return right(step, prompt, n, min(width, 2), eos_id)
+def by_topk(t: Task, logits: Tensor) -> Tensor:
+    logits.topk(t.width)
+    return logits.log_softmax(-1)
 
 
-@is_wrong
-def never_prunes(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, 300, eos_id)
+def by_index(t: Task, pool: list[Beam]) -> list[Beam]:
+    ranked = sorted(pool, reverse=True)
+    return [ranked[place] for place in range(t.width)]
 
 
-@is_wrong
-def sums_logits(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return prompt + search(step, prompt, n, width, eos_id, gains=lambda logits: logits)[0][1]
+def one_for_each_start(t: Task, pool: list[Beam]) -> list[Beam]:
+    return heapq.nlargest(t.width, {beam.new[0]: beam for beam in sorted(pool)}.values())
 
 
-@is_wrong
-def sums_probabilities(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return prompt + search(step, prompt, n, width, eos_id, gains=lambda logits: logits.softmax(-1))[0][1]
+def spares_the_finished(t: Task, pool: list[Beam]) -> list[Beam]:
+    unfinished = heapq.nlargest(t.width, (beam for beam in pool if not t.ends(beam)))
+    return sorted([*filter(t.ends, pool), *unfinished], reverse=True)
 
 
-@is_wrong
-def starts_with_copies(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return prompt + search(step, prompt, n, width, eos_id, copies=width)[0][1]
+def sets_the_finished_aside(t: Task, pool: list[Beam]) -> list[Beam]:
+    """Those that were finished before this round are safe, and take up no place."""
+    longest = max(len(beam.new) for beam in pool)
+    new = heapq.nlargest(t.width, (beam for beam in pool if len(beam.new) == longest))
+    return sorted(new + [beam for beam in pool if len(beam.new) < longest], reverse=True)
 
 
-@is_wrong
-def keeps_the_worst(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return (
-        prompt
-        + search(step, prompt, n, width, eos_id, prune=lambda pool, width: heapq.nsmallest(width, pool))[0][1]
-    )
-
-
-@is_wrong
-def one_child_for_each_beam(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    def prune(pool: list[Beam], width: int) -> list[Beam]:
-        best = {tuple(new[:1]): (score, new) for score, new in sorted(pool)}
-        return heapq.nlargest(width, best.values())
-
-    return prompt + search(step, prompt, n, width, eos_id, prune=prune)[0][1]
-
-
-@is_wrong
-def divides_by_length(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return (
-        prompt
-        + search(
-            step,
-            prompt,
-            n,
-            width,
-            eos_id,
-            prune=lambda pool, width: heapq.nlargest(width, pool, key=lambda b: b[0] / len(b[1])),
-        )[0][1]
-    )
-
-
-@is_wrong
-def divides_by_length_at_the_end(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return prompt + max(search(step, prompt, n, width, eos_id), key=lambda b: b[0] / max(len(b[1]), 1))[1]
-
-
-@is_wrong
-def prefers_a_finished_beam(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return (
-        prompt + max(search(step, prompt, n, width, eos_id), key=lambda b: (b[1][-1:] == [eos_id], b[0]))[1]
-    )
-
-
-@is_wrong
-def finished_beams_never_pruned(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    def prune(pool: list[Beam], width: int) -> list[Beam]:
-        done = [beam for beam in pool if beam[1][-1] == eos_id]
-        return sorted(done + heapq.nlargest(width, (b for b in pool if b not in done)), reverse=True)
-
-    return prompt + search(step, prompt, n, width, eos_id, prune=prune)[0][1]
-
-
-@is_wrong
-def ignores_eos(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, width)
-
-
-@is_wrong
-def truthy_eos(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> list[int]:
-    return right(step, prompt, n, width, eos_id or None)
-
-
-@is_wrong
-def stops_at_eos_in_the_prompt(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return right(step, prompt, 0 if prompt[-1] == eos_id else n, width, eos_id)
-
-
-@is_wrong
-def omits_the_prompt(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return search(step, prompt, n, width, eos_id)[0][1]
-
-
-@is_wrong
-def feeds_the_last_id(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return right(lambda ids: step(ids[-1:]), prompt, n, width, eos_id)
-
-
-@is_wrong
-def counts_the_prompt(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    return right(step, prompt, n - len(prompt), width, eos_id)
-
-
-@is_wrong
-def fails_for_a_wide_beam(
-    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
-) -> list[int]:
-    step(prompt).topk(width)
-    return right(step, prompt, n, width, eos_id)
+mistake("greedy", "greedy", task=lambda t: t._replace(width=1))
+mistake("one_wider", "wider", task=lambda t: t._replace(width=t.width + 1))
+mistake("one_narrower", "narrower", task=lambda t: t._replace(width=max(t.width - 1, 1)))
+mistake("one_narrower_to_nothing", "narrower", task=lambda t: t._replace(width=t.width - 1))
+mistake("two_beams_at_most", "fixed-width", task=lambda t: t._replace(width=min(t.width, 2)))
+mistake("always_two_beams", "fixed-width", task=lambda t: t._replace(width=2))
+mistake("never_prunes", "never-prunes", task=lambda t: t._replace(width=300))
+mistake("counts_the_prompt", "loop.counts-the-prompt", task=lambda t: t._replace(n=t.n - len(t.prompt)))
+mistake("one_round_more", "loop.one-more", task=lambda t: t._replace(n=t.n + 1))
+mistake("one_round_fewer", "loop.one-fewer", task=lambda t: t._replace(n=t.n - 1))
+mistake("one_round_at_most", "loop.one-token", task=lambda t: t._replace(n=min(t.n, 1)))
+mistake("no_rounds", "nothing-added", task=lambda t: t._replace(n=0))
+mistake("width_for_rounds", "width-for-rounds", task=lambda t: t._replace(n=t.width))
+mistake("ignores_eos", "loop.ignores-eos", task=lambda t: t._replace(eos=None))
+mistake("truthy_eos", "loop.zero-eos", task=lambda t: t._replace(eos=t.eos or None))
+mistake("starts_with_copies", "greedy", start=lambda t: [Beam(0.0, [])] * t.width)
+mistake("sums_logits", "sums-logits", gains=lambda t, logits: logits)
+mistake("sums_probabilities", "sums-probabilities", gains=probabilities)
+mistake("log_of_logits", "log-of-logits", gains=lambda t, logits: logits.log())
+mistake(
+    "softmax_twice",
+    "softmax-twice needless-softmax",
+    gains=lambda t, logits: logits.softmax(-1).log_softmax(-1),
+)
+mistake("fails_for_a_wide_beam", "wide-beam", gains=by_topk)
+mistake("ranks_for_ids", "ranks", gains=lambda t, logits: logits.log_softmax(-1).sort(descending=True).values)
+mistake("last_gain_only", "last-gain", total=lambda score, gain: gain)
+mistake("score_never_changes", "sorts-by-ids", total=lambda score, gain: score)
+mistake(
+    "multiplies_zero",
+    "no-score",
+    total=lambda score, gain: score * gain,
+    prune=lambda t, pool: pool[: t.width],
+)
+mistake(
+    "multiplies_logs",
+    "multiplies-logs",
+    start=lambda t: [Beam(1.0, [])],
+    total=lambda score, gain: score * gain,
+)
+mistake("keeps_the_worst", "worst wrong-order", prune=lambda t, pool: heapq.nsmallest(t.width, pool))
+mistake("best_of_the_worst", "worst wrong-order", prune=lambda t, pool: heapq.nsmallest(t.width, pool)[::-1])
+mistake("returns_the_last_beam", "last-beam", best=lambda t, beams: beams[-1])
+mistake("returns_the_highest_ids", "best-by-ids", best=lambda t, beams: max(beams, key=lambda beam: beam.new))
+mistake("fails_for_a_small_pool", "wide-beam", prune=by_index)
+mistake("one_child_for_each_beam", "one-child", prune=one_for_each_start)
+mistake("children_of_the_last_beam", "last-children", pooled=lambda t, pool, children: children)
+mistake("children_of_the_first_beam", "greedy", pooled=lambda t, pool, children: pool or children)
+mistake("parents_stay", "nothing-added", keeps_parents=True)
+mistake("divides_by_length", "length", prune=lambda t, pool: heapq.nlargest(t.width, pool, key=mean_score))
+mistake("divides_by_length_at_the_end", "length", best=lambda t, beams: max(beams, key=mean_score))
+mistake(
+    "divides_by_the_whole_length",
+    "length",
+    prune=lambda t, pool: heapq.nlargest(
+        t.width, pool, key=lambda beam: beam.score / len(t.prompt + beam.new)
+    ),
+)
+mistake(
+    "divides_by_the_whole_length_at_the_end",
+    "length",
+    best=lambda t, beams: max(beams, key=lambda beam: beam.score / len(t.prompt + beam.new)),
+)
+mistake("prefers_a_finished_beam", "prefers-finished", best=lambda t, beams: max(beams, key=t.ends))
+mistake("prefers_an_unfinished_beam", "loses-finished", best=lambda t, beams: min(beams, key=t.ends))
+mistake("finished_beams_never_pruned", "finished-apart", prune=spares_the_finished)
+mistake("finished_beams_set_aside", "finished-apart", prune=sets_the_finished_aside)
+mistake("finished_beams_lost", "loses-finished", carried=lambda t, beam: [])
+mistake("finished_beams_also_grow", "finished-grow", extends_finished=True)
+mistake(
+    "finished_beams_padded", "padded", carried=lambda t, beam: [Beam(beam.score, [*beam.new, beam.new[-1]])]
+)
+mistake("finished_beams_many_times", "finished-copies", carried=lambda t, beam: [beam] * 4)
+mistake("finished_beams_score_zero", "finished-score", carried=lambda t, beam: [Beam(0.0, beam.new)])
+mistake("stops_at_any_finished_beam", "stops-early", stops=lambda t, beams: any(map(t.ends, beams)))
+mistake(
+    "returns_the_first_to_finish",
+    "stops-early",
+    stops=lambda t, beams: any(map(t.ends, beams)),
+    best=lambda t, beams: max(beams, key=t.ends),
+)
+mistake(
+    "final_eos_of_the_prompt",
+    "loop.eos-in-prompt",
+    is_finished=lambda t, beam: (t.prompt + beam.new)[-1] == t.eos,
+)
+mistake(
+    "any_eos_of_the_prompt", "loop.eos-in-prompt", is_finished=lambda t, beam: t.eos in t.prompt + beam.new
+)
+mistake(
+    "no_eos_in_the_first_round",
+    "first-eos",
+    is_finished=lambda t, beam: len(beam.new) > 1 and t.ends(beam),
+)
+mistake(
+    "length_of_a_short_prompt",
+    "loop.eos-in-prompt",
+    is_finished=lambda t, beam: (t.prompt + beam.new)[1:][-1:] == [t.eos],
+)
+mistake("omits_the_prompt", "loop.no-prompt", result=lambda t, beam: beam.new)
+mistake("prompt_twice", "loop.prompt-twice", result=lambda t, beam: t.prompt * 2 + beam.new)
+mistake("drops_eos", "loop.drops-eos", result=lambda t, beam: t.prompt + [i for i in beam.new if i != t.eos])
+mistake("returns_the_score_too", "with-score", result=lambda t, beam: (beam.score, t.prompt + beam.new))
+mistake("returns_the_score_last", "with-score", result=lambda t, beam: (t.prompt + beam.new, beam.score))
+mistake("returns_the_score", "with-score", result=lambda t, beam: beam.score)
+mistake("feeds_the_last_id", "loop.last-id", context=lambda t, beam: (t.prompt + beam.new)[-1:])
+mistake("feeds_the_prompt", "loop.stale", context=lambda t, beam: t.prompt)
+mistake("feeds_the_new_ids", "loop.step-gets-nothing", context=lambda t, beam: beam.new)
+mistake("feeds_a_tensor", "loop.step-needs-list", context=lambda t, beam: torch.tensor([t.prompt + beam.new]))
+mistake(
+    "sorts_by_ids",
+    "sorts-by-ids",
+    prune=lambda t, pool: heapq.nlargest(t.width, pool, key=lambda beam: beam.new),
+)

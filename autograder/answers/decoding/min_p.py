@@ -1,13 +1,16 @@
 """Assignment 05: `min_p`."""
 
 import math
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from autograder.answers import valid, wrong
+from autograder.answers.decoding.filters import rows_of, shared_mistakes
 
-is_wrong, is_valid = wrong("min_p"), valid("min_p")
+is_wrong, is_valid = partial(wrong, "min_p"), valid("min_p")
 
 
 def best(values: Tensor) -> Tensor:
@@ -34,76 +37,166 @@ def in_float64(logits: Tensor, p: float) -> Tensor:
     return torch.where(probs / best(probs) >= p, logits, -math.inf)
 
 
-@is_wrong
+@is_wrong("absolute")
 def absolute_bar(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits.softmax(-1), p)
 
 
-@is_wrong
+@is_wrong("ratio-of-logits")
 def ratio_of_logits(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits, p * best(logits))
 
 
-@is_wrong
+@is_wrong("one-best", "missing-axis")
 def best_logit_of_the_batch(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits, logits.max() + math.log(p))
 
 
-@is_wrong
+@is_wrong("one-best", "missing-axis")
 def best_probability_of_the_batch(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits.softmax(-1), p * logits.softmax(-1).max())
 
 
-@is_wrong
+@is_wrong("strictly-above", "boundary")
 def strictly_above(logits: Tensor, p: float) -> Tensor:
     return logits.masked_fill(logits <= best(logits) + math.log(p), -math.inf)
 
 
-@is_wrong
+@is_wrong("base", "wrong-function")
 def base_ten(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits, best(logits) + math.log10(p))
 
 
-@is_wrong
+@is_wrong("filter.overflow")
 def unshifted_exp(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits.exp(), p * best(logits.exp()))
 
 
-@is_wrong
+@is_wrong("epsilon")
 def epsilon_in_p(logits: Tensor, p: float) -> Tensor:
     return in_log_space(logits, min(p + 1e-8, 1))
 
 
-@is_wrong
+@is_wrong("complement")
 def complement_of_p(logits: Tensor, p: float) -> Tensor:
     return by_ratio(logits, 1 - p)
 
 
-@is_wrong
+@is_wrong("filter.not-lined-up", "missing-keepdim")
 def no_keepdim(logits: Tensor, p: float) -> Tensor:
     return below(logits, logits, logits.amax(-1) + math.log(p))
 
 
-@is_wrong
-def returns_probabilities(logits: Tensor, p: float) -> Tensor:
-    return by_ratio(logits, p).softmax(-1)
-
-
-@is_wrong
-def returns_shifted_logits(logits: Tensor, p: float) -> Tensor:
-    return by_ratio(logits - best(logits), p)
-
-
-@is_wrong
-def zero_for_infinity(logits: Tensor, p: float) -> Tensor:
-    return by_ratio(logits, p).nan_to_num(neginf=0)
-
-
-@is_wrong
-def drops_zeros(logits: Tensor, p: float) -> Tensor:
-    return by_ratio(logits, p).masked_fill(logits == 0, -math.inf)
-
-
-@is_wrong
+@is_wrong("changes-tensor")
 def masks_in_place(logits: Tensor, p: float) -> Tensor:
     return logits.copy_(by_ratio(logits, p))
+
+
+@is_wrong("library")
+def by_transformers(logits: Tensor, p: float) -> Any:
+    from transformers import MinPLogitsWarper
+
+    warper: Any = MinPLogitsWarper(p)
+    return warper(None, rows_of(logits)).reshape(logits.shape)
+
+
+@is_wrong("logits-against-probability")
+def logits_against_the_bar(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, p * best(logits.softmax(-1)))
+
+
+@is_wrong("logits-against-probability")
+def logits_against_p(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, p)
+
+
+@is_wrong("bar-from-logit")
+def probabilities_against_the_best_logit(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), p * best(logits))
+
+
+@is_wrong("bar-from-index", "values-or-indices")
+def bar_from_the_argmax(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), p * logits.argmax(-1, keepdim=True))
+
+
+@is_wrong("ratio-of-logits")
+def quotient_of_logits(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits / best(logits), p)
+
+
+@is_wrong("ratio-of-logits")
+def ratio_of_log_probabilities(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.log_softmax(-1), p * best(logits.log_softmax(-1)))
+
+
+@is_wrong("times-log", "wrong-operator")
+def multiplies_by_the_log(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, best(logits) * math.log(p))
+
+
+@is_wrong("bar-above-the-best", "sign", "wrong-operator")
+def subtracts_the_log(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, best(logits) - math.log(p))
+
+
+@is_wrong("subtracts")
+def subtracts_p_from_the_logit(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, best(logits) - p)
+
+
+@is_wrong("subtracts", "wrong-operator")
+def subtracts_p_from_the_probability(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), best(logits.softmax(-1)) - p)
+
+
+@is_wrong("least", "wrong-function")
+def bar_from_the_least_probable(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), p * logits.softmax(-1).amin(-1, keepdim=True))
+
+
+@is_wrong("first-token")
+def bar_from_the_first_token(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), p * logits.softmax(-1)[..., :1])
+
+
+@is_wrong("only-the-best")
+def leaves_p_out(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, best(logits))
+
+
+@is_wrong("base", "wrong-function")
+def base_two(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits, best(logits) + math.log2(p))
+
+
+@is_wrong("filter.softmax-twice", "needless-softmax")
+def softmax_twice(logits: Tensor, p: float) -> Tensor:
+    probs = logits.softmax(-1).softmax(-1)
+    return below(logits, probs, p * best(probs))
+
+
+@is_wrong("filter.logits-as-shares")
+def logits_over_their_sum(logits: Tensor, p: float) -> Tensor:
+    shares = logits / logits.sum(-1, keepdim=True)
+    return below(logits, shares, p * best(shares))
+
+
+@is_wrong("filter.overflow")
+def softmax_with_no_shift(logits: Tensor, p: float) -> Tensor:
+    probs = logits.exp() / logits.exp().sum(-1, keepdim=True)
+    return logits.where(probs >= p * best(probs), -math.inf)
+
+
+@is_wrong("filter.overflow")
+def softmax_with_no_shift_that_keeps_nan(logits: Tensor, p: float) -> Tensor:
+    probs = logits.exp() / logits.exp().sum(-1, keepdim=True)
+    return below(logits, probs, p * best(probs))
+
+
+@is_wrong("filter.not-lined-up", "missing-keepdim")
+def best_probability_without_keepdim(logits: Tensor, p: float) -> Tensor:
+    return below(logits, logits.softmax(-1), p * logits.softmax(-1).amax(-1))
+
+
+shared_mistakes("min_p", by_ratio)

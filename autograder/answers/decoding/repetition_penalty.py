@@ -1,11 +1,15 @@
 """Assignment 05: `repetition_penalty`."""
 
+from functools import partial
+from typing import Any
+
 import torch
 from torch import Tensor
 
 from autograder.answers import valid, wrong
+from autograder.answers.decoding.filters import rows_of, shape_mistakes
 
-is_wrong, is_valid = wrong("repetition_penalty"), valid("repetition_penalty")
+is_wrong, is_valid = partial(wrong, "repetition_penalty"), valid("repetition_penalty")
 
 
 def counts(logits: Tensor, ids: Tensor) -> Tensor:
@@ -30,76 +34,223 @@ def row_by_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return rows.reshape(logits.shape)
 
 
-@is_wrong
+@is_wrong("always-divides")
 def always_divides(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, logits / penalty, logits)
 
 
-@is_wrong
+@is_wrong("always-multiplies")
 def always_multiplies(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, logits * penalty, logits)
 
 
-@is_wrong
+@is_wrong("subtracts")
 def subtracts(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return logits - penalty * (counts(logits, ids) > 0)
 
 
-@is_wrong
+@is_wrong("inverted", "reversed-test", "swapped")
 def inverted(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids, 1 / penalty)
 
 
-@is_wrong
+@is_wrong("takes-the-lower")
 def takes_the_lower(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, torch.minimum(logits / penalty, logits * penalty), logits)
 
 
-@is_wrong
+@is_wrong("spares-negative")
 def spares_negative_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(logits > 0, by_a_mask(logits, ids, penalty), logits)
 
 
-@is_wrong
+@is_wrong("repeats")
 def once_for_each_occurrence(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return penalized(logits, penalty ** counts(logits, ids))
 
 
-@is_wrong
+@is_wrong("last-id")
 def last_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids[..., -1:], penalty)
 
 
-@is_wrong
+@is_wrong("recent-ids")
 def recent_ids_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids[..., -64:], penalty)
 
 
-@is_wrong
+@is_wrong("every-token")
 def every_token(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return penalized(logits, penalty)
 
 
-@is_wrong
+@is_wrong("spares-zero")
 def spares_id_zero(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.cat([logits[..., :1], by_a_mask(logits, ids, penalty)[..., 1:]], -1)
 
 
-@is_wrong
+@is_wrong("rows-mixed")
 def ids_of_the_whole_batch(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids.flatten(), penalty)
 
 
-@is_wrong
+@is_wrong("nan")
 def nan_at_infinity(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return logits + (counts(logits, ids) > 0) * (penalized(logits, penalty) - logits)
 
 
-@is_wrong
+@is_wrong("changes-tensor")
 def scatters_in_place(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return logits.scatter_(-1, ids, penalized(logits.gather(-1, ids), penalty))
 
 
-@is_wrong
+@is_wrong("tensor.batch-only", "wrong-axis")
 def needs_two_dimensions(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return logits.scatter(1, ids, penalized(logits.gather(1, ids), penalty))
+
+
+def of_the_seen(logits: Tensor, ids: Tensor, values: Tensor) -> Tensor:
+    return torch.where(counts(logits, ids) > 0, values, logits)
+
+
+@is_wrong("library")
+def by_transformers(logits: Tensor, ids: Tensor, penalty: float) -> Any:
+    from transformers import RepetitionPenaltyLogitsProcessor
+
+    processor: Any = RepetitionPenaltyLogitsProcessor(float(penalty))
+    return processor(rows_of(ids), rows_of(logits)).reshape(logits.shape)
+
+
+@is_wrong("unchanged", "dropped-result")
+def drops_the_result(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    result = logits.clone()
+    result.scatter(-1, ids, penalized(logits.gather(-1, ids), penalty))
+    return result
+
+
+@is_wrong("first-id")
+def first_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, ids[..., :1], penalty)
+
+
+@is_wrong("first-id")
+def lowest_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, ids.amin(-1, keepdim=True), penalty)
+
+
+@is_wrong("places-for-ids")
+def places_for_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.where(torch.arange(logits.shape[-1]) < ids.shape[-1], penalized(logits, penalty), logits)
+
+
+@is_wrong("places-for-ids")
+def indexes_by_place(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, torch.arange(ids.shape[-1]), penalty)
+
+
+@is_wrong("values-for-ids")
+def looks_for_logits_among_the_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.where((logits[..., None] == ids[..., None, :]).any(-1), penalized(logits, penalty), logits)
+
+
+@is_wrong("unseen")
+def penalizes_the_unseen(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.where(counts(logits, ids) > 0, logits, penalized(logits, penalty))
+
+
+@is_wrong("only-the-seen")
+def does_not_scatter_back(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return penalized(logits.gather(-1, ids), penalty)
+
+
+@is_wrong("wrong-source")
+def scatters_the_whole_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return logits.scatter(-1, ids, penalized(logits, penalty))
+
+
+@is_wrong("others-lost")
+def scatters_into_zeros(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.zeros_like(logits).scatter(-1, ids, does_not_scatter_back(logits, ids, penalty))
+
+
+@is_wrong("adds-back")
+def adds_the_new_to_the_old(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return logits.scatter_add(-1, ids, does_not_scatter_back(logits, ids, penalty))
+
+
+@is_wrong("sign-of-id")
+def tests_the_sign_of_the_id(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    seen = logits.gather(-1, ids)
+    return logits.scatter(-1, ids, torch.where(ids > 0, seen / penalty, seen * penalty))
+
+
+@is_wrong("spares-positive")
+def spares_positive_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, logits.where(logits > 0, logits * penalty))
+
+
+@is_wrong("sign-lost")
+def multiplies_by_minus_the_penalty(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, penalized(logits, penalty).abs())
+
+
+@is_wrong("rounds", "division")
+def floor_division(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, torch.where(logits > 0, logits // penalty, logits * penalty))
+
+
+@is_wrong("repeats")
+def penalty_times_the_count(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, penalized(logits, penalty * counts(logits, ids)))
+
+
+@is_wrong("spares-repeated")
+def seen_exactly_once(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.where(counts(logits, ids) == 1, penalized(logits, penalty), logits)
+
+
+@is_wrong("only-repeated")
+def seen_more_than_once(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return torch.where(counts(logits, ids) > 1, penalized(logits, penalty), logits)
+
+
+@is_wrong("no-reward")
+def ignores_small_penalties(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, ids, max(penalty, 1))
+
+
+@is_wrong("nan")
+def multiplies_by_masks(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, (logits > 0) * logits / penalty + (logits <= 0) * logits * penalty)
+
+
+@is_wrong("rows-mixed")
+def ids_of_the_first_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, rows_of(ids)[0], penalty)
+
+
+@is_wrong("first-row", "return-in-loop")
+def first_row_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    rows = rows_of(logits).clone()
+    rows[0] = by_a_mask(rows[0], rows_of(ids)[0], penalty)
+    return rows.reshape(logits.shape)
+
+
+@is_wrong("tensor.one-row-only")
+def indexes_the_first_dimension(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    result = logits.clone()
+    result[ids] = penalized(logits[ids], penalty)
+    return result
+
+
+@is_wrong("filter.not-reshaped")
+def stays_a_matrix(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return rows_of(by_a_mask(logits, ids, penalty))
+
+
+@is_wrong("tensor.precision")
+def factors_in_float32(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, logits * torch.where(logits > 0, 1 / penalty, float(penalty)))
+
+
+shape_mistakes("repetition_penalty", by_a_mask)

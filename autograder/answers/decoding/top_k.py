@@ -1,13 +1,16 @@
 """Assignment 05: `top_k`."""
 
 import math
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from autograder.answers import valid, wrong
+from autograder.answers.decoding.filters import rows_of, shared_mistakes
 
-is_wrong, is_valid = wrong("top_k"), valid("top_k")
+is_wrong, is_valid = partial(wrong, "top_k"), valid("top_k")
 
 
 @is_valid
@@ -37,77 +40,57 @@ def in_python(logits: Tensor, k: int) -> Tensor:
     return torch.tensor(kept, dtype=logits.dtype).reshape(logits.shape)
 
 
-@is_wrong
+@is_wrong("one-more")
 def one_more(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, k + 1)
 
 
-@is_wrong
+@is_wrong("one-fewer")
 def one_fewer(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, k - 1)
 
 
-@is_wrong
+@is_wrong("smallest", "wrong-order")
 def smallest(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits.argsort().argsort() >= k, -math.inf)
 
 
-@is_wrong
+@is_wrong("magnitude")
 def by_magnitude(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(by_ranks(logits.abs(), k).isinf(), -math.inf)
 
 
-@is_wrong
-def zero_for_infinity(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits, k).nan_to_num(neginf=0)
-
-
-@is_wrong
-def large_number_for_infinity(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits, k).nan_to_num(neginf=-1e9)
-
-
-@is_wrong
-def sorted_order(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits, k).sort(descending=True).values
-
-
-@is_wrong
+@is_wrong("filter.only-the-kept")
 def only_the_kept(logits: Tensor, k: int) -> Tensor:
     return logits.topk(min(k, logits.shape[-1])).values
 
 
-@is_wrong
+@is_wrong("one-bar", "missing-axis")
 def one_bar_for_the_batch(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < only_the_kept(logits, k).min(), -math.inf)
 
 
-@is_wrong
+@is_wrong("whole-batch")
 def k_for_the_whole_batch(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits.flatten(), k).reshape(logits.shape)
 
 
-@is_wrong
+@is_wrong("large-k")
 def fails_for_large_k(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < logits.topk(k).values[..., -1:], -math.inf)
 
 
-@is_wrong
+@is_wrong("batch-size", "first-for-last")
 def caps_k_by_the_batch_size(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, min(k, len(logits)))
 
 
-@is_wrong
+@is_wrong("drops-one")
 def always_drops_one(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, min(k, logits.shape[-1] - 1))
 
 
-@is_wrong
-def drops_zeros(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits, k).masked_fill(logits == 0, -math.inf)
-
-
-@is_wrong
+@is_wrong("distinct")
 def counts_distinct_values(logits: Tensor, k: int) -> Tensor:
     rows = [
         row.masked_fill(row < row.unique()[-k:][0], -math.inf) for row in logits.reshape(-1, logits.shape[-1])
@@ -115,27 +98,148 @@ def counts_distinct_values(logits: Tensor, k: int) -> Tensor:
     return torch.stack(rows).reshape(logits.shape)
 
 
-@is_wrong
+@is_wrong("underflow", "needless-softmax")
 def ranks_underflowed_probabilities(logits: Tensor, k: int) -> Tensor:
     probs = logits.softmax(-1)
     return logits.masked_fill(probs < only_the_kept(probs, k)[..., -1:], -math.inf)
 
 
-@is_wrong
-def renormalizes(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits, k).log_softmax(-1)
-
-
-@is_wrong
+@is_wrong("changes-tensor")
 def masks_in_place(logits: Tensor, k: int) -> Tensor:
     return logits.copy_(by_ranks(logits, k))
 
 
-@is_wrong
-def through_float32(logits: Tensor, k: int) -> Tensor:
-    return by_ranks(logits.float(), k).to(logits.dtype)
-
-
-@is_wrong
+@is_wrong("tensor.batch-only")
 def needs_two_dimensions(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < only_the_kept(logits, k)[:, -1:], -math.inf)
+
+
+def capped(logits: Tensor, k: int) -> int:
+    return min(k, logits.shape[-1])
+
+
+def falling(logits: Tensor) -> Tensor:
+    return logits.sort(descending=True).values
+
+
+def below(logits: Tensor, bar: Tensor | int) -> Tensor:
+    return logits.masked_fill(logits < bar, -math.inf)
+
+
+@is_wrong("library")
+def by_transformers(logits: Tensor, k: int) -> Any:
+    from transformers import TopKLogitsWarper
+
+    warper: Any = TopKLogitsWarper(k)
+    return warper(None, logits)
+
+
+@is_wrong("one-fewer", "boundary")
+def strictly_above_the_bar(logits: Tensor, k: int) -> Tensor:
+    return logits.masked_fill(logits <= only_the_kept(logits, k)[..., -1:], -math.inf)
+
+
+@is_wrong("one-fewer", "boundary")
+def strictly_above_the_bar_for_small_k(logits: Tensor, k: int) -> Tensor:
+    return logits if k >= logits.shape[-1] else strictly_above_the_bar(logits, k)
+
+
+@is_wrong("one-more")
+def bar_at_index_k(logits: Tensor, k: int) -> Tensor:
+    return below(logits, falling(logits)[..., capped(logits, k), None])
+
+
+@is_wrong("only-the-best")
+def bar_is_the_largest(logits: Tensor, k: int) -> Tensor:
+    return below(logits, only_the_kept(logits, k)[..., :1])
+
+
+@is_wrong("from-the-bottom", "wrong-order")
+def bar_is_the_kth_smallest(logits: Tensor, k: int) -> Tensor:
+    return below(logits, logits.kthvalue(capped(logits, k), keepdim=True).values)
+
+
+@is_wrong("from-the-bottom")
+def removes_the_k_smallest(logits: Tensor, k: int) -> Tensor:
+    return logits.scatter(-1, logits.argsort()[..., :k], -math.inf)
+
+
+@is_wrong("filter.inverted", "reversed-test")
+def removes_above_the_bar(logits: Tensor, k: int) -> Tensor:
+    return logits.masked_fill(logits > only_the_kept(logits, k)[..., -1:], -math.inf)
+
+
+@is_wrong("k-as-bar")
+def compares_logits_with_k(logits: Tensor, k: int) -> Tensor:
+    return below(logits, k)
+
+
+@is_wrong("index-as-bar", "values-or-indices")
+def bar_is_an_index(logits: Tensor, k: int) -> Tensor:
+    return below(logits, logits.topk(capped(logits, k)).indices[..., -1:])
+
+
+@is_wrong("indices", "values-or-indices")
+def returns_the_indices(logits: Tensor, k: int) -> Tensor:
+    return logits.topk(capped(logits, k)).indices
+
+
+@is_wrong("filter.gathers-back")
+def order_for_ranks(logits: Tensor, k: int) -> Tensor:
+    return logits.masked_fill(logits.argsort(descending=True) >= k, -math.inf)
+
+
+@is_wrong("filter.sorted-values")
+def scatters_the_whole_row(logits: Tensor, k: int) -> Tensor:
+    ids = logits.topk(capped(logits, k)).indices
+    return torch.full_like(logits, -math.inf).scatter(-1, ids, logits)
+
+
+@is_wrong("filter.not-lined-up", "missing-dimension")
+def bar_without_its_dimension(logits: Tensor, k: int) -> Tensor:
+    return below(logits, only_the_kept(logits, k)[..., -1])
+
+
+@is_wrong("tensor.one-row-only", "first-for-last")
+def bar_is_the_last_row(logits: Tensor, k: int) -> Tensor:
+    return below(logits, only_the_kept(logits, k)[-1])
+
+
+@is_wrong("tensor.one-row-only", "first-for-last")
+def indexes_the_first_dimension(logits: Tensor, k: int) -> Tensor:
+    values, ids = logits.topk(capped(logits, k))
+    result = torch.full_like(logits, -math.inf)
+    result[ids] = values
+    return result
+
+
+@is_wrong("filter.rows-mixed")
+def values_of_any_row(logits: Tensor, k: int) -> Tensor:
+    return logits.masked_fill(~torch.isin(logits, only_the_kept(logits, k)), -math.inf)
+
+
+@is_wrong("batch-size", "first-for-last")
+def keeps_all_of_a_small_batch(logits: Tensor, k: int) -> Tensor:
+    return logits if k >= len(logits) else fails_for_large_k(logits, k)
+
+
+@is_wrong("batch-size", "first-for-last")
+def caps_topk_by_the_batch_size(logits: Tensor, k: int) -> Tensor:
+    return fails_for_large_k(logits, min(k, len(logits)))
+
+
+@is_wrong("large-k")
+def caps_k_by_all_elements(logits: Tensor, k: int) -> Tensor:
+    return fails_for_large_k(logits, min(k, logits.numel()))
+
+
+@is_wrong("first-of-equals")
+def finds_places_by_value(logits: Tensor, k: int) -> Tensor:
+    result = torch.full_like(rows_of(logits), -math.inf)
+    for row, out in zip(rows_of(logits).tolist(), result, strict=True):
+        for value in sorted(row, reverse=True)[:k]:
+            out[row.index(value)] = value
+    return result.reshape(logits.shape)
+
+
+shared_mistakes("top_k", by_scatter)

@@ -1,11 +1,17 @@
 """Assignment 03: `TiedModel`."""
 
+import copy
+from functools import partial
+
+import torch
 from torch import Tensor, nn
 
 from autograder.answers import valid, wrong
 
+is_wrong, is_valid = partial(wrong, "TiedModel"), valid("TiedModel")
 
-@valid("TiedModel")
+
+@is_valid
 class EmbeddingTakesTheHead(nn.Module):
     def __init__(self, vocab_size: int, dim: int, body: nn.Module) -> None:
         super().__init__()
@@ -22,85 +28,313 @@ class EmbeddingTakesTheHead(nn.Module):
         return self.middle(self.embedding(ids)) @ self.head.weight.T
 
 
-@valid("TiedModel")
+@is_valid
 class SmallStart(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         nn.init.normal_(self.embedding.weight, std=0.02)
 
 
-@wrong("TiedModel")
+@is_wrong("untied")
 class Untied(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = nn.Parameter(self.head.weight.detach() + 1)
 
 
-@wrong("TiedModel")
+@is_wrong("copied")
 class Copied(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = nn.Parameter(self.embedding.weight.detach().clone())
 
 
-@wrong("TiedModel")
+@is_wrong("shares-memory")
 class SharesOnlyMemory(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = nn.Parameter(self.embedding.weight.data)
 
 
-@wrong("TiedModel")
+@is_wrong("transposed")
+class Transposed(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head.weight = nn.Parameter(self.embedding.weight.T)
+
+
+@is_wrong("tensor-for-parameter")
+class AssignsATensor(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head.weight = self.embedding.weight.T
+
+
+@is_wrong("layer-for-parameter")
+class AssignsTheLayer(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head.weight = self.embedding  # type: ignore[assignment]
+
+
+@is_wrong("parameter-for-layer", "head-wrong-kind")
+class AssignsToTheLayer(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head = self.embedding.weight  # type: ignore[assignment]
+
+
+@is_wrong("writes-into-parameter")
+class CopiesInPlace(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head.weight.copy_(self.embedding.weight)
+
+
+@is_wrong("head-wrong-kind")
+class HeadIsTheEmbedding(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head = self.embedding  # type: ignore[assignment]
+
+
+@is_wrong("head-missing")
+class NoHead(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        del self.head
+
+
+@is_wrong("embedding-missing")
+class AnotherName(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.embed = self.embedding
+        del self.embedding
+
+
+@is_wrong("swapped-sizes", "swapped")
+class SwapsTheSizes(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.embedding = nn.Embedding(self.head.in_features, self.head.out_features)
+        self.head.weight = self.embedding.weight
+
+
+@is_wrong("bias")
 class WithABias(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.bias = nn.Parameter(self.head.weight.new_zeros(len(self.head.weight)))
 
 
-@wrong("TiedModel")
+@is_wrong("frozen")
 class Frozen(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.requires_grad_(False)
 
 
-@wrong("TiedModel")
-class PadsIdZero(EmbeddingTakesTheHead):
+@is_wrong("more-parameters")
+class WithANorm(EmbeddingTakesTheHead):
     def adjust(self) -> None:
-        self.embedding.padding_idx = 0
+        self.norm = nn.LayerNorm(self.head.in_features)
 
 
-@wrong("TiedModel")
+@is_wrong("body-not-owned")
 class HidesTheBody(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         object.__setattr__(self, "middle", self._modules.pop("middle"))
 
 
-@wrong("TiedModel")
+@is_wrong("body-not-owned")
+class CopiesTheBody(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.middle = copy.deepcopy(self.middle)
+
+
+@is_wrong("no-input")
+class CallsTheBodyAtOnce(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.middle = self.middle()
+
+
+@is_wrong("id-zero")
+class PadsIdZero(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.embedding.padding_idx = 0
+
+
+@is_wrong("layer-for-tensor")
+class IndexesTheLayer(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding[ids]))  # type: ignore[index]
+
+
+@is_wrong("ids-and-vectors")
+class EmbedsTwice(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(self.embedding(ids))))
+
+
+@is_wrong("no-forward")
+class NoForward(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.Module.forward(self, ids)
+
+
+@is_wrong("skips-body")
 class SkipsTheBody(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.embedding(ids))
 
 
-@wrong("TiedModel")
+@is_wrong("skips-head")
 class SkipsTheHead(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.middle(self.embedding(ids))
 
 
-@wrong("TiedModel")
+@is_wrong("only-embeds")
+class OnlyEmbeds(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.embedding(ids)
+
+
+@is_wrong("body-last")
+class BodyLast(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.middle(self.head(self.embedding(ids)))
+
+
+@is_wrong("body-twice")
+class BodyTwice(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.middle(self.embedding(ids))))
+
+
+@is_wrong("residual")
+class Residual(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        vectors = self.embedding(ids)
+        return self.head(vectors + self.middle(vectors))
+
+
+@is_wrong("scaled")
+class ScalesUp(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids) * self.head.in_features**0.5))
+
+
+@is_wrong("scaled")
+class ScalesDown(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids) / self.head.in_features**0.5
+
+
+@is_wrong("probabilities", "needless-softmax")
 class GivesProbabilities(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).softmax(-1)
 
 
-@wrong("TiedModel")
+@is_wrong("log-probabilities", "needless-softmax")
+class GivesLogProbabilities(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).log_softmax(-1)
+
+
+@is_wrong("activation", "needless-call")
+class ReluOnTheScores(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).relu()
+
+
+@is_wrong("activation", "needless-call")
+class ReluOnTheVectors(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids)).relu())
+
+
+@is_wrong("best-token")
+class BestToken(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).argmax(-1)
+
+
+@is_wrong("last-position")
 class LastPositionOnly(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids)[..., -1, :]
 
 
-@wrong("TiedModel")
+@is_wrong("last-position")
+class LastPositionOfABatch(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids))[:, -1])
+
+
+@is_wrong("drops-last")
+class DropsTheLastPosition(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids)[..., :-1, :]
+
+
+@is_wrong("pooled")
+class PoolsPositions(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids)).mean(-2))
+
+
+@is_wrong("pooled")
+class PoolsDimensionOne(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids)).mean(1))
+
+
+@is_wrong("no-transpose", "transpose")
+class NoTranspose(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.middle(self.embedding(ids)) @ self.embedding.weight
+
+
+@is_wrong("merges-sequences", "needless-call")
+class MergesSequences(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids.flatten()).reshape(*ids.shape, -1)
+
+
+@is_wrong("one-by-one")
+class TokenByToken(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids[..., None])[..., 0, :]
+
+
+@is_wrong("flattens")
+class Flattens(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).reshape(-1, self.head.out_features)
+
+
+@is_wrong("squeezes", "needless-call")
+class Squeezes(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).squeeze()
+
+
+@is_wrong("one-batch-dimension")
+class TwoDimensionsOnly(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        rows, length = ids.shape
+        return super().forward(ids).reshape(rows, length, -1)
+
+
+@is_wrong("no-gradient", "needless-call")
+class DetachesTheScores(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).detach()
+
+
+@is_wrong("head-detached", "needless-call")
 class DetachesTheHead(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.middle(self.embedding(ids)) @ self.head.weight.detach().T
 
 
-@wrong("TiedModel")
+@is_wrong("lookup-detached", "needless-call")
 class DetachesTheLookup(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids).detach()))
+
+
+@is_wrong("lookup-detached")
+class BodyWithoutGradients(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        with torch.no_grad():
+            vectors = self.middle(self.embedding(ids))
+        return self.head(vectors)

@@ -1,124 +1,233 @@
-"""`sample`."""
+"""`sample`. Its results are random, so a wrong distribution is known by its shares, not by its ids."""
 
-from math import inf
+from math import inf, prod
 
 import torch
-from torch import tensor
+from torch import Tensor, tensor
 
+from course_utils.checks.diagnosis import Diagnosis
 from course_utils.checks.draws import drawn, follows, seeded
-from course_utils.checks.probe import Probe
-from course_utils.checks.runner import checks
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.register import checks
+from course_utils.checks.rows import floating, stacked
+from course_utils.checks.showing import Typed
+from course_utils.checks.wording import say
 
 PROBS = tensor([0.1, 0.6, 0.005, 0.295])
 LOGITS = PROBS.log() + 6
-DRAW = "Draw each id with its probability under softmax(logits / temperature)."
+WRONG_SHARES = {
+    "sample.uniform": torch.full((4,), 0.25),
+    "sample.logits-as-weights": LOGITS / LOGITS.sum(),
+    "sample.sigmoid": LOGITS.sigmoid() / LOGITS.sigmoid().sum(),
+    "sample.softmax-twice": PROBS.softmax(-1),
+    "sample.least-likely": (-LOGITS).softmax(-1),
+    "sample.ranks": tensor([0.6, 0.295, 0.1, 0.005]),
+    "sample.one-too-low": tensor([0.7, 0.005, 0.295, 0.0]),
+    "sample.one-too-high": tensor([0.0, 0.1, 0.6, 0.3]),
+    # The argmax after noise of the wrong kind. Each was measured on two million draws.
+    "sample.wrong-noise": tensor([0.058, 0.648, 0.00003, 0.294]),  # Normal, or Gumbel's with its sign turned.
+    "sample.times-uniform": tensor([0.0189, 0.7446, 0.00001, 0.2365]),
+    "sample.uniform-on-logits": tensor([0.0, 0.958, 0.0, 0.042]),
+    "sample.uniform-on-probabilities": tensor([0.0742, 0.6758, 0.0371, 0.2129]),
+}
+
+
+def ids_of(trial: Trial) -> Tensor:
+    """`drawn`, but a result of the wrong form is known by that form, whichever ids it holds."""
+    try:
+        return drawn(trial)
+    except Diagnosis as failure:
+        if trial.error is None:
+            failure.seen = [failure.cause, list(getattr(trial.result, "shape", ()))]
+        raise
+
+
+def fault(trial: Trial, cause: str, gave: str) -> Diagnosis:
+    failure = trial.fault(cause, gave=say(f"sample.asks.{gave}"))
+    failure.seen = cause
+    return failure
+
+
+def small_logits(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+    return (torch.arange(prod(shape), dtype=dtype) % 5 - 1).reshape(shape)
+
+
+@checks("sample")
+def single_row(probe: Probe) -> None:
+    for dtype in (torch.float32, torch.float64):
+        ids_of(probe(small_logits(4, dtype=dtype), generator=seeded(1)))
 
 
 @checks("sample")
 def one_id_a_row(probe: Probe) -> None:
-    for shape in [(4,), (1, 4), (3, 4), (2, 1), (2, 3, 4), (2, 1, 3, 5)]:
+    for shape in [(3, 4), (1, 4), (2, 1)]:
         for dtype in (torch.float32, torch.float64):
-            logits = torch.randn(shape, dtype=dtype)
-            drawn(probe(logits, generator=seeded(1)), "Logits may have any number of leading dimensions.")
+            ids_of(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
+
+
+@checks("sample")
+def more_dimensions(probe: Probe) -> None:
+    for shape in [(2, 3, 4), (2, 1, 3, 5)]:
+        for dtype in (torch.float32, torch.float64):
+            ids_of(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
 
 
 @checks("sample")
 def distribution(probe: Probe) -> None:
-    trial = probe(LOGITS.repeat(6000, 1), generator=seeded(2))
-    ids = drawn(trial, DRAW)
+    trial = probe(
+        Typed("torch.tensor([0.1, 0.6, 0.005, 0.295]).log().repeat(6000, 1) + 6"), generator=seeded(2)
+    )
+    ids = ids_of(trial)
     if (ids == ids[0]).all():
-        hint = "Every row got the same id. Is it the argmax, or does one draw serve all rows?"
-        raise trial.fault(hint, gave=f"{int(ids[0])}, 6,000 times")
-    mistakes = {
-        "Every id is equally likely: the logits had no effect.": torch.full((4,), 0.25),
-        "The logits were used as weights. Turn them into probabilities first.": LOGITS / LOGITS.sum(),
-        "Softmax was applied twice, or probabilities went where logits belong.": PROBS.softmax(-1),
-        "The ids are off by one.": PROBS.roll(1),
-    }
-    follows(trial, ids, PROBS, DRAW, mistakes)
+        others = {int(ids_of(probe(tensor([[1.0, 1.1, 1.0]]), generator=seeded(s)))) for s in range(20)}
+        is_best = others == {1} and ids[0] == 1
+        cause = "always-best" if is_best else "one-draw" if len(others) > 1 else "one-id"
+        raise fault(trial, f"sample.{cause}", "all-alike")
+    follows(trial, ids, PROBS, mistakes=WRONG_SHARES)
 
 
 @checks("sample")
 def temperatures(probe: Probe) -> None:
     probs = tensor([0.15, 0.8, 0.05])
-    for temperature in (0.5, 3.0):
+    for temperature in (3.0, 0.5):
         logits = probs.log() * temperature
         trial = probe(logits.repeat(3000, 1), temperature=temperature, generator=seeded(3))
         mistakes = {
-            "The temperature had no effect. Divide the logits by it, before softmax.": logits.softmax(-1),
-            "Divide by the temperature; don't multiply.": (logits * temperature).softmax(-1),
+            "sample.no-temperature": logits.softmax(-1),
+            "sample.multiplies": (logits * temperature).softmax(-1),
+            "sample.divides-twice": (logits / temperature**2).softmax(-1),
         }
-        follows(trial, drawn(trial, DRAW), probs, DRAW, mistakes)
+        follows(trial, ids_of(trial), probs, mistakes=mistakes)
 
 
 @checks("sample")
 def zero_temperature(probe: Probe) -> None:
-    hint = "T = 0 needs a branch of its own: the argmax of each row, with no draw."
-    probe(tensor([1.0, 3.0, 2.0]), temperature=0).gives(tensor(1), hint)
-    probe(tensor([0.0, 1e-20]).repeat(40, 1), temperature=0.0).gives(torch.ones(40, dtype=torch.long), hint)
-    for shape in [(1,), (3,), (2, 3), (2, 1, 3)]:
-        winners = torch.randint(5, shape)
-        logits = torch.eye(5)[winners] + torch.rand(*shape, 5) - 3
-        probe(logits, temperature=0.0, generator=seeded(4)).gives(winners, hint)
+    probe(tensor([1.0, 3.0, 2.0]), temperature=0).gives(tensor(1))
 
 
 @checks("sample")
-def extreme_logits(probe: Probe) -> None:
-    hint = "exp overflows or vanishes on large logits and at small temperatures. `torch.softmax` does not."
+def zero_temperature_in_batches(probe: Probe) -> None:
+    rows = tensor([[-1.0, -3.0, -2.0], [4.0, 5.0, 6.0]])
+    probe(rows, temperature=0.0).gives(tensor([0, 2]))
+    probe(rows.reshape(2, 1, 3), temperature=0.0, generator=seeded(4)).gives(tensor([[0], [2]]))
+
+
+@checks("sample")
+def near_ties(probe: Probe) -> None:
+    trial = probe(tensor([0.0, 1e-20]).repeat(40, 1), temperature=0.0)
+    if not ids_of(trial).all():
+        raise fault(trial, "", "not-all-ones")
+
+
+@checks("sample")
+def large_logits(probe: Probe) -> None:
+    for shift in ("1000", "torch.tensor([[1000], [-1000]]).repeat(400, 1)"):
+        trial = probe(Typed(f"torch.tensor([0.2, 0.8]).log().repeat(800, 1) + {shift}"), generator=seeded(5))
+        follows(trial, ids_of(trial), tensor([0.2, 0.8]))
+
+
+@checks("sample")
+def tiny_temperature(probe: Probe) -> None:
     probs = tensor([0.2, 0.8])
-    apart = tensor([[1000.0], [-1000.0]]).repeat(400, 1)
-    for logits, temperature in [(probs.log() + apart, 1.0), ((probs.log() * 1e-7).repeat(800, 1), 1e-7)]:
-        trial = probe(logits, temperature=temperature, generator=seeded(5))
-        follows(trial, drawn(trial, hint), probs, hint)
+    trial = probe((probs.log() * 1e-7).repeat(800, 1), temperature=1e-7, generator=seeded(5))
+    follows(trial, ids_of(trial), probs, mistakes={"sample.small-is-zero": tensor([0.0, 1.0])})
 
 
 @checks("sample")
 def masked_tokens(probe: Probe) -> None:
-    hint = "A token with logit -inf must never be drawn. Don't clamp, replace it, or add an epsilon."
-    logits = torch.full((400,), -inf).index_fill(0, tensor([1, 3]), -200.0)
+    logits = Typed("torch.full((800, 400), -torch.inf).index_fill(1, torch.tensor([1, 3]), -200)")
     for temperature in (1.0, 1e10):
-        trial = probe(logits.repeat(800, 1), temperature=temperature, generator=seeded(6))
-        follows(trial, drawn(trial, hint).clamp(max=4), tensor([0, 0.5, 0, 0.5, 0]), hint)
+        trial = probe(logits, temperature=temperature, generator=seeded(6))
+        ids = ids_of(trial)
+        if ((ids != 1) & (ids != 3)).any():
+            raise fault(trial, "sample.draws-impossible", "other-ids")
+        follows(trial, ids, tensor([0, 0.5, 0, 0.5]))
 
 
 @checks("sample")
 def whole_vocabulary(probe: Probe) -> None:
-    trial = probe(torch.zeros(1000, 400), generator=seeded(7))
-    hint = "Every token can be drawn. Cutting the tail is the job of the filters."
-    follows(trial, drawn(trial, hint) // 100, torch.full((4,), 0.25), hint, of="each quarter of the ids")
+    trial = probe(Typed("torch.zeros(1000, 400)"), generator=seeded(7))
+    follows(trial, ids_of(trial) // 100, torch.full((4,), 0.25), of="sample.asks.each-quarter")
+
+
+def neighbours(probe: Probe, repeats: str) -> None:
+    first, second = tensor([0.3, 0.7]), tensor([0.6, 0.4])
+    trial = probe(
+        Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})"), generator=seeded(8)
+    )
+    ids = ids_of(trial).reshape(-1, 2)
+    mistakes = {
+        "sample.first-row": first.outer(first).flatten(),
+        "sample.last-row": second.outer(second).flatten(),
+        "sample.shared-noise": tensor([0.3, 0.0, 0.3, 0.4]),
+    }
+    pairs, probs = 2 * ids[:, 0] + ids[:, 1], first.outer(second).flatten()
+    follows(trial, pairs, probs, mistakes=mistakes, of="sample.asks.each-pair")
 
 
 @checks("sample")
 def independent_rows(probe: Probe) -> None:
-    hint = "Each row follows its own logits, with a random draw of its own."
-    first, second = tensor([0.3, 0.7]), tensor([0.6, 0.4])
-    pairs = torch.stack([first, second]).log().repeat(1000, 1, 1)
-    for logits in (pairs.reshape(-1, 2), pairs):
-        trial = probe(logits, generator=seeded(8))
-        ids = drawn(trial, hint).reshape(-1, 2)
-        of = "pairs of neighbouring rows (0, 0), (0, 1), (1, 0), (1, 1)"
-        follows(trial, 2 * ids[:, 0] + ids[:, 1], first.outer(second).flatten(), hint, of=of)
+    neighbours(probe, "1000, 1")
+    neighbours(probe, "1000, 1, 1")
 
 
 @checks("sample")
-def call_after_call(probe: Probe) -> None:
-    hint = (
-        "Call after call, draws must follow the distribution. Use the generator as it comes: don't seed one."
-    )
+def same_seed(probe: Probe) -> None:
+    for shape, temperature, seeds in [("100, 3", 1.0, 1), ("10, 10, 3", 0.7, 1), ("9", 1.0, 12)]:
+        logits = Typed(f"torch.zeros({shape})")
+        for seed in range(seeds):
+            first, again = (probe(logits, temperature=temperature, generator=seeded(seed)) for _ in range(2))
+            if not ids_of(first).equal(ids_of(again)):
+                raise fault(again, "sample.ignores-generator", "differs-again")
+
+
+@checks("sample")
+def other_seed(probe: Probe) -> None:
+    for shape, temperature in [("100, 3", 1.0), ("10, 10, 3", 0.7)]:
+        logits = Typed(f"torch.zeros({shape})")
+        first, other = (probe(logits, temperature=temperature, generator=seeded(seed)) for seed in (1, 2))
+        if ids_of(first).equal(ids_of(other)):
+            raise fault(other, "sample.fixed-seed", "same-for-other-seed")
+
+
+def call_after_call(probe: Probe, generator: torch.Generator | None, if_all_alike: str) -> None:
     probs = tensor([0.25, 0.75])
-    for generator in (seeded(9), None):
-        trials = [probe(probs.log(), generator=generator) for _ in range(250)]
-        follows(trials[0], torch.stack([drawn(trial, hint) for trial in trials]), probs, hint)
+    trials = [probe(probs.log(), generator=generator) for _ in range(200)]
+    ids = torch.stack([ids_of(trial) for trial in trials])
+    if (ids == ids[0]).all():  # By chance, less than once in 10 ** 24 runs.
+        raise fault(trials[0], if_all_alike, "same-every-call")
+    follows(trials[0], ids, probs)
 
 
 @checks("sample")
-def randomness_from_the_generator(probe: Probe) -> None:
-    hint = "The generator's seed must decide the draws. Pass `generator=generator` to every random call."
-    for logits, temperature in [(torch.zeros(100, 3), 1.0), (torch.zeros(10, 10, 3), 0.7)]:
-        first, again, other = (probe(logits, temperature=temperature, generator=seeded(s)) for s in (1, 1, 2))
-        again.gives(drawn(first, hint), f"Two calls with the same seed differ. {hint}")
-        if drawn(other, hint).equal(drawn(first, hint)):
-            raise other.fault(hint, gave="the same ids as with another seed")
-    singles = [[drawn(probe(torch.zeros(9), generator=seeded(s)), hint) for s in range(12)] for _ in range(2)]
-    if singles[0] != singles[1]:
-        raise probe(torch.zeros(9), generator=seeded(0)).fault(hint, gave="other ids for the same seeds")
+def calls_with_one_generator(probe: Probe) -> None:
+    call_after_call(probe, seeded(9), "sample.restarts")
+
+
+@checks("sample")
+def calls_with_no_generator(probe: Probe) -> None:
+    call_after_call(probe, None, "sample.restarts-without-generator")
+
+
+@cases("sample", count=40)
+def certain_winners(draw: Draw) -> Case:
+    """Nothing is left to chance: the temperature is 0, or each row has just one finite logit."""
+    batch, size, dtype = draw.batch(), draw.integer(1, 5), floating(draw)
+    is_greedy = draw.maybe("greedy")
+    temperature = draw.one_of([0, 0.0]) if is_greedy else draw.one_of([1.0, 0.5, 2, 30.0])
+    tops = [1.0, -2.0, 0.0, 700.0, -700.0] if draw.maybe("extreme") else [1.0, -2.0, 0.0]
+
+    def row() -> tuple[list[float], int]:
+        top, winner = draw.one_of(tops), draw.integer(0, size - 1)
+        gaps = [draw.one_of([1, 0.01, 5, inf]) if is_greedy else inf for _ in range(size)]
+        return [top if token == winner else top - gap for token, gap in enumerate(gaps)], winner
+
+    logits, winners = stacked(batch, row, dtype)
+    is_seeded = draw.maybe()
+
+    def case(probe: Probe, hint: str) -> None:
+        options = {"generator": seeded(0)} if is_seeded else {}
+        probe(logits, temperature=temperature, **options).gives(winners, hint)
+
+    return case

@@ -1,4 +1,4 @@
-"""Copies of an answer and its helpers, to experiment on. The student's own functions and data stay as they are."""
+"""Copies of an answer and its helpers, to experiment on."""
 
 import __future__
 
@@ -58,7 +58,7 @@ class Original:
         return names[self.name]
 
     def definitions(self) -> Iterator[tuple[Definition, Any]]:
-        """Those that have source text, without their decorators, each with its code. The answer's is first."""
+        """Those that have source text, without decorators, each with its code. The answer's is first."""
         for name in sorted(self.parts, key=lambda name: (name != self.name, name)):
             code = functions_of(self.parts[name])[0].__code__
             for node in _definitions("".join(linecache.getlines(code.co_filename))):

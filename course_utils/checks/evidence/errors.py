@@ -24,52 +24,85 @@ ALIASES = {"np": "import numpy as np", "F": "import torch.nn.functional as F", "
 SOURCES = (collections, itertools, functools, math, torch)
 NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
-# The first pattern that is found in "Type: message" decides.
+# By id, the patterns of "Type: message" that show it. The first that is found decides.
 PATTERNS = {
-    "slip.unassigned": r"^UnboundLocalError|cannot access free variable",
-    "slip.super-init": r"before Module.__init__\(\) call|no attribute '_(modules|parameters|backward_hooks)'",
-    "slip.values-and-indices": r"^(Type|Attribute)Error.*torch\.return_types",
-    "slip.not-called": r"^(Type|Attribute)Error.*('builtin_function_or_method'|'method'|not (builtin_f|method))",
-    "slip.not-a-function": r"object is not callable",
-    "slip.used-none": r"^(Type|Attribute)Error.*('NoneType'|not NoneType|\"NoneType\")",
-    "slip.list-as-key": r"unhashable type: 'list'",
-    "slip.immutable": r"'(tuple|str|bytes)' object (does not support item|has no attribute '(append|extend|pop)')",
-    "slip.joins-unlike": r"can only concatenate|can't concat|for \+=?: ('\w+' and '(list|tuple)'|'bytes' and)",
-    "slip.float-as-index": r"'float' object cannot be interpreted as an int|indices must be int.*not float"
-    r"|tensors used as indices must be",
-    "slip.python-on-tensor": r"Boolean value of Tensor with more than one",
-    "slip.mask-not-bool": r"only supports boolean masks|expected condition to be a boolean",
-    "slip.arithmetic-on-bool": r"the `-` operator, (on a|with a|with two) bool tensor",
-    "slip.changed-while-looping": r"changed size during iteration",
-    "slip.negative-step": r"step must be greater than zero",
-    "slip.ragged": r"expected sequence of length \d+ at dim",
-    "slip.lost-gradient": r"Can't call numpy\(\) on Tensor that requires grad",
-    "slip.torch-on-plain": r"must be Tensor, not (int|float|list|tuple|numpy)|expected Tensor as element"
-    r"|invalid combination of arguments - got \((int|float|list|tuple|numpy.ndarray)(, (int|float))?\), but"
-    r" expected one of:\n \* \(Tensor input",
-    "slip.no-such-keyword": r"unexpected keyword argument|invalid keyword argument|takes no keyword arguments",
-    "slip.no-such-attribute": r"^AttributeError: module '[\w.]+' has no attribute",
-    "symptom.recursion": r"^RecursionError",
-    "symptom.no-such-axis": r"Dimension out of range|too many indices for tensor|of a 0-d",
-    "symptom.too-many": r"(index|number) k out of range",
-    "symptom.matmul": r"shapes cannot be multiplied|size mismatch, got|inconsistent tensor size|batch2 tensor",
-    "symptom.shapes": r"must match the (size|existing size)|shape mismatch|shape of the mask|Sizes of tensors must"
-    r"|same number of dimensions|each tensor to be equal size|broadcast|Expected (input batch_size|target size)",
-    "symptom.reshape": r"is invalid for input of size|view size is not compatible",
-    "symptom.dtypes": r"same dtype|expected (scalar type|dtype|m1 and m2)|dtypes? (to )?match|self.dtype to be"
-    r"|can't be cast to the desired|could not infer output dtype",
-    "symptom.many-for-one": r"only one element tensors|cannot be converted to Scalar|of a single element",
-    "symptom.not-probabilities": r"probability tensor contains|invalid multinomial distribution",
-    "symptom.multinomial-rank": r"prob_dist must be 1 or 2 dim",
-    "symptom.not-utf8": r"^UnicodeDecodeError",
-    "symptom.not-a-byte": r"bytes? must be in range",
-    "symptom.empty": r"(arg|argument) is (an )?empty",
-    "symptom.not-iterable": r"is not iterable|values to unpack|cannot unpack",
-    "symptom.index": r"^IndexError|out of bounds",
-    "symptom.key": r"^KeyError",
-    "symptom.zero-division": r"^ZeroDivisionError",
-    "symptom.types": r"^TypeError",
+    "slip.unassigned": ["^UnboundLocalError", "cannot access free variable"],
+    "slip.super-init": [
+        r"before Module.__init__\(\) call",
+        "no attribute '_(modules|parameters|backward_hooks)'",
+    ],
+    "slip.values-and-indices": [r"^(Type|Attribute)Error.*torch\.return_types"],
+    "slip.not-called": ["^(Type|Attribute)Error.*('|not )(builtin_function_or_method|method)\\b"],
+    "slip.not-a-function": ["object is not callable"],
+    "slip.used-none": ["^(Type|Attribute)Error.*('|\"|not )NoneType"],
+    "slip.list-as-key": ["unhashable type: 'list'"],
+    "slip.immutable": [
+        "'(tuple|str|bytes)' object does not support item",
+        "'(tuple|str|bytes)' object has no attribute '(append|extend|pop)'",
+    ],
+    "slip.joins-unlike": ["can only concatenate", "can't concat", r"for \+=?: '\w+' and '(list|tuple)'"],
+    "slip.float-as-index": [
+        "'float' object cannot be interpreted as an int",
+        "indices must be int.*not float",
+        "tensors used as indices must be",
+    ],
+    "slip.python-on-tensor": ["Boolean value of Tensor with more than one"],
+    "slip.mask-not-bool": ["only supports boolean masks", "expected condition to be a boolean"],
+    "slip.arithmetic-on-bool": ["the `-` operator, (on a|with a|with two) bool tensor"],
+    "slip.changed-while-looping": ["changed size during iteration"],
+    "slip.negative-step": ["step must be greater than zero"],
+    "slip.ragged": [r"expected sequence of length \d+ at dim"],
+    "slip.lost-gradient": [r"Can't call numpy\(\) on Tensor that requires grad"],
+    "slip.torch-on-plain": [
+        r"argument 'input' .*must be Tensor, not (int|float|list|tuple|numpy)",
+        "expected Tensor as element",
+        r"got \((int|float|list|tuple|numpy.ndarray)\b.*, but expected one of:\n \* \(Tensor input",
+    ],
+    "slip.no-such-keyword": ["(unexpected|invalid|takes no) keyword argument"],
+    "symptom.recursion": ["^RecursionError"],
+    "symptom.no-such-axis": ["Dimension out of range", "too many indices for tensor", "of a 0-d"],
+    "symptom.too-many": ["(index|number) k out of range"],
+    "symptom.matmul": [
+        "cannot be multiplied",
+        "size mismatch, got",
+        "inconsistent tensor size",
+        "batch2 tensor",
+    ],
+    "symptom.shapes": [
+        "must match the (size|existing size)",
+        "shape (mismatch|of the mask)",
+        "Sizes of tensors must",
+        "same number of dimensions",
+        "each tensor to be equal size",
+        "broadcast",
+        "Expected (input batch_size|target size)",
+    ],
+    "symptom.reshape": ["is invalid for input of size", "view size is not compatible"],
+    "symptom.dtypes": [
+        "same dtype",
+        "expected (scalar type|dtype|m1 and m2)",
+        "dtypes? (to )?match",
+        "self.dtype to be",
+        "can't be cast to the desired",
+        "could not infer output dtype",
+    ],
+    "symptom.many-for-one": [
+        "only one element tensors",
+        "cannot be converted to Scalar",
+        "of a single element",
+    ],
+    "symptom.not-probabilities": ["probability tensor contains", "invalid multinomial distribution"],
+    "symptom.multinomial-rank": ["prob_dist must be 1 or 2 dim"],
+    "symptom.not-utf8": ["^UnicodeDecodeError"],
+    "symptom.not-a-byte": ["bytes? must be in range"],
+    "symptom.empty": ["(arg|argument) is (an )?empty"],
+    "symptom.not-iterable": ["is not iterable", "values to unpack", "cannot unpack"],
+    "symptom.index": ["^IndexError", "out of bounds"],
+    "symptom.key": ["^KeyError"],
+    "symptom.zero-division": ["^ZeroDivisionError"],
+    "symptom.types": ["^TypeError"],
 }
+COMPILED = {key: re.compile("|".join(patterns)) for key, patterns in PATTERNS.items()}
 
 
 def read_error(error: BaseException, own: Sequence[FrameType], failed_built_in: Any) -> Reading:
@@ -88,10 +121,10 @@ def read_error(error: BaseException, own: Sequence[FrameType], failed_built_in: 
         return _unknown_name(error.name, own[-1])
     if isinstance(error, TypeError) and packages[-1] == "numpy" and re.search(r"Tensor|axis=|out=", text):
         return "slip.numpy-on-tensor", ""
-    found = next((key for key, pattern in PATTERNS.items() if re.search(pattern, text)), "")
+    found = next((key for key, pattern in COMPILED.items() if pattern.search(text)), "")
     if found == "symptom.many-for-one" and getattr(failed_built_in, "__module__", "") == "math":
         return "slip.math-on-tensor", f"torch.{failed_built_in.__name__}"
-    if isinstance(error, AttributeError) and found in ("", "slip.no-such-attribute"):
+    if isinstance(error, AttributeError) and not found:
         return _unknown_attribute(error, own, is_raised_there=bool(own) and packages[-1] != "torch")
     return found or "symptom.raised", ""
 
@@ -126,7 +159,7 @@ def _unknown_name(name: str, frame: FrameType) -> Reading:
         return "slip.misspelt-name", near
     if near := _nearest(name, [*frame.f_globals, *vars(builtins)], 0.85):
         return "slip.misspelt-name", near
-    # A short name, such as `e` or `t`, is more likely a variable than the function that torch has by that name.
+    # A name such as `e` or `count` is more likely a variable than the library's function of that name.
     homes = [
         m.__name__ for m in (*SOURCES, torch.nn, torch.nn.functional) if len(name) > 2 and hasattr(m, name)
     ]

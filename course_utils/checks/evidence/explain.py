@@ -24,15 +24,15 @@ from course_utils.checks.register import Step, Survey
 
 # Edits that say more than a known mistake's description does, and then those that say less. The first wins.
 SHARP = """
-    keeps-state return-in-loop missing-return dropped-result list-for-tuple compares-for-assigns not-called is-for-equals
-    truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far not-indented not-reset
-    values-or-indices elementwise-or-matrix division wrong-order shared-list not-passed-on strips-characters replaces-all
-    compares-not-lengths
+    keeps-state return-in-loop missing-return dropped-result list-for-tuple compares-for-assigns not-called
+    is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
+    not-indented not-reset values-or-indices elementwise-or-matrix division wrong-order shared-list
+    not-passed-on strips-characters replaces-all compares-not-lengths python-reduction
 """.split()  # noqa: SIM905
 BLUNT = """
-    first-for-last wrong-axis transpose missing-dimension precedence accumulates loop-exit missing-else boundary
-    wrong-end wrong-function and-or sign reversed-test reversed-flag swapped off-by-one wrong-operator hard-coded
-    line-order needless-line wrong-variable
+    first-for-last wrong-axis transpose missing-dimension precedence accumulates loop-exit missing-else
+    boundary wrong-end wrong-function and-or sign reversed-test reversed-flag swapped off-by-one
+    wrong-operator hard-coded line-order needless-line wrong-variable
 """.split()  # noqa: SIM905
 # These errors are a slip as often as they are the consequence of one, so experiments come first.
 UNSURE = ("slip.python-on-tensor", "slip.used-none", "slip.joins-unlike", "slip.unassigned", "slip.ragged")
@@ -41,7 +41,7 @@ IN_PLACE = ("slip.changes-tensor", "slip.changes-argument")
 
 
 def explain(probe: Probe, steps: Sequence[Step], found: Survey) -> tuple[str, str]:
-    """The id of the first failure's cause, or else of its symptom, and the line at fault. Either may be ""."""
+    """The id of the first failure's cause or else its symptom, and the line at fault. Either may be ""."""
     step, failure = next((step, failure) for step, failure in found.items() if failure)
     if failure.cause in IN_PLACE and failure.trial:
         return failure.cause, changing_line(failure.trial)

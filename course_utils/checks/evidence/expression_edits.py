@@ -34,10 +34,10 @@ RELATIONS = {
     "strips-characters": ["lstrip strip removeprefix"],
     "values-or-indices": ["values indices", "max argmax", "amax argmax", "sort argsort"],
     "wrong-function": [
-        "min max", "amin amax", "argmin argmax", "sum mean", "log log2 log10", "exp exp2", "any all", "cat stack",
-        "softmax log_softmax", "startswith endswith", "zeros ones", "zeros_like ones_like", "keys values items",
-        "nll_loss cross_entropy", "inv pinv", "inverse pinverse", "rand randn", "sum cumsum", "view reshape",
-        "unsqueeze squeeze", "list set", "mm matmul", "dot matmul",
+        "min max", "amin amax", "argmin argmax", "sum mean", "log log2 log10", "exp exp2", "any all",
+        "cat stack", "softmax log_softmax", "startswith endswith", "zeros ones", "zeros_like ones_like",
+        "keys values items", "nll_loss cross_entropy", "inv pinv", "inverse pinverse", "rand randn",
+        "sum cumsum", "view reshape", "unsqueeze squeeze", "list set", "mm matmul", "dot matmul",
     ],
 }  # fmt: skip
 CALLED = {
@@ -221,6 +221,11 @@ def _shapes(node: ast.expr, parent: ast.AST, _: Scope) -> Edits:
 
 
 def _calls(node: ast.expr, _: ast.AST, scope: Scope) -> Edits:
+    match node:
+        case ast.Call(ast.Name("sum" | "max" | "min" as name), [tensor], []):
+            method = name if name == "sum" else f"a{name}"
+            for axis in ("-1", "-1, keepdim=True", "dim, keepdim=True", "-2"):
+                yield "python-reduction", f"({unparse(tensor)}).{method}({axis})"
     match node:
         case ast.Call(ast.Attribute(owner, "append"), [ast.Name(item)]):
             yield "shared-list", f"{unparse(owner)}.append(list({item}))"

@@ -1,4 +1,4 @@
-"""A search that runs in a copy of this process: edited code can crash Python, and a notebook must outlive it."""
+"""A search in a copy of this process: edited code can crash Python, and the notebook must outlive it."""
 
 import faulthandler
 import mmap

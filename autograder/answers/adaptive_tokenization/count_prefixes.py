@@ -1,0 +1,273 @@
+"""Assignment 06: `count_prefixes`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from autograder.answers import valid, wrong
+from autograder.answers.adaptive_tokenization import Ids
+
+Words = Iterable[Sequence[int]]
+
+is_wrong, is_valid = partial(wrong, "count_prefixes"), valid("count_prefixes")
+
+
+@is_valid
+def growing_prefix(words: Words, max_len: int) -> dict[Ids, int]:
+    counts: dict[Ids, int] = defaultdict(int)
+    for word in words:
+        prefix: Ids = ()
+        for token in word[:max_len]:
+            prefix += (token,)
+            counts[prefix] += 1
+    return counts
+
+
+@is_valid
+def length_by_length(words: Words, max_len: int) -> dict[Ids, int]:
+    kept = [tuple(word) for word in words]
+    return dict(Counter(w[:n] for n in range(1, max_len + 1) for w in kept if len(w) >= n))
+
+
+def sliced(words: Words, lengths: Callable[[int], Iterable[int]]) -> dict[Ids, int]:
+    return Counter(tuple(word[:n]) for word in words for n in lengths(len(word)))
+
+
+@is_wrong("all-ngrams")
+def all_ngrams(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix((word[start:] for word in words for start in range(len(word))), max_len)
+
+
+@is_wrong("across-words")
+def across_words(words: Words, max_len: int) -> dict[Ids, int]:
+    kept = list(words)
+    return growing_prefix((list(chain(*kept[start:])) for start in range(len(kept))), max_len)
+
+
+@is_wrong("longest-only")
+def whole_words_only(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(word[:max_len]) for word in words)
+
+
+@is_wrong("no-length-one")
+def omits_length_one(words: Words, max_len: int) -> dict[Ids, int]:
+    return {s: n for s, n in growing_prefix(words, max_len).items() if len(s) > 1}
+
+
+@is_wrong("no-whole-word")
+def omits_the_whole_word(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix((word[:-1] for word in words), max_len)
+
+
+@is_wrong("empty-prefix")
+def with_the_empty_prefix(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(w[:n]) for w in words for n in range(min(len(w), max_len) + 1))
+
+
+@is_wrong("one-too-long")
+def one_too_long(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(words, max_len + 1)
+
+
+@is_wrong("one-too-short")
+def one_too_short(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(words, max_len - 1)
+
+
+@is_wrong("fixed-limit")
+def ten_at_most(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(words, min(max_len, 10))
+
+
+@is_wrong("skips-long-words")
+def skips_long_words(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix((word for word in words if len(word) <= max_len), max_len)
+
+
+@is_wrong("past-the-end")
+def slices_past_the_end(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(word[:n]) for word in words for n in range(1, max_len + 1))
+
+
+@is_wrong("once-per-word")
+def distinct_words_once(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(set(map(tuple, words)), max_len)
+
+
+@is_wrong("always-one")
+def presence_only(words: Words, max_len: int) -> dict[Ids, int]:
+    return dict.fromkeys(growing_prefix(words, max_len), 1)
+
+
+@is_wrong("reads-twice")
+def reads_words_twice(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(w[:n]) for n in range(1, max_len + 1) for w in words if len(w) >= n)
+
+
+@is_wrong("suffixes")
+def suffixes(words: Words, max_len: int) -> dict[Ids, int]:
+    return {s[::-1]: n for s, n in growing_prefix((w[::-1] for w in words), max_len).items()}
+
+
+@is_wrong("longest-only")
+def uncut_words(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(map(tuple, words))
+
+
+@is_wrong("shortest-only")
+def first_ids(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(word[:1]) for word in words)
+
+
+@is_wrong("no-longest")
+def stops_before_the_longest(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(1, min(size, max_len)))
+
+
+@is_wrong("starts-at-zero")
+def lengths_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(min(size, max_len)))
+
+
+@is_wrong("starts-at-zero")
+def lengths_from_zero_to_the_limit(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(min(size, max_len + 1)))
+
+
+@is_wrong("starts-at-two")
+def lengths_from_two(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(2, min(size, max_len) + 2))
+
+
+@is_wrong("no-limit")
+def ignores_max_len(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(1, size + 1))
+
+
+@is_wrong("past-the-end")
+def max_for_min(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(1, max(size, max_len) + 1))
+
+
+@is_wrong("past-the-end")
+def past_the_end_and_short(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(1, max_len))
+
+
+@is_wrong("past-the-end")
+def past_the_end_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(max_len))
+
+
+@is_wrong("past-the-end")
+def past_the_end_with_the_empty(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(max_len + 1))
+
+
+@is_wrong("past-the-end")
+def once_past_the_end(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: range(1, min(size + 1, max_len) + 1))
+
+
+@is_wrong("repeats-the-longest")
+def caps_each_length(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(words, lambda size: [min(n, max_len) for n in range(1, size + 1)])
+
+
+@is_wrong("skips-short-words")
+def skips_short_words(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix((word for word in words if len(word) >= max_len), max_len)
+
+
+@is_wrong("index-past-the-end")
+def indexes_past_the_end(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(([word[i] for i in range(max_len)] for word in words), max_len)
+
+
+@is_wrong("carries-over", "not-reset")
+def keeps_the_prefix(words: Words, max_len: int) -> dict[Ids, int]:
+    counts: Counter[Ids] = Counter()
+    prefix: Ids = ()
+    for word in words:
+        for token in word[:max_len]:
+            prefix += (token,)
+            counts[prefix] += 1
+    return counts
+
+
+@is_wrong("one-too-few")
+def first_sight_is_zero(words: Words, max_len: int) -> dict[Ids, int]:
+    return {s: n - 1 for s, n in growing_prefix(words, max_len).items()}
+
+
+@is_wrong("one-too-many")
+def starts_from_one(words: Words, max_len: int) -> dict[Ids, int]:
+    return {s: n + 1 for s, n in growing_prefix(words, max_len).items()}
+
+
+@is_wrong("first-word-only")
+def first_word(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(islice(words, 1), max_len)
+
+
+@is_wrong("last-word-only")
+def last_word(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(list(words)[-1:], max_len)
+
+
+@is_wrong("first-prefix-only")
+def first_prefix(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(islice(words, 1), 1)
+
+
+@is_wrong("limits-the-words")
+def cuts_the_list_of_words(words: Words, max_len: int) -> dict[Ids, int]:
+    return sliced(islice(words, max_len), lambda size: range(1, size + 1))
+
+
+@is_wrong("reads-twice")
+def measures_the_words_first(words: Words, max_len: int) -> dict[Ids, int]:
+    return growing_prefix(words, max_len) if list(words) else {}
+
+
+@is_wrong("needs-a-list")
+def indexes_the_words(words: Words, max_len: int) -> dict[Ids, int]:
+    listed: Any = words
+    return growing_prefix([listed[i] for i in range(len(listed))], max_len)
+
+
+@is_wrong("suffixes")
+def tails(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(w[n:]) for w in words for n in range(1, min(len(w), max_len) + 1))
+
+
+@is_wrong("suffixes")
+def tails_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter(tuple(w[n:]) for w in words for n in range(min(len(w), max_len)))
+
+
+@is_wrong("single-ids")
+def each_id_alone(words: Words, max_len: int) -> dict[Ids, int]:
+    return Counter((token,) for word in words for token in word[:max_len])
+
+
+@is_wrong("ids-as-keys")
+def plain_ids(words: Words, max_len: int) -> Any:
+    return Counter(token for word in words for token in word[:max_len])
+
+
+@is_wrong("ids-as-keys")
+def updates_with_the_tuple(words: Words, max_len: int) -> Any:
+    return Counter(chain(*Counter(growing_prefix(words, max_len)).elements()))
+
+
+@is_wrong("not-counted")
+def lists_the_prefixes(words: Words, max_len: int) -> Any:
+    return [tuple(w[:n]) for w in words for n in range(1, min(len(w), max_len) + 1)]
+
+
+@is_wrong("list-as-key")
+def lists_as_keys(words: Words, max_len: int) -> Any:
+    return Counter(w[:n] for w in words for n in range(1, min(len(w), max_len) + 1))

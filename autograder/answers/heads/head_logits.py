@@ -1,0 +1,245 @@
+"""Assignment 03: `head_logits`."""
+
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear, normalize
+
+from autograder.answers import valid, wrong
+
+is_wrong, is_valid = partial(wrong, "head_logits"), valid("head_logits")
+
+
+def plus(scores: Tensor, bias: Tensor | None) -> Tensor:
+    return scores if bias is None else scores + bias
+
+
+@is_valid
+def by_linear(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias)
+
+
+@is_valid
+def by_einsum(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.einsum("...d,vd->...v", hidden, weight) + (0 if bias is None else bias)
+
+
+@is_wrong("columns", "transpose")
+def no_transpose(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight.T, bias)
+
+
+@is_wrong("square-columns")
+def transposes_only_when_it_must(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight.T if len(weight) == hidden.shape[-1] else weight, bias)
+
+
+@is_wrong("reshapes")
+def reshapes_the_weight(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.reshape(weight.shape[1], -1), bias)
+
+
+@is_wrong("weight-first")
+def weight_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(weight @ hidden, bias)
+
+
+@is_wrong("weight-first")
+def dot_by_dot(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.stack([torch.dot(hidden, row) for row in weight]), bias)
+
+
+@is_wrong("weight-first")
+def sums_each_product_whole(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.stack([(hidden * row).sum() for row in weight]), bias)
+
+
+@is_wrong("weight-first", "missing-dimension")
+def broadcasts_one_state(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus((hidden * weight).sum(-1), bias)
+
+
+@is_wrong("tokens-first")
+def tokens_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(weight @ hidden.permute(*reversed(range(hidden.dim()))), bias)
+
+
+@is_wrong("tokens-first", "wrong-axis")
+def stacks_tokens_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.stack([hidden @ row for row in weight]), bias)
+
+
+@is_wrong("tokens-first")
+def bias_inside_tokens_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).movedim(-1, 0)
+
+
+@is_wrong("tensor.fixed-rank")
+def transposes_twice(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus((weight @ hidden.t()).t(), bias)
+
+
+@is_wrong("no-sum")
+def elementwise(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden * weight, bias)
+
+
+@is_wrong("no-sum", "elementwise-or-matrix")
+def elementwise_transposed(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden * weight.T, bias)
+
+
+@is_wrong("one-sum")
+def one_sum(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus((hidden * weight).sum(), bias)
+
+
+@is_wrong("mean", "wrong-function")
+def mean_of_products(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus((hidden[..., None, :] * weight).mean(-1), bias)
+
+
+@is_wrong("cosine")
+def cosines(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(normalize(hidden, dim=-1), normalize(weight, dim=-1), bias)
+
+
+@is_wrong("scaled")
+def scaled(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.T / weight.shape[1] ** 0.5, bias)
+
+
+@is_wrong("no-bias", "not-passed-on")
+def drops_the_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight)
+
+
+@is_wrong("subtracts-bias")
+def subtracts_the_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, None if bias is None else -bias)
+
+
+@is_wrong("multiplies-bias")
+def multiplies_by_the_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight) * (1 if bias is None else bias)
+
+
+@is_wrong("bias-repeated")
+def bias_twice(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(linear(hidden, weight, bias), bias)
+
+
+@is_wrong("bias-repeated")
+def bias_in_the_sum(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, None if bias is None else bias * weight.shape[1])
+
+
+@is_wrong("bias-first")
+def bias_on_the_weight(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return hidden @ plus(weight.T, bias)
+
+
+@is_wrong("bias-first")
+def bias_on_the_state(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden, bias) @ weight.T
+
+
+@is_wrong("bias-by-position")
+def bias_as_a_column(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.T, None if bias is None else bias[:, None])
+
+
+@is_wrong("one-bias")
+def first_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.T, None if bias is None else bias[0])
+
+
+@is_wrong("one-bias")
+def summed_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.T, None if bias is None else bias.sum())
+
+
+@is_wrong("only-bias")
+def bias_alone(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return hidden @ weight.T if bias is None else bias.clone()
+
+
+@is_wrong("needs-bias", "used-none")
+def always_adds(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return hidden @ weight.T + bias  # type: ignore[operator]
+
+
+@is_wrong("truthiness")
+def truth_of_the_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias if bias else None)
+
+
+@is_wrong("probabilities", "needless-softmax")
+def applies_softmax(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).softmax(-1)
+
+
+@is_wrong("log-probabilities", "needless-softmax")
+def applies_log_softmax(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).log_softmax(-1)
+
+
+@is_wrong("activation", "needless-call")
+def applies_relu(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).relu()
+
+
+@is_wrong("activation")
+def applies_sigmoid(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).sigmoid()
+
+
+@is_wrong("best-token")
+def best_token(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).argmax(-1)
+
+
+@is_wrong("last-position")
+def last_position_only(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden[:, -1] if hidden.dim() == 3 else hidden, weight, bias)
+
+
+@is_wrong("last-position")
+def last_of_any_positions(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden[..., -1, :] if hidden.dim() > 1 else hidden, weight, bias)
+
+
+@is_wrong("matrix-only")
+def matrices_only(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return by_einsum(hidden, weight, bias) if hidden.dim() == 2 else torch.mm(hidden, weight.T)
+
+
+@is_wrong("three-dimensions-only")
+def three_dimensions_only(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.einsum("btd,vd->btv", hidden, weight), bias)
+
+
+@is_wrong("tensor.batch-only")
+def needs_a_batch(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.stack([linear(state, weight) for state in hidden]), bias)
+
+
+@is_wrong("flattens")
+def flattens(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden.reshape(-1, weight.shape[1]), weight, bias)
+
+
+@is_wrong("squeezes", "needless-call")
+def squeezes(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).squeeze()
+
+
+@is_wrong("float32-only")
+def float_state(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden.float(), weight, bias)
+
+
+@is_wrong("tensor.precision")
+def through_float32(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(linear(hidden.float(), weight.float()).to(hidden.dtype), bias)

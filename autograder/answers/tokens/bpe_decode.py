@@ -1,0 +1,155 @@
+"""Assignment 01: `bpe_decode`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from autograder.answers import valid, wrong
+from autograder.answers.tokens import variants
+from autograder.answers.tokens.merge_pair import Pair
+
+
+def spelled(ids: list[int], merges: list[Pair]) -> bytes:
+    return b"".join(bytes([i]) if i < 256 else spelled(list(merges[i - 256]), merges) for i in ids)
+
+
+@valid("bpe_decode")
+def by_recursion(ids: list[int], merges: list[Pair]) -> str:
+    return spelled(ids, merges).decode("utf-8", "replace")
+
+
+@wrong("bpe_decode", "piece-by-piece")
+def token_by_token(ids: list[int], merges: list[Pair]) -> str:
+    return "".join(by_recursion([token], merges) for token in ids)
+
+
+@wrong("bpe_decode", "byte-is-character")
+def as_latin_1(ids: list[int], merges: list[Pair]) -> str:
+    return spelled(ids, merges).decode("latin-1")
+
+
+@wrong("bpe_decode", "strict")
+def fails_on_broken_bytes(ids: list[int], merges: list[Pair]) -> str:
+    return spelled(ids, merges).decode()
+
+
+@wrong("bpe_decode", "drops-broken")
+def drops_broken_bytes(ids: list[int], merges: list[Pair]) -> str:
+    return spelled(ids, merges).decode(errors="ignore")
+
+
+@wrong("bpe_decode", "nested")
+def one_level_only(ids: list[int], merges: list[Pair]) -> str:
+    return bytes(b for i in ids for b in (merges[i - 256] if i > 255 else [i])).decode(errors="replace")
+
+
+@wrong("bpe_decode", "swapped-halves")
+def swaps_the_pair(ids: list[int], merges: list[Pair]) -> str:
+    return by_recursion(ids, [(right, left) for left, right in merges])
+
+
+@wrong("bpe_decode", "strips")
+def strips_the_result(ids: list[int], merges: list[Pair]) -> str:
+    return by_recursion(ids, merges).strip()
+
+
+def by_a_table(
+    ids: list[int],
+    merges: list[Pair],
+    byte: Callable[[int], bytes] = lambda value: bytes([value]),
+    size: int = 256,
+    join: Callable[[bytes, bytes], bytes] = bytes.__add__,
+    glue: Callable[[list[bytes]], bytes] = b"".join,
+    read: Callable[[bytes], Any] = lambda data: data.decode(errors="replace"),
+) -> Any:
+    table = [byte(value) for value in range(size)]
+    for left, right in merges:
+        table.append(join(table[left], table[right]))
+    return read(glue([table[token] for token in ids]))
+
+
+def all_or_nothing(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return "\ufffd"
+
+
+def byte_by_byte(data: bytes) -> str:
+    return "".join(bytes([value]).decode(errors="replace") for value in data)
+
+
+mistake = variants("bpe_decode", by_a_table)
+mistake("zero_bytes", "zero-bytes", byte=bytes)
+mistake("digits", "digits", byte=lambda value: str(value).encode())
+mistake("table_of_characters", "byte-is-character", byte=lambda value: chr(value).encode())
+mistake("table_of_255", "numbering", size=255)
+mistake("table_of_257", "numbering", size=257, byte=lambda value: bytes([value % 256]))
+mistake("left_half_only", "one-half", join=lambda left, right: left)
+mistake("right_half_only", "one-half", join=lambda left, right: right)
+mistake("left_half_twice", "one-half", join=lambda left, right: left + left)
+mistake("merges_skipped", "drops-merged", join=lambda left, right: b"")
+mistake("with_spaces", "spaces", glue=b" ".join)
+mistake("first_token_only", "one-token", glue=lambda pieces: b"".join(pieces[:1]))
+mistake("last_token_only", "one-token", glue=lambda pieces: b"".join(pieces[-1:]))
+mistake("tokens_backwards", "backwards", glue=lambda pieces: b"".join(pieces[::-1]))
+mistake("bytes_backwards", "backwards", read=lambda data: data[::-1].decode(errors="replace"))
+mistake("not_decoded", "not-decoded", read=bytes)
+mistake("list_of_bytes", "not-decoded", read=list)
+mistake("str_of_bytes", "str-of-bytes", read=str)
+mistake("list_of_characters", "not-joined", read=lambda data: list(data.decode(errors="replace")))
+mistake("each_byte_alone", "piece-by-piece", read=byte_by_byte)
+mistake("as_ascii", "piece-by-piece", read=lambda data: data.decode("ascii", "replace"))
+mistake("drops_the_mark", "byte-order-mark", read=lambda data: data.decode("utf-8-sig", "replace"))
+mistake("backslashes", "other-replacement", read=lambda data: data.decode(errors="backslashreplace"))
+mistake(
+    "question_marks", "other-replacement", read=lambda x: x.decode(errors="replace").replace("\ufffd", "?")
+)
+mistake("one_mark_for_the_text", "all-or-nothing", read=all_or_nothing)
+mistake("end_stripped", "strips", read=lambda data: data.decode(errors="replace").rstrip())
+mistake("start_stripped", "strips", read=lambda data: data.decode(errors="replace").lstrip())
+mistake("zeros_dropped", "drops-zero", glue=lambda pieces: b"".join(pieces).replace(b"\0", b""))
+
+
+def expand(
+    ids: list[int],
+    merges: list[Pair],
+    is_byte: Callable[[int], bool] = lambda token: token < 256,
+    levels: int = 100,
+) -> str:
+    for _ in range(min(levels, len(merges) + 1)):
+        ids = [part for token in ids for part in ([token] if is_byte(token) else merges[token - 256])]
+    return bytes(ids).decode(errors="replace")
+
+
+mistake = variants("bpe_decode", expand)
+mistake("two_levels_only", "nested", levels=2)
+mistake("merges_unused", "merged-as-byte", levels=0)
+mistake("byte_256", "boundary-256", is_byte=lambda token: token <= 256)
+mistake("merge_255", "boundary-255", is_byte=lambda token: token < 255)
+
+
+@wrong("bpe_decode", "nested")
+def oldest_merge_first(ids: list[int], merges: list[Pair]) -> str:
+    for new_id, pair in enumerate(merges, 256):
+        ids = [part for token in ids for part in (pair if token == new_id else [token])]
+    return bytes(ids).decode(errors="replace")
+
+
+@wrong("bpe_decode", "merged-as-character")
+def chr_of_each_id(ids: list[int], merges: list[Pair]) -> str:
+    return "".join(map(chr, ids))
+
+
+@wrong("bpe_decode", "piece-by-piece")
+def each_token_strictly(ids: list[int], merges: list[Pair]) -> str:
+    return "".join(spelled([token], merges).decode() for token in ids)
+
+
+@wrong("bpe_decode", "piece-by-piece")
+def each_token_or_a_mark(ids: list[int], merges: list[Pair]) -> str:
+    return "".join(all_or_nothing(spelled([token], merges)) for token in ids)
+
+
+@wrong("bpe_decode", "no-ids")
+def fails_when_empty(ids: list[int], merges: list[Pair]) -> str:
+    return by_recursion([ids[0], *ids[1:]], merges)

@@ -1,0 +1,227 @@
+"""Assignment 01: `segmentations`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from autograder.answers import valid, wrong
+from autograder.answers.tokens import variants
+
+
+@valid("segmentations")
+def by_a_table(word: str, vocab: list[str]) -> list[list[str]]:
+    table: list[list[list[str]]] = [[[]]]
+    for end in range(1, len(word) + 1):
+        last = [(start, word[start:end]) for start in range(end) if word[start:end] in vocab]
+        table.append([[*head, token] for start, token in last for head in table[start]])
+    return table[-1]
+
+
+@valid("segmentations")
+def by_a_stack(word: str, vocab: list[str]) -> list[list[str]]:
+    found, stack = set(), [(0, tuple[str, ...]())]
+    while stack:
+        at, tokens = stack.pop()
+        if at == len(word):
+            found.add(tokens)
+        stack += [(at + len(t), (*tokens, t)) for t in vocab if word.startswith(t, at)]
+    return [list(tokens) for tokens in found]
+
+
+@wrong("segmentations", "one-at-most")
+def first_only(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word, vocab)[:1]
+
+
+@wrong("segmentations", "cut-short")
+def first_hundred(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word, vocab)[:100]
+
+
+@wrong("segmentations", "one-at-most")
+def greedy_only(word: str, vocab: list[str]) -> list[list[str]]:
+    return search(word, vocab, starts=lambda word, vocab: prefixes(word, vocab)[-1:])
+
+
+@wrong("segmentations", "repeats")
+def repeats_with_the_vocabulary(word: str, vocab: list[str]) -> list[list[str]]:
+    starts = [token for token in vocab if word.startswith(token)]
+    return (
+        [[t, *rest] for t in starts for rest in repeats_with_the_vocabulary(word[len(t) :], vocab)]
+        if word
+        else [[]]
+    )
+
+
+@wrong("segmentations", "partial")
+def accepts_a_partial_cover(word: str, vocab: list[str]) -> list[list[str]]:
+    starts = {token for token in vocab if word.startswith(token)}
+    return [[t, *rest] for t in starts for rest in accepts_a_partial_cover(word[len(t) :], vocab)] or [[]]
+
+
+@wrong("segmentations", "token-once")
+def uses_each_token_once(word: str, vocab: list[str]) -> list[list[str]]:
+    return [s for s in by_a_table(word, vocab) if len(set(s)) == len(s)]
+
+
+@wrong("segmentations", "no-whole-word")
+def never_the_whole_word(word: str, vocab: list[str]) -> list[list[str]]:
+    return [s for s in by_a_table(word, vocab) if len(s) > 1]
+
+
+@wrong("segmentations", "length-limit")
+def short_tokens_only(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word, [token for token in vocab if len(token) <= 20])
+
+
+@wrong("segmentations", "any-character")
+def any_character_is_a_token(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word, [*vocab, *word])
+
+
+@wrong("segmentations", "lower-case")
+def lowercases(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word.lower(), vocab)
+
+
+@wrong("segmentations", "order-ignored")
+def one_for_each_set_of_tokens(word: str, vocab: list[str]) -> list[list[str]]:
+    return list({tuple(sorted(s)): s for s in by_a_table(word, vocab)}.values())
+
+
+@wrong("segmentations", "empty-spelling")
+def empty_spelling_for_none(word: str, vocab: list[str]) -> list[list[str]]:
+    return by_a_table(word, vocab) or [[]]
+
+
+def prefixes(word: str, vocab: list[str]) -> list[str]:
+    return [word[:end] for end in range(1, len(word) + 1) if word[:end] in vocab]
+
+
+def listed(word: str, vocab: list[str]) -> list[str]:
+    return [token for token in dict.fromkeys(vocab) if word.startswith(token)]
+
+
+def inside(word: str, vocab: list[str]) -> list[str]:
+    return [token for token in dict.fromkeys(vocab) if token in word]
+
+
+def search(
+    word: str,
+    vocab: list[str],
+    starts: Callable[[str, list[str]], list[str]] = prefixes,
+    rest: Callable[[str, str], str] = lambda word, token: word[len(token) :],
+    join: Callable[[str, Any], Any] = lambda token, tail: [token, *tail],
+    keep: Callable[[list[Any]], list[Any]] = list,
+    at_the_end: Iterable[Any] = ([],),
+    stops_at_a_token: bool = False,
+) -> list[Any]:
+    def spell(left: str) -> list[Any]:
+        if not left:
+            return list(at_the_end)
+        if stops_at_a_token and left in vocab:
+            return [[left]]
+        return keep([join(token, tail) for token in starts(left, vocab) for tail in spell(rest(left, token))])
+
+    return spell(word)
+
+
+def unbroken(word: str, vocab: list[str]) -> list[str]:
+    return [token for length, token in enumerate(prefixes(word, vocab), 1) if len(token) == length]
+
+
+mistake = variants("segmentations", search)
+mistake("no_base_spelling", "finds-none", at_the_end=[])
+mistake("empty_token_at_the_end", "empty-token", at_the_end=[[""]])
+mistake("returns_a_token_at_once", "stops-at-a-token", stops_at_a_token=True)
+mistake("first_found", "one-at-most", keep=lambda found: found[:1])
+mistake("last_found", "one-at-most", keep=lambda found: found[-1:])
+mistake("first_found_in_the_list", "one-at-most", starts=listed, keep=lambda found: found[:1])
+mistake("shortest_start_only", "one-at-most", starts=lambda word, vocab: prefixes(word, vocab)[:1])
+mistake("first_listed_start_only", "one-at-most", starts=lambda word, vocab: listed(word, vocab)[:1])
+mistake("last_listed_start_only", "one-at-most", starts=lambda word, vocab: listed(word, vocab)[-1:])
+mistake("first_entry_only", "first-entry", starts=lambda word, vocab: listed(word, vocab[:1]))
+mistake("single_characters_only", "single-characters", starts=lambda word, vocab: prefixes(word[0], vocab))
+mistake(
+    "one_tail_each", "one-for-each-start", keep=lambda found: list({s[0]: s for s in found[::-1]}.values())
+)
+mistake("last_tail_each", "one-for-each-start", keep=lambda found: list({s[0]: s for s in found}.values()))
+mistake("breaks_at_a_miss", "needs-prefixes", starts=unbroken)
+mistake("two_tokens_at_most", "two-at-most", keep=lambda found: [s for s in found if len(s) <= 2])
+mistake("token_anywhere", "anywhere", starts=inside)
+mistake("token_anywhere_cut_out", "anywhere", starts=inside, rest=lambda word, t: word.replace(t, "", 1))
+mistake("rest_by_lstrip", "removes-too-much", rest=str.lstrip)
+mistake("rest_by_strip", "removes-too-much", rest=str.strip)
+mistake("rest_by_replace", "removes-too-much", rest=lambda word, token: word.replace(token, ""))
+mistake("rest_one_too_short", "skips-a-character", rest=lambda word, token: word[len(token) + 1 :])
+mistake("rest_after_one_character", "moves-by-one", rest=lambda word, token: word[1:])
+mistake("token_put_last", "backwards", join=lambda token, tail: [*tail, token])
+mistake("token_left_out", "empty-lists", join=lambda token, tail: tail)
+mistake("tail_as_one_item", "nested", join=lambda token, tail: [token, tail])
+mistake("token_in_characters", "characters", join=lambda token, tail: [*token, *tail])
+mistake("joined_strings", "strings", join=lambda token, tail: token + "".join(tail))
+mistake("tuples", "symptom.list-or-tuple", join=lambda token, tail: (token, *tail))
+
+
+@wrong("segmentations", "flat")
+def flat(word: str, vocab: list[str]) -> list[str]:
+    return [token for tokens in search(word, vocab) for token in tokens]
+
+
+@wrong("segmentations", "flat")
+def one_bare_spelling(word: str, vocab: list[str]) -> list[str]:
+    return next(iter(search(word, vocab)), [])
+
+
+@wrong("segmentations", "nested")
+def all_tails_at_once(word: str, vocab: list[str]) -> list[Any]:
+    return [[t, *all_tails_at_once(word[len(t) :], vocab)] for t in prefixes(word, vocab)] if word else [[]]
+
+
+@wrong("segmentations", "nested")
+def all_tails_with_no_base(word: str, vocab: list[str]) -> list[Any]:
+    return [[t, *all_tails_with_no_base(word[len(t) :], vocab)] for t in prefixes(word, vocab)]
+
+
+@wrong("segmentations", "two-at-most")
+def cuts_once(word: str, vocab: list[str]) -> list[list[str]]:
+    return [s for s in search(word, vocab) if len(s) == 2]
+
+
+@wrong("segmentations", "none-for-empty")
+def none_for_no_spelling(word: str, vocab: list[str]) -> list[list[str]] | None:
+    return search(word, vocab) or None
+
+
+@wrong("segmentations", "stripped")
+def strips_the_word(word: str, vocab: list[str]) -> list[list[str]]:
+    return search(word.strip(), vocab)
+
+
+def backtrack(
+    word: str,
+    vocab: list[str],
+    starts: Callable[[str, list[str]], list[str]] = prefixes,
+    stored: Callable[[list[str]], list[str]] = list,
+    pops: bool = True,
+) -> list[list[str]]:
+    found: list[list[str]] = []
+    path: list[str] = []
+
+    def visit(left: str) -> None:
+        if not left:
+            found.append(stored(path))
+        for token in starts(left, vocab):
+            path.append(token)
+            visit(left[len(token) :])
+            if pops:
+                path.pop()
+
+    visit(word)
+    return found
+
+
+mistake = variants("segmentations", backtrack)
+mistake("stores_the_path_itself", "empty-lists", stored=lambda path: path)
+mistake("never_pops", "leftovers", pops=False)
+mistake("never_pops_by_the_list", "leftovers", starts=listed, pops=False)
+mistake("never_pops_or_copies", "leftovers", stored=lambda path: path, pops=False)

@@ -1,0 +1,256 @@
+"""Assignment 01: `train_bpe`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from autograder.answers import valid, wrong
+from autograder.answers.tokens import variants
+from autograder.answers.tokens.count_pairs import by_index, in_steps_of_two, skips_overlaps
+from autograder.answers.tokens.merge_pair import (
+    Pair,
+    by_skipping,
+    first_only,
+    from_the_right,
+    keeps_the_second_id,
+    loses_the_last_id,
+    never_at_the_end,
+    walk,
+)
+
+Counts = dict[Pair, int]
+
+
+def train(
+    ids: list[int],
+    rounds: int,
+    count: Callable[[list[int]], Counts] = by_index,
+    pick: Callable[[Counts], Pair] = lambda counts: max(sorted(counts), key=counts.__getitem__),
+    merge: Callable[[list[int], Pair, int], list[int]] = by_skipping,
+    least: int = 2,
+) -> list[Pair]:
+    """Training whose parts can be swapped for wrong ones."""
+    merges: list[Pair] = []
+    while len(merges) < rounds and max((counts := count(ids)).values(), default=0) >= least:
+        merges.append(pick(counts))
+        ids = merge(ids, merges[-1], 255 + len(merges))
+    return merges
+
+
+@valid("train_bpe")
+def on_lists(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds)
+
+
+@wrong("train_bpe", "code-points")
+def on_characters(text: str, rounds: int) -> list[Pair]:
+    return train(list(map(ord, text)), rounds)
+
+
+@wrong("train_bpe", "tie-first-seen")
+def ties_to_the_first_seen(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds, pick=lambda counts: max(counts, key=counts.__getitem__))
+
+
+@wrong("train_bpe", "tie-last-seen")
+def ties_to_the_last_seen(text: str, rounds: int) -> list[Pair]:
+    return train(
+        list(text.encode()), rounds, pick=lambda counts: max(reversed(counts), key=counts.__getitem__)
+    )
+
+
+@wrong("train_bpe", "tie-larger")
+def ties_to_the_larger(text: str, rounds: int) -> list[Pair]:
+    return train(
+        list(text.encode()), rounds, pick=lambda counts: max(counts, key=lambda pair: (counts[pair], pair))
+    )
+
+
+@wrong("train_bpe", "tie-in-part")
+def ties_by_the_first_id(text: str, rounds: int) -> list[Pair]:
+    return train(
+        list(text.encode()),
+        rounds,
+        pick=lambda counts: min(counts, key=lambda pair: (-counts[pair], pair[0])),
+    )
+
+
+@wrong("train_bpe", "no-overlaps")
+def counts_without_overlaps(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds, count=skips_overlaps)
+
+
+@wrong("train_bpe", "from-the-right")
+def merges_from_the_right(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds, merge=from_the_right)
+
+
+@wrong("train_bpe", "numbering", "off-by-one")
+def ids_from_257(text: str, rounds: int) -> list[Pair]:
+    return train(
+        list(text.encode()), rounds, merge=lambda ids, pair, new_id: by_skipping(ids, pair, new_id + 1)
+    )
+
+
+@wrong("train_bpe", "never-stops")
+def merges_single_occurrences(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds, least=1)
+
+
+@wrong("train_bpe", "needs-three")
+def needs_three_occurrences(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), rounds, least=3)
+
+
+@wrong("train_bpe", "splits-words")
+def splits_at_spaces(text: str, rounds: int) -> list[Pair]:
+    return train(
+        list(text.encode()),
+        rounds,
+        count=lambda ids: {pair: n for pair, n in by_index(ids).items() if 32 not in pair},
+    )
+
+
+@wrong("train_bpe", "counts-once")
+def counts_only_once(text: str, rounds: int) -> list[Pair]:
+    counts = by_index(list(text.encode()))
+    return sorted((pair for pair in counts if counts[pair] > 1), key=lambda pair: (-counts[pair], pair))[
+        :rounds
+    ]
+
+
+@wrong("train_bpe", "one-too-many", "off-by-one")
+def one_round_too_many(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text, rounds + 1)
+
+
+@wrong("train_bpe", "strips")
+def trains_on_stripped_text(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text.strip(), rounds)
+
+
+@wrong("train_bpe", "lower-case")
+def trains_on_lower_case(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text.lower(), rounds)
+
+
+def learn(
+    text: str,
+    rounds: int,
+    start: Callable[[str], Iterable[int]] = str.encode,
+    new_id: Callable[[int, list[int]], int] = lambda number, ids: 256 + number,
+    count: Callable[[list[int]], Counts] = by_index,
+    rank: Callable[[Pair, int], Any] = lambda pair, times: (-times, pair),
+    stop: Callable[[Counts], bool] = lambda counts: max(counts.values(), default=0) < 2,
+    merge: Callable[[list[int], Pair, int], list[int]] = by_skipping,
+    stopped: Callable[[list[Pair]], Any] = list,
+    result: Callable[[list[Pair]], Any] = list,
+    forgets: bool = True,
+    goes_on: bool = True,
+) -> Any:
+    ids, counts = list(start(text)), Counter[Pair]()
+    merges: list[Pair] = []
+    for number in range(rounds):
+        if forgets:
+            counts.clear()
+        counts.update(count(ids))
+        if stop(counts):
+            return result(stopped(merges))
+        merges.append(min(counts, key=lambda pair: rank(pair, counts[pair])))
+        ids = merge(ids if goes_on else list(start(text)), merges[-1], new_id(number, ids))
+    return result(merges)
+
+
+mistake = variants("train_bpe", learn)
+mistake("ties_by_the_sum", "tie-other", rank=lambda pair, times: (-times, sum(pair)))
+mistake("ties_by_the_sum_first", "tie-other", rank=lambda pair, times: (-times, sum(pair), pair))
+mistake("ties_as_text", "tie-other", rank=lambda pair, times: (-times, str(pair)))
+mistake("ties_backwards", "tie-other", rank=lambda pair, times: (-times, pair[::-1]))
+mistake("ties_by_the_second_id", "tie-other", rank=lambda pair, times: (-times, pair[1]))
+mistake("ties_half_turned", "tie-in-part", rank=lambda pair, times: (-times, pair[0], -pair[1]))
+mistake("rarest_pair", "rarest", rank=lambda pair, times: (times, pair))
+mistake("rarest_repeated_pair", "rarest", rank=lambda pair, times: (times < 2, times, pair))
+mistake("greatest_pair", "ignores-counts", rank=lambda pair, times: (-pair[0], -pair[1]))
+mistake("smallest_pair", "ignores-counts", rank=lambda pair, times: pair)
+mistake("smallest_repeated_pair", "ignores-counts", rank=lambda pair, times: (times < 2, pair))
+mistake("always_256", "same-id", new_id=lambda number, ids: 256)
+mistake("ids_from_255", "numbering", new_id=lambda number, ids: 255 + number)
+mistake("ids_from_0", "numbering", new_id=lambda number, ids: number)
+mistake("ids_from_1", "numbering", new_id=lambda number, ids: number + 1)
+mistake("id_after_the_largest", "numbering", new_id=lambda number, ids: max(ids) + 1)
+mistake("result_of_the_merge_dropped", "never-applies", merge=lambda ids, pair, new_id: ids)
+mistake("merges_the_original", "starts-over", goes_on=False)
+mistake("counts_pile_up", "old-counts", forgets=False)
+mistake("merges_one_occurrence", "merges-once", merge=first_only)
+mistake("merge_keeps_the_second_id", "merge-keeps-second", merge=keeps_the_second_id)
+mistake("merge_in_a_short_for_loop", "merge-keeps-second", merge=partial(walk, skip=1, margin=1))
+mistake("merge_loses_the_last_id", "end-of-the-ids", merge=loses_the_last_id)
+mistake("merge_stops_short", "end-of-the-ids", merge=never_at_the_end)
+mistake("last_pair_not_counted", "end-of-the-ids", count=lambda ids: by_index(ids[:-1]))
+mistake("counts_in_twos", "steps-of-two", count=in_steps_of_two)
+mistake(
+    "merge_looks_past_the_end",
+    "past-the-end",
+    merge=partial(walk, found=lambda two, pair: two[0] == pair[0] and two[1] == pair[1]),
+)
+mistake("max_of_no_counts", "no-pairs", stop=lambda counts: max(counts.values()) < 2)
+mistake("no_stop_at_all", "never-stops", stop=lambda counts: False)
+mistake("stops_by_the_number_of_pairs", "never-stops", stop=lambda counts: len(counts) < 2)
+mistake("stops_at_once", "learns-nothing", stop=lambda counts: True)
+mistake("stops_with_nothing", "stop-loses-merges", stopped=lambda merges: [])
+mistake("one_round_only", "one-merge", result=lambda merges: merges[:1])
+mistake("last_merge_only", "one-merge", result=lambda merges: merges[-1:])
+mistake("sorted_merges", "reordered", result=sorted)
+mistake("newest_first", "reordered", result=lambda merges: merges[::-1])
+mistake("as_a_dict", "not-pairs", result=lambda merges: {p: i for i, p in enumerate(merges, 256)})
+mistake("with_their_ids", "not-pairs", result=lambda merges: [(p, i) for i, p in enumerate(merges, 256)])
+mistake("new_ids", "not-pairs", result=lambda merges: list(range(256, 256 + len(merges))))
+mistake("pairs_taken_apart", "flat", result=lambda merges: [token for pair in merges for token in pair])
+mistake("spaces_removed", "splits-words", start=lambda text: text.replace(" ", "").encode())
+mistake("words_joined", "splits-words", start=lambda text: "".join(text.split()).encode())
+mistake("end_stripped", "strips", start=lambda text: text.rstrip().encode())
+mistake("start_stripped", "strips", start=lambda text: text.lstrip().encode())
+mistake("ascii_only", "other-encoding", start=lambda text: text.encode("ascii"))
+mistake("ascii_or_nothing", "other-encoding", start=lambda text: text.encode("ascii", "ignore"))
+mistake("latin_1", "other-encoding", start=lambda text: text.encode("latin-1"))
+mistake("bytes_of_code_points", "other-encoding", start=lambda text: bytes(map(ord, text)))
+
+
+@wrong("train_bpe", "one-too-few", "off-by-one")
+def one_round_too_few(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text, rounds - 1)
+
+
+@wrong("train_bpe", "no-limit", "hard-coded")
+def ignores_the_limit(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text, len(text))
+
+
+@wrong("train_bpe", "zero-merges")
+def tests_the_limit_afterwards(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text, rounds or len(text))
+
+
+@wrong("train_bpe", "zero-merges")
+def at_least_one_merge(text: str, rounds: int) -> list[Pair]:
+    return on_lists(text, rounds or 1)
+
+
+@wrong("train_bpe", "stops-late")
+def records_before_it_stops(text: str, rounds: int) -> list[Pair]:
+    return train(list(text.encode()), min(rounds, len(on_lists(text, rounds)) + 1), least=1)
+
+
+@wrong("train_bpe", "none-at-the-stop")
+def bare_return(text: str, rounds: int) -> list[Pair] | None:
+    merges = on_lists(text, rounds)
+    return merges if len(merges) == rounds else None
+
+
+@wrong("train_bpe", "not-pairs")
+def returns_the_ids(text: str, rounds: int) -> list[int]:
+    ids = list(text.encode())
+    for new_id, pair in enumerate(on_lists(text, rounds), 256):
+        ids = by_skipping(ids, pair, new_id)
+    return ids

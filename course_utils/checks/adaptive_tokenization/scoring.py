@@ -1,0 +1,152 @@
+"""`relevance` and `select_tokens`."""
+
+from math import log
+
+from course_utils.checks.adaptive_tokenization.common import Ids, often, sequences, telling_errors
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+
+SCORES = {(1, 2): 1.0, (5, 6): 0.5, (7, 8): 1.5, (3, 4): 2.0}
+DICT_ERRORS = {"relevance.whole-dict": r"unsupported operand type\(s\) for .*'dict'"}
+TUPLE_ERRORS = {
+    "select_tokens.negates-tuple": "bad operand type for unary -: 'tuple'",
+    "select_tokens.compares-tuple": "not supported between instances of 'tuple' and '(int|float)'",
+}
+
+
+@checks("relevance")
+def one_score(probe: Probe) -> None:
+    with telling_errors(DICT_ERRORS):
+        probe({(1, 2): 0.8}, {(1, 2): 0.1}).gives({(1, 2): 1.663553})
+
+
+@checks("relevance")
+def negative_scores(probe: Probe) -> None:
+    probe({(1, 2): 0.25}, {(1, 2): 0.5}).gives({(1, 2): -0.173287})
+
+
+@checks("relevance")
+def zero_scores(probe: Probe) -> None:
+    probe({(1, 2): 0.5}, {(1, 2): 0.5}).gives({(1, 2): 0.0})
+
+
+@checks("relevance")
+def matched_by_key(probe: Probe) -> None:
+    probe({(1, 2): 0.5, (3, 4, 5): 1.0}, {(3, 4, 5): 0.5, (1, 2): 0.25}).gives(
+        {(1, 2): 0.346574, (3, 4, 5): 0.693147}
+    )
+
+
+@checks("relevance")
+def only_in_the_domain(probe: Probe) -> None:
+    probe({(6, 7): 0.3, (1, 2): 0.5}, {(1, 2): 0.25}).gives({(1, 2): 0.346574})
+
+
+@checks("relevance")
+def only_in_the_base(probe: Probe) -> None:
+    probe({(1, 2): 0.5}, {(2, 1): 0.1, (1, 2): 0.25}).gives({(1, 2): 0.346574})
+
+
+@checks("relevance")
+def nothing_shared(probe: Probe) -> None:
+    probe({(1, 2): 0.5}, {(2, 1): 0.5}).gives({})
+    probe({}, {(2, 1): 0.5}).gives({})
+    probe({(1, 2): 0.5}, {}).gives({})
+
+
+@checks("relevance")
+def tiny_probabilities(probe: Probe) -> None:
+    probe({(1, 2): 1.0}, {(1, 2): 1e-13}).gives({(1, 2): 29.933606})
+    probe({(1, 2): 2e-7}, {(1, 2): 1e-7}).gives({(1, 2): 1.386294e-7}, atol=0)
+
+
+@cases("relevance")
+def from_ratios(draw: Draw) -> Case:
+    """One probability is made from the other, by a factor whose logarithm is known."""
+    shared = draw.integer(1, 4) if often(draw, "several") else 1
+    unshared = draw.integer(1, 3) if draw.maybe("unshared") else 0
+    has_any_sign, is_tiny = often(draw, "sign"), draw.maybe("tiny") and draw.maybe("tiny")
+    domain: dict[Ids, float] = {}
+    base: dict[Ids, float] = {}
+    scores: dict[Ids, float] = {}
+    for place, ids in enumerate(sequences(draw, shared + unshared)):
+        high = draw.one_of([0.5, 0.8, 1.0, 0.3, 0.04, 0.9])
+        factor = draw.one_of([1e6, 1e12, 1e9] if is_tiny else [2, 4, 10, 5])
+        low = float(f"{high / factor:.6g}")
+        if place >= shared:
+            draw.one_of([domain, base])[ids] = high
+        elif not has_any_sign or draw.maybe():
+            domain[ids], base[ids], scores[ids] = high, low, high * log(factor)
+        elif draw.integer(0, 2):
+            domain[ids], base[ids], scores[ids] = low, high, -low * log(factor)
+        else:
+            domain[ids], base[ids], scores[ids] = high, high, 0.0
+    p_domain, p_base = dict(draw.shuffled(domain.items())), dict(draw.shuffled(base.items()))
+    atol = 1e-12 if 0 in scores.values() else 0
+    return lambda probe, hint: probe(p_domain, p_base).gives(scores, hint, atol=atol)
+
+
+@checks("select_tokens")
+def highest_first(probe: Probe) -> None:
+    with telling_errors(TUPLE_ERRORS):
+        probe(SCORES, 3).gives([(3, 4), (7, 8), (1, 2)])
+
+
+@checks("select_tokens")
+def fewer_than_n(probe: Probe) -> None:
+    probe(SCORES, 9).gives([(3, 4), (7, 8), (1, 2), (5, 6)])
+
+
+@checks("select_tokens")
+def no_budget(probe: Probe) -> None:
+    probe(SCORES, 0).gives([])
+
+
+@checks("select_tokens")
+def positive_only(probe: Probe) -> None:
+    probe({(1, 2): -5.0, (3, 4): 1.0}, 2).gives([(3, 4)])
+    probe({(1, 2): 0.0, (3, 4): 1e-15}, 2).gives([(3, 4)])
+
+
+@checks("select_tokens")
+def no_candidates(probe: Probe) -> None:
+    probe({(1, 2): -1.0}, 2).gives([])
+    probe({}, 2).gives([])
+
+
+@checks("select_tokens")
+def ties(probe: Probe) -> None:
+    probe({(5, 1): 1.0, (2, 7): 1.0, (9, 0): 1.0}, 2).gives([(2, 7), (5, 1)])
+
+
+@checks("select_tokens")
+def ties_of_any_length(probe: Probe) -> None:
+    scores = {(10, 1): 1.0, (2, 9, 0): 1.0, (20, 20): 3.0, (2, 30): 1.0, (2, 9): 1.0}
+    probe(scores, 5).gives([(20, 20), (2, 9), (2, 9, 0), (2, 30), (10, 1)])
+
+
+@checks("select_tokens")
+def close_scores(probe: Probe) -> None:
+    probe({(1, 2): 1.0, (3, 4): 1.0000000000001}, 1).gives([(3, 4)])
+
+
+@cases("select_tokens")
+def from_a_ranking(draw: Draw) -> Case:
+    """The ranking comes first, and gets scores that fall along it."""
+    levels, has_ties = draw.integer(1, 3) if often(draw, "ranks") else 0, often(draw, "ties")
+    sizes = [draw.integer(1, 3 if levels else 5) if has_ties else 1 for _ in range(levels + 1)]
+    unfit = draw.integer(1, 3) if draw.maybe("non-positive") else 0
+    left = draw.shuffled(sequences(draw, sum(sizes) + unfit))
+    scores = {left.pop(): draw.one_of([-1.0, 0.0, -20.0, -1e-14]) for _ in range(unfit)}
+    ranking: list[Ids] = []
+    score = draw.one_of([1.0, 0.25, 0.004, *([1e-14] if unfit else [])])
+    for size in sizes:
+        tied = sorted(left.pop() for _ in range(size))
+        ranking, scores = tied + ranking, scores | dict.fromkeys(tied, score)
+        score = round(score + draw.one_of([1.0, 0.5, 9.0, 0.25, 0.001]), 3)
+    n = len(ranking) + unfit - draw.integer(0, len(ranking) + unfit - 1)
+    if draw.maybe("budget") and draw.maybe():
+        n = draw.one_of([len(scores) + 1, 0, 100])
+    given = dict(draw.shuffled(scores.items()))
+    return lambda probe, hint: probe(given, n).gives(ranking[:n], hint)

@@ -1,0 +1,154 @@
+"""`train_bpe`."""
+
+from dataclasses import dataclass
+from string import ascii_lowercase, digits, punctuation
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+from course_utils.checks.tokens.drawing import Pair, mostly
+
+SEPARATORS = digits + ascii_lowercase[5:] + punctuation
+# With so few letters, each merge changes the counts of the other pairs, and most rounds have a tie.
+DENSE = {
+    "aaaaaaaaa": [(97, 97), (256, 256)],
+    "ababababababab": [(97, 98), (256, 256), (257, 257)],
+    "cbbabababaaabaaabaabbb": [(97, 98), (97, 256), (97, 257), (98, 98), (256, 256)],
+    "ababbcbabbbcbabaaaabab": [(97, 98), (97, 97), (98, 99), (98, 256), (256, 256), (258, 259)],
+    "bacbbaabbaccabaaacbaaac": [(97, 97), (97, 99), (98, 256), (98, 257), (258, 257)],
+    "bbaabaabaaabbbbabbbbbca": [(98, 98), (97, 97), (97, 256), (98, 257), (258, 256)],
+    "bacbcbbbaaabbabaabbababb": [(98, 97), (98, 256), (97, 257), (99, 98), (258, 256)],
+    "aaaaaabaacbbaabaaababbbb": [(97, 97), (98, 98), (98, 256), (256, 256), (256, 258)],
+    "babbbbcbbbbbbbaaaacaacbaab": [(98, 98), (97, 97), (256, 256), (98, 257), (257, 99)],
+    "aaaabbaaaaabacabaacabcabaa": [(97, 97), (97, 98), (99, 257), (256, 256), (258, 256)],
+    "aaaabaabcaaabbbaabaabcbaba": [(97, 97), (256, 98), (97, 98), (257, 99), (257, 259)],
+    "bbbbaabbabbabbabaaabaaacbb": [(98, 98), (97, 97), (256, 97), (98, 257), (258, 258), (259, 97)],
+}
+
+
+@checks("train_bpe")
+def commonest_pair(probe: Probe) -> None:
+    probe("ababcdcdcd", 1).gives([(99, 100)])
+
+
+@checks("train_bpe")
+def merges_of_merges(probe: Probe) -> None:
+    probe("abc,abc.ab", 2).gives([(97, 98), (256, 99)])
+    probe("abcd,abcd.abc;ab", 3).gives([(97, 98), (256, 99), (257, 100)])
+
+
+@checks("train_bpe")
+def number_of_merges(probe: Probe) -> None:
+    probe("abc,abc.ab", 1).gives([(97, 98)])
+    probe("abab", 0).gives([])
+
+
+@checks("train_bpe")
+def stops_early(probe: Probe) -> None:
+    probe("ab,ab", 5).gives([(97, 98)])
+    probe("abc", 5).gives([])
+
+
+@checks("train_bpe")
+def ties(probe: Probe) -> None:
+    for text in ("cdcd,abab", "abab,cdcd", "acac,abab"):
+        probe(text, 1).gives([(97, 98)])
+    probe("ba,ba.az;az", 1).gives([(97, 122)])
+
+
+@checks("train_bpe")
+def ties_of_merged_ids(probe: Probe) -> None:
+    probe("abc,abc.ab;xy:xy", 2).gives([(97, 98), (120, 121)])
+
+
+@checks("train_bpe")
+def counts_overlaps(probe: Probe) -> None:
+    probe("abab,zzzz", 1).gives([(122, 122)])
+
+
+@checks("train_bpe")
+def merges_from_the_left(probe: Probe) -> None:
+    probe("aaab,aaab", 2).gives([(97, 97), (97, 98)])
+
+
+@checks("train_bpe")
+def text_as_it_is(probe: Probe) -> None:
+    probe("a b,c b", 1).gives([(32, 98)])
+    for text, pair in [(" A,b A", (32, 65)), ("A\n,A\n", (65, 10)), ("\r\n,\r\n", (13, 10))]:
+        probe(text, 1).gives([pair])
+
+
+@checks("train_bpe")
+def utf8_bytes(probe: Probe) -> None:
+    probe("éxé", 1).gives([(195, 169)])
+    probe("€x€", 2).gives([(130, 172), (226, 256)])
+
+
+@checks("train_bpe")
+def no_pair_at_all(probe: Probe) -> None:
+    for text in ("a", ""):
+        probe(text, 5).gives([])
+
+
+@checks("train_bpe")
+def few_letters(probe: Probe) -> None:
+    for text, merges in DENSE.items():
+        probe(text, 20).gives(merges)
+
+
+@dataclass
+class Plant:
+    """A token to plant. `spare` counts its occurrences that no later token is built on."""
+
+    id: int
+    text: str
+    spare: int = 100
+
+
+def planted(draw: Draw) -> tuple[list[str], list[Pair]]:
+    """Merges in the order of their chosen counts, and pieces of text that hold each just that often."""
+    is_odd, has_ties, has_chains = draw.maybe("bytes"), mostly(draw, "ties"), mostly(draw, "chains")
+    letters = [Plant(ord(letter), letter) for letter in (" aA\n\t\0" if is_odd else "abcde")]
+    made: list[Plant] = []
+    merges: list[Pair] = []
+    seams: set[Pair] = set()  # The two bytes that meet in each merge. No other place may have them.
+    pieces: list[str] = []
+    last_rank = (-100, (0, 0))
+
+    def candidate() -> tuple[Pair, Plant, Plant]:
+        if is_odd and draw.integer(0, 3) == 3:
+            first, second = (character := draw.one_of("éßж")).encode()
+            return (first, second), Plant(first, character), Plant(second, "")
+        left, right = (draw.one_of(made if has_chains and made and draw.maybe() else letters) for _ in "lr")
+        return (left.text.encode()[-1], right.text.encode()[0]), left, right
+
+    for count in (4, 3, 3, 2, 2) if has_ties else (5, 4, 3, 2):
+        candidates = draw.several(candidate, 0, 2) if has_ties else draw.several(candidate, count == 2, 1)
+        for seam, left, right in sorted(candidates, key=lambda found: found[0]):
+            needed = 2 * count if left is right else count
+            if seam in seams or (-count, seam) < last_rank or min(left.spare, right.spare) < needed:
+                continue
+            left.spare -= count
+            right.spare -= count
+            seams.add(seam)
+            merges.append((left.id, right.id))
+            last_rank = -count, merges[-1]
+            made.append(Plant(255 + len(merges), left.text + right.text, count))
+            if left is right and left in letters and count < 5 and mostly(draw, "runs"):
+                pieces.append(left.text * (count + 1))
+                made[-1].spare = 0
+    return pieces + [plant.text for plant in made for _ in range(plant.spare)], merges
+
+
+@cases("train_bpe")
+def from_merges(draw: Draw) -> Case | None:
+    """Between the pieces stand separators that occur once each, and so are never merged."""
+    if draw.maybe("dense") and draw.maybe("dense"):
+        text, merges = draw.one_of(list(DENSE.items()))
+    else:
+        pieces, merges = planted(draw)
+        text = "".join(map(str.__add__, ["", *SEPARATORS], draw.shuffled(pieces)))
+    if not merges:
+        return None
+    rounds = len(merges) + (draw.integer(1, 3) if draw.maybe("stop") else -draw.integer(0, len(merges) // 2))
+    return lambda probe, hint: probe(text, rounds).gives(merges[:rounds], hint)

@@ -1,0 +1,265 @@
+"""A slip gets its own cause, and never another's."""
+
+import ast
+import re
+from contextlib import suppress
+
+import pytest
+
+from autograder.answers import known_answers
+from course_utils.checks import CHECKS, Diagnosis, Probe
+from course_utils.checks.evidence import edits, explain, lab
+from course_utils.checks.evidence.expression_edits import Scope
+from course_utils.checks.register import GENERATED, steps
+from course_utils.checks.wording import WORDING, is_cause
+from tests.assignments.typing_in import ROOT, failure_of, notebook_with
+
+RIGHT = {
+    "entropy": "def entropy(probs):\n    return -torch.xlogy(probs, probs).sum(-1)",
+    "softmax": """\
+def softmax(logits, temperature=1.0, dim=-1):
+    if temperature < 0:
+        raise ValueError("negative")
+    if temperature == 0:
+        return torch.zeros_like(logits).scatter(dim, logits.argmax(dim, keepdim=True), 1.0)
+    top = logits.max(dim, keepdim=True).values
+    weights = torch.exp((logits - top) / temperature)
+    return weights / weights.sum(dim, keepdim=True)""",
+    "top_p": """\
+def top_p(logits, p):
+    ranked, order = torch.sort(logits, descending=True)
+    probs = ranked.softmax(-1)
+    drop = probs.cumsum(-1) - probs >= p
+    kept = ranked.masked_fill(drop, -math.inf)
+    return kept.scatter(-1, order, kept)""",
+    "top_k": """\
+def top_k(logits, k):
+    bar = logits.topk(min(k, logits.shape[-1])).values[..., -1:]
+    out = logits.clone()
+    out[out < bar] = -math.inf
+    return out""",
+    "min_p": """\
+def min_p(logits, p):
+    probs = logits.softmax(-1)
+    return logits.masked_fill(probs < p * probs.amax(-1, keepdim=True), -math.inf)""",
+    "generate": """\
+def generate(step, prompt, max_new_tokens, choose, eos_id=None):
+    ids = list(prompt)
+    for _ in range(max_new_tokens):
+        ids.append(choose(step(ids)))
+        if ids[-1] == eos_id:
+            break
+    return ids""",
+    "sample": """\
+def sample(logits, temperature=1.0, generator=None):
+    if temperature == 0:
+        return logits.argmax(-1)
+    rows = (logits / temperature).softmax(-1).reshape(-1, logits.shape[-1])
+    return torch.multinomial(rows, 1, generator=generator).reshape(logits.shape[:-1])""",
+    "nearest": """\
+def nearest(weight, token_id, k):
+    unit = weight / weight.norm(dim=1, keepdim=True)
+    scores = unit @ unit[token_id]
+    scores[token_id] = -math.inf
+    return scores.topk(k).indices""",
+    "merge_pair": """\
+def merge_pair(ids, pair, new_id):
+    out, i = [], 0
+    while i < len(ids):
+        if tuple(ids[i : i + 2]) == pair:
+            out.append(new_id)
+            i += 2
+        else:
+            out.append(ids[i])
+            i += 1
+    return out""",
+    "count_pairs": """\
+def count_pairs(ids):
+    counts = {}
+    for i in range(len(ids) - 1):
+        pair = (ids[i], ids[i + 1])
+        counts[pair] = counts.get(pair, 0) + 1
+    return counts""",
+    "TiedModel": """\
+class TiedModel(nn.Module):
+    def __init__(self, vocab_size, dim, body):
+        super().__init__()
+        self.embedding, self.body = nn.Embedding(vocab_size, dim), body
+        self.head = nn.Linear(dim, vocab_size, bias=False)
+        self.head.weight = self.embedding.weight
+
+    def forward(self, ids):
+        return self.head(self.body(self.embedding(ids)))""",
+}
+# The exercise, the right text and the slip, the cause, and the line that is pointed at.
+FROM_THE_RUN = [
+    ("entropy", ".sum(-1)", ".sum()", "missing-axis", 2),
+    ("entropy", ".sum(-1)", ".sum(0)", "wrong-axis", 2),
+    ("entropy", ".sum(-1)", ".sum(-1, keepdim=True)", "needless-keepdim", 2),
+    ("entropy", ".sum(-1)", ".sum(-1, keepdims=True, size=2)", None, 2),
+    ("entropy", "torch.xlogy", "F.xlogy", "missing-import", 2),
+    ("entropy", "(probs, probs)", "(prob, probs)", "misspelt-name", 2),
+    (
+        "softmax",
+        "logits.max(dim, keepdim=True).values",
+        "__import__('numpy').max(logits)",
+        "numpy-on-tensor",
+        6,
+    ),
+    ("softmax", "torch.exp", "math.exp", "math-on-tensor", 7),
+    ("softmax", ".values", "", "values-and-indices", 7),
+    ("softmax", "sum(dim, keepdim=True)", "sum(dim)", "missing-keepdim", 8),
+    ("softmax", "sum(dim,", "sum(-1,", "fixed-axis", 8),
+    ("softmax", "    return weights /", "    raise NotImplementedError()\n    weights /", "stub-left-in", 8),
+    ("softmax", ", dim=-1)", ", axis=-1)", "undefined-name", 6),
+    (
+        "top_p",
+        "ranked.softmax(-1)\n    drop = probs.cumsum(-1)",
+        "ranked.softmax(-1)\n    drop = ranked.cumsum(-1)",
+        "missing-softmax",
+        4,
+    ),
+    ("top_p", "descending=True", "descending=False", "wrong-order", 2),
+    ("top_k", "out[out < bar] = -math.inf", "out.masked_fill(out < bar, -math.inf)", "dropped-result", 4),
+    ("top_k", "logits.clone()", "logits[:]", "changes-tensor", 4),
+    ("top_k", "logits.clone()", "logits.copy()", "foreign-method", 3),
+    ("top_k", "logits.shape[-1]", "logits.shape(-1)", "not-a-function", 2),
+    ("sample", ".softmax(-1)", "", "missing-softmax", 5),
+    ("sample", ", generator=generator", "", "missing-generator", 5),
+    ("sample", "(rows,", "(probs,", "undefined-name", 5),
+    ("nearest", "dim=1", "dim=0", "wrong-axis", 2),
+    ("count_pairs", "(ids[i], ids[i + 1])", "ids[i : i + 2]", "list-as-key", 5),
+    ("TiedModel", "self.body(", "body(", "missing-self", 9),
+    ("TiedModel", "        super().__init__()\n", "", "super-init", 3),
+]
+FROM_THE_TEXT = [
+    ("generate", "    return ids", "        return ids", "return-in-loop", 7),
+    ("generate", "== eos_id", "is eos_id", "is-for-equals", 5),
+    ("generate", "if ids[-1]", "if eos_id and ids[-1]", "truthiness", 5),
+    ("merge_pair", "tuple(ids[i : i + 2])", "ids[i : i + 2]", "list-for-tuple", 4),
+    ("merge_pair", "            i += 1\n", "", "no-progress", 3),
+    ("merge_pair", "out.append(new_id)", "out.append([new_id])", None, 0),
+    ("count_pairs", "counts.get(pair, 0) + 1", "1", "overwrites", 5),
+    ("count_pairs", "(ids):\n    counts = {}", "(ids, counts={}):", "keeps-state", 0),
+    ("count_pairs", "return counts", "print(counts)", "missing-return", 6),
+    ("entropy", "torch.xlogy(probs, probs).sum(-1)", "sum(torch.xlogy(probs, probs))", "python-reduction", 2),
+]
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """What is found must not depend on the speed of the machine that tests it."""
+    monkeypatch.setattr(lab, "SECONDS", 5)
+    monkeypatch.setattr("course_utils.checks.runner.SECONDS", 1)
+
+
+def slipped(exercise, right, wrong, has_text=True):
+    assert right in RIGHT[exercise]
+    return failure_of(exercise, RIGHT[exercise].replace(right, wrong), has_text)
+
+
+@pytest.mark.parametrize("exercise", RIGHT)
+def test_without_the_slip_it_passes(exercise):
+    assert failure_of(exercise, RIGHT[exercise]) is None
+
+
+@pytest.mark.parametrize(
+    ("exercise", "right", "wrong", "cause", "line", "has_text"),
+    [*((*row, False) for row in FROM_THE_RUN), *((*row, True) for row in FROM_THE_RUN + FROM_THE_TEXT)],
+)
+def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cause, line, has_text):
+    failure = slipped(exercise, right, wrong, has_text)
+    assert failure.cause == f"slip.{cause}" if cause else not is_cause(failure.cause), failure
+    assert re.findall(r"\n  at +line (\d+)", str(failure)) == ([str(line)] if line else [])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "right", "wrong", "words"),
+    [
+        ("top_p", "kept.scatter(-1, order, kept)", "kept", "sorted"),
+        ("min_p", "logits.softmax(-1)", "logits", "logits.*probabilit|probabilit.*logits"),
+        ("generate", "    return ids", "        return ids", "`return`"),
+        ("merge_pair", "tuple(ids[i : i + 2])", "ids[i : i + 2]", "tuple"),
+        ("entropy", "torch.xlogy(probs, probs)", "(probs * probs.clamp(min=1e-30).log2())", "bits"),
+    ],
+)
+def test_a_known_mistake_is_named_by_its_results_alone(exercise, right, wrong, words):
+    failure = slipped(exercise, right, wrong, has_text=False)
+    assert failure.cause.split(".")[0] in (exercise, "filter") and re.search(words, failure.hint), failure
+
+
+def test_to_match_a_mistake_on_one_input_is_not_enough():
+    in_bits_once = (
+        "    if probs.shape == (2,):\n        return torch.tensor(0.811278)\n    return -1.7 * torch"
+    )
+    failure = slipped("entropy", "    return -torch", in_bits_once)
+    assert failure.cause == "entropy.asks.entropy_formula" and failure.hint.endswith("?")
+
+
+def test_the_first_of_two_slips_is_named():
+    naive = """\
+def softmax(x, temperature=1.0, dim=-1):
+    e = (x / temperature).exp()
+    return e / e.sum(dim, True)"""
+    assert failure_of("softmax", naive).cause == "softmax.no-shift"
+
+
+def test_a_hint_is_never_put_beside_an_error():
+    with pytest.raises(Diagnosis) as caught:
+        Probe("entropy", lambda probs: probs["a"])({}).gives(1, "Mind the axis.")
+    assert "Mind the axis." not in str(caught.value) and caught.value.cause == "symptom.key"
+
+
+def test_experiments_leave_the_notebook_as_it_was():
+    source = (
+        RIGHT["count_pairs"]
+        .replace("counts = {}", "counts = {}\n    calls.append(ids)")
+        .replace("- 1)", "- 2)")
+    )
+    names = notebook_with("count_pairs", f"calls = []\n{source}")
+    before = names["count_pairs"].__code__
+    with suppress(AssertionError):
+        names["check"](names["count_pairs"])
+    assert names["count_pairs"].__code__ is before
+    assert all(isinstance(ids, list) for ids in names["calls"])
+
+
+def test_an_edit_that_crashes_python_is_passed_over():
+    """`row.append(row)` is among the edits, and torch.tensor recurses on it without end."""
+    source = """\
+def pad_batch(sequences, pad_id, bos_id, eos_id):
+    rows, masks, longest = [], [], max(map(len, sequences))
+    for seq in sequences:
+        row = list(seq)
+        row.insert(0, bos_id)
+        row.append(eos_id)
+        masks.append([True] * len(row) + [False] * (longest - len(seq)))
+        rows.append(row + [eos_id if len(seq) == 2 else pad_id] * (longest - len(seq)))
+    return torch.tensor(rows), torch.tensor(masks)"""
+    assert "not yet" in str(failure_of("pad_batch", source.replace("pad_id] *", "pad_id + 3] *")))
+
+
+def test_edits_are_made_for_any_code_and_each_has_its_wording_and_its_rank():
+    files = [*ROOT.glob("course_utils/reading/*.py"), *ROOT.glob("autograder/answers/tokens/*.py")]
+    nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
+    definitions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    causes = {cause for node in definitions for cause, _, _ in edits._edits((node,), Scope((), ()))}
+    assert len(causes) > 30 and causes <= {*explain.SHARP, *explain.BLUNT}
+    assert {f"slip.{cause}" for cause in [*explain.SHARP, *explain.BLUNT]} <= WORDING.keys()
+
+
+@pytest.mark.parametrize("exercise", CHECKS)
+def test_each_check_asks_a_question_and_each_known_mistake_has_a_cause(exercise):
+    names = [step.name for step in steps(exercise)]
+    assert GENERATED in names
+    assert all("?" in WORDING[f"{exercise}.asks.{name}"] for name in names if name != GENERATED)
+    for answer in known_answers(exercise):
+        assert answer.kind.name == "VALID" or (answer.causes and set(answer.causes) <= WORDING.keys()), (
+            answer.name
+        )
+
+
+def test_every_id_in_the_code_has_its_wording():
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("course_utils/**/*.py"))
+    used = set(re.findall(r'"((?:slip|symptom|state|row|progress)\.[a-z0-9-]+)"', code))
+    assert len(used) > 80 and used <= WORDING.keys()
