@@ -9,9 +9,11 @@ from course_utils.checks.showing import show
 
 def expect_gradient(trial: Trial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str = "") -> None:
     found = torch.autograd.grad(loss, parameter, allow_unused=True)[0] if loss.requires_grad else None
-    if found is None or not torch.allclose(found.to_dense(), expected, atol=1e-4):
+    if found is not None:
+        found = (found * 1).to_dense()  # By itself, `to_dense` loses a sparse value whose strides are 0.
+    if found is None or not torch.allclose(found, expected, atol=1e-4):
         failure = trial.fault(
             "symptom.no-gradient" if found is None else hint, gradient=show(found), expected=show(expected)
         )
-        failure.seen = found if found is None else found.to_dense()
+        failure.seen = found
         raise failure

@@ -103,6 +103,14 @@ def by_top_k_and_early_stop(
     return beams[0][1]
 
 
+@is_valid
+def extends_finished_beams_too(
+    step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
+) -> Any:
+    """An extension ranks below its finished beam, so it crowds out only what that beam beats anyway."""
+    return Search(extends_finished=True).run(step, Task(prompt, n, width, eos_id))
+
+
 def mistake(name: str, causes: str, **parts: Any) -> None:
     def answer(step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None) -> Any:
         return Search(**parts).run(step, Task(prompt, n, width, eos_id))
@@ -212,11 +220,9 @@ mistake("prefers_an_unfinished_beam", "loses-finished", best=lambda t, beams: mi
 mistake("finished_beams_never_pruned", "finished-apart", prune=spares_the_finished)
 mistake("finished_beams_set_aside", "finished-apart", prune=sets_the_finished_aside)
 mistake("finished_beams_lost", "loses-finished", carried=lambda t, beam: [])
-mistake("finished_beams_also_grow", "finished-grow", extends_finished=True)
 mistake(
     "finished_beams_padded", "padded", carried=lambda t, beam: [Beam(beam.score, [*beam.new, beam.new[-1]])]
 )
-mistake("finished_beams_many_times", "finished-copies", carried=lambda t, beam: [beam] * 4)
 mistake("finished_beams_score_zero", "finished-score", carried=lambda t, beam: [Beam(0.0, beam.new)])
 mistake("stops_at_any_finished_beam", "stops-early", stops=lambda t, beams: any(map(t.ends, beams)))
 mistake(

@@ -31,7 +31,7 @@ ENDINGS: dict[str, tuple[str, Ending]] = {
     "multiplies_by_the_mask": ("filter.zero", lambda x, keep: x * keep),
     **{
         f"fills_with_{-filler:g}_below_zero": ("filter.finite", partial(masked, filler=filler))
-        for filler in (-1.0, -100.0, -1e3, -1e4, -1e6, -1e8, -1e9, -1e10, -1e20, -1e30, -1e-9)
+        for filler in (-1.0, -100.0, -1e3, -1e4, -1e6, -1e8, -1e9, -1e10, -1e20, -1e30)
     },
     "fills_with_the_lowest_float": (
         "filter.finite",

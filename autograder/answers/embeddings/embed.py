@@ -164,12 +164,12 @@ def indexes_with_a_list(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids.tolist()]
 
 
-@is_wrong("squeezes", "needless-call")
+@is_wrong("squeezes", "bare-squeeze", "needless-call")
 def squeezes(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids].squeeze()
 
 
-@is_wrong("squeezes", "needless-call")
+@is_wrong("squeezes", "bare-squeeze", "needless-call")
 def squeezes_the_ids(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids.squeeze()]
 

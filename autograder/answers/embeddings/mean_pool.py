@@ -232,7 +232,7 @@ def indexes_the_batch_with_any_mask(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask].mean(0)
 
 
-@is_wrong("one-number")
+@is_wrong("one-number", "missing-axis")
 def one_number(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask.bool()].mean()
 
@@ -242,7 +242,7 @@ def first_mask_for_all(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors, mask.reshape(-1, mask.shape[-1])[0].expand_as(mask))
 
 
-@is_wrong("keeps-t")
+@is_wrong("keeps-t", "needless-keepdim")
 def keeps_t(vectors: Tensor, mask: Tensor) -> Tensor:
     weights = mask[..., None]
     return (vectors * weights).sum(-2, keepdim=True) / weights.sum(-2, keepdim=True)

@@ -90,7 +90,7 @@ def elementwise_transposed(hidden: Tensor, weight: Tensor, bias: Tensor | None =
     return plus(hidden * weight.T, bias)
 
 
-@is_wrong("one-sum")
+@is_wrong("one-sum", "missing-axis")
 def one_sum(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return plus((hidden * weight).sum(), bias)
 

@@ -301,7 +301,7 @@ class Flattens(EmbeddingTakesTheHead):
         return super().forward(ids).reshape(-1, self.head.out_features)
 
 
-@is_wrong("squeezes", "needless-call")
+@is_wrong("squeezes", "bare-squeeze", "needless-call")
 class Squeezes(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).squeeze()

@@ -142,12 +142,16 @@ def _changes(site: Site, call: Call) -> Iterator[tuple[str, Change]]:
         yield "slip.wrong-order", _in_the_other_order
     if name in RANDOM and call.kwargs.get("generator") is None:
         yield "slip.missing-generator", _with_the_generator
-    if name in NEEDS_PROBABILITIES:
+    if name in NEEDS_PROBABILITIES and not _are_probabilities(call.argument(0, "input")):
         yield "slip.missing-softmax", lambda c: c.with_argument(0, (), c.args[0].softmax(-1)).run()
     if name in ("softmax", "log_softmax"):
         yield "slip.needless-softmax", lambda c: c.args[0]
     if name in NEEDLESS:
         yield "slip.needless-call", lambda c: c.args[0]
+
+
+def _are_probabilities(values: Any) -> bool:
+    return isinstance(values, Tensor) and bool(((values >= 0) & (values <= 1)).all())
 
 
 def _axis_changes(call: Call) -> Iterator[tuple[str, Change]]:
@@ -160,12 +164,13 @@ def _axis_changes(call: Call) -> Iterator[tuple[str, Change]]:
         )
     # Other functions have a dimension by default, so to leave it out is to choose that one.
     is_missing = axis is None and (reduces or call.name == "squeeze")
+    missing = "slip.missing-axis" if reduces else "slip.bare-squeeze"
     for keepdim in (False, True) if reduces and axis is None else (False,):
         for other in AXES:
             if other != axis:
-                yield "slip.missing-axis" if is_missing else "slip.wrong-axis", _along(other, keepdim)
+                yield missing if is_missing else "slip.wrong-axis", _along(other, keepdim)
         if "dim" in call.frame.f_locals:
-            yield "slip.missing-axis" if is_missing else "slip.fixed-axis", _along(None, keepdim)
+            yield missing if is_missing else "slip.fixed-axis", _along(None, keepdim)
 
 
 def _along(axis: int | None, keepdim: bool) -> Change:

@@ -51,7 +51,12 @@ def _edits(path: Path, scope: Scope) -> Iterator[tuple[str, int, Callable[[], De
 def _scope(function: ast.FunctionDef, outer: Scope) -> Scope:
     parameters = [*outer.parameters, *(arg.arg for arg in function.args.args if arg.arg != "self")]
     assigned = [n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    return Scope(parameters, list(dict.fromkeys([*assigned, *parameters, *outer.variables])))
+    starts = [
+        *zip((arg.arg for arg in function.args.args[::-1]), function.args.defaults[::-1], strict=False),
+        *((ast.unparse(n.targets[0]), n.value) for n in ast.walk(function) if isinstance(n, ast.Assign)),
+    ]
+    nullable = [*outer.nullable, *(name for name, value in starts if ast.unparse(value) == "None")]
+    return Scope(parameters, list(dict.fromkeys([*assigned, *parameters, *outer.variables])), nullable)
 
 
 def _with_text(path: Path, text: str) -> Definition:

@@ -1,9 +1,9 @@
 """From a failure to its cause, where the evidence singles one out. In order:
 
 1. a slip that the failure shows by itself, such as a name that was never imported
-2. a slip of torch or of Python with which, once it is undone, the checks pass
+2. a slip that can be seen in a call or a line, and with which, once it is undone, the checks pass
 3. a known mistake that gives the same wrong results on many inputs
-4. any other small edit with which the checks pass
+4. any other small change with which the checks pass
 
 Failing those there is no cause, and the student gets the symptom, or the question that the case asks.
 """
@@ -36,7 +36,12 @@ BLUNT = """
 """.split()  # noqa: SIM905
 # These errors are a slip as often as they are the consequence of one, so experiments come first.
 UNSURE = ("slip.python-on-tensor", "slip.used-none", "slip.joins-unlike", "slip.unassigned", "slip.ragged")
-NEEDLESS_CALL = "slip.needless-call"  # Of the changes to calls, the one blunt one.
+# The same for changes to calls. A blunt one can pass by chance, or by making a harmful call do nothing.
+SHARP_CALLS = """
+    dropped-result missing-keepdim needless-keepdim bare-squeeze missing-axis fixed-axis missing-generator
+    missing-softmax
+""".split()  # noqa: SIM905
+BLUNT_CALLS = ["wrong-order", "wrong-axis", "needless-softmax", "needless-call"]
 IN_PLACE = ("slip.changes-tensor", "slip.changes-argument")
 
 
@@ -51,19 +56,20 @@ def explain(probe: Probe, steps: Sequence[Step], found: Survey) -> tuple[str, st
     lab, original = Lab(probe, steps, found), Original(probe.answer)
     with warnings.catch_warnings(action="ignore"):
         calls = list(call_repairs(lab.probe, step))
-        if repair := lab.best(call for call in calls if call.cause != NEEDLESS_CALL):
+        if repair := lab.best(_among(calls, SHARP_CALLS), partly=True):
             return _told(repair, probe)
         edits = [*original.forgetting(), *edit_repairs(original)]
         if repair := lab.first_edit(_among(edits, SHARP)):
             return _told(repair, probe)
-        if failure.cause and not failure.cause.startswith(
-            ("symptom.", "slip.")
-        ):  # From the check's `mistakes`.
-            return failure.cause, ""
-        if cause := known_mistake(signature(found), recorded(probe.exercise)):
-            return cause, ""
-        needless = (call for call in calls if call.cause == NEEDLESS_CALL)
-        if repair := lab.best(needless) or lab.first_edit(_among(edits, BLUNT)):
+        repair = lab.best(_among(calls, BLUNT_CALLS))
+        is_written = failure.cause and not failure.cause.startswith(("symptom.", "slip."))  # In the check.
+        if (
+            cause := failure.cause
+            if is_written
+            else known_mistake(signature(found), recorded(probe.exercise))
+        ):
+            return cause, _told(repair, probe)[1] if repair else ""
+        if repair := repair or lab.first_edit(_among(edits, BLUNT)):
             return _told(repair, probe)
     return failure.cause, ""
 

@@ -60,6 +60,7 @@ CALLED = {
 class Scope(NamedTuple):
     parameters: Sequence[str]
     variables: Sequence[str]  # The parameters too.
+    nullable: Sequence[str] = ()  # Those that start as `None`.
 
 
 def expression_edits(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
@@ -67,11 +68,11 @@ def expression_edits(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
         return
     for edits in (_operators, _names, _numbers, _orders, _shapes, _calls):
         yield from edits(node, parent, scope)
-    if node is getattr(parent, "test", None) and isinstance(node, ast.Name):
+    if node is getattr(parent, "test", None) and isinstance(node, ast.Name) and node.id in scope.nullable:
         yield "truthiness", f"{node.id} is not None"
 
 
-def _operators(node: ast.expr, parent: ast.AST, _: Scope) -> Edits:
+def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
     match node:
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in SYMBOLS:
             a, symbol, b = f"({unparse(left)})", SYMBOLS[type(op)], f"({unparse(right)})"
@@ -96,13 +97,14 @@ def _operators(node: ast.expr, parent: ast.AST, _: Scope) -> Edits:
         case ast.BoolOp(op, values):
             word, texts = "and" if isinstance(op, ast.And) else "or", [f"({unparse(v)})" for v in values]
             yield "and-or", (" or " if word == "and" else " and ").join(texts)
-            if isinstance(values[0], ast.Name):
+            if unparse(values[0]) in scope.nullable:
                 yield "truthiness", f" {word} ".join([f"{texts[0]} is not None", *texts[1:]])
         case ast.UnaryOp(ast.USub(), operand):
             yield "sign", unparse(operand)
         case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
             yield "reversed-test", unparse(operand)
-            yield "truthiness", f"({unparse(operand)}) is None"
+            if unparse(operand) in scope.nullable:
+                yield "truthiness", f"{unparse(operand)} is None"
         case ast.IfExp(test, body, orelse):
             yield "reversed-test", f"({unparse(orelse)}) if {unparse(test)} else ({unparse(body)})"
     if node is getattr(parent, "value", None) and isinstance(parent, ast.Return | ast.Assign):

@@ -20,17 +20,17 @@ class Lab:
         self.failed = [step for step in steps if found.get(step)]
         self.others = [step for step in steps if not found.get(step)]
 
-    def best(self, repairs: Iterable[Repair]) -> Repair | None:
+    def best(self, repairs: Iterable[Repair], partly: bool = False) -> Repair | None:
         """The first with which every check passes.
 
-        An answer can have several slips. So failing that, it is one that mends the check that is shown and at
-        least one more, and breaks none.
+        An answer can have several slips. So failing that, `partly` takes one that mends the check that is
+        shown and at least one more, and breaks none.
         """
         partial, began = None, time.thread_time()
         for repair in repairs:
             if time.thread_time() - began > self.seconds:
                 break
-            mended = self._mended(repair, partly=not partial)
+            mended = self._mended(repair, partly and not partial)
             if len(mended) == len(self.failed):
                 return repair
             still_failing = {step.check for step in self.failed if step not in mended}

@@ -98,6 +98,16 @@ def order_of_merges(probe: Probe) -> None:
 
 
 @checks("bpe_encode")
+def older_merge_wins(probe: Probe) -> None:
+    probe("abc", [(97, 98), (98, 99)]).gives([256, 99])
+
+
+@checks("bpe_encode")
+def longer_token_loses(probe: Probe) -> None:
+    probe("abc", [(97, 98), (98, 99), (97, 257)]).gives([256, 99])
+
+
+@checks("bpe_encode")
 def runs(probe: Probe) -> None:
     probe("aaa", [(97, 97)]).gives([256, 97])
 
