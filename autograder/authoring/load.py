@@ -29,7 +29,7 @@ from course_utils.sandbox.session import Setup
 __all__ = ["read_assignment"]
 
 # Raise this with any change in how a notebook is read, so that the marks given before it are stale.
-READING = 2
+READING = 3
 
 
 def read_assignment(root: str | PathLike[str], name: str) -> Assignment:

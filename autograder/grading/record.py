@@ -24,9 +24,7 @@ class Record:
     diagnoses: Mapping[str, str] = field(default_factory=dict)  # By exercise: what the public check said.
     hints: Mapping[str, str] = field(default_factory=dict)  # By failed test.
     mistakes: Mapping[str, str] = field(default_factory=dict)  # By exercise: one line for the class report.
-    causes: Mapping[str, str] = field(
-        default_factory=dict
-    )  # By exercise: the id of that line, if it has one.
+    causes: Mapping[str, str] = field(default_factory=dict)  # By exercise: that line's id, if it has one.
     # By exercise, for the instructor alone: why its loss may be the doing of the grader's machine.
     doubts: Mapping[str, str] = field(default_factory=dict)
     passed: Sequence[str] = ()

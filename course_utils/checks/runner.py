@@ -13,7 +13,7 @@ from course_utils.checks.own_code import own_code, own_frames, place
 from course_utils.checks.probe import Probe
 from course_utils.checks.register import CHECKS, Step, checks, steps, survey, undisturbed
 from course_utils.checks.showing import show
-from course_utils.checks.wording import WORDING, say
+from course_utils.checks.wording import WORDING, is_cause, say
 
 __all__ = ["check", "checks"]
 
@@ -100,7 +100,10 @@ def _worded(name: str, step: Step, failure: Diagnosis, cause: str, at: str) -> D
     if not failure.trial:  # An instructor's check may raise a Diagnosis of its own making.
         return failure
     rows = {**failure.rows, "at": at or failure.rows.get("at", "")}
-    return Diagnosis(message(failure.trial.call, rows, hint), hint, cause)
+    # An exercise's own cause describes the result, and without a label it could be read as the rule.
+    is_own = cause in WORDING and is_cause(cause) and not cause.startswith("slip.")
+    told = say("state.cause", wording=hint) if is_own else hint
+    return Diagnosis(message(failure.trial.call, rows, told), hint, cause)
 
 
 def _failed(name: str, state: str, body: str, failure: Diagnosis, **counts: int) -> CheckFailed:

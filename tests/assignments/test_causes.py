@@ -80,6 +80,17 @@ def count_pairs(ids):
         pair = (ids[i], ids[i + 1])
         counts[pair] = counts.get(pair, 0) + 1
     return counts""",
+    "head_logits": """\
+def head_logits(hidden, weight, bias=None):
+    return hidden @ weight.T + (bias if bias is not None else 0)""",
+    "select_tokens": """\
+def select_tokens(scores, n):
+    ranked = sorted(scores, key=lambda ids: (-scores[ids], ids))
+    for ids in list(ranked):
+        if scores[ids] > 0:
+            continue
+        ranked.remove(ids)
+    return ranked[:n]""",
     "TiedModel": """\
 class TiedModel(nn.Module):
     def __init__(self, vocab_size, dim, body):
@@ -91,6 +102,7 @@ class TiedModel(nn.Module):
     def forward(self, ids):
         return self.head(self.body(self.embedding(ids)))""",
 }
+NAN_TO_ZERO = "terms = probs * probs.log()\n    terms[terms == math.nan] = 0\n    return -terms"
 # The exercise, the right text and the slip, the cause, and the line that is pointed at.
 FROM_THE_RUN = [
     ("entropy", ".sum(-1)", ".sum()", "missing-axis", 2),
@@ -143,6 +155,16 @@ FROM_THE_TEXT = [
     ("count_pairs", "(ids):\n    counts = {}", "(ids, counts={}):", "keeps-state", 0),
     ("count_pairs", "return counts", "print(counts)", "missing-return", 6),
     ("entropy", "torch.xlogy(probs, probs).sum(-1)", "sum(torch.xlogy(probs, probs))", "python-reduction", 2),
+    ("entropy", "return -torch.xlogy(probs, probs)", NAN_TO_ZERO, "equals-nan", 3),
+    (
+        "head_logits",
+        "(bias if bias is not None else 0)",
+        "bias if bias is not None else 0",
+        "conditional-scope",
+        2,
+    ),
+    ("select_tokens", "in list(ranked)", "in ranked", "changed-list", 3),
+    ("select_tokens", "continue", "break", "break-for-continue", 5),
 ]
 
 
@@ -186,6 +208,11 @@ def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cau
 def test_a_known_mistake_is_named_by_its_results_alone(exercise, right, wrong, words):
     failure = slipped(exercise, right, wrong, has_text=False)
     assert failure.cause.split(".")[0] in (exercise, "filter") and re.search(words, failure.hint), failure
+
+
+def test_an_edit_that_only_hides_the_fault_is_not_taken_for_its_cause():
+    fresh = "    if generator is None:\n        generator = torch.Generator()\n    rows ="
+    assert slipped("sample", "    rows =", fresh).cause == "sample.restarts-without-generator"
 
 
 def test_to_match_a_mistake_on_one_input_is_not_enough():

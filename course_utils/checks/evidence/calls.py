@@ -28,20 +28,7 @@ AXIS_AT = (
 ORDER_AT = {"sort": (2, "descending"), "argsort": (2, "descending"), "topk": (3, "largest")}
 RANDOM = ("multinomial", "rand", "randn", "randint", "uniform_", "exponential_", "rand_like")
 NEEDS_PROBABILITIES = ("multinomial", "cumsum")
-NEEDLESS = (
-    "exp",
-    "log",
-    "abs",
-    "sqrt",
-    "relu",
-    "round",
-    "clamp",
-    "detach",
-    "squeeze",
-    "unsqueeze",
-    "flatten",
-    "flip",
-)
+NEEDLESS = "exp log abs sqrt relu round clamp detach squeeze unsqueeze flatten flip".split()  # noqa: SIM905
 AXES = (-1, 0, 1, -2)
 
 
@@ -106,7 +93,7 @@ class Calls(TorchFunctionMode):
 
 
 def call_repairs(probe: Probe, step: Step) -> Iterator[Repair]:
-    """For the calls that the answer makes in this step: one site at a time, then all reductions at once."""
+    """For the calls that the answer makes in this step: one site at a time, then those that share an axis."""
     is_own = own_code(probe.answer)
     step.failure(replace(probe, within=(calls := Calls(is_own, {}))))
 
@@ -119,24 +106,23 @@ def call_repairs(probe: Probe, step: Step) -> Iterator[Repair]:
 
     for site, call in calls.seen.items():
         yield from (repair(cause, change, site) for cause, change in _changes(site, call))
-    reductions = {site: call for site, call in calls.seen.items() if _is_reduction(call)}
-    for axis in dict.fromkeys(repr(call.axis) for call in reductions.values()):
-        alike = [site for site, call in reductions.items() if repr(call.axis) == axis]
-        if len(alike) > 1:
-            yield from (
-                repair(cause, change, *alike) for cause, change in _axis_changes(reductions[alike[0]])
-            )
+    alike: dict[tuple[bool, str], list[Site]] = {}
+    for site, call in calls.seen.items():
+        if _has_axis(call):
+            alike.setdefault((call.name in REDUCTIONS, repr(call.axis)), []).append(site)
+    for sites in (sites for sites in alike.values() if len(sites) > 1):
+        yield from (repair(cause, change, *sites) for cause, change in _axis_changes(calls.seen[sites[0]]))
 
 
-def _is_reduction(call: Call) -> bool:
-    return call.name in REDUCTIONS and not isinstance(call.axis, Tensor)
+def _has_axis(call: Call) -> bool:
+    return call.name in AXIS_AT and not isinstance(call.axis, Tensor)
 
 
 def _changes(site: Site, call: Call) -> Iterator[tuple[str, Change]]:
     name = call.name
     if call.args and isinstance(call.args[0], Tensor) and not name.endswith("_") and _is_dropped(site):
         yield "slip.dropped-result", _in_place
-    if name in AXIS_AT and not isinstance(call.axis, Tensor):
+    if _has_axis(call):
         yield from _axis_changes(call)
     if name in ORDER_AT:
         yield "slip.wrong-order", _in_the_other_order

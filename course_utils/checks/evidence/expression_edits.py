@@ -40,21 +40,7 @@ RELATIONS = {
         "sum cumsum", "view reshape", "unsqueeze squeeze", "list set", "mm matmul", "dot matmul",
     ],
 }  # fmt: skip
-CALLED = {
-    "clone",
-    "copy",
-    "item",
-    "items",
-    "tolist",
-    "encode",
-    "exp",
-    "log",
-    "bool",
-    "float",
-    "long",
-    "t",
-    "keys",
-}
+CALLED = "clone copy item items tolist encode exp log bool float long t keys".split()  # noqa: SIM905
 
 
 class Scope(NamedTuple):
@@ -70,6 +56,8 @@ def expression_edits(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
         yield from edits(node, parent, scope)
     if node is getattr(parent, "test", None) and isinstance(node, ast.Name) and node.id in scope.nullable:
         yield "truthiness", f"{node.id} is not None"
+    if isinstance(parent, ast.For) and node is parent.iter and isinstance(node, ast.Name):
+        yield "changed-list", f"{node.id}.copy()"
 
 
 def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
@@ -80,6 +68,8 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
                 yield from ((cause, f"{a} {other} {b}") for other in others.get(symbol, []))
             if symbol in ("==", "!="):
                 yield "list-for-tuple", f"{_tupled(a)} {symbol} {_tupled(b)}"
+            if symbol in ("==", "!=") and "nan" in b.lower():
+                yield "equals-nan", f"{a} {'!=' if symbol == '==' else '=='} {a}"
             if symbol in ("-", "/", "@", "in") or (symbol == "+" and not isinstance(right, ast.Constant)):
                 yield "swapped", f"{b} {symbol} {a}"
             if (
@@ -107,6 +97,9 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
                 yield "truthiness", f"{unparse(operand)} is None"
         case ast.IfExp(test, body, orelse):
             yield "reversed-test", f"({unparse(orelse)}) if {unparse(test)} else ({unparse(body)})"
+            if isinstance(body, ast.BinOp):
+                inner = ast.IfExp(test, body.right, orelse)
+                yield "conditional-scope", unparse(ast.BinOp(body.left, body.op, inner))
     if node is getattr(parent, "value", None) and isinstance(parent, ast.Return | ast.Assign):
         yield "sign", f"-({unparse(node)})"
 

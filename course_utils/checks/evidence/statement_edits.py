@@ -6,10 +6,10 @@ from ast import unparse
 from collections.abc import Iterator
 
 Block = list[ast.stmt]
-Edits = Iterator[
-    tuple[str, ast.stmt, Block]
-]  # Causes, without `slip.`; the statement at fault; the new block.
+# Causes, without `slip.`; the statement at fault; the new block.
+Edits = Iterator[tuple[str, ast.stmt, Block]]
 LOOPS = (ast.For, ast.While)
+EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 def statement_edits(block: Block, owner: ast.AST, loop: ast.For | ast.While | None) -> Edits:
@@ -51,9 +51,9 @@ def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
             yield "accumulates", f"{unparse(target)} = {unparse(value)}"
             yield "append-or-extend", f"{unparse(target)} += [{unparse(value)}]"
         case ast.Break():
-            yield "loop-exit", "continue"
+            yield "break-for-continue", "continue"
         case ast.Continue() | ast.Pass():
-            yield "loop-exit", "break"
+            yield "continue-for-break", "break"
     match statement:
         case ast.Assign([ast.Subscript(table, key) as target], value) if not isinstance(
             key, ast.Slice | ast.Tuple
@@ -78,11 +78,16 @@ def _moved(before: Block, compound: ast.For | ast.While | ast.If, after: Block) 
         return changed
 
     for cut in range(max(len(inside) - 2, 0), len(inside)):
-        is_return = isinstance(inside[cut], ast.Return) and (is_loop or field == "orelse")
-        cause = "return-in-loop" if is_return and is_loop else "indented-too-far"
-        yield cause, inside[cut], [*before, holding(*inside[:cut]), *inside[cut:], *after]
-    for count in range(1, min(len(after), 3) + 1):
-        yield "not-indented", after[0], [*before, holding(*inside, *after[:count]), *after[count:]]
+        in_loop = "return-in-loop" if isinstance(inside[cut], ast.Return) else "indented-too-far"
+        yield (
+            in_loop if is_loop else "inside-if",
+            inside[cut],
+            [*before, holding(*inside[:cut]), *inside[cut:], *after],
+        )
+    if not isinstance(inside[-1], EXITS):  # Behind an exit, to move a line in would be to delete it.
+        for count in range(1, min(len(after), 3) + 1):
+            moved = [*before, holding(*inside, *after[:count]), *after[count:]]
+            yield "not-indented" if is_loop else "outside-if", after[0], moved
     if is_loop:
         body = compound.body
         for i, one in enumerate(body):
