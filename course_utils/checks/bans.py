@@ -48,7 +48,7 @@ class Watch(TorchFunctionMode):
         self.built_ins = BUILT_INS.get(exercise)
         self.ready_made = READY_MADE if exercise in WITHOUT_LIBRARIES else {}
         self.banned: dict[str, str] = {}
-        self.failed_built_in: Any = None  # The last function written in C that raised.
+        self.failed_built_in: Any = None  # The last function written in C that raised in the answer's code.
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -85,7 +85,7 @@ class Watch(TorchFunctionMode):
         elif event == "c_call":
             if self.ready_made:
                 self._called(type(arg.__self__).__module__, arg.__name__, frame)
-        elif event == "c_exception":
+        elif event == "c_exception" and self.is_own(frame.f_globals):
             self.failed_built_in = arg
         elif event == "return" and frame.f_code.co_name in ("script", "trace"):
             self._compiled(arg)

@@ -37,6 +37,12 @@ def test_a_weakened_test_is_found_both_ways(course):
     assert "softmax: gets past the hidden tests: dropped: if temperature < 0:" in result.output
 
 
+def test_a_false_cause_fails_the_audit(course, monkeypatch):
+    monkeypatch.setattr("course_utils.checks.runner.explain", lambda *_: ("slip.sign", ""))
+    result = course.run("audit")
+    assert result.exit_code == 1 and "softmax: no_shift gets a false cause: slip.sign" in result.output
+
+
 def test_an_unfair_test_is_found(course, monkeypatch):
     course.replace("entropy-zeros", "atol=1e-5", "rtol=0, atol=0")
     monkeypatch.setitem(CHECKS, "entropy", CHECKS["entropy"][:1])

@@ -91,6 +91,14 @@ def select_tokens(scores, n):
             continue
         ranked.remove(ids)
     return ranked[:n]""",
+    "count_prefixes": """\
+def count_prefixes(words, max_len):
+    counts = {}
+    for word in words:
+        end = min(max_len, len(word))
+        for n in range(1, end + 1):
+            counts[tuple(word[:n])] = counts.get(tuple(word[:n]), 0) + 1
+    return counts""",
     "TiedModel": """\
 class TiedModel(nn.Module):
     def __init__(self, vocab_size, dim, body):
@@ -103,12 +111,13 @@ class TiedModel(nn.Module):
         return self.head(self.body(self.embedding(ids)))""",
 }
 NAN_TO_ZERO = "terms = probs * probs.log()\n    terms[terms == math.nan] = 0\n    return -terms"
+SHRINKS = "max_len = min(max_len, len(word))\n        for n in range(1, max_len"
 # The exercise, the right text and the slip, the cause, and the line that is pointed at.
 FROM_THE_RUN = [
     ("entropy", ".sum(-1)", ".sum()", "missing-axis", 2),
     ("entropy", ".sum(-1)", ".sum(0)", "wrong-axis", 2),
     ("entropy", ".sum(-1)", ".sum(-1, keepdim=True)", "needless-keepdim", 2),
-    ("entropy", ".sum(-1)", ".sum(-1, keepdims=True, size=2)", None, 2),
+    ("entropy", ".sum(-1)", ".sum(-1, keepdims=True, size=2)", "no-such-keyword", 2),
     ("entropy", "torch.xlogy", "F.xlogy", "missing-import", 2),
     ("entropy", "(probs, probs)", "(prob, probs)", "misspelt-name", 2),
     (
@@ -131,7 +140,6 @@ FROM_THE_RUN = [
         "missing-softmax",
         4,
     ),
-    ("top_p", "descending=True", "descending=False", "wrong-order", 2),
     ("top_k", "out[out < bar] = -math.inf", "out.masked_fill(out < bar, -math.inf)", "dropped-result", 4),
     ("top_k", "logits.clone()", "logits[:]", "changes-tensor", 4),
     ("top_k", "logits.clone()", "logits.copy()", "foreign-method", 3),
@@ -139,7 +147,6 @@ FROM_THE_RUN = [
     ("sample", ".softmax(-1)", "", "missing-softmax", 5),
     ("sample", ", generator=generator", "", "missing-generator", 5),
     ("sample", "(rows,", "(probs,", "undefined-name", 5),
-    ("nearest", "dim=1", "dim=0", "wrong-axis", 2),
     ("count_pairs", "(ids[i], ids[i + 1])", "ids[i : i + 2]", "list-as-key", 5),
     ("TiedModel", "self.body(", "body(", "missing-self", 9),
     ("TiedModel", "        super().__init__()\n", "", "super-init", 3),
@@ -150,7 +157,7 @@ FROM_THE_TEXT = [
     ("generate", "if ids[-1]", "if eos_id and ids[-1]", "truthiness", 5),
     ("merge_pair", "tuple(ids[i : i + 2])", "ids[i : i + 2]", "list-for-tuple", 4),
     ("merge_pair", "            i += 1\n", "", "no-progress", 3),
-    ("merge_pair", "out.append(new_id)", "out.append([new_id])", None, 0),
+    ("merge_pair", "out.append(new_id)", "out.append([new_id])", "append-or-extend", 5),
     ("count_pairs", "counts.get(pair, 0) + 1", "1", "overwrites", 5),
     ("count_pairs", "(ids):\n    counts = {}", "(ids, counts={}):", "keeps-state", 0),
     ("count_pairs", "return counts", "print(counts)", "missing-return", 6),
@@ -165,6 +172,14 @@ FROM_THE_TEXT = [
     ),
     ("select_tokens", "in list(ranked)", "in ranked", "changed-list", 3),
     ("select_tokens", "continue", "break", "break-for-continue", 5),
+    ("softmax", "raise ValueError", "ValueError", "not-raised", 3),
+    (
+        "count_prefixes",
+        "end = min(max_len, len(word))\n        for n in range(1, end",
+        SHRINKS,
+        "reused-name",
+        4,
+    ),
 ]
 
 
@@ -199,7 +214,9 @@ def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cau
     ("exercise", "right", "wrong", "words"),
     [
         ("top_p", "kept.scatter(-1, order, kept)", "kept", "sorted"),
-        ("min_p", "logits.softmax(-1)", "logits", "logits.*probabilit|probabilit.*logits"),
+        ("min_p", "logits.softmax(-1)", "logits", "Logits.*probabilit"),
+        ("top_p", "descending=True", "descending=False", "least probable"),
+        ("nearest", "dim=1", "dim=0", "columns"),
         ("generate", "    return ids", "        return ids", "`return`"),
         ("merge_pair", "tuple(ids[i : i + 2])", "ids[i : i + 2]", "tuple"),
         ("entropy", "torch.xlogy(probs, probs)", "(probs * probs.clamp(min=1e-30).log2())", "bits"),
@@ -207,7 +224,9 @@ def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cau
 )
 def test_a_known_mistake_is_named_by_its_results_alone(exercise, right, wrong, words):
     failure = slipped(exercise, right, wrong, has_text=False)
-    assert failure.cause.split(".")[0] in (exercise, "filter") and re.search(words, failure.hint), failure
+    assert failure.cause.split(".")[0] in (exercise, "filter", "loop") and re.search(words, failure.hint), (
+        failure
+    )
 
 
 def test_an_edit_that_only_hides_the_fault_is_not_taken_for_its_cause():
@@ -232,8 +251,9 @@ def softmax(x, temperature=1.0, dim=-1):
 
 
 def test_a_hint_is_never_put_beside_an_error():
+    trial = Probe("entropy", lambda probs: probs["a"])({})
     with pytest.raises(Diagnosis) as caught:
-        Probe("entropy", lambda probs: probs["a"])({}).gives(1, "Mind the axis.")
+        trial.gives(1, "Mind the axis.")
     assert "Mind the axis." not in str(caught.value) and caught.value.cause == "symptom.key"
 
 

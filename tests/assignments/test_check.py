@@ -29,7 +29,7 @@ def failure(answer):
 def test_a_right_answer_passes_and_leaves_the_random_stream_alone(capsys):
     state = torch.get_rng_state()
     assert check(defined("def entropy(p): print('debug'); return torch.special.entr(p).sum(-1)")) is None
-    assert capsys.readouterr().out == "entropy: all 4 checks pass\n"
+    assert capsys.readouterr().out == "entropy: all 6 checks pass\n"
     assert torch.get_rng_state().equal(state)
 
 
@@ -40,11 +40,11 @@ def test_a_diagnosis_shows_input_output_expectation_and_cause():
     lines = caught.value._render_traceback_()
     assert lines[0].startswith("softmax: not yet (")
     assert lines[1:4] == [
-        "  softmax(tensor([1000., 1001.]))",
+        "  softmax(torch.tensor([1000.0, 1001.0]))",
         "  gave      tensor([nan, nan])",
         "  expected  tensor([0.2689, 0.7311])",
     ]
-    assert lines[4:] == [f"  {caught.value.hint}"]
+    assert lines[4:] == [f"  What went wrong: {caught.value.hint}"]
     assert "overflows" in caught.value.hint
 
 
@@ -62,14 +62,14 @@ def test_a_stub_is_not_started():
         ("raise SystemExit", "SystemExit"),
         ("raise NotImplementedError('no kernel for this')", "no kernel for this"),
         ("print('seen', len(p)); return p.sum()", "printed   seen 2"),
-        ("return -(p * p.log2()).sum(-1)", "in bits"),
+        ("return torch.special.entr(p).sum(-1) / 0.69314718056", "in bits"),
         ("h = torch.special.entr(p).sum(-1); p.zero_(); return h", "changed an argument"),
         ("return torch.special.entr(p).sum(-1).double()", "gave      torch.float64"),
     ],
 )
 def test_each_kind_of_fault_is_reported_with_its_input(body, message):
     text = failure(defined(f"def entropy(p): {body}"))
-    assert "entropy(tensor([0.2500, 0.7500]))" in text
+    assert "entropy(torch.tensor([0.25, 0.75]))" in text
     assert message in text
 
 
@@ -129,7 +129,7 @@ def test_checks_import_nothing_heavy():
 def test_progress_finds_the_assignment_without_points(capsys):
     exec("from course_utils import progress\ndef entropy(p): return p\nprogress()", {})
     lines = capsys.readouterr().out.splitlines()
-    assert [line.split()[1] for line in lines[:3]] == ["entropy", "softmax", "log_softmax"]
+    assert [line.split()[1] for line in lines[:3]] == ["entropy", "log_softmax", "softmax"]
     assert lines[1].endswith("not defined: run its cell")
-    assert lines[0].endswith("not yet (0 of 4 checks pass)")
+    assert lines[0].endswith("not yet (0 of 6 checks pass)")
     assert lines[3].startswith("0 of 3 exercises pass.")

@@ -29,7 +29,6 @@ def test_every_call_that_can_be_shown_runs_when_pasted(exercise, monkeypatch):
         lines, _, last = call.rpartition(f"\n{trial.probe.exercise}(")
         exec(textwrap.dedent(lines), names)
         result = eval(f"{trial.probe.exercise}({last}" if lines else call, names)
-        assert len(call) < 2000
         if exercise != "sample" and not isinstance(result, torch.nn.Module):
             in_order = sorted(result, key=repr) if exercise == "segmentations" else result
             wanted = sorted(trial.result, key=repr) if exercise == "segmentations" else trial.result

@@ -85,7 +85,7 @@ def test_an_assignment_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
     printed = run(programs / "python", "-c", "\n".join([*code, cells[0].source]), cwd=empty)
 
     assert printed.count("upload its kit") == 1
-    assert "softmax: all 10 checks pass" in printed
+    assert "softmax: all 12 checks pass" in printed
     assert "· entropy       3 points  not started" in printed
     assert "2 of 3 exercises pass, worth 10 of 13 points" in printed
     added = {path.name for path in packages.glob("*.dist-info")} ^ before

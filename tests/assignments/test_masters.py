@@ -119,6 +119,8 @@ def test_no_function_in_the_release_solves_an_exercise(master):
 
 
 def test_no_function_in_the_checks_solves_an_exercise():
-    modules = [module for name, module in sys.modules.items() if name.startswith("course_utils.checks")]
+    """Every function is called, so those that fork and end the process are left out."""
+    names = [name for name in sys.modules if name.startswith("course_utils.checks")]
+    modules = [sys.modules[name] for name in names if name != "course_utils.checks.evidence.fork"]
     assert len(modules) > 15
     assert not {module.__name__: found for module in modules if (found := leaks(vars(module)))}

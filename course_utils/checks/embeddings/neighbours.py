@@ -9,6 +9,7 @@ from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.register import checks
 from course_utils.checks.rows import floating
+from course_utils.checks.showing import Typed
 
 # Radians, so far apart that rounding a vector to two decimals changes no rank.
 ACUTE, OBTUSE = [0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4], [1.8, 2.1, 2.4, 2.7]
@@ -63,6 +64,12 @@ def close_cosines(probe: Probe) -> None:
 @checks("nearest")
 def short_rows(probe: Probe) -> None:
     probe(tensor([[1.0, 0.0], [9.0, 3.0], [0.0005, 0.0001]]), 0, 2).gives(tensor([2, 1]))
+
+
+@checks("nearest")
+def large_id(probe: Probe) -> None:
+    weight = Typed("torch.tensor([[0.0, 1.0]] * 299 + [[1.0, 1.0], [1.0, 0.0]])")
+    probe(weight, 300, 1).gives(tensor([299]))
 
 
 @cases("nearest", 55)

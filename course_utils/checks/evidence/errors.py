@@ -119,7 +119,7 @@ def read_error(error: BaseException, own: Sequence[FrameType], failed_built_in: 
         return "slip.changed-signature", ""
     if type(error) is NameError and own and error.name and "free variable" not in text:
         return _unknown_name(error.name, own[-1])
-    if isinstance(error, TypeError) and packages[-1] == "numpy" and re.search(r"Tensor|axis=|out=", text):
+    if isinstance(error, TypeError) and "numpy" in packages and re.search(r"Tensor|axis=|out=|'dim'", text):
         return "slip.numpy-on-tensor", ""
     found = next((key for key, pattern in COMPILED.items() if pattern.search(text)), "")
     if found == "symptom.many-for-one" and getattr(failed_built_in, "__module__", "") == "math":

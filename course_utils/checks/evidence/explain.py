@@ -28,7 +28,7 @@ SHARP = """
     is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
     not-indented not-reset values-or-indices elementwise-or-matrix division wrong-order shared-list
     not-passed-on strips-characters replaces-all compares-not-lengths python-reduction
-    changed-list equals-nan conditional-scope break-for-continue
+    changed-list equals-nan conditional-scope break-for-continue not-raised adds-in-place reused-name
 """.split()  # noqa: SIM905
 BLUNT = """
     first-for-last wrong-axis transpose missing-dimension precedence accumulates continue-for-break

@@ -18,6 +18,7 @@ def statement_edits(block: Block, owner: ast.AST, loop: ast.For | ast.While | No
         before, after = block[:i], block[i + 1 :]
         for cause, text in _rewritten(statement, is_last=not after):
             yield cause, statement, [*before, *ast.parse(text).body, *after]
+        yield from _renamed(before, statement, after, is_in_loop=bool(loop))
         if isinstance(statement, (*LOOPS, ast.If)):
             yield from _moved(before, statement, after)
         if after and not isinstance(statement, ast.Return):
@@ -38,6 +39,10 @@ def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
             target, ast.Name | ast.Subscript
         ):
             yield "compares-for-assigns", f"{unparse(target)} = {unparse(value)}"
+        case ast.Expr(ast.Call(ast.Name(kind)) as error) | ast.Return(ast.Call(ast.Name(kind)) as error) if (
+            kind.endswith("Error")
+        ):
+            yield "not-raised", f"raise {unparse(error)}"
         case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) | ast.Assign([ast.Name() as value]) if (
             is_last
         ):
@@ -49,6 +54,7 @@ def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
                 yield "missing-return", f"return {unparse(value)}"
         case ast.AugAssign(target, ast.Add(), value):
             yield "accumulates", f"{unparse(target)} = {unparse(value)}"
+            yield "adds-in-place", f"{unparse(target)} = {unparse(target)} + ({unparse(value)})"
             yield "append-or-extend", f"{unparse(target)} += [{unparse(value)}]"
         case ast.Break():
             yield "break-for-continue", "continue"
@@ -64,6 +70,25 @@ def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
             )
         case ast.Assign([ast.Name(name)], value):
             yield "overwrites", f"{name} = {name} + ({unparse(value)})"
+
+
+def _renamed(before: Block, statement: ast.stmt, after: Block, is_in_loop: bool) -> Edits:
+    """A name that a loop takes over gets another, for as long as the new value is used."""
+    first: ast.For | ast.Assign
+    match statement:
+        case ast.For(ast.Name(name)):
+            first = copy.deepcopy(statement)
+            rest, changed = after, [first.target, *first.body]
+        case ast.Assign([ast.Name(name)]) if is_in_loop:
+            first, rest = copy.deepcopy((statement, after))
+            changed = [*first.targets, *rest]
+        case _:
+            return
+    uses = [node for tree in changed for node in ast.walk(tree) if getattr(node, "id", "") == name]
+    for node in uses:
+        node.id = f"{name}_anew"  # type: ignore[attr-defined]
+    if len(uses) > 1:
+        yield "reused-name", statement, [*before, first, *rest]
 
 
 def _moved(before: Block, compound: ast.For | ast.While | ast.If, after: Block) -> Edits:

@@ -66,6 +66,12 @@ def unlikely_target(probe: Probe) -> None:
 
 
 @checks("next_token_loss")
+def certain_target(probe: Probe) -> None:
+    logits = tensor([[[0.0, 1000.0], [1.0, 0.0], [0.0, 0.0]]])
+    probe(logits, tensor([[1, 1, 1]]), 0).gives(tensor(0.656631))
+
+
+@checks("next_token_loss")
 def double_precision(probe: Probe) -> None:
     logits = tensor([[[600.1, 600.0], [0.0, 0.0]]], dtype=torch.float64)
     probe(logits, tensor([[1, 1]]), 0).gives(tensor(0.74439666, dtype=torch.float64), rtol=1e-6, atol=0)
