@@ -28,12 +28,12 @@ SHARP = """
     is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
     not-indented not-reset values-or-indices elementwise-or-matrix division wrong-order shared-list
     not-passed-on strips-characters replaces-all compares-not-lengths python-reduction
-    changed-list equals-nan conditional-scope break-for-continue not-raised adds-in-place reused-name
+    changed-list equals-nan conditional-scope break-for-continue not-raised adds-in-place
 """.split()  # noqa: SIM905
 BLUNT = """
     first-for-last wrong-axis transpose missing-dimension precedence accumulates continue-for-break
     loop-exit missing-else inside-if outside-if boundary wrong-end wrong-function and-or sign reversed-test
-    reversed-flag swapped off-by-one wrong-operator hard-coded line-order needless-line wrong-variable
+    reversed-flag swapped off-by-one wrong-operator hard-coded line-order needless-line reused-name wrong-variable
 """.split()  # noqa: SIM905
 # These errors are a slip as often as they are the consequence of one, so experiments come first.
 UNSURE = ("slip.python-on-tensor", "slip.used-none", "slip.joins-unlike", "slip.unassigned", "slip.ragged")

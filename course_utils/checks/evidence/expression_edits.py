@@ -98,8 +98,8 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Edits:
         case ast.IfExp(test, body, orelse):
             yield "reversed-test", f"({unparse(orelse)}) if {unparse(test)} else ({unparse(body)})"
             if isinstance(body, ast.BinOp):
-                inner = ast.IfExp(test, body.right, orelse)
-                yield "conditional-scope", unparse(ast.BinOp(body.left, body.op, inner))
+                choice = ast.IfExp(test, body.right, orelse)
+                yield "conditional-scope", unparse(ast.BinOp(body.left, body.op, choice))
     if node is getattr(parent, "value", None) and isinstance(parent, ast.Return | ast.Assign):
         yield "sign", f"-({unparse(node)})"
 
