@@ -8,6 +8,7 @@ written             the question that is marked by hand
 real-model          tagged `skip-execution`: the answers drive a real model
 """
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from nbgrader.utils import is_grade, is_solution
 from course_utils.errors import CourseError
 
 SKIP_TAG = "skip-execution"
+STATED_POINTS = re.compile(r"\b\d+(?:\.\d+)? points?\b")
 
 
 @dataclass(frozen=True)

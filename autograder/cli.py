@@ -2,9 +2,11 @@
 
 from autograder.commands.audit import audit
 from autograder.commands.build import build
+from autograder.commands.extend import extend
 from autograder.commands.grade import grade
 from autograder.commands.init import init
 from autograder.commands.kit import kit
+from autograder.commands.marks import marks
 from course_utils.cli import app
 
 __all__ = ["app"]
@@ -12,5 +14,7 @@ __all__ = ["app"]
 app.command()(build)
 app.command()(audit)
 app.command()(grade)
+app.command()(extend)
+app.command()(marks)
 app.command()(kit)
 app.command()(init)

@@ -14,8 +14,9 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from traitlets.config import Config, PyFileConfigLoader
 
 from autograder.authoring.lint import faults
-from autograder.authoring.opening import SETTINGS, read_address, with_opening
+from autograder.authoring.opening import read_address, with_opening
 from autograder.cells import masters
+from autograder.course_file import SETTINGS
 from course_utils.errors import CourseError
 from course_utils.notebook_file import read_notebook
 from course_utils.reading.data_files import FOLDER, files_beside

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -10,9 +9,9 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from autograder.course_file import SETTINGS, read_settings
 from course_utils.errors import CourseError
 
-SETTINGS = "course.toml"
 INSTALL, BADGE = "install", "colab-badge"
 COLAB = "https://colab.research.google.com"
 GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([\w./-]+))?")
@@ -43,14 +42,7 @@ class Address:
 
 
 def read_address(root: Path) -> Address:
-    path = root / SETTINGS
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
-    except ValueError as error:
-        raise CourseError(f'{SETTINGS} should have a line address = "...", in UTF-8: {error}') from error
-    if unknown := settings.keys() - {"address"}:
-        raise CourseError(f"{SETTINGS} has one setting, address, and not {', '.join(sorted(unknown))}.")
-    url = str(settings.get("address", "")).strip().rstrip("/")
+    url = str(read_settings(root).get("address", "")).strip().rstrip("/")
     if github := GITHUB.fullmatch(url):
         repository, branch = github[1], github[2] or "main"
         requirement = f"git+https://github.com/{repository}" + (f"@{branch}" if github[2] else "")

@@ -1,6 +1,7 @@
 """Grading a whole class: `grade_submission` for several students at a time, where there is need."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
@@ -10,7 +11,9 @@ from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment import Assignment
-from autograder.classroom.gradebook import gradebook, save_marks
+from autograder.classroom.gradebook import gradebook
+from autograder.classroom.margin import rubrics
+from autograder.classroom.saving import save_marks
 from autograder.classroom.submitted import autograded, copy_exchange_files, folder_digest, folder_of, work
 from autograder.grading.record import Record
 from autograder.grading.submission import Graded, grade_submission, master_failures, not_graded
@@ -25,8 +28,9 @@ NOT_CONTAINED = (
 
 
 def tests_digest(assignment: Assignment, settings: RunTests) -> str:
-    """Changes with anything on the instructor's side that could change a mark."""
-    return f"{assignment.tests_digest} {settings.seconds:g} s {settings.megabytes} MB"
+    """Changes with anything on the instructor's side that could change a mark, or the marker's rubric."""
+    rubric = zlib.crc32(json.dumps(rubrics(assignment)).encode())
+    return f"{assignment.tests_digest} {settings.seconds:g} s {settings.megabytes} MB {rubric}"
 
 
 def is_current(course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests) -> bool:
@@ -87,10 +91,8 @@ def grade_students(
 def _save(course: CourseDirectory, assignment: Assignment, student: str, graded: Graded) -> None:
     """The notebook takes its place only once the gradebook has the marks, so the two always agree."""
     path = autograded(course, student, assignment.name)
-    before = Record.read(path)
-    is_new_work = before is None or before.files_digest != graded.record.files_digest
     replace(graded.record, saved=True).store(graded.notebook)
     copy_exchange_files(folder_of(course, student, assignment.name), path.parent)
     with replacing(path) as draft:
+        save_marks(course, assignment, student, graded.notebook)
         draft.write_text(json.dumps(graded.notebook, indent=1), encoding="utf-8")
-        save_marks(course, assignment, student, graded, course.config, is_new_work)

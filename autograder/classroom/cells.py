@@ -11,6 +11,8 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 from autograder.assignment import Assignment
 from autograder.cells import grade_id
 from autograder.classroom.gradebook import gradebook
+from autograder.classroom.hand_marks import POINTS, HandMarks
+from autograder.classroom.saving import entries, note_answers
 from course_utils.errors import CourseError
 
 
@@ -22,6 +24,7 @@ class UpdateCells(SaveCells):
         with Gradebook(ids["db_url"]) as book:
             for notebook in book.find_assignment(ids["assignment"]).notebooks:
                 if notebook.name == ids["notebook"] and notebook.submissions:
+                    _follow_the_points(book, notebook, nb.cells)
                     _reconcile(book, notebook, nb.cells)
         return super().preprocess(nb, resources)
 
@@ -29,6 +32,7 @@ class UpdateCells(SaveCells):
 def register(course: CourseDirectory, assignment: Assignment) -> None:
     """Bring the gradebook up to date with the master, as `generate_assignment` does, but release nothing."""
     name, cells = assignment.name, [cell for cell in assignment.template.cells if grade_id(cell)]
+    note_answers(course, name)
     with gradebook(course) as book:
         notebooks = book.update_or_create_assignment(name).notebooks
         known = {cell.name: cell.checksum for notebook in notebooks for cell in notebook.source_cells}
@@ -38,6 +42,19 @@ def register(course: CourseDirectory, assignment: Assignment) -> None:
     if (known, known_points) != (checksums, points):
         resources = {"nbgrader": {"notebook": name, "assignment": name, "db_url": course.db_url}}
         UpdateCells().preprocess(assignment.template, resources)
+
+
+def _follow_the_points(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
+    """A mark out of 2 says nothing out of 4."""
+    points = {grade_id(cell): cell.metadata.nbgrader.points for cell in filter(is_grade, cells)}
+    changed = [
+        cell.name for cell in notebook.grade_cells if points.get(cell.name, cell.max_score) != cell.max_score
+    ]
+    for sent in notebook.submissions if changed else ():
+        (grades, _), by_hand = entries(sent), HandMarks.read(book, sent)
+        for name in changed:
+            by_hand.set_aside(name, POINTS, grades[name])
+        by_hand.write(book, sent)
 
 
 def _reconcile(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:

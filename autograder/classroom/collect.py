@@ -1,53 +1,71 @@
-"""Give each sender a student id, and copy their files to submitted/."""
+"""Copy a download, a folder or a mailed file to submitted/, under its students' ids."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment import Assignment
-from autograder.classroom.gradebook import rename_student
-from autograder.classroom.roster import Student, find
-from autograder.classroom.senders import Sender, senders
-from autograder.classroom.submitted import Receipt, folder_of, safe_name, store, students_of
+from autograder.classroom.downloads import labels
+from autograder.classroom.enrolment import rename_student
+from autograder.classroom.identify import Match
+from autograder.classroom.ids import Receipts, assign, holders, named
+from autograder.classroom.roster import Student
+from autograder.classroom.senders import Attempt, Sender, senders
+from autograder.classroom.spelling import fold
+from autograder.classroom.submitted import (
+    EXCHANGE_FILES,
+    Receipt,
+    Version,
+    folder_of,
+    students_of,
+    uses_exchange,
+)
+from autograder.classroom.versions import FOLDER, MAIL, NAMED, store
 from autograder.grading.files import File, folder_files, zip_files
 from course_utils.errors import CourseError, Ungradable
 
-NOT_ON_ROSTER = "not on the roster"
+CANVAS_LATE = "Canvas marked it late"
+ONE_FILE = (".ipynb", ".pdf", ".html", ".json", ".txt")
 
 
-def collect(path: Path, course: CourseDirectory, assignment: Assignment, roster: list[Student]) -> list[str]:
-    """Returns the names of the files that belong to nobody."""
+def collect(
+    path: Path,
+    course: CourseDirectory,
+    assignment: Assignment,
+    roster: Sequence[Student],
+    known: Sequence[Student] = (),
+    owner: str = "",
+    sent_at: datetime | None = None,
+) -> list[str]:
+    """Returns the names of the files that belong to nobody.
+
+    `known` are the students in the gradebook. `owner` is whose all of `path` is, if that was said.
+    """
+    name, ignored = assignment.name, list[str]()
+    receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
     with ExitStack() as stack:
-        found, ignored = senders(_files(path, stack), assignment.name, set(assignment.others))
-        if not found:
-            raise CourseError(f"{path} holds no submissions.")
-        # A sender keeps the id of an earlier run, with its manual marks, unless the roster now gives one.
-        earlier = {
-            key: student
-            for student in students_of(course, assignment.name)
-            for key in Receipt.read(folder_of(course, student, assignment.name)).senders
-        }
-        listed, notes = _on_roster(found, roster, assignment.name)
-        ids = {**earlier, **listed}
-        namesakes = Counter(safe_name(sender.name).casefold() for sender in found)
-        groups = defaultdict(list)
-        for sender in found:
-            if sender.key not in ids:
-                ids[sender.key] = _new_id(sender, ids, namesakes[safe_name(sender.name).casefold()] > 1)
-            elif earlier.get(sender.key, ids[sender.key]) != ids[sender.key]:
-                rename_student(course, assignment.name, earlier[sender.key], ids[sender.key])
-            groups[ids[sender.key]].append(sender)
-        for student, group in groups.items():
-            receipt = Receipt([s.key for s in group], [notes[s.key] for s in group if s.key in notes])
-            if any(sender.late for sender in group):
-                receipt.notes.append("Canvas marked it late")
-            store(
-                [file for s in group for file in s.files],
-                folder_of(course, student, assignment.name),
-                receipt,
-            )
+        files = _files(path, stack)
+        if owner:
+            found = [_sole_sender(path, files, owner, name)]
+            matches = {found[0].key: named(found[0], roster, known, receipts, name)}
+        else:
+            signs = {sign for s in (*roster, *known) for sign in s.handles | s.numbers}
+            found, ignored = senders(files, name, assignment.others, signs)
+            if not found:
+                advice = f" If {ignored[0]} is one student's, say whose with --student." if ignored else ""
+                raise CourseError(f"{path} holds no submissions with a student's name.{advice}")
+            matches = assign(found, roster, known, receipts, name)
+            _follow_the_roster(found, matches, receipts, course, name)
+        route = NAMED if owner else MAIL if path.suffix.lower() in ONE_FILE else FOLDER
+        arrival = Version(str(path.resolve()), route, datetime.now().isoformat(" ", "minutes"))
+        on_exchange = uses_exchange(course, name)
+        for student, group in _by_student(found, matches, receipts, roster).items():
+            _deliver(group, arrival, sent_at, folder_of(course, student, name), on_exchange)
     return ignored
 
 
@@ -61,38 +79,85 @@ def _files(path: Path, stack: ExitStack) -> list[File]:
                 if p.is_dir() and not p.is_symlink() and not folder_files(p)
             ]
             return files + [File.refused((name, "the folder"), "is empty") for name in empty]
-        if path.suffix.lower() == ".ipynb":
+        if path.suffix.lower() in ONE_FILE:
             return [File.on_disk((path.name,), path)]
         return zip_files(stack.enter_context(path.open("rb")))
     except Ungradable as cause:
         raise CourseError(f"{path} {cause}.") from cause
 
 
-def _on_roster(
-    found: list[Sender], roster: list[Student], assignment: str
-) -> tuple[dict[str, str], dict[str, str]]:
-    """By sender: the id of those who are surely one student, and a note for the others."""
-    matches = {sender.key: find(sender, roster, assignment) for sender in found} if roster else {}
-    claims = Counter(matches[s.key][0].id for s in found if s.number and len(matches.get(s.key, [])) == 1)
-    ids, notes = {}, {}
-    for key, students in matches.items():
-        if not students:
-            notes[key] = NOT_ON_ROSTER
-        elif len(students) > 1:
-            notes[key] = f"{NOT_ON_ROSTER} for certain: may be {' or '.join(s.id for s in students[:5])}"
-        elif claims[students[0].id] > 1 and key not in students[0].numbers:
-            notes[key] = f"{NOT_ON_ROSTER} for certain: another sender also fits {students[0].id}"
-        else:
-            ids[key] = safe_name(students[0].id)
-    return ids, notes
+def _sole_sender(path: Path, files: list[File], owner: str, assignment: str) -> Sender:
+    people = {(label.name, label.number) for label in labels(files, assignment).values()}
+    if len(people) > 1:
+        raise CourseError(f"{path} is a download with {len(people)} students' work. Leave --student out.")
+    if not (files := [file for file in files if file.name not in EXCHANGE_FILES]):
+        raise CourseError(f"{path} holds no files.")
+    return Sender(owner, attempts={"": Attempt(files)})
 
 
-def _new_id(sender: Sender, ids: dict[str, str], has_namesake: bool) -> str:
-    """The sender's name. Only two who are surely different people get different ids for one name."""
-    name = safe_name(sender.name)
-    holders = [key for key, student in ids.items() if student.casefold() == name.casefold()]
-    if sender.number and (has_namesake or any(key.startswith(f"{sender.platform}:") for key in holders)):
-        return f"{name}_{sender.number}"
-    taken = {student.casefold() for student in ids.values()} if has_namesake else set()
-    names = (name, *(f"{name}_{number}" for number in range(2, len(ids) + 3)))
-    return next(name for name in names if name.casefold() not in taken)
+def _follow_the_roster(
+    found: list[Sender], matches: Mapping[str, Match], receipts: Receipts, course: CourseDirectory, name: str
+) -> None:
+    """Work that was kept under a makeshift id moves, with its marks, to the id that the roster gives."""
+    in_use = {student for match in matches.values() for student in match.ids}
+    for sender in found:
+        before = holders(sender, receipts)
+        if len(before) == 1 and before[0] not in in_use:
+            rename_student(course, name, before[0], matches[sender.key].ids[0])
+
+
+def _by_student(
+    found: list[Sender], matches: Mapping[str, Match], receipts: Receipts, roster: Sequence[Student]
+) -> dict[str, list[tuple[Sender, Match]]]:
+    """What one member of a team mails is the team's, unless today's list has them in another team."""
+    groups = defaultdict(list)
+    for sender in found:
+        for student in matches[sender.key].ids:
+            groups[student].append((sender, matches[sender.key]))
+    listed = {student.id: set(map(fold, student.teams)) for student in roster if student.teams}
+    teams = {s: r.team for s, r in receipts.items() if fold(r.team) in listed.get(s, {fold(r.team)})}
+    for student, [(sender, match), *_] in list(groups.items()):
+        if not sender.platform and not match.team and (team := teams.get(student)):
+            members = [s for s in teams if teams[s] == team and (s == student or s not in groups)]
+            note = f"the file that was sent for {student} counts for all of {team}"
+            for member in members:
+                groups[member] = [(sender, Match(members, team, note if len(members) > 1 else match.note))]
+    return groups
+
+
+def _deliver(
+    group: list[tuple[Sender, Match]],
+    arrival: Version,
+    sent_at: datetime | None,
+    folder: Path,
+    on_exchange: bool,
+) -> None:
+    receipt, sent = Receipt.read(folder), [sender for sender, _ in group]
+    platform = next((sender.platform for sender in sent if sender.platform), "")
+    is_late = any(sender.late for sender in sent) or (not platform and CANVAS_LATE in receipt.notes)
+    notes = []
+    for attempt in _attempts(sent):
+        time = attempt.time or sent_at
+        handed_in = time.astimezone(UTC).replace(tzinfo=None).isoformat(" ") if time else ""
+        version = replace(arrival, route=platform or arrival.route, order=attempt.order, handed_in=handed_in)
+        notes.append(store(attempt.files, version, folder, receipt, on_exchange))
+
+    # A platform's earlier number for them gives way to today's. Those of other routes stay.
+    kept = [key for key in receipt.senders if not (platform and key.startswith(f"{platform}:"))]
+    keys = [s.key for s, match in group if arrival.route != NAMED and (s.platform or len(match.ids) == 1)]
+    receipt.senders = list(dict.fromkeys([*kept, *keys]))
+    receipt.team = next((match.team for _, match in group if match.team), "")
+    said = [*(match.note for _, match in group), CANVAS_LATE if is_late else "", notes[0]]
+    receipt.notes = list(dict.fromkeys(filter(None, said)))
+    receipt.write(folder)
+
+
+def _attempts(sent: list[Sender]) -> list[Attempt]:
+    """The latest first. An attempt with no file, such as a comment, counts only if there is no other."""
+    undated = [a for sender in sent for a in sender.attempts.values() if not a.time]
+    dated = [a for sender in sent for a in sender.attempts.values() if a.time]
+    files = [file for attempt in undated for file in attempt.files]
+    together = Attempt(files, attachment=max((attempt.attachment for attempt in undated), default=0))
+    attempts = [together, *sorted(dated, key=lambda attempt: str(attempt.time), reverse=True)]
+    nothing = Attempt([File.refused(("the attempt",), "has no file")])
+    return [attempt for attempt in attempts if attempt.files] or [nothing]

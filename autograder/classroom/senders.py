@@ -1,70 +1,88 @@
 """Who sent each file, from the names that a platform or an instructor gave them."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from datetime import datetime
 
+from autograder.classroom.downloads import Label, labels
+from autograder.classroom.submitted import EXCHANGE_FILES
+from autograder.grading.file_names import COPY, EXTENSION, bare, owner
 from autograder.grading.files import File
 
-# mod/assign/classes/downloader.php: a folder or a prefix. A team with no group has no number.
-MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-# lib/content_zipper.rb: the name is in lower case, without spaces or punctuation, and absent if anonymous.
-CANVAS = re.compile(
-    r"(?:(?P<name>(?!LATE_)\w*?)_)??(?P<late>(?:LATE|late)_)?(?P<number>anon_[A-Za-z0-9]+|[1-9]\d*)"
-    r"_(?:[1-9]\d*_.+|text\.html|link\.html)"
-)
-DOWNLOAD_COPY = re.compile(r"\s*\(\d{1,3}\)$|-Copy\d+$|^Copy of ")
-NOT_A_SUBMISSION = re.compile(r"readme.*|.*\.(csv|tsv|xlsx?|ods|md|db|log)", re.IGNORECASE)
+NOT_A_SUBMISSION = re.compile(r"readme.*|index\.html|.*\.(csv|tsv|xlsx?|ods|md|db|log)", re.IGNORECASE)
 CLASS_FOLDER = re.compile(r"submitted|submissions?|class", re.IGNORECASE)
-EXTENSION = re.compile(r"(\.ipynb)?\.[A-Za-z]\w{0,5}$", re.IGNORECASE)
+
+
+@dataclass
+class Attempt:
+    files: list[File] = field(default_factory=list)
+    time: datetime | None = None
+    attachment: int = 0
+
+    @property
+    def order(self) -> str:
+        """Sorts as one student's attempts came, where the platform says that."""
+        if self.time:
+            return self.time.isoformat()
+        return f"{self.attachment:020}" if self.attachment else ""
 
 
 @dataclass
 class Sender:
     name: str
     platform: str = ""
-    number: str = ""  # Canvas's user id, or Moodle's participant number.
+    number: str = ""
     late: bool = False
-    files: list[File] = field(default_factory=list)
+    attempts: dict[str, Attempt] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
         return f"{self.platform}:{self.number or self.name}"
 
+    def add(self, file: File, label: Label) -> None:
+        """Attempts whose dates cannot be read are taken together, each in a folder of its own."""
+        self.late |= label.late
+        attempt = self.attempts.setdefault(label.attempt if label.time else "", Attempt(time=label.time))
+        attempt.attachment = max(attempt.attachment, label.attachment)
+        # Only the exchange may say when work was handed in.
+        if label.parts and not (label.platform and label.parts[-1] in EXCHANGE_FILES):
+            folder = (label.attempt,) if label.attempt and not label.time else ()
+            attempt.files.append(replace(file, parts=folder + label.parts))
 
-def senders(files: list[File], assignment: str, others: set[str]) -> tuple[list[Sender], list[str]]:
+
+def senders(
+    files: list[File], assignment: str, others: Collection[str], known: Collection[str] = ()
+) -> tuple[list[Sender], list[str]]:
     """The senders with their files, and the names of files that are nobody's."""
+    files = [f for f in _unwrapped(files, assignment) if len(f.parts) < 3 or f.parts[1] not in others]
+    named, ignored = labels(files, assignment, known), []
+    loose = Counter(bare(file.name) for file in files if len(file.parts) == 1)
     found: dict[str, Sender] = {}
-    ignored = []
-    for file in _unwrapped(files, assignment):
-        if len(file.parts) > 2 and file.parts[1] in others:
-            continue  # nbgrader's layout, and another assignment.
-        sender, parts = _from_platform(file.parts) or _from_layout(file.parts, assignment)
-        if not sender.platform and len(file.parts) == 1 and NOT_A_SUBMISSION.fullmatch(file.name):
+    for file in files:
+        if label := named.get(file) or _from_layout(file.parts, assignment, loose, known):
+            sender = Sender(label.name, label.platform, label.number)
+            found.setdefault(sender.key, sender).add(file, label)
+        else:
             ignored.append(file.name)
-            continue
-        known = found.setdefault(sender.key, sender)
-        known.late |= sender.late
-        known.files.append(replace(file, parts=parts))
     return list(found.values()), ignored
 
 
-def _from_platform(parts: tuple[str, ...]) -> tuple[Sender, tuple[str, ...]] | None:
-    if match := MOODLE.fullmatch(parts[0]):
-        sender = Sender(match["name"], "moodle", match["number"] or "")
-        return sender, parts[1:] or (match["file"] or parts[0],)
-    match = CANVAS.fullmatch(parts[0])
-    if len(parts) == 1 and match and (match["name"] is not None or match["number"].startswith("anon_")):
-        return Sender(match["name"] or match["number"], "canvas", match["number"], bool(match["late"])), parts
-    return None
-
-
-def _from_layout(parts: tuple[str, ...], assignment: str) -> tuple[Sender, tuple[str, ...]]:
+def _from_layout(
+    parts: tuple[str, ...], assignment: str, loose: Counter[str], known: Collection[str]
+) -> Label | None:
+    top = parts[0]
     if len(parts) > 1:
-        return Sender(parts[0]), parts[2:] if len(parts) > 2 and parts[1] == assignment else parts[1:]
-    stem = EXTENSION.sub("", parts[0]) if PurePosixPath(parts[0]).suffix else parts[0]
-    # `ada (1).ipynb` is Ada's too. `04_softmax (1).ipynb` may be anybody's.
-    return Sender(DOWNLOAD_COPY.sub("", stem) if _owner(stem, assignment) else stem), parts
+        return Label("", top, parts[2:] if len(parts) > 2 and parts[1] == assignment else parts[1:])
+    stem = EXTENSION.sub("", top)
+    if stem.casefold() in known:
+        return Label("", stem, parts)
+    if NOT_A_SUBMISSION.fullmatch(top) or not owner(top, assignment):
+        return None
+    # `ada (1).ipynb` is Ada's too, and so is `ada_v2.ipynb` if there is an Ada.
+    is_a_version = loose[bare(top)] > 1 or bare(top).casefold() in known
+    return Label("", bare(top) if is_a_version else COPY.sub("", stem), parts)
 
 
 def _unwrapped(files: list[File], assignment: str) -> list[File]:
@@ -72,33 +90,18 @@ def _unwrapped(files: list[File], assignment: str) -> list[File]:
     while True:
         inside = [f for f in files if len(f.parts) > 1 or not NOT_A_SUBMISSION.fullmatch(f.name)]
         tops = {file.parts[0] for file in inside}
-        if (
-            len(tops) != 1
-            or any(len(file.parts) == 1 for file in inside)
-            or MOODLE.fullmatch(top := tops.pop())
-        ):
+        if len(tops) != 1 or any(len(file.parts) == 1 for file in inside) or labels(inside, assignment):
             return files
-        inner = [replace(file, parts=file.parts[1:]) for file in inside]
+        top, inner = tops.pop(), [replace(file, parts=file.parts[1:]) for file in inside]
         work = [file for file in inner if file.name.lower().endswith((".ipynb", ".zip"))]
-        owners = {_owner(file.parts[0], assignment) for file in work}
+        owners = {owner(file.parts[0], assignment) for file in work}
         # A student may send two notebooks beside the assignment's own. More names than that are people.
-        is_class = len(owners - {""}) > 1 + ("" in owners) or any(
-            _from_platform(file.parts) for file in inner
-        )
+        is_class = len(owners - {""}) > 1 + ("" in owners) or labels(inner, assignment)
         # submissions/ada/04_softmax.ipynb, or two folders around the class.
-        is_wrapper = CLASS_FOLDER.fullmatch(top) or not _owner(top, assignment)
+        is_wrapper = CLASS_FOLDER.fullmatch(top) or not owner(top, assignment)
         is_deep = (
             len(owners) == 1 and len({f.parts[1] for f in work if len(f.parts) > 2}) > 1 and owners != {""}
         )
         if not (is_class or is_wrapper or is_deep):
             return files
         files = inner
-
-
-def _owner(name: str, assignment: str) -> str:
-    """What is left of a name without the words that say nothing of whose it is."""
-    topic = assignment.partition("_")[2] or assignment
-    filler = (
-        rf"\.ipynb|\.zip|\(\d+\)|copy( of|\d*)|untitled\d*|{re.escape(assignment)}|{re.escape(topic)}|[\W_]"
-    )
-    return re.sub(filler, "", name, flags=re.IGNORECASE).casefold()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-import shutil
+import secrets
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -15,14 +15,36 @@ from nbgrader.utils import parse_utc
 
 from autograder.grading.files import File, folder_files
 from course_utils.errors import Ungradable
-from course_utils.writing import write_whole, writing
+from course_utils.writing import write_whole
 
 # nbgrader's exchange writes these, and needs them again to return feedback.
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
-RECEIPT = ".intake.json"
-MAX_OTHER_FILES = 20
+STAMP, SECRET = EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 # A path's separators, and what nbgrader's globs would take for a pattern.
 UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\*?\[\]<>:"|]' if os.name == "nt" else r"[\x00-\x1f\x7f/\\*?\[\]]")
+
+
+@dataclass
+class Version:
+    """One content of a student's folder, and how it came."""
+
+    source: str = ""  # The path that `course grade` was given.
+    route: str = ""
+    taken_in: str = ""
+    order: str = ""  # As in `Attempt.order`.
+    handed_in: str = ""  # In UTC, where it is known.
+    digest: str = ""
+    saved: float = 0  # The newest of its files' times.
+    kept_in: int = 0  # Its folder among the earlier ones.
+    is_current: bool = False
+    is_held: bool = False  # It came when a later one was in place.
+
+    @property
+    def origin(self) -> str:
+        return Path(self.source).name or ("the exchange" if self.route == "exchange" else "an earlier run")
+
+    @property
+    def is_zip(self) -> bool:
+        return self.source.lower().endswith(".zip")
 
 
 @dataclass
@@ -32,17 +54,30 @@ class Receipt:
     senders: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)  # Files that were not copied, with the cause.
+    team: str = ""
+    versions: list[Version] = field(default_factory=list)
+    handed_in: str = ""  # In UTC. It stands in for the folder's stamp, if that is absent or is `stamp`.
+    stamp: str = ""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         try:
-            return cls(**json.loads((folder.parent / f".{folder.name}{RECEIPT}").read_bytes()))
+            stored = json.loads(receipt_path(folder).read_bytes())
+            return cls(**{**stored, "versions": [Version(**one) for one in stored.get("versions", [])]})
         except (OSError, ValueError, TypeError):
             return cls()
 
     def write(self, folder: Path) -> None:
-        """Beside the folder, not in it, where a student could send one."""
-        write_whole(folder.parent / f".{folder.name}{RECEIPT}", json.dumps(asdict(self)))
+        write_whole(receipt_path(folder), json.dumps(asdict(self)))
+
+
+def receipt_path(folder: Path) -> Path:
+    """Beside the folder, not in it, where a student could send one."""
+    return folder.with_name(f".{folder.name}.intake.json")
+
+
+def earlier_folder(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.earlier")
 
 
 def safe_name(name: str) -> str:
@@ -64,12 +99,23 @@ def autograded(course: CourseDirectory, student: str, assignment: str) -> Path:
 
 
 def handed_in_at(folder: Path) -> datetime | None:
-    """By the exchange's stamp."""
-    stamp = folder / EXCHANGE_FILES[0]
+    """In UTC: by the exchange's stamp, or by what was known when the files were taken in."""
+    receipt, stamp = Receipt.read(folder), read_stamp(folder)
     try:
-        return None if stamp.is_symlink() else parse_utc(stamp.read_text(encoding="utf-8").strip())
-    except (OSError, ValueError, OverflowError):
+        return parse_utc((receipt.handed_in if stamp in ("", receipt.stamp) else stamp) or None)
+    except (ValueError, OverflowError):
         return None
+
+
+def read_stamp(folder: Path) -> str:
+    path = folder / STAMP
+    is_plain = path.is_file() and not path.is_symlink()
+    return path.read_text(encoding="utf-8", errors="replace").strip() if is_plain else ""
+
+
+def uses_exchange(course: CourseDirectory, assignment: str) -> bool:
+    folders = (folder_of(course, student, assignment) for student in students_of(course, assignment))
+    return any((folder / SECRET).exists() for folder in folders)
 
 
 def copy_exchange_files(source: Path, target: Path) -> None:
@@ -78,6 +124,13 @@ def copy_exchange_files(source: Path, target: Path) -> None:
             write_whole(target / name, (source / name).read_bytes())
         else:
             (target / name).unlink(missing_ok=True)
+
+
+def stand_in_for_exchange_files(folder: Path) -> None:
+    """`nbgrader release_feedback` stops at a page without them. Nobody knows a secret made here."""
+    for name, text in ((STAMP, ""), (SECRET, secrets.token_hex(32))):
+        if not (folder / name).exists():
+            write_whole(folder / name, text)
 
 
 def students_of(course: CourseDirectory, assignment: str) -> list[str]:
@@ -97,52 +150,6 @@ def folder_digest(folder: Path) -> str:
         return _digest(folder_files(folder)) + _digest([f for f in work(folder) if not f.size])
     except Ungradable as cause:
         return str(cause)
-
-
-def store(files: list[File], folder: Path, receipt: Receipt) -> None:
-    """Copy a student's files, unchanged. What they replace moves to ../<assignment>.earlier/."""
-    fresh = folder.with_name(f".{folder.name}.new")
-    shutil.rmtree(fresh, ignore_errors=True)
-    try:
-        with writing(folder):
-            _copy(files, fresh, receipt)
-            _take_the_place_of(folder, fresh)
-    finally:
-        shutil.rmtree(fresh, ignore_errors=True)
-    receipt.write(folder)
-
-
-def _copy(files: list[File], fresh: Path, receipt: Receipt) -> None:
-    fresh.mkdir(parents=True)
-    wanted = [
-        f for f in files if re.search(r"\.ipynb|\.zip$", f.name, re.IGNORECASE) or f.name in EXCHANGE_FILES
-    ]
-    for file in wanted + [file for file in files if file not in wanted][:MAX_OTHER_FILES]:
-        try:
-            _write(file, fresh)
-        except Ungradable as cause:
-            receipt.refused[file.name] = str(cause)
-
-
-def _take_the_place_of(folder: Path, fresh: Path) -> None:
-    if folder.is_dir() and _digest(folder_files(folder)) == _digest(folder_files(fresh)):
-        return
-    if folder.exists():
-        earlier = folder.with_name(f"{folder.name}.earlier")
-        earlier.mkdir(exist_ok=True)
-        folder.rename(earlier / str(1 + max((int(p.name) for p in earlier.glob("[0-9]*")), default=0)))
-    fresh.rename(folder)
-
-
-def _write(file: File, folder: Path) -> None:
-    data, path = file.read(), folder.joinpath(*map(safe_name, file.parts[-8:]))
-    while path.exists():
-        path = path.with_name(f"{path.stem} (1){path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError) as error:
-        raise Ungradable("is in a folder that has the name of a file") from error
-    path.write_bytes(data)
 
 
 def _digest(files: list[File]) -> str:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -10,22 +11,33 @@ import typer
 from course_utils.console import plain_errors
 
 MAX_DEFAULT_JOBS = 8
+TIMES = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M%z"]
 
 
 @plain_errors
 def grade(
     assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
     path: Annotated[
-        Path | None, typer.Argument(help="A folder or zip of submissions. Without it, nbgrader's submitted/.")
+        Path | None, typer.Argument(help="A folder, a zip or one file. Without it, nbgrader's submitted/.")
     ] = None,
     out: Annotated[Path, typer.Option(help="The CSV. The class report goes beside it.")] = Path("marks.csv"),
     roster: Annotated[
-        Path | None, typer.Option(help="A CSV of ids and names, to match and to find who is missing.")
+        Path | None,
+        typer.Option(help="A CSV of ids and names. A platform's own is filled in with the marks."),
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Students graded at once. By default, two a core.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
+    student: Annotated[str, typer.Option(help="Whose PATH is: an id, a name or a team.")] = "",
+    sent_at: Annotated[
+        datetime | None, typer.Option(formats=TIMES, help="When PATH was handed in, on this machine's clock.")
+    ] = None,
+    teams: Annotated[Path | None, typer.Option(help="A CSV of students and their teams.")] = None,
+    column: Annotated[str, typer.Option(help="This assignment's title in the roster's gradebook.")] = "",
+    require_containment: Annotated[
+        bool, typer.Option("--require-containment", help="Stop if students' code cannot be contained.")
+    ] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
     from course_utils.sandbox.launch import head_start
@@ -34,8 +46,11 @@ def grade(
     jobs = jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
     with head_start():
         gc.disable()  # nbgrader's imports make many objects and no garbage, and searching them takes seconds
-        from autograder.commands.grade_class import grade_class
+        from autograder.commands.grade_class import Options, grade_class
 
         gc.freeze()
         gc.enable()
-        grade_class(Path(assignment).name, path, out, roster, jobs, force)
+        options = Options(
+            path, out, roster, teams, column, student.strip(), sent_at, jobs, force, require_containment
+        )
+        grade_class(Path(assignment).name, options)

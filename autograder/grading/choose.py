@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from autograder.assignment import Assignment
-from autograder.grading.files import File, copy_number, unpacked
+from autograder.grading.file_names import recency
+from autograder.grading.files import File, unpacked
 from course_utils.errors import Ungradable
 from course_utils.reading.cells import Cell, read_cells
 from course_utils.reading.code import defined_names, with_answers_as_code
 
 MAX_NOTEBOOKS = 50
+UNORDERED = "they have as many answers, and nothing says which is the newer"
 NOTEBOOK = re.compile(r"\.ipynb|\.json$|^[^.]*$", re.IGNORECASE)
-# Canvas numbers attachments in the order of their upload.
-ATTACHMENT = re.compile(r"_\d+_(\d+)_")
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,22 @@ def choose(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], l
             )
     if not candidates:
         raise Ungradable("; ".join(faults[:5]) or "there is no notebook among the files")
-    best = max(
-        candidates, key=lambda c: (c.answered, *_recency(c.name), c.name == f"{assignment.name}.ipynb")
-    )
+    most = max(candidate.answered for candidate in candidates)
+    fullest = [candidate for candidate in candidates if candidate.answered == most]
+    order = recency([candidate.name for candidate in fullest])
+    best = max(fullest, key=lambda c: (order[c.name], c.name == f"{assignment.name}.ipynb", c.name))
     if damaged and not best.answered:
         raise Ungradable("; ".join([f"{best.name} is blank", *faults[:5]]))
     notes = faults[:5] if damaged else []
     if rest := [c.name for c in candidates if c is not best]:
-        why = (
-            "it has the most answers" if [c.answered for c in candidates].count(best.answered) == 1 else None
-        )
-        notes.append(f"graded {best.name}, not {', '.join(rest[:5])}: {why or 'by its name it is the later'}")
+        ties = [c for c in fullest if c is not best and order[c.name] == order[best.name]]
+        why = "by its name it is the later" if len(fullest) > 1 else "it has the most answers"
+        if ties:
+            is_copy = all(
+                [cell.source for cell in c.cells] == [cell.source for cell in best.cells] for c in ties
+            )
+            why = "they are the same" if is_copy else UNORDERED
+        notes.append(f"graded {best.name}, not {', '.join(rest[:5])}: {why}")
     return best.cells, notes
 
 
@@ -80,8 +85,3 @@ def _foreign(cells: list[Cell], assignment: Assignment) -> str:
         if not ours & names or len(answer_cells) > len(ours & names):
             return f"is another notebook: it does not have the exercises of {assignment.name}"
     return ""
-
-
-def _recency(name: str) -> tuple[int, int]:
-    attachment = ATTACHMENT.search(name)
-    return int(attachment[1]) if attachment else 0, copy_number(name)

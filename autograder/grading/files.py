@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import re
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -21,7 +22,6 @@ MAX_ZIP_BYTES, MAX_INNER_ZIP_BYTES = 8192 * MB, 512 * MB  # Unpacked.
 MAX_FILES = 100_000
 
 JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|\..*", re.DOTALL)
-COPY = re.compile(r"(?:\s*\((\d{1,3})\)|-Copy(\d{1,3})|-(\d{1,2}))(?=\.\w+$)")
 DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -30,10 +30,11 @@ class File:
     parts: tuple[str, ...]
     size: int
     open: Callable[[], IO[bytes]]
+    saved: float = 0  # When it was last changed, or put in its zip.
 
     @classmethod
     def on_disk(cls, parts: tuple[str, ...], path: Path) -> Self:
-        return cls(parts, path.stat().st_size, lambda: path.open("rb"))
+        return cls(parts, path.stat().st_size, lambda: path.open("rb"), path.stat().st_mtime)
 
     @classmethod
     def refused(cls, parts: tuple[str, ...], cause: str) -> Self:
@@ -97,7 +98,8 @@ def zip_files(stream: IO[bytes], limit: int = MAX_ZIP_BYTES) -> list[File]:
         # Without `..`, a root and a drive, a name is a plain relative path.
         parts = [part for part in re.split(r"[/\\]", entry.filename) if part.strip(". ") and part[1:] != ":"]
         if parts and not entry.filename.endswith(("/", "\\")) and not any(map(JUNK.fullmatch, parts)):
-            files.append(File(_clean(parts), entry.file_size, partial(archive.open, entry)))
+            saved = time.mktime((*entry.date_time, 0, 0, -1))
+            files.append(File(_clean(parts), entry.file_size, partial(archive.open, entry), saved))
     return sorted(files, key=lambda file: file.parts)
 
 
@@ -113,16 +115,6 @@ def unpacked(files: Iterable[File], depth: int = 2) -> Iterator[File]:
                 yield from unpacked((replace(one, parts=file.parts + one.parts) for one in inner), depth - 1)
         else:
             yield file
-
-
-def copy_number(name: str) -> int:
-    """What a browser, Jupyter or Canvas adds to a name that is taken.
-
-    >>> [copy_number(name) for name in ("a.ipynb", "a (2).ipynb", "a-Copy1.ipynb", "a-3.ipynb")]
-    [0, 2, 1, 3]
-    """
-    match = COPY.search(name)
-    return int(match[match.lastindex or 0]) if match else int("copy" in name.lower())
 
 
 def _clean(parts: Iterable[str]) -> tuple[str, ...]:

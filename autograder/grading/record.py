@@ -32,7 +32,7 @@ class Record:
     saved: bool = False  # The marks are in the gradebook.
 
     @classmethod
-    def of(cls, notebook: dict[str, Any]) -> Self:
+    def of(cls, notebook: Mapping[str, Any]) -> Self:
         stored = notebook["metadata"][KEY]
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
 

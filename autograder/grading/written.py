@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from autograder.cells import grade_id
+from autograder.cells import STATED_POINTS, grade_id
 from autograder.grading.match import Copies
 from course_utils.reading.cells import Cell, lines
 
@@ -25,10 +25,12 @@ def find_written(
     index: int, cells: list[Cell], copies: Copies, release: list[NotebookNode]
 ) -> Written | None:
     """The answer cell's text; if it is untouched, what the student wrote near the question, or anywhere."""
-    given = {line for cell in release for line in lines(cell.source)}
+    given = {_without_points(line) for cell in release for line in lines(cell.source)}
     name, notes = grade_id(release[index]), []
     texts = {
-        cell.number: "\n".join(line for line in cell.source.splitlines() if line.strip() not in given).strip()
+        cell.number: "\n".join(
+            line for line in cell.source.splitlines() if _without_points(line) not in given
+        ).strip()
         for cell in cells
     }
     chosen = [cell for cell in copies[index] if texts[cell.number]][-1:]
@@ -50,6 +52,11 @@ def find_written(
         notes.append(f"{name}: cut to {MAX_WRITTEN_CHARACTERS:,} characters")
     images = {key: image for cell in chosen + more for key, image in cell.images.items()}
     return Written(text[:MAX_WRITTEN_CHARACTERS], images, notes)
+
+
+def _without_points(line: str) -> str:
+    """A student's copy may be from before the points were changed."""
+    return STATED_POINTS.sub("", line.strip())
 
 
 def _is_discarded_code(cell: Cell) -> bool:

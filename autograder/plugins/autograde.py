@@ -17,9 +17,17 @@ from autograder.authoring.load import load_assignment
 from autograder.cells import masters
 from autograder.classroom.batch import NOT_CONTAINED, grade_student
 from autograder.classroom.cells import register
-from autograder.classroom.gradebook import save_marks
-from autograder.classroom.submitted import EXCHANGE_FILES, autograded, folder_of, students_of
-from autograder.grading import Graded
+from autograder.classroom.gradebook import gradebook
+from autograder.classroom.lateness import settle
+from autograder.classroom.saving import save_marks
+from autograder.classroom.submitted import (
+    EXCHANGE_FILES,
+    autograded,
+    folder_of,
+    stand_in_for_exchange_files,
+    students_of,
+    uses_exchange,
+)
 from autograder.grading.record import Record
 from autograder.settings import RunTests
 from course_utils.errors import CourseError
@@ -40,13 +48,16 @@ class SubmissionExporter(NotebookExporter):
         self.course: CourseDirectory = converter.coursedir
         self.settings = RunTests(parent=self)
         self.assignments = self._prepare(converter)
+        self.on_exchange = {name: uses_exchange(self.course, name) for name in self.assignments}
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         student, name = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
         if Path(filename).parent != folder_of(self.course, student, name):
             # nbgrader reads back what it wrote, for its `autograde_preprocessors`.
             return super().from_filename(filename, resources, **options)
-        _keep_exchange_files(autograded(self.course, student, name).parent)
+        _keep_exchange_files(folder := autograded(self.course, student, name).parent)
+        if self.on_exchange[name]:
+            stand_in_for_exchange_files(folder)
         graded = grade_student(self.course, self.assignments[name], student, self.settings)
         graded.record.store(graded.notebook)
         return self.from_notebook_node(graded.notebook, resources, **options)
@@ -81,7 +92,16 @@ class SaveMarks(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         exporter, ids, record = self.parent, resources["nbgrader"], Record.of(nb)
         assignment = exporter.assignments[ids["assignment"]]
-        save_marks(exporter.course, assignment, ids["student"], Graded(nb, record), self.config)
+        save_marks(exporter.course, assignment, ids["student"], nb)
+        with gradebook(exporter.course) as book:
+            sent = book.find_submission_notebook(assignment.name, assignment.name, ids["student"])
+            settle(
+                book,
+                sent,
+                folder_of(exporter.course, ids["student"], assignment.name),
+                sent.score,
+                self.config,
+            )
         replace(record, saved=True).store(nb)
         return nb, resources
 

@@ -11,6 +11,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from autograder.authoring.build import keep_only, left_out
 from autograder.authoring.lint import faults
 from autograder.authoring.opening import read_address, with_opening
+from autograder.authoring.totals import write_totals
 from autograder.cells import exercises, grade_id
 from autograder.classroom.cells import UpdateCells
 from course_utils.errors import CourseError
@@ -43,9 +44,10 @@ class AddOpening(NbGraderPreprocessor):
 
 
 class AddPoints(NbGraderPreprocessor):
-    """Tells `progress()` the notebook's exercises and their points, as the master has them."""
+    """Writes the master's points into the notebook's text, and for `progress()` into its setup cell."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        write_totals(nb)
         points = {e.name: sum(test.metadata.nbgrader.points for test in e.tests) for e in exercises(nb)}
         line = f"POINTS = {json.dumps(points)}"
         if len(line) > 110:

@@ -8,12 +8,11 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 from traitlets import default
 
-from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
 from autograder.classroom.gradebook import gradebook
 from autograder.classroom.submitted import students_of
-from autograder.results.marks import read_result
+from autograder.results.reader import Reader
 from autograder.results.student_page import feedback_page
 from autograder.results.table import marks_csv
 from course_utils.errors import CourseError
@@ -25,7 +24,7 @@ class FeedbackExporter(Exporter):
         super().__init__(**options)
         converter: Any = self.parent
         self.course = converter.coursedir
-        self.assignments: dict[str, Assignment] = {}
+        self.readers: dict[str, Reader] = {}
 
     @default("file_extension")
     def _html(self) -> str:
@@ -33,10 +32,10 @@ class FeedbackExporter(Exporter):
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         course, ids = self.course, resources["nbgrader"]
-        if (name := ids["assignment"]) not in self.assignments:
-            self.assignments[name] = load_assignment(course, name, self.config)
+        if (name := ids["assignment"]) not in self.readers:
+            self.readers[name] = Reader(course, load_assignment(course, name, self.config), self.config)
         with gradebook(course) as book:
-            result = read_result(book, course, self.assignments[name], ids["student"])
+            result = self.readers[name].result(book, ids["student"])
         resources["metadata"] = {"path": str(Path(filename).parent)}
         return feedback_page(result), {**resources, "output_extension": self.file_extension}
 
@@ -54,9 +53,9 @@ class MarksExport(ExportPlugin):
                 *(s.student_id for s in gradebook.assignment_submissions(name)),
             }
             if senders or wanted:
-                assignment = load_assignment(course, name, self.config)
+                reader = Reader(course, load_assignment(course, name, self.config), self.config)
                 students = sorted(s for s in known | senders if not chosen or s in chosen)
-                results += [read_result(gradebook, course, assignment, student) for student in students]
+                results += [reader.result(gradebook, student) for student in students]
         self.log.info("Exporting grades to %s", destination := self.to or "grades.csv")
         try:
             write_whole(Path(destination), marks_csv(results))

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.results.marks import number
+from autograder.results.prose import prose
 
 templates = Environment(
     loader=PackageLoader(__package__),
@@ -22,4 +23,4 @@ def with_code(text: str) -> list[tuple[str, bool]]:
     return [(part, i % 2 == 1) for i, part in enumerate(text.split("`"))]
 
 
-templates.filters.update(number=number, with_code=with_code)
+templates.filters.update(number=number, prose=prose, with_code=with_code)

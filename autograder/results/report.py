@@ -49,6 +49,7 @@ def class_report(assignment: Assignment, results: Sequence[Result], ignored: Seq
         missing=[result for result in results if result.cause == NOTHING_SENT],
         pending=sum(bool(result.pending) for result in graded),
         uncontained=sum(not result.record.contained for result in sent),
+        resent=[result for result in sent if len({v.digest for v in result.receipt.versions}) > 1],
         ignored=ignored,
     )
 
@@ -89,7 +90,8 @@ def pass_rates(assignment: Assignment, graded: Sequence[Result]) -> list[Rate]:
 def common_mistakes(graded: Sequence[Result]) -> list[tuple[Mistake, int]]:
     """Each student counts once for each exercise, under the cause that they were given."""
     return Counter(
-        Mistake(name, record.causes.get(name, ""), wording)
-        for record in (result.record for result in graded)
-        for name, wording in record.mistakes.items()
+        Mistake(name, result.record.causes.get(name, ""), wording)
+        for result in graded
+        for name, wording in result.record.mistakes.items()
+        if not result.is_corrected(name)
     ).most_common()

@@ -3,8 +3,10 @@
 import csv
 import io
 from collections.abc import Sequence
+from pathlib import Path
 
 from autograder.results.marks import Result, number
+from course_utils.errors import CourseError
 
 FIRST_COLUMNS = ("student", "assignment", "status", "score", "max_score", "pending")
 
@@ -19,6 +21,12 @@ def marks_csv(results: Sequence[Result]) -> str:
         notes = "; ".join(r.all_notes)
         writer.writerow([as_text(r.student), r.assignment.name, r.status, *numbers, as_text(notes)])
     return text.getvalue()
+
+
+def refuse_other_file(out: Path, *inputs: Path | None) -> None:
+    is_input = any(path and path.resolve() == out.resolve() for path in inputs)
+    if out.is_dir() or out.suffix in (".html", ".ipynb", ".zip", ".db", ".toml", ".py") or is_input:
+        raise CourseError(f"--out {out} should name a CSV file of its own, such as marks.csv.")
 
 
 def as_text(value: str) -> str:

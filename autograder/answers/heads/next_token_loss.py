@@ -346,7 +346,7 @@ def squeezes_the_batch(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(row[:-1], targets[1:], ignore_index=pad_id)
 
 
-@is_wrong("one-target-error", "missing-axis")
+@is_wrong("one-target-error", "bare-squeeze")
 def squeezes_all(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     terms = -logits[:, :-1].log_softmax(-1).gather(-1, ids[:, 1:, None]).squeeze()
     return terms[ids[:, 1:] != pad_id].mean()

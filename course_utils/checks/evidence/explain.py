@@ -33,7 +33,8 @@ SHARP = """
 BLUNT = """
     first-for-last wrong-axis transpose missing-dimension precedence accumulates continue-for-break
     loop-exit missing-else inside-if outside-if boundary wrong-end wrong-function and-or sign reversed-test
-    reversed-flag swapped off-by-one wrong-operator hard-coded line-order needless-line reused-name wrong-variable
+    reversed-flag swapped off-by-one wrong-operator hard-coded line-order needless-line
+    reused-name wrong-variable
 """.split()  # noqa: SIM905
 # These errors are a slip as often as they are the consequence of one, so experiments come first.
 UNSURE = ("slip.python-on-tensor", "slip.used-none", "slip.joins-unlike", "slip.unassigned", "slip.ragged")

@@ -1,0 +1,43 @@
+"""The points that a notebook states in words, written from those that its cells carry."""
+
+import re
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade
+
+from autograder.assignment import is_written
+from autograder.cells import STATED_POINTS, exercise_of, grade_id, is_answer, is_test
+
+TOTAL = re.compile(rf"(?<=\*\*){STATED_POINTS.pattern}")
+TITLE = re.compile(rf"^#+ .*\({STATED_POINTS.pattern}", re.MULTILINE)
+COMMENT = re.compile(rf"\A# Hidden test, {STATED_POINTS.pattern}")
+
+
+def write_totals(notebook: NotebookNode) -> None:
+    """In the bold total above the exercises, in each exercise's title and in each test's first line."""
+    graded = [cell for cell in notebook.cells if is_grade(cell)]
+    is_introduction = True
+    for index, cell in enumerate(notebook.cells):
+        is_introduction &= not (is_answer(cell) or is_grade(cell) or TITLE.search(cell.source))
+        if is_test(cell):
+            _state(cell, COMMENT, [cell])
+        elif cell.cell_type == "markdown" and is_introduction:
+            _state(cell, TOTAL, graded)
+        elif cell.cell_type == "markdown" and not is_written(cell):
+            _state(cell, TITLE, _section(notebook.cells[index + 1 :], graded))
+
+
+def _section(below: list[NotebookNode], graded: list[NotebookNode]) -> list[NotebookNode]:
+    """The graded cells up to the next title, and the tests of its answers wherever they stand."""
+    titles = (i for i, cell in enumerate(below) if cell.cell_type == "markdown" and TITLE.search(cell.source))
+    inside = below[: next(titles, len(below))]
+    answers = {grade_id(cell) for cell in inside if is_answer(cell)}
+    tests = [cell for cell in graded if is_test(cell) and exercise_of(grade_id(cell)) in answers]
+    return tests + [cell for cell in inside if is_grade(cell) and not is_test(cell)]
+
+
+def _state(cell: NotebookNode, place: re.Pattern[str], graded: list[NotebookNode]) -> None:
+    points = sum(one.metadata.nbgrader.points for one in graded)
+    words = f"{points:g} point{'' if points == 1 else 's'}"
+    if graded:
+        cell.source = place.sub(lambda match: STATED_POINTS.sub(words, match[0]), cell.source, count=1)

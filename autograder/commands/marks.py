@@ -1,0 +1,65 @@
+"""`course marks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils import console
+from course_utils.console import plain_errors, printable
+from course_utils.errors import CourseError
+
+
+@plain_errors
+def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")) -> None:
+    """Write the term's marks: a row for each student, a column for each assignment, and a weighted total."""
+    from autograder.authoring.load import load_assignment
+    from autograder.cells import masters
+    from autograder.classroom.enrolment import known_students
+    from autograder.classroom.gradebook import gradebook, held
+    from autograder.classroom.submitted import students_of
+    from autograder.course_file import SETTINGS, read_weights
+    from autograder.results.reader import Reader
+    from autograder.results.table import refuse_other_file
+    from autograder.results.term import doubles, term_csv, total
+    from autograder.settings import open_course
+    from course_utils.writing import write_whole
+
+    course = open_course(root := Path.cwd())
+    refuse_other_file(out)
+    given = read_weights(root, names := [path.stem for path in masters(root)])
+    sent = {name: students for name in names if (students := students_of(course, name))}
+    if not sent:
+        raise CourseError("Nothing has been handed in yet. Run `course grade` first.")
+    if given and (lacking := sent.keys() - given.keys()):
+        raise CourseError(
+            f"{SETTINGS} has no weight for {', '.join(sorted(lacking))}. To leave one out, give it 0."
+        )
+    readers = {
+        name: Reader(course, load_assignment(course, name, course.config), course.config) for name in sent
+    }
+    weights = {name: given.get(name, sum(readers[name].assignment.points.values())) for name in sent}
+    if not any(weights.values()):
+        raise CourseError(f"Every assignment that was handed in has the weight 0 in {SETTINGS}.")
+
+    with held(course), gradebook(course) as book:
+        known = known_students(course)
+        everyone = {*(s.id for s in known), *(s for students in sent.values() for s in students)}
+        students = sorted(everyone - set(course.student_id_exclude.split(",")))
+        term = {s: {name: reader.result(book, s) for name, reader in readers.items()} for s in students}
+    write_whole(out, term_csv(term, weights))
+
+    shares = ", ".join(f"{name} {100 * w / sum(weights.values()):.3g}%" for name, w in weights.items())
+    lines = [f"The total is out of 100: {shares}" + ("." if given else ", by their points.")]
+    lines += [f"not counted, since nobody has handed it in: {name}" for name in given if name not in sent]
+    lines += [
+        f"no total yet: {s}: {name}: {result.not_final}"
+        for s, results in term.items()
+        for name, result in results.items()
+        if weights[name] and result.not_final and total({name: result}, weights) is None
+    ]
+    lines += [
+        f"{a} and {b} may be one student. Grade their work again with one roster."
+        for a, b in doubles(term, known)
+    ]
+    console.out.print(printable("\n".join([*lines, f"marks: {out}"])))

@@ -1,0 +1,1 @@
+"""The released place of `autograder.classroom`'s roster."""

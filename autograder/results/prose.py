@@ -1,0 +1,46 @@
+"""A comment or an essay as HTML: its Markdown and its maths are rendered, and any HTML in it stays text."""
+
+import html
+from functools import partial
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+import mistune
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        """The page loads nothing."""
+        return f"[image: {text}]"
+
+
+def prose(text: str) -> Markup:
+    """
+    >>> print(prose("**Why** <b>so</b>?"), end="")
+    <p><strong>Why</strong> &lt;b&gt;so&lt;/b&gt;?</p>
+    """
+    return Markup(_markdown(text))
+
+
+def _maths(display: str, _: Any, latex: str) -> str:
+    """MathML, which a browser draws with no script. The converter's own string would let tags through."""
+    try:
+        tree = convert_to_element(latex, display=display)
+    except Exception:  # It has an error of its own for each fault in the LaTeX.
+        return f"<code>{html.escape(latex)}</code>"
+    for node in tree.iter():
+        node.text = node.text and html.unescape(node.text)
+        node.attrib = {k: html.unescape(v) for k, v in node.attrib.items() if k not in UNSAFE_ATTRIBUTES}
+    return tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+_renderer = _Renderer(escape=True)
+_markdown = mistune.create_markdown(
+    renderer=_renderer, hard_wrap=True, plugins=["math", "table", "strikethrough"]
+)
+_renderer.register("inline_math", partial(_maths, "inline"))
+_renderer.register("block_math", partial(_maths, "block"))
