@@ -36,6 +36,7 @@ class Process:
     pid: int
     stdin: IO[bytes]
     stdout: IO[bytes]
+    watch_scratch: bool = False  # It has a /tmp of its own, which the kernel does not limit.
 
 
 class Launcher:
@@ -46,6 +47,7 @@ class Launcher:
         self.refusals: list[str] = []
         self._lock = threading.RLock()
         self._server: Server | None = None
+        self._sized = True
 
     @property
     def method(self) -> str:
@@ -86,12 +88,19 @@ class Launcher:
         if method == "bubblewrap":
             if not shutil.which("bwrap"):
                 raise OSError("bwrap is not installed")
-            trial = subprocess.run([*bubblewrap(self.paths), sys.executable, "-V"], capture_output=True)
-            if trial.returncode:
-                raise OSError(trial.stderr.decode(errors="replace").strip())
+            if "--size" in (refusal := self._bubblewrap_refusal()):
+                self._sized = False
+                refusal = self._bubblewrap_refusal()
+            if refusal:
+                raise OSError(refusal)
         elif method != "process":
             with self.start(method):
                 pass
+
+    def _bubblewrap_refusal(self) -> str:
+        command = [*bubblewrap(self.paths, self._sized), sys.executable, "-V"]
+        trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        return (trial.stderr.strip() or f"exit status {trial.returncode}") if trial.returncode else ""
 
     @contextmanager
     def _fork(self, scratch: str, contained: bool) -> Iterator[Process]:
@@ -119,9 +128,9 @@ class Launcher:
 
     @contextmanager
     def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
-        command = [*bubblewrap(self.paths), *_python("worker")] if contained else _python("worker")
+        wrapper = bubblewrap(self.paths, self._sized) if contained else []
         process = subprocess.Popen(
-            command,
+            [*wrapper, *_python("worker")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(),
@@ -131,7 +140,7 @@ class Launcher:
         assert process.stdin and process.stdout
         with _pipes(process.stdin, process.stdout) as pipes:
             try:
-                yield Process(process.pid, *pipes)
+                yield Process(process.pid, *pipes, watch_scratch=contained and not self._sized)
             finally:
                 _kill_tree(process.pid)
                 process.wait()

@@ -2,17 +2,20 @@
 
 import base64
 import json
+import os
 import queue
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import psutil
 
 from course_utils.sandbox.launch import Launcher, Process, family
+from course_utils.sandbox.view import SCRATCH, SCRATCH_BYTES
 
 POLL_SECONDS = 0.2
 START_SECONDS = 120
@@ -69,11 +72,16 @@ class Session:
         meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
         while True:
             try:
-                return _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
+                reply = _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
             except queue.Empty:
+                reply = None
                 meter.enforce()
             except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
                 raise Stopped("Python crashed or was ended by your code.") from None
+            if self.process.watch_scratch and _scratch_bytes(self.process.pid) > SCRATCH_BYTES:
+                raise Stopped(f"Your code was stopped for writing more than {SCRATCH_BYTES >> 20} MB.")
+            if reply:
+                return reply
 
     def _exchange(self, request: bytes) -> None:
         """Pipes block, and a worker may neither read nor write, so this has a thread of its own."""
@@ -92,6 +100,17 @@ def _reply(sent: dict[str, Any]) -> Reply:
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     return Reply(sent["ok"] is True, line=line, bound=bound, forfeits=sent.get("forfeits") is True, **texts)
+
+
+def _scratch_bytes(pid: int) -> int:
+    """What a contained worker's /tmp holds. bwrap's first process is outside, and sees ours."""
+    for process in family(pid):
+        scratch = Path(f"/proc/{process.pid}/root{SCRATCH}")
+        with suppress(OSError):
+            if scratch.stat().st_dev != Path(SCRATCH).stat().st_dev:
+                usage = os.statvfs(scratch)
+                return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
+    return 0
 
 
 class _Meter:
@@ -136,6 +155,7 @@ def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Sessio
                 megabytes=limits.megabytes,
                 files=files,
                 checks=checks,
+                file_bytes=SCRATCH_BYTES if process.watch_scratch else 0,
             )
         except Stopped as error:
             raise OSError(f"the process for student code did not start ({launcher.method})") from error

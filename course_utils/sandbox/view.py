@@ -15,6 +15,7 @@ PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
 NOBODY = 65534
+PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "reading", "sandbox")  # Of course_utils.
 
 
 def view(private: Iterable[Path]) -> View:
@@ -26,10 +27,7 @@ def view(private: Iterable[Path]) -> View:
         *packages,
         *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),
         Path(sys.prefix, "pyvenv.cfg"),
-        *(
-            PACKAGE / name
-            for name in ("__init__.py", "errors.py", "folders.py", "checks", "reading", "sandbox")
-        ),
+        *(PACKAGE / name for name in PUBLIC),
     }
     installed = {p / name for p in (*packages, PACKAGE.parent) for name in ("autograder", "course_utils")}
     secret = {*installed, *private}
@@ -44,11 +42,16 @@ def view(private: Iterable[Path]) -> View:
     return sorted([(str(path), True) for path in shown] + [(str(path), False) for path in covered])
 
 
-def bubblewrap(paths: View) -> list[str]:
-    """The start of a command line that runs a new program with this view and no network."""
+def bubblewrap(paths: View, sized: bool = True) -> list[str]:
+    """The start of a command line that runs a new program with this view and no network.
+
+    An old bwrap has no `--size`, and a setuid one refuses it. Without `sized`, the caller must limit /tmp.
+    """
     command = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL"]
-    command += ["--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH]
+    if sized:
+        command += ["--size", str(SCRATCH_BYTES)]
+    command += ["--tmpfs", SCRATCH]
     for path, shown in paths:
         command += ["--ro-bind", path, path] if shown else ["--tmpfs", path]
     for device in DEVICES:

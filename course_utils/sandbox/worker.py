@@ -55,7 +55,9 @@ class Worker:
     def shell(self) -> Any:
         return start_shell(self.student, self.home, self.lacks)
 
-    def setup(self, source: str, megabytes: int, files: dict[str, str], checks: dict[str, str]) -> None:
+    def setup(
+        self, source: str, megabytes: int, files: dict[str, str], checks: dict[str, str], file_bytes: int = 0
+    ) -> None:
         for folder, contents in ((self.home, files), (self.home / ".checks", checks)):
             for name, content in contents.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +72,7 @@ class Worker:
         sys.meta_path.append(self.lacks)
         sys.setrecursionlimit(state.NOTEBOOK_RECURSION_LIMIT)
         if sys.platform == "linux":
-            _limit_memory(megabytes)
+            _set_limits(megabytes, file_bytes)
         vars(builtins)["display"] = display
         self.tester = Tester(source)
         self.names.update(self.tester.names, get_ipython=lambda: self.shell)
@@ -152,13 +154,15 @@ def _in_its_own_world(answer: Callable[..., Any], patches: state.Patches, dtype:
     return call
 
 
-def _limit_memory(megabytes: int) -> None:
+def _set_limits(megabytes: int, file_bytes: int) -> None:
     """An allocation past the limit fails at once. The grader also watches, but only a few times a second."""
     import resource
 
     limit = _ADDRESS_SPACE + megabytes * 2**20
     resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if file_bytes:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
 
 
 # bubblewrap's view has no /proc to ask, so there the grader's watch is the only limit.

@@ -105,6 +105,26 @@ def test_too_many_processes_are_stopped(launcher):
         runs(worker, crowd)
 
 
+@pytest.mark.parametrize(
+    "refusal", ["The --size option is not permitted in setuid mode", "Unknown option --size"]
+)
+def test_a_bwrap_that_refuses_size_contains_and_tmp_is_still_limited(refusal, tmp_path, monkeypatch):
+    if not allows("bwrap", "--dev-bind", "/", "/", "--unshare-user"):
+        unavailable("needs bubblewrap")
+    refuse = f'case " $* " in *" --size "*) echo "bwrap: {refusal}" >&2; exit 1;; esac'
+    (tmp_path / "bwrap").write_text(f'#!/bin/sh\n{refuse}\nexec {shutil.which("bwrap")} "$@"\n')
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    launcher = Launcher(view([]), ("bubblewrap", "fork"))
+    assert launcher.method == "bubblewrap"
+    with session(launcher, LIMITS, Setup("import os\nfrom pathlib import Path")) as worker:
+        assert not runs(worker, f"os.stat({str(tmp_path / 'bwrap')!r})")
+        assert not runs(worker, "Path('one').write_bytes(bytes(65 * 2**20))")
+        assert runs(worker, "os.remove('one'); Path('first').write_bytes(bytes(40 * 2**20))")
+        with pytest.raises(Stopped, match="writing more than 64 MB"):
+            runs(worker, "Path('second').write_bytes(bytes(40 * 2**20))")
+
+
 def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
     write_files(tmp_path, {"autograder/answers/a.py": b"", "course_utils/adaptive/a.py": b""})
     monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
