@@ -3,6 +3,7 @@
 from autograder.commands.audit import audit
 from autograder.commands.build import build
 from autograder.commands.grade import grade
+from autograder.commands.gradescope import gradescope
 from autograder.commands.init import init
 from autograder.commands.kit import kit
 from course_utils.cli import app
@@ -12,5 +13,6 @@ __all__ = ["app"]
 app.command()(build)
 app.command()(audit)
 app.command()(grade)
+app.command()(gradescope)
 app.command()(kit)
 app.command()(init)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,7 @@ from typing import IO
 import psutil
 
 from course_utils.folders import PACKAGE
+from course_utils.sandbox.ration import Ration
 from course_utils.sandbox.view import View, bubblewrap, view
 
 METHODS = ("namespaces", "bubblewrap", "fork", "process")
@@ -41,6 +42,9 @@ class Process:
 
 class Launcher:
     """`methods` are tried in order. Threads may share a launcher."""
+
+    packages = PACKAGES  # The folder from which workers import `course_utils`.
+    ration: Ration | None = None
 
     def __init__(self, paths: View, methods: tuple[str, ...] = METHODS) -> None:
         self.paths, self.methods = paths, methods
@@ -103,8 +107,11 @@ class Launcher:
         return (trial.stderr.strip() or f"exit status {trial.returncode}") if trial.returncode else ""
 
     @contextmanager
-    def _fork(self, scratch: str, contained: bool) -> Iterator[Process]:
-        request = json.dumps({"scratch": scratch, "view": self.paths if contained else None}).encode()
+    def _fork(
+        self, scratch: str, contained: bool, user: Mapping[str, int] | None = None
+    ) -> Iterator[Process]:
+        paths = self.paths if contained else None
+        request = json.dumps({"scratch": scratch, "view": paths, "user": user}).encode()
         lifeline, theirs = socket.socketpair()
         (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
         with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
@@ -123,7 +130,9 @@ class Launcher:
     def _requests(self) -> socket.socket:
         if self._server is None or self._server[0].poll() is not None:
             self.close()
-            self._server = _spare.pop() if _spare else _start_server()
+            self._server = (
+                _spare.pop() if _spare and self.packages == PACKAGES else _start_server(self.packages)
+            )
         return self._server[1]
 
     @contextmanager
@@ -133,7 +142,7 @@ class Launcher:
             [*wrapper, *_python("worker")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_environment(),
+            env=_environment(self.packages),
             cwd=scratch,
             start_new_session=True,
         )
@@ -161,14 +170,14 @@ def shared_launcher(private: Sequence[Path], methods: tuple[str, ...] = METHODS)
         return _shared[key]
 
 
-def _start_server() -> Server:
+def _start_server(packages: Path) -> Server:
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         process = subprocess.Popen(
             _python("server", str(theirs.fileno())),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            env=_environment(),
+            env=_environment(packages),
             cwd="/",
             pass_fds=[theirs.fileno()],
             start_new_session=True,
@@ -180,7 +189,7 @@ def _start_server() -> Server:
 def head_start() -> Iterator[None]:
     """Start the warm process now, so that it imports torch while this one does other work."""
     if sys.platform == "linux":
-        _spare.append(_start_server())
+        _spare.append(_start_server(PACKAGES))
     try:
         yield
     finally:
@@ -227,13 +236,13 @@ def _python(module: str, *args: str) -> list[str]:
     return [sys.executable, "-P", "-m", f"course_utils.sandbox.{module}", *args]
 
 
-def _environment() -> dict[str, str]:
+def _environment(packages: Path) -> dict[str, str]:
     """None of the instructor's tokens or keys: only what Python needs to start."""
     kept = {
         name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
     }
     libraries = [path for path in sys.path if path.endswith("-packages")]
-    libraries = libraries if str(PACKAGES) in libraries else [str(PACKAGES), *libraries]
+    libraries = libraries if str(packages) in libraries else [str(packages), *libraries]
     threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     return {
         **kept,

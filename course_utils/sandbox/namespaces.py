@@ -14,7 +14,7 @@ NEW_MOUNT, NEW_UTS, NEW_IPC = 0x00020000, 0x04000000, 0x08000000
 NEW_USER, NEW_PID, NEW_NET = 0x10000000, 0x20000000, 0x40000000
 READ_ONLY, NO_SUID, REMOUNT, BIND, RECURSIVE, PRIVATE = 1, 2, 32, 4096, 16384, 1 << 18
 DETACH = 2
-SET_DEATH_SIGNAL, SET_NO_NEW_PRIVILEGES = 1, 38
+SET_DEATH_SIGNAL, SET_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
 CAPABILITY_VERSION = 0x20080522
 
 OLD_ROOT = "/old"
@@ -56,6 +56,11 @@ def drop_privileges() -> None:
 
 def die_with_parent() -> None:
     _prctl(SET_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def adopt_orphans() -> None:
+    """A process below us whose parent ends becomes our child, so that it can still be found."""
+    _prctl(SET_SUBREAPER, 1)
 
 
 def _mount_points() -> list[str]:

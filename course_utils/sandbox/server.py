@@ -13,7 +13,7 @@ import socket
 import sys
 from collections.abc import Callable
 
-from course_utils.sandbox import namespaces, worker
+from course_utils.sandbox import demote, namespaces, worker
 
 MAX_REQUEST = 2**16
 
@@ -41,10 +41,12 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
         if request["view"]:
             namespaces.enter(request["view"])
             children.append(_fork(_init, lifeline, stdin, stdout))
+        elif request["user"]:
+            namespaces.adopt_orphans()
     except OSError as error:
         os.write(lifeline, str(error).encode())
         return
-    children.append(_fork(_work, bool(request["view"]), lifeline, stdin, stdout))
+    children.append(_fork(_work, request, lifeline, stdin, stdout))
     os.close(stdin)
     os.close(stdout)
     with contextlib.suppress(OSError):
@@ -56,6 +58,9 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
             os.killpg(child, signal.SIGKILL)
     for child in reversed(children):
         os.waitpid(child, 0)
+    if request["user"]:
+        demote.end_descendants()
+        demote.remove_files(request["user"]["uid"])
 
 
 def _init(*descriptors: int) -> None:
@@ -68,10 +73,12 @@ def _init(*descriptors: int) -> None:
     signal.pause()
 
 
-def _work(contained: bool, lifeline: int, stdin: int, stdout: int) -> None:
-    if contained:
-        namespaces.drop_privileges()
+def _work(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     os.setsid()
+    if request["view"]:
+        namespaces.drop_privileges()
+    elif request["user"]:
+        demote.become(**request["user"])
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     for descriptor in (lifeline, stdin, stdout):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import os
 import queue
 import threading
@@ -15,6 +16,7 @@ from typing import Any
 import psutil
 
 from course_utils.sandbox.launch import Launcher, Process, family
+from course_utils.sandbox.ration import OUT_OF_TIME, Ration
 from course_utils.sandbox.view import SCRATCH, SCRATCH_BYTES
 
 POLL_SECONDS = 0.2
@@ -65,9 +67,25 @@ class Session:
     def __init__(self, process: Process, limits: Limits) -> None:
         self.process, self.limits = process, limits
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._ration: Ration | None = None
+        self._resting = 0
+
+    def keep_to(self, ration: Ration) -> None:
+        """From now on. The memory that the worker has so far is the warm process's, and is not counted."""
+        self._ration, self._resting = ration, sum(_resident(self.process.pid))
 
     def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
-        line = json.dumps({"do": do, **request}).encode() + b"\n"
+        if self._ration and time.monotonic() > self._ration.cutoff:
+            return Reply(False, OUT_OF_TIME, OUT_OF_TIME, stopped=True)
+        try:
+            return self._ask(json.dumps({"do": do, **request}).encode() + b"\n", seconds)
+        except Stopped:
+            if self._ration:
+                self._ration.stops += 1
+            raise
+
+    def _ask(self, line: bytes, seconds: float) -> Reply:
+        until = self._ration.end_of_step() if self._ration else math.inf
         threading.Thread(target=self._exchange, args=(line,), daemon=True).start()
         meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
         while True:
@@ -76,12 +94,24 @@ class Session:
             except queue.Empty:
                 reply = None
                 meter.enforce()
+                self._enforce_ration(until)
             except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
                 raise Stopped("Python crashed or was ended by your code.") from None
             if self.process.watch_scratch and _scratch_bytes(self.process.pid) > SCRATCH_BYTES:
                 raise Stopped(f"Your code was stopped for writing more than {SCRATCH_BYTES >> 20} MB.")
             if reply:
                 return reply
+
+    def _enforce_ration(self, until: float) -> None:
+        if not self._ration:
+            return
+        if time.monotonic() > until:
+            raise Stopped(OUT_OF_TIME)
+        added = sum(max(size - self._resting, 0) for size in _resident(self.process.pid))
+        if added > self._ration.megabytes * 2**20:
+            raise Stopped(
+                f"Your code was stopped for taking more than {self._ration.megabytes} MB of memory."
+            )
 
     def _exchange(self, request: bytes) -> None:
         """Pipes block, and a worker may neither read nor write, so this has a thread of its own."""
@@ -100,6 +130,12 @@ def _reply(sent: dict[str, Any]) -> Reply:
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     return Reply(sent["ok"] is True, line=line, bound=bound, forfeits=sent.get("forfeits") is True, **texts)
+
+
+def _resident(pid: int) -> Iterator[int]:
+    for process in family(pid):
+        with suppress(psutil.Error):
+            yield process.memory_info().rss
 
 
 def _scratch_bytes(pid: int) -> int:
@@ -161,6 +197,8 @@ def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Sessio
             raise OSError(f"the process for student code did not start ({launcher.method})") from error
         if not reply.ok:
             raise OSError(f"the setup cell failed: {reply.error}")
+        if launcher.ration:
+            started.keep_to(launcher.ration)
         yield started
 
 

@@ -1,0 +1,57 @@
+"""`course gradescope`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.gradescope.host import MAX_MINUTES, MIN_MEGABYTES, Host
+from course_utils import console
+from course_utils.console import plain_errors
+from course_utils.errors import CourseError
+
+
+@plain_errors
+def gradescope(
+    assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
+    out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as autograder.zip.")],
+    megabytes: Annotated[
+        int, typer.Option(min=MIN_MEGABYTES, help="The container's memory, as set on Gradescope.")
+    ] = Host.megabytes,
+    minutes: Annotated[
+        int, typer.Option(min=1, max=MAX_MINUTES, help="The autograder's timeout, as set on Gradescope.")
+    ] = Host.minutes,
+    package: Annotated[
+        list[str] | None, typer.Option(help="One more package to install there. It can be repeated.")
+    ] = None,
+) -> None:
+    """Write an autograder for Gradescope. It holds the solutions, so keep it from students."""
+    from autograder.assignment import is_written
+    from autograder.authoring.load import load_assignment
+    from autograder.cells import exercises, grade_id
+    from autograder.gradescope.bundle import Bundle
+    from autograder.gradescope.pack import check_destination, write_autograder
+    from autograder.grading.submission import master_failures
+    from autograder.settings import RunTests, open_course
+
+    course = open_course(Path.cwd())
+    check_destination(Path.cwd(), out)
+    loaded = load_assignment(course, Path(assignment).name, course.config)
+    if not (tests := [test for exercise in exercises(loaded.template) for test in exercise.tests]):
+        raise CourseError(f"{loaded.name} has no tests, so an autograder would have nothing to mark.")
+    settings, host = RunTests(config=course.config), Host(megabytes, minutes)
+    if failures := master_failures(loaded, settings.limits, settings.launcher(course)):
+        listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
+        raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
+    write_autograder(Bundle(loaded, settings.limits, host), package or [], out)
+
+    say = console.out.print
+    say(f"Wrote {out}. It holds the solutions: upload it under Configure Autograder, and nowhere else.")
+    say(f"Autograder points: {sum(test.metadata.nbgrader.points for test in tests):g}")
+    if written := list(filter(is_written, loaded.template.cells)):
+        say("Enable manual grading in the assignment's settings, and add these under Edit Outline:")
+        for cell in written:
+            say(f"  {grade_id(cell)}: {cell.metadata.nbgrader.points:g} points")
+    say(
+        f"It is made for {minutes} minutes and {megabytes} MB. Students' code can add at most {host.room} MB."
+    )

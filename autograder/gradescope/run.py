@@ -1,0 +1,88 @@
+"""One submission, in Gradescope's folders. What is printed here is seen by staff alone."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.cells import exercises
+from autograder.gradescope import entries, notices
+from autograder.gradescope.bundle import FOLDER, Bundle
+from autograder.gradescope.host import CHECKS_END, TESTS_END
+from autograder.grading import grade_submission
+from autograder.grading.files import folder_files
+from autograder.grading.rebuild import copied
+from autograder.grading.submission import master_failures
+from course_utils.errors import CourseError, Ungradable
+from course_utils.reading.code import Code
+from course_utils.reading.judge import public_check
+from course_utils.sandbox.other_user import OtherUser
+from course_utils.sandbox.ration import Ration
+from course_utils.sandbox.session import Setup, session
+
+LARGE_BYTES = 8 * 2**20
+CLOSED = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")
+
+
+def grade(root: Path, began: float) -> notices.Results:
+    bundle = Bundle.read(root / "source" / FOLDER)
+    assignment, limits, host = bundle.assignment, bundle.limits, bundle.host
+    try:
+        files = folder_files(root / "submission")
+    except Ungradable as cause:
+        return notices.ungradable(f"the submission {cause}")
+    with _launcher(root, bundle) as launcher:
+        # A notebook is several times its size while it is read, and there is no room for that beside torch.
+        is_large = any(file.size > LARGE_BYTES or file.name.lower().endswith(".zip") for file in files)
+        records = []
+        for version, ends in ((_public(assignment), CHECKS_END), (assignment, TESTS_END)):
+            if is_large:
+                launcher.close()
+            launcher.ration = Ration(host.room, *(began + host.seconds(end) for end in ends))
+            records.append(grade_submission(files, version, limits, launcher).record)
+            if records[-1].cause:
+                return notices.ungradable(records[-1].cause)
+    public, hidden = records
+    for name, why in entries.doubts(hidden).items():
+        print(notices.plain(f"needs a look: {name}: {why}"))
+    return entries.graded(assignment, public, hidden)
+
+
+def verify(root: Path) -> None:
+    """For setup.sh: an image in which the master loses marks must not be built."""
+    bundle = Bundle.read(root / "source" / FOLDER)
+    with _launcher(root, bundle) as launcher:
+        if failures := master_failures(bundle.assignment, bundle.limits, launcher):
+            listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
+            raise CourseError(f"The master's own answers fail its tests here:\n{listed}")
+    print(f"The master of {bundle.assignment.name} passes every test, as another user.")
+
+
+def _public(assignment: Assignment) -> Assignment:
+    """With each exercise's public check as its first test, and nothing in the others."""
+    template, code = copied(assignment.template), Code([], assignment.outline)
+    for exercise in exercises(template):
+        for test in exercise.tests:
+            is_check = test is exercise.tests[0] and exercise.name in assignment.outline.checks
+            test.source = public_check(code, exercise.name) if is_check else ""
+    return replace(assignment, template=template)
+
+
+@contextmanager
+def _launcher(root: Path, bundle: Bundle) -> Iterator[OtherUser]:
+    """One that was seen to keep a worker out of the closed folders."""
+    with closing(OtherUser(root / "runtime" / "public", Ration(bundle.host.room))) as launcher:
+        with session(launcher, bundle.limits, Setup("import os, socket, torch")) as worker:
+
+            def holds(condition: str) -> bool:
+                return worker.ask("statement", source=f"assert {condition}", cell=1, line=1).ok
+
+            if not holds("os.access(os.__file__, os.R_OK) and os.access(torch.__file__, os.R_OK)"):
+                raise CourseError(f"Other users must be able to enter {root}, and each folder above it.")
+            for path in (str(root / name) for name in CLOSED):
+                if not holds(f"not any(os.access({path!r}, how) for how in (os.R_OK, os.W_OK, os.X_OK))"):
+                    raise CourseError(f"Students' code could reach {path}, so it was not run.")
+            if holds("socket.socket()"):
+                print("warning: this kernel has no seccomp filter, so students' code can use the network.")
+        yield launcher

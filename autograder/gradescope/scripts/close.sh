@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Keep other users, and so students' code, from the tests and the results.
+set -eu
+root=$1
+
+chmod u=rwx,go=rx "$root"
+# submission_metadata.json holds earlier results. An image may keep the zip that it was built from.
+for path in "$root"/{source,results,submission,submission_metadata.json} "$root/../tmp/autograder.zip"; do
+  if [ -e "$path" ]; then
+    chown 0:0 "$path"
+    chmod go= "$path"
+  fi
+done
