@@ -4,6 +4,7 @@ from autograder.commands.audit import audit
 from autograder.commands.build import build
 from autograder.commands.extend import extend
 from autograder.commands.grade import grade
+from autograder.commands.gradescope import gradescope
 from autograder.commands.init import init
 from autograder.commands.kit import kit
 from autograder.commands.marks import marks
@@ -16,5 +17,6 @@ app.command()(audit)
 app.command()(grade)
 app.command()(extend)
 app.command()(marks)
+app.command()(gradescope)
 app.command()(kit)
 app.command()(init)

@@ -2,17 +2,22 @@
 
 import base64
 import json
+import math
+import os
 import queue
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import psutil
 
 from course_utils.sandbox.launch import Launcher, Process, family
+from course_utils.sandbox.ration import OUT_OF_TIME, Ration
+from course_utils.sandbox.view import SCRATCH, SCRATCH_BYTES
 
 POLL_SECONDS = 0.2
 START_SECONDS = 120
@@ -62,18 +67,51 @@ class Session:
     def __init__(self, process: Process, limits: Limits) -> None:
         self.process, self.limits = process, limits
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._ration: Ration | None = None
+        self._resting = 0
+
+    def keep_to(self, ration: Ration) -> None:
+        """From now on. The memory that the worker has so far is the warm process's, and is not counted."""
+        self._ration, self._resting = ration, sum(_resident(self.process.pid))
 
     def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
-        line = json.dumps({"do": do, **request}).encode() + b"\n"
+        if self._ration and time.monotonic() > self._ration.cutoff:
+            return Reply(False, OUT_OF_TIME, OUT_OF_TIME, stopped=True)
+        try:
+            return self._ask(json.dumps({"do": do, **request}).encode() + b"\n", seconds)
+        except Stopped:
+            if self._ration:
+                self._ration.stops += 1
+            raise
+
+    def _ask(self, line: bytes, seconds: float) -> Reply:
+        until = self._ration.end_of_step() if self._ration else math.inf
         threading.Thread(target=self._exchange, args=(line,), daemon=True).start()
         meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
         while True:
             try:
-                return _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
+                reply = _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
             except queue.Empty:
+                reply = None
                 meter.enforce()
+                self._enforce_ration(until)
             except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
                 raise Stopped("Python crashed or was ended by your code.") from None
+            if self.process.watch_scratch and _scratch_bytes(self.process.pid) > SCRATCH_BYTES:
+                raise Stopped(f"Your code was stopped for writing more than {SCRATCH_BYTES >> 20} MB.")
+            if reply:
+                return reply
+
+    def _enforce_ration(self, until: float) -> None:
+        if not self._ration:
+            return
+        if time.monotonic() > until:
+            raise Stopped(OUT_OF_TIME)
+        added = sum(max(size - self._resting, 0) for size in _resident(self.process.pid))
+        if added > self._ration.megabytes * 2**20:
+            raise Stopped(
+                f"Your code was stopped for taking more than {self._ration.megabytes} MB of memory."
+            )
 
     def _exchange(self, request: bytes) -> None:
         """Pipes block, and a worker may neither read nor write, so this has a thread of its own."""
@@ -92,6 +130,23 @@ def _reply(sent: dict[str, Any]) -> Reply:
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     return Reply(sent["ok"] is True, line=line, bound=bound, forfeits=sent.get("forfeits") is True, **texts)
+
+
+def _resident(pid: int) -> Iterator[int]:
+    for process in family(pid):
+        with suppress(psutil.Error):
+            yield process.memory_info().rss
+
+
+def _scratch_bytes(pid: int) -> int:
+    """What a contained worker's /tmp holds. bwrap's first process is outside, and sees ours."""
+    for process in family(pid):
+        scratch = Path(f"/proc/{process.pid}/root{SCRATCH}")
+        with suppress(OSError):
+            if scratch.stat().st_dev != Path(SCRATCH).stat().st_dev:
+                usage = os.statvfs(scratch)
+                return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
+    return 0
 
 
 class _Meter:
@@ -136,11 +191,14 @@ def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Sessio
                 megabytes=limits.megabytes,
                 files=files,
                 checks=checks,
+                file_bytes=SCRATCH_BYTES if process.watch_scratch else 0,
             )
         except Stopped as error:
             raise OSError(f"the process for student code did not start ({launcher.method})") from error
         if not reply.ok:
             raise OSError(f"the setup cell failed: {reply.error}")
+        if launcher.ration:
+            started.keep_to(launcher.ration)
         yield started
 
 
