@@ -103,6 +103,7 @@ def test_a_released_term_gets_the_same_marks(term):
 
     output = run(term, "course", "grade", NAME)
     assert "7 to grade" in output and "warning: only" not in output
+    before["gus"]["notes"] = f"late by 1 d; {before['gus']['notes']}"
     assert rows(term / "marks.csv") == before
     assert by_hand(term) == manual and "Say why the order stays." in feedback(term, "ada")
     assert {path: path.read_bytes() for path in kept} == kept

@@ -1,13 +1,16 @@
+import shutil
 from contextlib import chdir
 from functools import cache
 
 import pytest
+from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
 from autograder.grading import Limits, grade_submission
+from autograder.settings import open_course
 from course_utils.sandbox.launch import shared_launcher
 from course_utils.self_check import check_notebook
-from tests.grading.making import NAME, ROOT
+from tests.grading.making import NAME, ROOT, new_course
 
 LIMITS = Limits(seconds=2, cell_seconds=5)
 
@@ -34,3 +37,21 @@ class Judge:
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory):
     return Judge(tmp_path_factory.mktemp("judge"))
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """With an empty gradebook to copy, since nbgrader takes seconds to make one."""
+    with chdir(root := new_course(tmp_path_factory.mktemp("term"))):
+        Gradebook(open_course(root).db_url).close()
+    return root
+
+
+@pytest.fixture
+def course(home):
+    """Each test has a new course in the same place, so that one warm process serves them all."""
+    for name in ("course", "sent"):
+        shutil.rmtree(home / name, ignore_errors=True)
+    with chdir(new_course(home / "course")):
+        shutil.copy(home / "gradebook.db", ".")
+        yield home / "course"

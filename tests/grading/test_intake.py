@@ -67,7 +67,29 @@ def notes(course, student):
         ([f"ada/{NB}", "ada/scratch.ipynb", "ada/notes.ipynb"], {"ada"}),
         ([f"submitted/ada/{NAME}/{NB}", f"submitted/bob/{TOY}/{TOY}.ipynb"], {"ada"}),
         (["ada.ipynb", "ada (1).ipynb", "bob.ipynb"], {"ada", "bob"}),
-        ([NB, f"{NAME} (1).ipynb"], {NAME, f"{NAME} (1)"}),
+        ([NB, f"{NAME} (1).ipynb", "HW4_final.ipynb", "1234.ipynb"], {"1234"}),
+        (["ada_v1.ipynb", "ada_v2.ipynb", "bo_final.ipynb"], {"ada", "bo_final"}),
+        (["hw_4_1_a.ipynb", "hw_4_1_b.ipynb"], {"hw_4_1_a", "hw_4_1_b"}),
+        (["hw_4_1_a.ipynb"], {"hw_4_1_a"}),
+        (["cs1_2026_701_al.ipynb", "cs1_2026_702_bo.ipynb"], {"cs1_2026_701_al", "cs1_2026_702_bo"}),
+        (["al_2026_11_x.ipynb", "bo_2026_12_x.ipynb"], {"al_2026_11_x", "bo_2026_12_x"}),
+        ([f"शर्माराम_11_500_{NB}", "bo_12_501_a.ipynb", "bo_12_502_b.ipynb"], {"शर्माराम", "bo"}),
+        (
+            [
+                f"HW_4_{who}_attempt_2027-03-01-09-26-00{end}"
+                for who in ("a_k", "bo")
+                for end in (".txt", f"_{NB}")
+            ],
+            {"a_k", "bo"},
+        ),
+        (
+            [
+                f"1-9 - Ada King - Sep 24, 2024 926 PM/{NB}",
+                "2-9 - Bo Ek-Li - 3 août 2024 0926 - a - b.ipynb",
+                "index.html",
+            ],
+            {"Ada King", "Bo Ek-Li"},
+        ),
         (["Ada.ipynb", "ada.ipynb"], {"Ada", "ada_2"}),
         (["a[1].ipynb", "a*1?.ipynb"], {"a_1_", "a_1__2"}),
         (["week4\\ada\\a.ipynb", "week4\\bob\\a.ipynb"], {"ada", "bob"}),
@@ -202,6 +224,10 @@ ROSTER = "id,name\n007,Zoë Núñez\n8,Bo Ek\n"
         ROSTER.replace(",", "\t").encode("utf-16"),
         ("sep=;\nClass list;\n;\n" + ROSTER.replace(",", " ; ") + ";\n\n").encode(),
         'Student ID,Name,\n007,"Núñez, Zoë",\n8,"Ek, Bo",\n'.encode(),
+        'id,name,remark\n007,Zoë Núñez,"ill,\nthen late, twice"\n8,Bo Ek,\n'.encode(),
+        "LastName,FirstName,ID,Section\n    Points Possible,,,\nNúñez,Zoë,007,A\nEk,Bo,8,A\nStudent,Test,9,A\n".encode(),
+        "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#007,Núñez,Zoë,#\n#8,Ek,Bo,#\n".encode(),
+        "ID,Vollständiger Name,ID-Nummer,Status,Bewertung,Bestwertung\nTeilnehmer/in3,Zoë Núñez,007,x,,10\nTeilnehmer/in4,Bo Ek,8,x,,10\n".encode(),
         "Surname,First name,ID number\nNúñez,Zoë,007\nEk,Bo,8\n".encode(),
     ],
 )
@@ -220,6 +246,10 @@ def test_a_roster_as_spreadsheets_save_it(tmp_path, data):
         (b"id,name\n,Ada\n", "line 2: Ada has no id"),
         (b"id,name\n1,King, Ada\n", "line 2 has more fields"),
         (b"id,name\n2.02401E+11,Ada\n", "was rounded"),
+        (b'id,name\n1,"Ada\n2,Bo\n', "line 2: a quote"),
+        (b'id,name\n1,"Ada\n2,Bo"\n3,Cy\n', "line 2: a quote"),
+        (b'id,name,email\n1,Ada,\n2,"Bo,b@example.org', "line 3: a quote"),
+        (b'id,name,remark\n1,Ada,"ill\n2,Bo,"late"\n', "line 2: a quote"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )

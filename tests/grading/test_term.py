@@ -1,10 +1,8 @@
 """A course over time: grading again, marking by hand, changing tests, being killed, and plain nbgrader."""
 
 import json
-import shutil
 import subprocess
 import zipfile
-from contextlib import chdir
 from html import unescape
 from pathlib import Path
 
@@ -16,10 +14,8 @@ from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
 from sqlalchemy import text
-from typer.testing import CliRunner
 
 from autograder.classroom import batch
-from autograder.cli import app
 from autograder.grading import grade_submission
 from autograder.settings import open_course
 from tests.grading.making import (
@@ -32,7 +28,6 @@ from tests.grading.making import (
     entropy_with,
     feedback,
     hidden,
-    new_course,
     rows,
     run,
     scores,
@@ -40,48 +35,10 @@ from tests.grading.making import (
     write_files,
     zipped,
 )
+from tests.grading.teaching import grade, mark_by_hand, marks
 
 AUTOMATIC = sum(FULL.values())
 ALWAYS_TWO = "def double(x):\n    return 2"
-
-
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    """With an empty gradebook to copy, since nbgrader takes seconds to make one."""
-    with chdir(root := new_course(tmp_path_factory.mktemp("term"))):
-        Gradebook(open_course(root).db_url).close()
-    return root
-
-
-@pytest.fixture
-def course(home):
-    """Each test has a new course in the same place, so that one warm process serves them all."""
-    for name in ("course", "sent"):
-        shutil.rmtree(home / name, ignore_errors=True)
-    with chdir(new_course(home / "course")):
-        shutil.copy(home / "gradebook.db", ".")
-        yield home / "course"
-
-
-def grade(assignment, sent=None, *options, status=0):
-    path = [str(write_files(Path("../sent"), sent))] if sent else []
-    result = CliRunner().invoke(app, ["grade", assignment, *path, *options], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
-
-
-def marks():
-    return rows(Path("marks.csv"))
-
-
-def mark_by_hand(assignment, student, cell, score, comment=None):
-    """What Formgrader does when a mark or a comment is typed."""
-    with Gradebook("sqlite:///gradebook.db") as book:
-        entry = book.find_grade(cell, assignment, assignment, student)
-        entry.manual_score, entry.needs_manual_grade = score, False
-        if comment:
-            book.find_comment(cell, assignment, assignment, student).manual_comment = comment
-        book.db.commit()
 
 
 def edit_toy(master):
@@ -99,10 +56,7 @@ def test_a_manual_mark_reaches_the_csv_and_survives_a_new_submission(course):
     ]
 
     assert "1 to grade, 1 unchanged" in grade(NAME, {"ada.ipynb": solved()})
-    assert (
-        float(marks()["ada"]["score"]) == AUTOMATIC + 1.5
-        and "kept the manual mark" in marks()["ada"]["notes"]
-    )
+    assert float(marks()["ada"]["score"]) == AUTOMATIC + 1.5 and not marks()["ada"]["notes"]
     assert "Good &lt;b&gt;start" in feedback(course, "ada")
 
     grade(NAME, {"ada.ipynb": b""})

@@ -1,0 +1,209 @@
+"""Which of a student's files is current, over time. No student's code runs here."""
+
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from autograder.authoring.load import read_assignment
+from autograder.classroom.collect import collect
+from autograder.classroom.roster import read_roster
+from autograder.classroom.submitted import Receipt, folder_of, students_of, work
+from autograder.grading.choose import UNORDERED, choose
+from autograder.grading.files import File
+from autograder.settings import open_course
+from course_utils.errors import CourseError
+from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, solved, write_files
+from tests.grading.platforms import FILE_NAMES, LISTS, NB, table
+from tests.grading.teaching import command
+
+
+@pytest.fixture(scope="module")
+def assignment():
+    return read_assignment(ROOT, NAME)
+
+
+class Desk:
+    def __init__(self, course, assignment, folder):
+        self.course, self.assignment, self.folder = open_course(course), assignment, folder
+
+    def take(self, path, roster=LISTS["folder"], **options):
+        write_files(self.folder, {"list.csv": table(roster).encode()})
+        listed = read_roster(self.folder / "list.csv") if roster else []
+        collect(path, self.course, self.assignment, listed, **options)
+        students = students_of(self.course, NAME)
+        return {s: b"".join(file.read() for file in work(folder_of(self.course, s, NAME))) for s in students}
+
+    def zip(self, files, day=1, **options):
+        with zipfile.ZipFile(path := self.folder / f"day{day}.zip", "w") as archive:
+            for name, content in files.items():
+                archive.writestr(zipfile.ZipInfo(name, (2030, 1, day, 0, 0, 0)), content)
+        return self.take(path, **options)
+
+    def mail(self, content, name="Ada King.ipynb", **options):
+        return self.take(write_files(self.folder, {name: content}) / name, **options)
+
+    def notes(self, student="s1"):
+        return "; ".join(Receipt.read(folder_of(self.course, student, NAME)).notes)
+
+    def kept(self):
+        return sorted(path.read_bytes() for path in Path("submitted").glob("s1/*.earlier/*/*"))
+
+
+@pytest.fixture
+def desk(course, assignment, tmp_path):
+    return Desk(course, assignment, tmp_path)
+
+
+@pytest.mark.parametrize("route", FILE_NAMES)
+def test_only_newer_work_displaces_a_mailed_file(desk, route):
+    def sent(day):
+        return FILE_NAMES[route]("s1", day)
+
+    desk.zip({sent(1): b"first"})
+    assert desk.mail(b"mailed") == desk.zip({sent(1): b"first"}, 3) == {"s1": b"mailed"}
+    assert desk.notes() == "graded the file from Ada King.ipynb: the one from day3.zip is older"
+    assert desk.zip({sent(5): b"third"}, 5) == {"s1": b"third"}
+    assert "took the place of the one from Ada King.ipynb" in desk.notes()
+    assert (
+        desk.mail(b"mailed")
+        == desk.zip({sent(4): b"second"}, 4)
+        == desk.zip({sent(1): b"first"})
+        == {"s1": b"third"}
+    )
+    assert desk.zip({sent(5): b"third"}, 6) == {"s1": b"third"} and not desk.notes()
+    assert desk.kept() == [b"first", b"mailed", b"second"]
+
+
+def test_where_nothing_says_which_is_newer_the_instructor_chooses(desk):
+    desk.mail(b"mailed")
+    assert (
+        desk.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"} and "may be" in desk.notes()
+    )
+    assert desk.take(Path(f"submitted/s1/{NAME}.earlier/1"), owner="s1") == {"s1": b"first"}
+    assert b"mailed" in desk.kept()
+
+
+def test_versions_from_the_first_release_count(desk):
+    receipt = b'{"senders": [":Ada King"], "notes": [], "refused": {}}'
+    files = {
+        f"{NAME}/a.ipynb": b"mailed",
+        f"{NAME}.earlier/1/{NB}": b"first",
+        f".{NAME}.intake.json": receipt,
+    }
+    write_files(Path("submitted/s1"), files)
+    assert desk.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"}
+
+
+def test_the_latest_attempt_with_a_file_is_graded_and_a_receipt_is_no_file(desk):
+    attempts = {FILE_NAMES["blackboard"]("s1", day): str(day).encode() for day in (1, 3, 2)}
+    receipts = {f"HW 4_{who}_attempt_2030-01-04-00-00-00.txt": b"Name: A (s1)" for who in ["s1"]}
+    assert desk.zip(attempts | receipts) == {"s1": b"3"} and desk.kept() == [b"1", b"2"] and not desk.notes()
+    times = {
+        f"1-9 - Bo Ek - Sep 24, 2024 {time}/{NB}": time.encode() for time in ("1159 AM", "126 PM", "1205 AM")
+    }
+    assert desk.zip(times)["s2"] == b"126 PM"
+
+
+def test_a_folder_of_older_files_displaces_nothing(desk):
+    desk.take(write_files(desk.folder / "new", {"s1.ipynb": b"new"}))
+    os.utime(write_files(desk.folder / "old", {"s1.ipynb": b"old"}) / "s1.ipynb", (10**9, 10**9))
+    assert desk.take(desk.folder / "old") == {"s1": b"new"}
+
+
+def test_a_single_file_needs_an_owner_who_exists(desk):
+    with pytest.raises(CourseError, match="say whose with --student"):
+        desk.mail(b"x", NB)
+    with pytest.raises(CourseError, match="--student s11 is not on the roster"):
+        desk.mail(b"x", NB, owner="s11")
+    with pytest.raises(CourseError, match="2 students' work"):
+        desk.zip({FILE_NAMES["moodle"](s, 1): b"x" for s in ("s1", "s2")}, owner="s1")
+    assert "Give its path" in command("grade", NAME, "--student", "s1", status=2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a_v1", "a_v2"),
+        ("a V9", "a V10"),
+        (NAME, f"{NAME}_final"),
+        ("z_old", "a"),
+        ("hw_2026-03-03-11-00", "hw_2026-03-03-17-00"),
+        ("z_20260228", "a_20260301"),
+        ("attempt 1/z", "attempt 2/a"),
+        ("work9", "work10"),
+        ("a-Copy1", "a-Copy2"),
+        ("a_final", "a_final_v2"),
+    ],
+)
+def test_the_later_by_name_is_graded(assignment, tmp_path, old, new):
+    files = {f"{old}.ipynb": solved(entropy=NAN_AT_ZERO), f"{new}.ipynb": solved()}
+    sent = [File.on_disk(Path(name).parts, write_files(tmp_path, files) / name) for name in files]
+    for order in (sent, sent[::-1]):
+        assert choose(order, assignment)[1] == [
+            f"graded {new}.ipynb, not {old}.ipynb: by its name it is the later"
+        ]
+
+
+def test_names_that_give_no_order_are_not_said_to(assignment, tmp_path):
+    write_files(tmp_path, {"mine.ipynb": solved(entropy=NAN_AT_ZERO), "other.ipynb": solved()})
+    assert UNORDERED in choose([File.on_disk((p.name,), p) for p in tmp_path.iterdir()], assignment)[1][0]
+
+
+GERMAN = [
+    "ID",
+    "Vollständiger Name",
+    "E-Mail-Adresse",
+    "Status",
+    "Gruppe",
+    "Bewertung",
+    "Bestwertung",
+    "a",
+    "b",
+]
+UNKNOWN = ["Kitambulisho", "Jina", "Barua", "Hali", "Kikundi", "Alama", "Upeo", "a", "b"]
+
+
+@pytest.mark.parametrize(("header", "word"), [(GERMAN, "Teilnehmer/in"), (UNKNOWN, "Mshiriki ")])
+def test_a_groups_number_is_no_participants_in_any_language(desk, header, word):
+    people = [(1, "Ada King", "Red_A"), (2, "Bo Ek", "Blue"), (3, "Cy Oak", "Blue")]
+    sheet = [
+        header,
+        *(
+            [f"{word}{n}", name, f"{n}@example.org", "x", team, "", "10,00", "", "-"]
+            for n, name, team in people
+        ),
+    ]
+    got = desk.zip(
+        {f"Blue_1_assignsubmission_file/{NB}": b"blue", f"Red A_2_assignsubmission_file/{NB}": b"red"},
+        roster=sheet,
+    )
+    assert got == {"1@example.org": b"red", "2@example.org": b"blue", "3@example.org": b"blue"}
+
+
+@pytest.mark.parametrize(
+    ("route", "name"), [("moodle", f"Owls_11_assignsubmission_file/{NB}"), ("canvas", f"owls_11_5_{NB}")]
+)
+def test_a_team_whose_members_are_unknown_credits_nobody(desk, route, name):
+    [team] = desk.zip({name: b"x"}, roster=LISTS[route])
+    assert team.lower() == "owls" and "list the members with --teams" in desk.notes(team)
+
+
+def test_a_folder_for_each_member_and_a_double_name_are_told_apart(desk):
+    names = ["Owls-Ada King_1", "Owls-Bo Ek_2", "Mary-Cy Oak_3"]
+    assert desk.zip({f"{name}_assignsubmission_file/{NB}": b"x" for name in names}).keys() == {
+        "s1",
+        "s2",
+        "Mary-Cy Oak",
+    }
+
+
+def test_what_a_member_mails_is_the_teams_until_they_leave_it(desk):
+    roster = [["id", "name", "team"], ["s1", "Ada King", "Owls"], ["s2", "Bo Ek", "Owls"]]
+    desk.zip({f"Owls/{NB}": b"first"}, roster=roster)
+    assert desk.mail(b"ours") == {"s1": b"ours", "s2": b"ours"} and "counts for all of Owls" in desk.notes(
+        "s2"
+    )
+    roster[1][2] = "Alone"
+    assert desk.mail(b"mine", roster=roster) == {"s1": b"mine", "s2": b"ours"}
