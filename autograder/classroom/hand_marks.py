@@ -30,6 +30,7 @@ ANSWER, POINTS = "answer", "points"
 class Answer:
     digest: str = ""
     text: str = ""
+    passes: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class HandMarks:
             grade, comment, old = grades.get(cell), comments.get(cell), self.answers.get(cell, answer)
             if files != self.files and old.digest != answer.digest:
                 self.set_aside(cell, ANSWER, grade, comment)
+            elif grade and grade.manual_score is not None and old.passes != answer.passes:
+                grade.needs_manual_grade = True  # The tests have moved the automatic mark under it.
             self.answers[cell] = answer
             self._put_back(cell, grade, comment)
         self.files = files
@@ -128,5 +131,7 @@ def answers_in(notebook: Mapping[str, Any]) -> dict[str, Answer]:
             about = [lines, [test for test in record.passed if exercise_of(test) == exercise]]
         if kind.get("grade") or kind.get("solution") or kind.get("task"):
             digest = hashlib.sha256(json.dumps(about, sort_keys=True).encode()).hexdigest()[:16]
-            answers[name] = Answer(digest, text[:MAX_SHOWN] if kind.get("solution") else "")
+            answers[name] = Answer(
+                digest, text[:MAX_SHOWN] if kind.get("solution") else "", name in record.passed
+            )
     return answers

@@ -27,10 +27,12 @@ def save_marks(course: CourseDirectory, assignment: Assignment, student: str, no
             book.update_or_create_submission(name, student)
         sent = book.find_submission_notebook(name, name, student)
         (grades, comments), by_hand = entries(sent), HandMarks.read(book, sent)
-        is_same_work = by_hand.files == record.files_digest
         by_hand.follow(notebook, grades, comments)
         for cell, grade in grades.items():
-            _set_automatic(grade, _score(cells[cell], record), is_same_work, bool(by_hand.earlier(cell)))
+            grade.auto_score = _score(cells[cell], record)
+            if grade.manual_score is None:
+                is_unresolved = bool(by_hand.earlier(cell)) and grade.needs_manual_grade
+                grade.needs_manual_grade = grade.auto_score is None or is_unresolved
         for cell, comment in comments.items():
             is_blank = cell in cells and is_written(cells[cell]) and cell not in record.written
             said = ["No response."] if is_blank and not record.cause else []
@@ -69,12 +71,3 @@ def _score(cell: NotebookNode, record: Record) -> float | None:
     if is_test(cell):
         return cell.metadata.nbgrader.points if grade_id(cell) in record.passed else 0
     return 0 if is_written(cell) and grade_id(cell) not in record.written else None
-
-
-def _set_automatic(grade: Grade, score: float | None, is_same_work: bool, has_set_aside: bool) -> None:
-    """A manual mark needs another look if a change to the tests has moved the automatic mark under it."""
-    if grade.manual_score is None:
-        grade.needs_manual_grade = score is None or (has_set_aside and grade.needs_manual_grade)
-    elif is_same_work and score != grade.auto_score:
-        grade.needs_manual_grade = True
-    grade.auto_score = score

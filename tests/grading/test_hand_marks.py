@@ -56,10 +56,7 @@ def test_a_mark_is_set_aside_with_its_answer_and_returns_with_it(course):
     assert "ada: written: the answer changed" in grade(NAME, {"ada.ipynb": solved(written="Anew.")})
     assert row("score", "written", "pending") == ["13", "", "2"]
     assert "marked 1.5 / 2" in Path("marks.html").read_text(encoding="utf-8")
-    assert all(
-        part in in_formgrader()
-        for part in ("1.5 / 2", "    Say <why>.", f"    {ESSAY}".replace("    ", "   "))
-    )
+    assert all(part in in_formgrader() for part in ("1.5 / 2", "    Say <why>.", f"    {ESSAY}"))
     assert "Say" not in feedback(course, "ada")
 
     grade(NAME, {"ada.ipynb": solved(written="YOUR ANSWER HERE")})

@@ -225,9 +225,11 @@ ROSTER = "id,name\n007,Zoë Núñez\n8,Bo Ek\n"
         ("sep=;\nClass list;\n;\n" + ROSTER.replace(",", " ; ") + ";\n\n").encode(),
         'Student ID,Name,\n007,"Núñez, Zoë",\n8,"Ek, Bo",\n'.encode(),
         'id,name,remark\n007,Zoë Núñez,"ill,\nthen late, twice"\n8,Bo Ek,\n'.encode(),
-        "LastName,FirstName,ID,Section\n    Points Possible,,,\nNúñez,Zoë,007,A\nEk,Bo,8,A\nStudent,Test,9,A\n".encode(),
+        "LastName,FirstName,ID,Section\n    Points Possible,,,\nNúñez,Zoë,007,A\n"
+        "Ek,Bo,8,A\nStudent,Test,9,A\n".encode(),
         "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#007,Núñez,Zoë,#\n#8,Ek,Bo,#\n".encode(),
-        "ID,Vollständiger Name,ID-Nummer,Status,Bewertung,Bestwertung\nTeilnehmer/in3,Zoë Núñez,007,x,,10\nTeilnehmer/in4,Bo Ek,8,x,,10\n".encode(),
+        "ID,Vollständiger Name,ID-Nummer,Status,Bewertung,Bestwertung\n"
+        "Teilnehmer/in3,Zoë Núñez,007,x,,10\nTeilnehmer/in4,Bo Ek,8,x,,10\n".encode(),
         "Surname,First name,ID number\nNúñez,Zoë,007\nEk,Bo,8\n".encode(),
     ],
 )

@@ -94,7 +94,8 @@ def test_changed_added_and_removed_tests_are_graded_again(course):
     assert (marks()["ada"]["double"], marks()["ada"]["Box"]) == ("2", "0.5")
 
     edit_toy(master.change("double-small", source=hidden("double-small", "assert double(3) == 6")["source"]))
-    grade(TOY)
+    mark_by_hand(TOY, "ada", "double-small", 0)
+    assert "double-small: kept the manual mark" in grade(TOY)
     assert marks()["ada"]["double"] == "1"
     edit_toy(master.last({"cell_type": "markdown", "metadata": {}, "source": "Good luck.", "id": "luck"}))
     assert "0 to grade" in grade(TOY)

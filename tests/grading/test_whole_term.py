@@ -1,4 +1,4 @@
-"""A whole term through each route: two downloads, mail, a team, marks by hand, an extension, changed points."""
+"""A whole term through each route: downloads, mail, a team, marks by hand, an extension, new points."""
 
 import json
 import os
@@ -99,7 +99,7 @@ def test_a_term_on_a_platform(course, route):
     give_the_essay(7)
     assert "s1: written: its points changed after it was marked 2 / 2" in run()
     assert {pending for _, pending in scores().values()} == {"7"}
-    for student, mark in {"s1": 7, "s2": 2, "s3": 4}.items():
+    for student, mark in {"s1": 7, "s2": 2, "s3": 5}.items():
         mark_by_hand(NAME, student, "written", mark)
     run()
     if route in IMPORTED:
