@@ -30,12 +30,13 @@ def gradescope(
     from autograder.authoring.load import load_assignment
     from autograder.cells import exercises, grade_id
     from autograder.gradescope.bundle import Bundle
-    from autograder.gradescope.pack import check_destination, write_autograder
+    from autograder.gradescope.pack import check_destination, requirement, write_autograder
     from autograder.grading.submission import master_failures
     from autograder.settings import RunTests, open_course
 
     course = open_course(Path.cwd())
     check_destination(Path.cwd(), out)
+    packages = [requirement(name) for name in package or []]
     loaded = load_assignment(course, Path(assignment).name, course.config)
     if not (tests := [test for exercise in exercises(loaded.template) for test in exercise.tests]):
         raise CourseError(f"{loaded.name} has no tests, so an autograder would have nothing to mark.")
@@ -43,7 +44,7 @@ def gradescope(
     if failures := master_failures(loaded, settings.limits, settings.launcher(course)):
         listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
         raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
-    write_autograder(Bundle(loaded, settings.limits, host), package or [], out)
+    write_autograder(Bundle(loaded, settings.limits, host), packages, out)
 
     say = console.out.print
     say(f"Wrote {out}. It holds the solutions: upload it under Configure Autograder, and nowhere else.")

@@ -36,6 +36,13 @@ def check_destination(root: Path, out: Path) -> None:
             raise CourseError(f"The zip holds solutions, so keep it out of {name}/, which students may get.")
 
 
+def requirement(package: str) -> str:
+    try:
+        return str(Requirement(package))
+    except InvalidRequirement as error:
+        raise CourseError(f"--package {package!r} should be a name, or such as einops==0.8.1.") from error
+
+
 def write_autograder(bundle: Bundle, packages: Sequence[str], out: Path) -> None:
     files = _scripts(bundle) | _code() | _requirements(bundle.assignment.root, packages)
     files |= {f"{FOLDER}/{name}": content for name, content in bundle.files().items()}
@@ -71,13 +78,8 @@ def _code() -> dict[str, bytes]:
 def _requirements(root: Path, packages: Sequence[str]) -> dict[str, bytes]:
     """All of the course's, since an answer may import any of them, and whatever the instructor adds."""
     needed = [str(r) for r in map(Requirement, metadata.requires(DISTRIBUTION) or []) if not r.marker]
-    for package in packages:
-        try:
-            needed.append(str(Requirement(package)))
-        except InvalidRequirement as error:
-            raise CourseError(f"--package {package!r} should be a name, or such as einops==0.8.1.") from error
     pins = read_files(root, "constraints.txt") or read_files(template(), "constraints.txt")
-    return {**pins, "requirements.txt": "".join(f"{line}\n" for line in needed).encode()}
+    return {**pins, "requirements.txt": "".join(f"{line}\n" for line in (*needed, *packages)).encode()}
 
 
 def _is_autograder(path: Path) -> bool:

@@ -1,13 +1,13 @@
 """`python borrow.py VERSION SOURCE RUNTIME`: if this Python has the pinned packages, copy it into RUNTIME.
 
-A copy, because students' code runs as another user. The original may lie in a closed home folder, and may
-have the course installed, solutions and all. Files are linked where they can be. The exit status is 1 for a
-Python that does not suit.
+A copy, because students' code runs as another user, and the original may lie in a closed home folder. Files
+are linked where they can be. The exit status is 1 for a Python that does not suit.
 """
 
 import os
 import re
 import shutil
+import stat
 import subprocess
 import sys
 import sysconfig
@@ -15,19 +15,20 @@ from collections.abc import Callable, Iterable
 from importlib import metadata
 from pathlib import Path
 
-NOT_OF_PYTHON = shutil.ignore_patterns("site-packages", "dist-packages", "test", "config-*")
+NOT_OF_PYTHON = shutil.ignore_patterns("site-packages", "dist-packages", "test", "config-*", "*.opt-?.pyc")
+PACKAGES = Path(sysconfig.get_path("purelib"))
 NOT_OF_PACKAGES = ("autograder", "course_utils", "tokens_to_text*", "*.pth", "__editable__*")
 
 
 def suits(version: str, source: Path) -> bool:
-    packages = [sysconfig.get_path("purelib")]
-    here = {_name(found.name): found.version for found in metadata.distributions(path=packages)}
+    here = {_name(found.name): found.version for found in metadata.distributions(path=[str(PACKAGES)])}
     pins = _versions(source / "constraints.txt")
     return (
         sysconfig.get_python_version() == version
         and all(name in here for name in _versions(source / "requirements.txt"))
         and all(here[name].removesuffix("+cpu") == pin for name, pin in pins.items() if pin and name in here)
-        and not list(Path(packages[0]).glob("torch/lib/libtorch_cuda*"))
+        and not list(PACKAGES.glob("torch/lib/libtorch_cuda*"))
+        and not (_is_open(PACKAGES) and (PACKAGES / "autograder").exists())  # It holds the solutions.
     )
 
 
@@ -39,16 +40,23 @@ def borrow(version: str, runtime: Path) -> None:
     (prefix / "bin").mkdir()
     python = shutil.copy(Path(sys.executable).resolve(), prefix / "bin" / f"python{version}")
     subprocess.run([python, "-m", "venv", "--without-pip", runtime / "venv"], check=True)
-    theirs = Path(sysconfig.get_path("purelib"))
-    left_out = {path.name for pattern in NOT_OF_PACKAGES for path in theirs.glob(pattern)}
-    ours = runtime / "venv" / "lib" / f"python{version}" / "site-packages"
-    _copy(theirs, ours, ignore=lambda folder, _: left_out if Path(folder) == theirs else ())
+    left_out = {path for pattern in NOT_OF_PACKAGES for path in PACKAGES.glob(pattern)}
+    for package in set(PACKAGES.iterdir()) - left_out:
+        ours = runtime / "venv" / "lib" / f"python{version}" / "site-packages" / package.name
+        if _is_open(PACKAGES):
+            ours.symlink_to(package)
+        elif package.is_dir():
+            _copy(package, ours, ignore=shutil.ignore_patterns("*.h"))
+        else:
+            _link(str(package), str(ours))
+
+
+def _is_open(folder: Path) -> bool:
+    return all(path.stat().st_mode & stat.S_IXOTH for path in (folder, *folder.parents))
 
 
 def _copy(old: Path, new: Path, ignore: Callable[[str, list[str]], Iterable[str]]) -> None:
-    shutil.copytree(
-        old, new, ignore=ignore, copy_function=_link, ignore_dangling_symlinks=True, dirs_exist_ok=True
-    )
+    shutil.copytree(old, new, ignore=ignore, copy_function=_link, ignore_dangling_symlinks=True)
 
 
 def _link(old: str, new: str) -> None:
