@@ -28,7 +28,7 @@ def suits(version: str, source: Path) -> bool:
         and all(name in here for name in _versions(source / "requirements.txt"))
         and all(here[name].removesuffix("+cpu") == pin for name, pin in pins.items() if pin and name in here)
         and not list(PACKAGES.glob("torch/lib/libtorch_cuda*"))
-        and not (_is_open(PACKAGES) and (PACKAGES / "autograder").exists())  # It holds the solutions.
+        and not (_is_open(PACKAGES) and (PACKAGES / "autograder" / "answers").exists())
     )
 
 

@@ -30,7 +30,7 @@ borrow_python() {
   local found
   while read -r found; do
     start_afresh
-    if "$found" -I "$source/borrow.py" "$version" "$source" "$runtime" 2>/dev/null; then
+    if "$found" -I "$source/borrow.py" "$version" "$source" "$runtime"; then
       echo "Using a copy of $found, which has the pinned packages."
       return 0
     fi
