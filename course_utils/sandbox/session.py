@@ -19,7 +19,7 @@ from course_utils.sandbox.launch import Launcher, Process, family
 from course_utils.sandbox.ration import OUT_OF_TIME, Ration
 from course_utils.sandbox.view import SCRATCH, SCRATCH_BYTES
 
-POLL_SECONDS = 0.2
+POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
 MAX_REPLY_BYTES = 2**20
 MAX_PROCESSES = 32
@@ -86,11 +86,12 @@ class Session:
 
     def _ask(self, line: bytes, seconds: float) -> Reply:
         until = self._ration.end_of_step() if self._ration else math.inf
+        poll = RATIONED_POLL_SECONDS if self._ration else POLL_SECONDS
         threading.Thread(target=self._exchange, args=(line,), daemon=True).start()
         meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
         while True:
             try:
-                reply = _reply(json.loads(self._lines.get(timeout=POLL_SECONDS)))
+                reply = _reply(json.loads(self._lines.get(timeout=poll)))
             except queue.Empty:
                 reply = None
                 meter.enforce()

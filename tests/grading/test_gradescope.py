@@ -77,7 +77,8 @@ def chapter(**answers):
 
     def exercise(name, result, *tests):
         source = f"def {name}(word):\n    ### BEGIN SOLUTION\n    return {result}\n    ### END SOLUTION"
-        return [graded(answers.get(name, source), name, solution=True), *tests]
+        shown = [test for test in tests if not (answers and "HIDDEN" in test["source"])]
+        return [graded(answers.get(name, source), name, solution=True), *shown]
 
     work = Work(TOY)
     work.cells[:] = [
