@@ -37,9 +37,10 @@ def grade(root: Path, began: float) -> notices.Results:
         is_large = any(file.size > LARGE_BYTES or file.name.lower().endswith(".zip") for file in files)
         records = []
         for version, ends in ((_public(assignment), CHECKS_END), (assignment, TESTS_END)):
+            deadline, cutoff = (began + host.seconds(end) for end in ends)
             if is_large:
                 launcher.close()
-            launcher.ration = Ration(host.room, *(began + host.seconds(end) for end in ends))
+            launcher.ration = Ration(host.room, deadline, cutoff)
             records.append(grade_submission(files, version, limits, launcher).record)
             if records[-1].cause:
                 return notices.ungradable(records[-1].cause)

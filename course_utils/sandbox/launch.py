@@ -37,7 +37,7 @@ class Process:
     pid: int
     stdin: IO[bytes]
     stdout: IO[bytes]
-    watch_scratch: bool = False  # It has a /tmp of its own, which the kernel does not limit.
+    watched: str = ""  # The folder that is its /tmp, if the kernel does not limit that.
 
 
 class Launcher:
@@ -102,8 +102,9 @@ class Launcher:
                 pass
 
     def _bubblewrap_refusal(self) -> str:
-        command = [*bubblewrap(self.paths, self._sized), sys.executable, "-V"]
-        trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        with tempfile.TemporaryDirectory(prefix="course-") as scratch:
+            command = [*bubblewrap(self.paths, "" if self._sized else scratch), sys.executable, "-V"]
+            trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
         return (trial.stderr.strip() or f"exit status {trial.returncode}") if trial.returncode else ""
 
     @contextmanager
@@ -137,7 +138,8 @@ class Launcher:
 
     @contextmanager
     def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
-        wrapper = bubblewrap(self.paths, self._sized) if contained else []
+        watched = scratch if contained and not self._sized else ""
+        wrapper = bubblewrap(self.paths, watched) if contained else []
         process = subprocess.Popen(
             [*wrapper, *_python("worker")],
             stdin=subprocess.PIPE,
@@ -149,7 +151,7 @@ class Launcher:
         assert process.stdin and process.stdout
         with _pipes(process.stdin, process.stdout) as pipes:
             try:
-                yield Process(process.pid, *pipes, watch_scratch=contained and not self._sized)
+                yield Process(process.pid, *pipes, watched=watched)
             finally:
                 _kill_tree(process.pid)
                 process.wait()

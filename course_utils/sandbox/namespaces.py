@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 from typing import Any
 
-from course_utils.sandbox.view import DEVICES, NOBODY, SCRATCH, SCRATCH_BYTES, View
+from course_utils.sandbox.view import DEVICES, NOBODY, SCRATCH, SCRATCH_BYTES, SCRATCH_FILES, View
 
 # From <sched.h>, <sys/mount.h>, <sys/prctl.h> and <linux/capability.h>.
 NEW_MOUNT, NEW_UTS, NEW_IPC = 0x00020000, 0x04000000, 0x08000000
@@ -79,7 +79,7 @@ def _bind(source: str, target: str) -> None:
 
 def _tmpfs(target: str) -> None:
     Path(target).mkdir(parents=True, exist_ok=True)
-    _mount("tmpfs", target, NO_SUID, f"size={SCRATCH_BYTES},nr_inodes=10000")
+    _mount("tmpfs", target, NO_SUID, f"size={SCRATCH_BYTES},nr_inodes={SCRATCH_FILES}")
 
 
 def _mount(source: str, target: str, flags: int, options: str = "") -> None:

@@ -17,7 +17,7 @@ import psutil
 
 from course_utils.sandbox.launch import Launcher, Process, family
 from course_utils.sandbox.ration import OUT_OF_TIME, Ration
-from course_utils.sandbox.view import SCRATCH, SCRATCH_BYTES
+from course_utils.sandbox.view import SCRATCH_BYTES, SCRATCH_FILES
 
 POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
@@ -98,8 +98,8 @@ class Session:
                 self._enforce_ration(until)
             except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
                 raise Stopped("Python crashed or was ended by your code.") from None
-            if self.process.watch_scratch and _scratch_bytes(self.process.pid) > SCRATCH_BYTES:
-                raise Stopped(f"Your code was stopped for writing more than {SCRATCH_BYTES >> 20} MB.")
+            if self.process.watched and _is_overfull(self.process.watched):
+                raise Stopped(f"Your code wrote more than {SCRATCH_BYTES >> 20} MB, or too many files.")
             if reply:
                 return reply
 
@@ -139,15 +139,18 @@ def _resident(pid: int) -> Iterator[int]:
             yield process.memory_info().rss
 
 
-def _scratch_bytes(pid: int) -> int:
-    """What a contained worker's /tmp holds. bwrap's first process is outside, and sees ours."""
-    for process in family(pid):
-        scratch = Path(f"/proc/{process.pid}/root{SCRATCH}")
-        with suppress(OSError):
-            if scratch.stat().st_dev != Path(SCRATCH).stat().st_dev:
-                usage = os.statvfs(scratch)
-                return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
-    return 0
+def _is_overfull(folder: str) -> bool:
+    """A folder that cannot be looked into could hold anything."""
+    size, count, errors = 0, 0, list[OSError]()
+    for parent, folders, files in os.walk(folder, onerror=errors.append):
+        for name in (*folders, *files):
+            try:
+                size, count = size + Path(parent, name).lstat().st_size, count + 1
+            except OSError as error:
+                errors.append(error)
+        if size > SCRATCH_BYTES or count > SCRATCH_FILES:
+            return True
+    return any(not isinstance(error, FileNotFoundError) for error in errors)
 
 
 class _Meter:
@@ -192,7 +195,7 @@ def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Sessio
                 megabytes=limits.megabytes,
                 files=files,
                 checks=checks,
-                file_bytes=SCRATCH_BYTES if process.watch_scratch else 0,
+                file_bytes=SCRATCH_BYTES if process.watched else 0,
             )
         except Stopped as error:
             raise OSError(f"the process for student code did not start ({launcher.method})") from error

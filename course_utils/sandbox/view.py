@@ -14,6 +14,7 @@ SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
+SCRATCH_FILES = 10_000
 NOBODY = 65534
 PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "reading", "sandbox")  # Of course_utils.
 
@@ -42,16 +43,15 @@ def view(private: Iterable[Path]) -> View:
     return sorted([(str(path), True) for path in shown] + [(str(path), False) for path in covered])
 
 
-def bubblewrap(paths: View, sized: bool = True) -> list[str]:
+def bubblewrap(paths: View, scratch: str = "") -> list[str]:
     """The start of a command line that runs a new program with this view and no network.
 
-    An old bwrap has no `--size`, and a setuid one refuses it. Without `sized`, the caller must limit /tmp.
+    An old bwrap has no `--size`, and a setuid one refuses it. For those, give a `scratch` folder to be
+    /tmp, and watch its size.
     """
     command = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL"]
-    if sized:
-        command += ["--size", str(SCRATCH_BYTES)]
-    command += ["--tmpfs", SCRATCH]
+    command += ["--bind", scratch, SCRATCH] if scratch else ["--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH]
     for path, shown in paths:
         command += ["--ro-bind", path, path] if shown else ["--tmpfs", path]
     for device in DEVICES:

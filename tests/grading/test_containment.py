@@ -117,11 +117,12 @@ def test_a_bwrap_that_refuses_size_contains_and_tmp_is_still_limited(refusal, tm
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     launcher = Launcher(view([]), ("bubblewrap", "fork"))
     assert launcher.method == "bubblewrap"
-    with session(launcher, LIMITS, Setup("import os\nfrom pathlib import Path")) as worker:
+    setup = Setup("import os; from pathlib import Path; from tempfile import TemporaryFile")
+    with session(launcher, LIMITS, setup) as worker:
         assert not runs(worker, f"os.stat({str(tmp_path / 'bwrap')!r})")
-        assert not runs(worker, "Path('one').write_bytes(bytes(65 * 2**20))")
-        assert runs(worker, "os.remove('one'); Path('first').write_bytes(bytes(40 * 2**20))")
-        with pytest.raises(Stopped, match="writing more than 64 MB"):
+        assert not runs(worker, "TemporaryFile().truncate(65 * 2**20)")
+        assert runs(worker, "Path('first').write_bytes(bytes(40 * 2**20))")
+        with pytest.raises(Stopped, match="more than 64 MB"):
             runs(worker, "Path('second').write_bytes(bytes(40 * 2**20))")
 
 
