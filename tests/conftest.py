@@ -5,27 +5,47 @@ from functools import cache
 import pytest
 import torch
 import transformers
+from tokenizers import Regex, pre_tokenizers
 
 NAMES = {
     "roberta": "FacebookAI/roberta-base",
     "gpt2": "openai-community/gpt2",
     "bert": "google-bert/bert-base-uncased",
     "xlmr": "FacebookAI/xlm-roberta-base",
+    "t5": "google-t5/t5-small",
 }
+# Words may begin with a mark, digits go in threes, and line breaks join the marks before them.
+OWN_PATTERN = r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+(?!\S)|\s+"
 ENCODER = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+T5 = {"d_model": 8, "d_ff": 8, "d_kv": 4, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
 TINY = {
     "roberta": ("RobertaForMaskedLM", ENCODER),
     "bert": ("BertForMaskedLM", ENCODER),
     "xlmr": ("XLMRobertaForMaskedLM", ENCODER),
     "gpt2": ("GPT2LMHeadModel", {"n_embd": 8, "n_layer": 1, "n_head": 2}),
+    "llama3": ("LlamaForCausalLM", ENCODER),
+    "t5": ("T5ForConditionalGeneration", T5),
 }
+
+
+def like_llama3():
+    """GPT-2's vocabulary, with a pattern of its own, `ignore_merges`, and a special token after the rest."""
+    backend = transformers.AutoTokenizer.from_pretrained(NAMES["gpt2"]).backend_tokenizer
+    split = pre_tokenizers.Split(Regex(OWN_PATTERN), "isolated")
+    backend.pre_tokenizer = pre_tokenizers.Sequence([split, pre_tokenizers.ByteLevel(False, use_regex=False)])
+    backend.model.ignore_merges = True
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, bos_token="<|begin_of_text|>")
 
 
 @pytest.fixture(scope="session")
 def tokenizer_of():
-    return cache(
-        lambda family, **options: transformers.AutoTokenizer.from_pretrained(NAMES[family], **options)
-    )
+    @cache
+    def load(family, **options):
+        if family == "llama3":
+            return like_llama3()
+        return transformers.AutoTokenizer.from_pretrained(NAMES[family], **options)
+
+    return load
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,19 @@
 """Adaptive tokenization (Sachidananda, Kessler and Lai, 2021): give a model the words of a domain.
 
 Read count.py, score.py, choose.py, extend.py and initialize.py in that order; pipeline.py joins them.
+The rest is ours: inside.py for text without spaces, harm.py to measure the result, and teach.py to repair it.
 """
 
+from course_utils.adaptive.adaptation import Adaptation
 from course_utils.adaptive.choose import choose_sequences
 from course_utils.adaptive.count import count_corpus, count_texts
 from course_utils.adaptive.distill import distilled_rows
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
 from course_utils.adaptive.folder import open_model, open_tokenizer
+from course_utils.adaptive.harm import Harm
 from course_utils.adaptive.initialize import mean_rows, random_rows
 from course_utils.adaptive.kinds import Ids, tokenizer_kind
-from course_utils.adaptive.pipeline import Adaptation, adapt_model
+from course_utils.adaptive.pipeline import adapt_model
 from course_utils.adaptive.projection import project, projected_rows, train_vectors
 from course_utils.adaptive.savings import Savings, measure_savings
 from course_utils.adaptive.score import Candidate, score_sequences
@@ -18,6 +21,7 @@ from course_utils.adaptive.score import Candidate, score_sequences
 __all__ = [
     "Adaptation",
     "Candidate",
+    "Harm",
     "Ids",
     "Savings",
     "adapt_model",

@@ -1,6 +1,6 @@
 """Count the distinct chunks of a text, without making a Python string for each occurrence.
 
-A chunk is a word or a few: we cut only where every supported tokenizer is sure to end a word, whatever
+A chunk is a word or a few: we cut only where the tokenizer is sure to end a word, whatever
 surrounds the place. So a chunk can be tokenized once, on its own, however often it occurs.
 """
 
@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 from tokenizers import AddedToken
 
-from course_utils.adaptive.kinds import plain_encoder, tokenizer_kind
+from course_utils.adaptive.kinds import kind_of, plain_encoder
+from course_utils.adaptive.kinds.vocabulary import Cuts
 
 Chunks = list[tuple[bytes, int]]  # each with its count
 Words = tuple[np.ndarray, np.ndarray, np.ndarray]  # their ids end to end, their lengths and their counts
@@ -93,10 +94,9 @@ class Splitter:
         self.added = re.compile(
             "|".join(re.escape(token.content) for token in added) or "(?!)", re.IGNORECASE
         )
-        # A chunk that starts at a comma must not be given a space, nor be the second half of an added token.
+        # A chunk that starts at a comma must not be the second half of an added token.
         disguised = self.encoder.normalizer is not None and any(token.normalized for token in added)
-        spaced = getattr(self.encoder.pre_tokenizer, "add_prefix_space", False)
-        self.at_marks = not (disguised or spaced or tokenizer_kind(tokenizer) == "Unigram")
+        self.at_marks = kind_of(tokenizer).cuts(self.encoder) is Cuts.SPACES_AND_MARKS and not disguised
         self.encoder.add_tokens([AddedToken(SEPARATOR, normalized=False)])
         self.separator_id = self.encoder.token_to_id(SEPARATOR)
 

@@ -1,12 +1,11 @@
 """The same counting on a Dask cluster. Text is sent to the workers, so they need no shared disk."""
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.count import count_texts
 from course_utils.adaptive.kinds import Ids
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
@@ -14,14 +13,20 @@ from course_utils.errors import CourseError
 SHARD = 16_000_000  # characters a task: each task tokenizes its distinct words anew, so large ones are best
 PATIENCE = 30  # seconds to wait for the scheduler, and again for a first worker
 
+Count = Callable[[Iterable[str], Tokenizer, int], Counter[Ids]]
 
-def _count_shard(shard: str, specification: str, split_special_tokens: bool, max_len: int) -> Counter[Ids]:
+
+def _count_shard(
+    count: Count, shard: str, specification: str, split_special_tokens: bool, max_len: int
+) -> Counter[Ids]:
     encoder = Tokenizer.from_str(specification)
     encoder.encode_special_tokens = split_special_tokens  # the specification leaves this out
-    return count_texts([shard], encoder, max_len)
+    return count([shard], encoder, max_len)
 
 
-def count_on_cluster(texts: Iterable[str], encoder: Tokenizer, max_len: int, address: str) -> Counter[Ids]:
+def count_on_cluster(
+    count: Count, texts: Iterable[str], encoder: Tokenizer, max_len: int, address: str
+) -> Counter[Ids]:
     """Keep every worker busy with shards of the texts, and add up their counts as they arrive."""
     try:
         import dask.config
@@ -46,7 +51,7 @@ def count_on_cluster(texts: Iterable[str], encoder: Tokenizer, max_len: int, add
         except ImportError as error:
             raise CourseError(f"install this package on every Dask worker: one said {error}.") from error
         for shard in blocks_of_lines(texts, SHARD):
-            running.append(client.submit(_count_shard, shard, *arguments, pure=False))
+            running.append(client.submit(_count_shard, count, shard, *arguments, pure=False))
             if len(running) > 2 * len(client.nthreads()):
                 counts.update(running.popleft().result())
         while running:

@@ -1,24 +1,53 @@
 """Step 1: count the sequences of tokens with which words begin."""
 
-import os
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from course_utils.adaptive.chunks import Chunks, Splitter, Words
-from course_utils.adaptive.kinds import Ids, plain_encoder, tokenizer_kind
+from course_utils.adaptive.cluster import count_on_cluster
+from course_utils.adaptive.fast_count import count_quickly
+from course_utils.adaptive.kinds import Ids, kind_of, plain_encoder
+from course_utils.adaptive.kinds.vocabulary import Cuts
 from course_utils.data.corpus import Corpus, Paths
-from course_utils.data.passages import batches, blocks_of_lines
+from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
 
-BLOCK = 4_000_000  # characters that a thread cuts into chunks at once
-BATCH = 50_000  # bytes of chunks that a thread tokenizes at once
-MAX_TABLE = 10_000_000  # bytes of distinct chunks to remember; past that, we add them up and start afresh
-THREADS = min(4, os.cpu_count() or 1)  # numpy and tokenizers release the GIL; the rest does not
+
+def words_in(texts: Iterable[str], tokenizer: Any) -> Iterator[Ids]:
+    """Each word's ids. A word is what the pre-tokenizer makes of a line."""
+    encoder = plain_encoder(tokenizer)
+    for block in blocks_of_lines(texts, 500_000):
+        for line in encoder.encode_batch(block.split("\n")):
+            for _, word in groupby(zip(line.word_ids, line.ids, strict=True), lambda pair: pair[0]):
+                yield tuple(i for _, i in word)
+
+
+def count_plainly(texts: Iterable[str], tokenizer: Any, max_len: int = 10) -> Counter[Ids]:
+    """The reference, which works for any tokenizer. `count_quickly` must give the same counts."""
+    counts: Counter[Ids] = Counter()
+    for word, times in Counter(word[:max_len] for word in words_in(texts, tokenizer)).items():
+        for end in range(1, len(word) + 1):
+            counts[word[:end]] += times
+    return counts
+
+
+def count_texts(
+    texts: Iterable[str], tokenizer: Any, max_len: int = 10, *, scheduler: str | None = None
+) -> Counter[Ids]:
+    """How many words begin with each sequence of 1 to `max_len` ids.
+
+    One " oboe", cut as " ob" and "oe", adds one to the count of (" ob",) and one to that of (" ob", "oe").
+    `scheduler` is the address of a Dask cluster.
+    """
+    kind, encoder = kind_of(tokenizer), plain_encoder(tokenizer)
+    if max_len < 1:
+        raise CourseError(f"max_len must be at least 1, not {max_len}.")
+    texts = [texts] if isinstance(texts, str) else texts
+    count = count_plainly if kind.cuts(encoder) is Cuts.UNKNOWN else count_quickly
+    if scheduler:
+        return count_on_cluster(count, texts, encoder, max_len, scheduler)
+    return count(texts, encoder, max_len)
 
 
 def count_corpus(
@@ -31,78 +60,3 @@ def count_corpus(
 ) -> Counter[Ids]:
     """`count_texts`, for files and folders."""
     return count_texts(Corpus(paths, column), tokenizer, max_len, scheduler=scheduler)
-
-
-def count_texts(
-    texts: Iterable[str], tokenizer: Any, max_len: int = 10, *, scheduler: str | None = None
-) -> Counter[Ids]:
-    """How many words begin with each sequence of 1 to `max_len` ids.
-
-    A word is what the pre-tokenizer makes of a line. One " oboe", cut as " ob" and "oe", adds one to the
-    count of (" ob",) and one to that of (" ob", "oe"). `scheduler` is the address of a Dask cluster.
-    """
-    tokenizer_kind(tokenizer)
-    if max_len < 1:
-        raise CourseError(f"max_len must be at least 1, not {max_len}.")
-    texts = [texts] if isinstance(texts, str) else texts
-    if scheduler:
-        from course_utils.adaptive.cluster import count_on_cluster
-
-        return count_on_cluster(texts, plain_encoder(tokenizer), max_len, scheduler)
-
-    splitter = Splitter(tokenizer)
-    counts: Counter[Ids] = Counter()
-    with ThreadPoolExecutor(THREADS) as pool:
-        blocks = _map_lazily(pool, splitter.chunks, blocks_of_lines(texts, BLOCK))
-        while words := _next_words(pool, splitter, blocks):
-            counts.update(_count_beginnings(*words, max_len))
-    return counts
-
-
-def _next_words(pool: Executor, splitter: Splitter, blocks: Iterator[Chunks]) -> Words | None:
-    """Tokenize each chunk when it is first seen, until the blocks end or the table of chunks is full."""
-    seen: dict[bytes, int] = {}
-    jobs, size = [], 0
-    for chunks in blocks:
-        fresh = []
-        for chunk, times in chunks:
-            if chunk in seen:
-                seen[chunk] += times
-            else:
-                seen[chunk] = times
-                fresh.append(chunk)
-        jobs += [pool.submit(splitter.words, batch) for batch in batches(fresh, BATCH, len)]
-        size += sum(map(len, fresh))
-        if size > MAX_TABLE:
-            break
-    if not seen:
-        return None
-    ids, lengths, words_a_chunk = map(np.concatenate, zip(*(job.result() for job in jobs), strict=True))
-    return ids, lengths, np.repeat(list(seen.values()), words_a_chunk)
-
-
-def _count_beginnings(
-    ids: np.ndarray, lengths: np.ndarray, times: np.ndarray, max_len: int
-) -> dict[Ids, int]:
-    counts: dict[Ids, int] = {}
-    starts, labels = np.cumsum(lengths) - lengths, np.zeros_like(lengths)
-    for length in range(1, min(max_len, lengths.max(initial=0)) + 1):
-        reach = lengths >= length
-        starts, lengths, times = starts[reach], lengths[reach], times[reach]
-        labels, distinct = pd.factorize(labels[reach] << 32 | ids[starts + length - 1])  # equal so far
-        example = np.empty(len(distinct), np.int64)
-        example[labels] = starts
-        sequences = zip(*(ids[example + i].tolist() for i in range(length)), strict=True)
-        counts.update(zip(sequences, np.bincount(labels, times).astype(np.int64).tolist(), strict=True))
-    return counts
-
-
-def _map_lazily(pool: Executor, function: Callable[[str], Chunks], blocks: Iterable[str]) -> Iterator[Chunks]:
-    """Like `pool.map`, but it reads only a few blocks ahead."""
-    running: deque[Future[Chunks]] = deque()
-    for block in blocks:
-        running.append(pool.submit(function, block))
-        if len(running) >= THREADS:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()

@@ -13,7 +13,10 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from course_utils.adaptive.initialize import mean_rows
+from course_utils.adaptive.jobs.job import frame_of, reads_left_to_right
 from course_utils.adaptive.kinds import Ids, plain_encoder
+from course_utils.adaptive.rows import Damper, head_damper
+from course_utils.adaptive.working import working
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
 
@@ -21,6 +24,7 @@ LAYERS = 3  # only the model's first layers are run
 CONTEXT = 4  # tokens around a new one, whose place among them varies so that its row fits any position
 PASSES = 12  # snippets that each new token is fitted on
 BATCH = 64
+HEARD = 512  # tokens on which a tied head's inputs are looked at
 STEP = 0.12  # Adam's first learning rate, as a share of the spread of the old rows' entries
 
 
@@ -49,6 +53,8 @@ def first_layers(model: Any, layers: int) -> Any:
         raise CourseError("distillation needs an encoder or a decoder, not both. Use --init mean.")
     config = copy.deepcopy(model.config)
     config.num_hidden_layers = min(layers, config.num_hidden_layers)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:layers]
     with torch.random.fork_rng(devices=[]):
         body = transformers.AutoModel.from_config(config, dtype=torch.float32)
     body.load_state_dict(model.base_model.state_dict(), strict=False)
@@ -60,6 +66,16 @@ def _states(body: Any, inputs: list[torch.Tensor]) -> torch.Tensor:
     mask = pad_sequence([vectors.new_ones(len(vectors)) for vectors in inputs], batch_first=True)
     states = body(inputs_embeds=pad_sequence(inputs, batch_first=True), attention_mask=mask).last_hidden_state
     return states[mask.bool()]
+
+
+def _tied_damper(model: Any, snippets: list[list[int]]) -> Damper:
+    """Where the rows are the head's too, they must not move in ways that only the head would notice."""
+    head = model.get_output_embeddings()
+    if head is None or head.weight is not model.get_input_embeddings().weight or not snippets:
+        return lambda change: change
+    ids = torch.tensor([i for snippet in snippets for i in snippet][:HEARD])
+    with working(model):
+        return head_damper(model, lambda: [model(part[None].to(model.device)) for part in ids.split(32)])
 
 
 def distilled_rows(
@@ -77,16 +93,22 @@ def distilled_rows(
     """
     first_id, device = len(extended) - len(sequences), "cuda" if torch.cuda.is_available() else "cpu"
     body = first_layers(model, LAYERS).to(device)
-    left_to_right = any(getattr(module, "is_causal", False) for module in body.modules())
+    left_to_right = reads_left_to_right(body)
     old = body.get_input_embeddings().weight
-    rows = torch.nn.Embedding.from_pretrained(mean_rows(old, sequences), freeze=False, sparse=True)
-    optimizer = torch.optim.SparseAdam(rows.parameters(), betas=(0.5, 0.9))
-    frame = extended("a", return_special_tokens_mask=True)
-    start = frame.input_ids[: frame.special_tokens_mask.index(0)]
-    end = frame.input_ids[len(start) + frame.special_tokens_mask.count(0) :]
+    means = mean_rows(old, sequences)
+    changes = torch.nn.Embedding.from_pretrained(torch.zeros_like(means), freeze=False, sparse=True)
+    optimizer = torch.optim.SparseAdam(changes.parameters(), betas=(0.5, 0.9))
+    start, end = frame_of(extended)
+    found, chance = find_snippets(texts, extended, first_id, seed), random.Random(seed)
 
     def pieces(i: int) -> Ids:
         return sequences[i - first_id] if i >= first_id else (i,)
+
+    heard = [[piece for i in own[0] for piece in pieces(i)] for own in found.values()]
+    damp = _tied_damper(model, heard if left_to_right else [])
+
+    def rows(numbers: torch.Tensor) -> torch.Tensor:
+        return means[numbers] + damp(changes(numbers))
 
     def loss(snippets: list[Ids]) -> torch.Tensor:
         framed = [[*start, *snippet, *end] for snippet in snippets]
@@ -102,7 +124,6 @@ def distilled_rows(
         difference = _states(body, list(vectors.split(list(map(len, framed))))) - target
         return (difference / states.std(0).clamp_min(1e-6)).square().sum()  # a few dimensions are huge
 
-    found, chance = find_snippets(texts, extended, first_id, seed), random.Random(seed)
     spread = old.std().item()
     for done in range(PASSES):
         progress(f"Distilling, pass {done + 1} of {PASSES}")
@@ -114,4 +135,4 @@ def distilled_rows(
             optimizer.zero_grad()
             loss(snippets[first : first + BATCH]).backward()
             optimizer.step()
-    return rows.weight.detach().to(model.get_input_embeddings().weight)
+    return (means + damp(changes.weight)).detach().to(model.get_input_embeddings().weight)

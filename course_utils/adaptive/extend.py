@@ -9,25 +9,24 @@ import torch
 from tokenizers import Tokenizer
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.kinds import Ids
-from course_utils.adaptive.vocabulary import read_vocabulary
+from course_utils.adaptive.kinds import Ids, read_vocabulary
 from course_utils.errors import CourseError
 
 
-def extend_tokenizer(tokenizer: Any, sequences: Sequence[Ids]) -> Any:
+def extend_tokenizer(tokenizer: Any, sequences: Sequence[Ids], inside_words: bool = False) -> Any:
     """A copy of the tokenizer in which each sequence is one token, numbered from `len(tokenizer)` on.
 
     We edit the vocabulary and the merges, which every loader keeps. `add_tokens` would instead search the raw
-    text, inside words too.
+    text, before it is cut into words. Without `inside_words`, each sequence must start a word.
     """
-    vocabulary = read_vocabulary(tokenizer)
+    vocabulary = read_vocabulary(tokenizer, inside_words)
     if vocabulary.next_id != len(tokenizer):
         raise CourseError("this tokenizer's ids have gaps, so new ones cannot be numbered after them.")
     for sequence in sequences:
         token = vocabulary.spell(sequence)
         if len(sequence) < 2 or not vocabulary.is_safe(sequence):
             raise CourseError(f"{token!r} cannot be added: it is a token already, or could misfire.")
-        if any(vocabulary.spell(step) not in vocabulary.ids for step in vocabulary.steps(sequence)[:-1]):
+        if not vocabulary.is_reachable(sequence):
             raise CourseError(
                 f"{token!r} cannot be added before its prefixes: a merge joins only two tokens."
             )

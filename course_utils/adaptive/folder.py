@@ -1,5 +1,6 @@
 """Model folders: load one, and write one so that it is either whole or not there."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from typing import Any
 
 import transformers
 from safetensors import SafetensorError
+from tokenizers import Tokenizer
+from transformers.utils import cached_file
 
 from course_utils.errors import CourseError
 from course_utils.writing import writing
@@ -34,9 +37,26 @@ def loading(name: str) -> Iterator[None]:
 def open_tokenizer(name: str) -> Any:
     with loading(name):
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if file := cached_file(
+            name,
+            "tokenizer.json",
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+        ):
+            _restore_splitting(tokenizer, json.loads(Path(file).read_bytes()))
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes of missing files
         raise CourseError(f"{name} has no tokenizer files. Save the tokenizer beside the model.")
     return tokenizer
+
+
+def _restore_splitting(tokenizer: Any, saved: dict[str, Any]) -> None:
+    """transformers gives a tokenizer its class's way of splitting, so SmolLM2's loses the rule for digits."""
+    steps = (saved.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    if hasattr(tokenizer, "backend_tokenizer") and any(step["type"] == "ByteLevel" for step in steps):
+        parts = {key: saved.get(key) for key in ("normalizer", "pre_tokenizer")}
+        own = Tokenizer.from_str(json.dumps({**parts, "model": {"type": "BPE", "vocab": {}, "merges": []}}))
+        tokenizer.backend_tokenizer.normalizer = own.normalizer
+        tokenizer.backend_tokenizer.pre_tokenizer = own.pre_tokenizer
 
 
 def open_model(name: str) -> Any:
@@ -47,6 +67,11 @@ def open_model(name: str) -> Any:
         if not hasattr(transformers, saved_as):
             raise CourseError(f"{name} is a {saved_as}, which transformers lacks, so its head would be lost.")
         model, report = getattr(transformers, saved_as).from_pretrained(name, output_loading_info=True)
+        # Some embedders name a class whose head they lack, and it would be saved with random weights.
+        if model.base_model is not model and any(
+            not key.startswith(model.base_model_prefix) for key in report["missing_keys"]
+        ):
+            return transformers.AutoModel.from_pretrained(name)
         # BERT's masked-word class has no use for the checkpoint's pooler, but a classifier starts from it.
         if any("pooler." in key for key in report["unexpected_keys"]):
             model.base_model.pooler = transformers.AutoModel.from_pretrained(name).pooler

@@ -1,67 +1,36 @@
-"""The five steps in a row: what `course adapt` runs."""
+"""The steps in a row: what `course adapt` runs."""
 
-import csv
-import os
-import shutil
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
+import torch
 
-from course_utils.adaptive.choose import choose_sequences
+from course_utils.adaptive.adaptation import Adaptation
 from course_utils.adaptive.count import count_texts
 from course_utils.adaptive.distill import distilled_rows
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
-from course_utils.adaptive.folder import open_model, open_tokenizer, whole_folder
+from course_utils.adaptive.folder import loading, open_model, open_tokenizer
+from course_utils.adaptive.harm import Exams
 from course_utils.adaptive.initialize import mean_rows, random_rows
-from course_utils.adaptive.kinds import Ids, tokenizer_kind
+from course_utils.adaptive.inside import lacks_spaces
+from course_utils.adaptive.jobs import Decoder, Job, job_of
+from course_utils.adaptive.kinds import tokenizer_kind
 from course_utils.adaptive.projection import project, projected_rows, train_vectors
-from course_utils.adaptive.savings import Ending, Savings, measure_savings
-from course_utils.adaptive.score import MIN_COUNT, SCORES, Candidate, require_one_of, score_sequences
+from course_utils.adaptive.samples import Passage, draw, without
+from course_utils.adaptive.savings import MAX_HELD_OUT, Ending, measure_savings
+from course_utils.adaptive.score import MIN_COUNT, SCORES, require_one_of
+from course_utils.adaptive.selection import NothingToAdd, Selection
+from course_utils.adaptive.source import read_source
+from course_utils.adaptive.teach import MINUTES, reading_list, teach_rows
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
+__all__ = ["Adaptation", "NothingToAdd", "adapt_model"]
+
 INITIALIZATIONS = ("mean", "projection", "random", "distill")
+HEAD_STEPS = 60  # of the next-token loss, with which a decoder's distillation ends
 
-
-class NothingToAdd(CourseError):
-    """No sequence in the domain qualifies as a token."""
-
-
-@dataclass(frozen=True)
-class Adaptation:
-    model: Any
-    tokenizer: Any
-    tokens: dict[Ids, Candidate]  # the new ones, in the order of their ids
-    savings: Savings
-    parameters_added: int
-    projected: int  # how many rows came from word2vec
-
-    @property
-    def first_id(self) -> int:
-        return len(self.tokenizer) - len(self.tokens)
-
-    def save(self, out: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write the model, its tokenizer and tokens.tsv."""
-        with whole_folder(Path(out), overwrite) as folder:
-            try:
-                self.model.save_pretrained(folder)
-            except SafetensorError as error:  # how a full disk is reported
-                raise CourseError(f"could not write {out}: {error}") from error
-            self.tokenizer.save_pretrained(folder)
-            for weights in folder.glob("*.safetensors"):  # which are written for their owner's eyes only
-                shutil.copymode(folder / "config.json", weights)
-            # A token starts with Ġ or ▁ or, in WordPiece, holds no punctuation; none holds white space.
-            # So none needs quoting or reads as a formula, and a line can be split at its tabs.
-            with (folder / "tokens.tsv").open("w", encoding="utf-8", newline="") as file:
-                table = csv.writer(file, delimiter="\t", quotechar=None, lineterminator="\n")
-                table.writerow(["id", "token", "pieces", *Candidate._fields])
-                for i, (pieces, candidate) in enumerate(self.tokens.items(), self.first_id):
-                    token = self.tokenizer.convert_ids_to_tokens(i)
-                    table.writerow([i, token, " ".join(map(str, pieces)), *candidate])
+Progress = Callable[[str], None]
 
 
 def adapt_model(
@@ -77,80 +46,129 @@ def adapt_model(
     held_out: Iterable[str] | None = None,
     scheduler: str | None = None,
     seed: int = 0,
-    progress: Callable[[str], None] = lambda step: None,
+    progress: Progress = lambda step: None,
+    inside_words: bool | None = None,
+    teach: bool = False,
+    teach_minutes: float = MINUTES,
+    advance: Callable[[float], None] = lambda share: None,
 ) -> Adaptation:
     """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as they may be read twice.
 
-    Savings are measured on `held_out`. Without it, they are measured on the domain's last tenth, with tokens
-    chosen from the rest; the tokens that the model gets are always chosen from all of the domain.
+    Savings and harm are measured on `held_out`, and not at all if it is empty. Without it, they are measured
+    on the domain's last tenth, savings with tokens chosen from the rest; the tokens that the model gets are
+    always chosen from all of the domain. `inside_words` is on by default for text without spaces.
     """
+    _check_arguments(domain, base, tokens, init, score, rule, teach_minutes)
+    progress("Loading the tokenizer")
+    tokenizer = open_tokenizer(model)
+    tokenizer_kind(tokenizer)
+    progress("Counting the domain corpus")
+    domain_end = Ending(domain)
+    domain_counts = count_texts(domain_end, tokenizer, scheduler=scheduler)
+    progress("Counting the base corpus")
+    base = wikipedia_articles() if base is None else base
+    base_end = Ending(base)
+    base_counts = count_texts(base_end, tokenizer, scheduler=scheduler)
+
+    progress("Choosing tokens")
+    inside = lacks_spaces("\n".join(domain_end.kept)) if inside_words is None else inside_words
+    selection = Selection(tokenizer, tokens, score, rule, min_count)
+    chosen = (
+        selection.inside_words(domain, base) if inside else selection.at_starts(domain_counts, base_counts)
+    )
+    if not chosen:
+        raise selection.nothing_to_add(inside)
+    extended = extend_tokenizer(tokenizer, list(chosen), inside)
+
+    progress("Measuring on held-out text")
+    if held_out is None:
+        own = _last_tenth(domain_end)
+        domain_counts.subtract(count_texts([own.text], tokenizer))
+        rest = (
+            selection.merges(without(domain, [own]))
+            if inside
+            else selection.at_starts(domain_counts, base_counts)
+        )
+        savings = measure_savings([own.text], tokenizer, extend_tokenizer(tokenizer, list(rest), inside))
+    else:
+        held_out = list(held_out) if isinstance(held_out, Iterator) else held_out
+        own = Passage(0, "\n".join(draw([held_out] if isinstance(held_out, str) else held_out, MAX_HELD_OUT)))
+        savings = measure_savings(held_out, tokenizer, extended)
+    texts = {"domain": own, "general": _last_tenth(base_end)} if held_out is None or own.text else {}
+
+    progress("Loading the model")
+    network = open_model(model)
+    size, embeddings = network.num_parameters(), len(network.get_input_embeddings().weight)
+    if embeddings < len(tokenizer):
+        raise CourseError(
+            f"{model} has {embeddings:,} embeddings, but its tokenizer has {len(tokenizer):,} ids."
+        )
+    with loading(model):
+        source = read_source(model, network, extended)
+    job = job_of(network, tokenizer, extended, list(chosen), source.pooling)
+    progress("Trying the original model")
+    exams = Exams(job, texts)
+
+    def unmeasured_domain() -> Iterator[str]:
+        return without(domain, exams.passages("domain") if held_out is None else [])
+
+    projected = {}
+    if init == "projection":
+        progress("Training word2vec on both corpora")
+        weight = network.get_input_embeddings().weight
+        projected = project(*train_vectors(domain, base, extended, tokenizer, seed), weight)
+        rows = projected_rows(weight, job.sequences, projected, job.first_id)
+    else:
+        rows = _rows(job, init, unmeasured_domain(), seed, progress)
+    extend_model(network, job.sequences, rows, job.first_id)
+
+    teaching = None
+    if teach or (init == "distill" and isinstance(job, Decoder)):
+        progress("Teaching the new tokens" if teach else "Fitting the new rows as outputs")
+        lessons = reading_list(unmeasured_domain(), without(base, exams.passages("general")), seed)
+        if teach:
+            teaching = teach_rows(job, lessons, seconds=60 * teach_minutes, seed=seed, advance=advance)
+        else:
+            teach_rows(job, lessons, steps=HEAD_STEPS, seed=seed, advance=advance)
+    progress("Trying the adapted model")
+    harm = exams.harm()
+    added, from_word2vec = network.num_parameters() - size, sum(i >= job.first_id for i in projected)
+    return Adaptation(
+        *(network, extended, chosen, savings, added, from_word2vec),
+        job=job.name,
+        harm=harm,
+        unmeasured=exams.unmeasured,
+        teaching=teaching,
+        inside_words=inside,
+        source=source,
+    )
+
+
+def _check_arguments(
+    domain: Any, base: Any, tokens: int, init: str, score: str, rule: str, minutes: float
+) -> None:
     require_one_of("init", init, INITIALIZATIONS)
     require_one_of("score", score, SCORES)
     require_one_of("rule", rule, MIN_COUNT)
     if tokens < 1:
         raise CourseError(f"the number of tokens must be at least 1, not {tokens}.")
+    if not minutes > 0:
+        raise CourseError(f"the minutes of teaching must be above 0, not {minutes}.")
     if any(isinstance(texts, str | Iterator) for texts in (domain, base)):
         raise CourseError("give a corpus as a list of texts, or as Corpus(path).")
 
-    progress("Loading the tokenizer")
-    tokenizer = open_tokenizer(model)
-    tokenizer_kind(tokenizer)
-    progress("Counting the domain corpus")
-    ending = Ending(domain)
-    domain_counts = count_texts(ending, tokenizer, scheduler=scheduler)
-    progress("Counting the base corpus")
-    base = wikipedia_articles() if base is None else base
-    base_counts = count_texts(base, tokenizer, scheduler=scheduler)
 
-    def choose(counts: Counter[Ids]) -> dict[Ids, Candidate]:
-        candidates = score_sequences(counts, base_counts, score, rule, min_count)
-        return {
-            sequence: candidates[sequence] for sequence in choose_sequences(candidates, tokenizer, tokens)
-        }
+def _last_tenth(ending: Ending) -> Passage:
+    text = ending.last_tenth()
+    return Passage(ending.place_of(text), text)
 
-    progress("Choosing tokens")
-    chosen = choose(domain_counts)
-    if not chosen:
-        raise NothingToAdd(_nothing_to_add(rule, min_count or MIN_COUNT[rule], tokenizer))
-    sequences = list(chosen)
-    extended = extend_tokenizer(tokenizer, sequences)
 
-    progress("Measuring on held-out text")
-    if held_out is None:
-        last_tenth = [ending.last_tenth()]
-        domain_counts.subtract(count_texts(last_tenth, tokenizer))
-        savings = measure_savings(
-            last_tenth, tokenizer, extend_tokenizer(tokenizer, list(choose(domain_counts)))
+def _rows(job: Job, init: str, domain: Iterable[str], seed: int, progress: Progress) -> torch.Tensor:
+    weight = job.model.get_input_embeddings().weight
+    if init == "random":
+        return random_rows(
+            weight, len(job.sequences), getattr(job.model.config, "initializer_range", 0.02), seed
         )
-    else:
-        savings = measure_savings(held_out, tokenizer, extended)
-
-    progress("Loading the model")
-    network = open_model(model)
-    weight, size, first_id = network.get_input_embeddings().weight, network.num_parameters(), len(tokenizer)
-    if len(weight) < first_id:
-        raise CourseError(f"{model} has {len(weight):,} embeddings, but its tokenizer has {first_id:,} ids.")
-    projected = {}
-    if init == "projection":
-        progress("Training word2vec on both corpora")
-        projected = project(*train_vectors(domain, base, extended, tokenizer, seed), weight)
-        rows = projected_rows(weight, sequences, projected, first_id)
-    elif init == "random":
-        rows = random_rows(weight, len(sequences), getattr(network.config, "initializer_range", 0.02), seed)
-    elif init == "distill":
-        rows = distilled_rows(network, sequences, extended, domain, seed=seed, progress=progress)
-    else:
-        rows = mean_rows(weight, sequences)
-    extend_model(network, sequences, rows, first_id)
-    added = network.num_parameters() - size
-    return Adaptation(network, extended, chosen, savings, added, sum(i >= first_id for i in projected))
-
-
-def _nothing_to_add(rule: str, least: int, tokenizer: Any) -> str:
-    where = "in each corpus" if rule == "strict" else "in the domain corpus"
-    space = ", follow a space" if tokenizer_kind(tokenizer) == "BPE" else ""
-    other_rule = ", use --rule smoothed" if rule == "strict" else ""
-    return (
-        f"there is no token to add. A word must be cut into pieces{space}, occur {least} times {where}, and "
-        f"have a positive score. Bring more text{other_rule}, or lower --min-count."
-    )
+    if init == "distill":
+        return distilled_rows(job.model, job.sequences, job.new, domain, seed=seed, progress=progress)
+    return mean_rows(weight, job.sequences)

@@ -55,6 +55,9 @@ class Ending:
                     size -= len(self.kept.popleft()) + 1
                 yield passage
 
+    def place_of(self, ending: str) -> int:
+        return self.total - 1 - len(ending)
+
     def last_tenth(self) -> str:
         """From the first line that starts in it, or else the first word; at most MAX_HELD_OUT characters."""
         text = "\n".join(self.kept)

@@ -1,4 +1,4 @@
-"""A corpus in the user's own files: text, JSON Lines, CSV or TSV, gzipped or not."""
+"""A corpus in the user's own files: text, JSON Lines, CSV or TSV, gzipped or not; Parquet or Arrow."""
 
 import gzip
 import os
@@ -9,15 +9,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from course_utils.data.columnar import columnar_texts
+from course_utils.data.files import files_in, format_of, why_not_data
 from course_utils.data.passages import PASSAGE, passages
-from course_utils.data.records import json_texts, table_texts
+from course_utils.data.records import Found, json_texts, table_texts
 from course_utils.errors import CourseError
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-FORMATS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "json", ".ndjson": "json", ".json": "json"}
-# What operating systems and editors leave in folders.
-CLUTTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+COLUMNAR = ("parquet", "arrow")
 JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 NOT_TEXT = "it is binary, or in another encoding such as UTF-16 or Windows-1252. Save it as UTF-8 text."
 
@@ -26,12 +26,19 @@ class Corpus:
     """The text in files and folders. Iterating reads them afresh, a row or a passage at a time.
 
     `column` names the column or JSON field that holds the text. Plain text files beside them ignore it.
+    `passed_over` has the files in folders that are no data, each with the reason. `found` has what the last
+    reading found in each of the others.
     """
 
     def __init__(self, paths: Paths, column: str | None = None) -> None:
         roots = [paths] if isinstance(paths, str | os.PathLike) else paths
         self.roots = [Path(root).expanduser() for root in roots]
-        self.files = [file for root in self.roots for file in _files(root)]
+        files = [file for root in self.roots for file in files_in(root)]
+        self.passed_over = {
+            file: why for file in files if file not in self.roots and (why := why_not_data(file))
+        }
+        self.files = [file for file in files if file not in self.passed_over]
+        self.found: dict[Path, Found] = {}
         self.column = column
         if column and self.files and not self.has_columns():
             raise CourseError(
@@ -45,22 +52,35 @@ class Corpus:
     def __iter__(self) -> Iterator[str]:
         empty = True
         for file in self.files:
-            for text in _texts(file, self.column):
+            self.found[file] = Found()
+            for text in _texts(file, self.column, self.found[file]):
                 empty = empty and not text.strip()
                 yield text
         if empty:
-            raise CourseError(f"the corpus is empty: there is no text in {', '.join(map(str, self.roots))}.")
+            roots = ", ".join(map(str, self.roots))
+            raise CourseError(f"the corpus is empty: there is no text in {roots}.{self._passed()}")
+
+    def report(self) -> str:
+        """What has been read, and what was passed over."""
+        columns = [
+            repr(name) for name in dict.fromkeys(found.column for found in self.found.values()) if name
+        ]
+        said = f"{len(self.files):,} files ({_some(self.files)})" if self.files[1:] else _some(self.files)
+        if columns:
+            said += f", column {', '.join(columns)}"
+        if textless := sum(found.textless for found in self.found.values()):
+            said += f". Records without text: {textless:,}"
+        return f"{said}.{self._passed()}"
+
+    def _passed(self) -> str:
+        reasons = dict.fromkeys(self.passed_over.values())
+        files = {why: [file for file, own in self.passed_over.items() if own == why] for why in reasons}
+        return "".join(f" Passed over as {why}: {_some(files[why])}." for why in reasons)
 
 
-def _files(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif not path.is_dir():
-        raise CourseError(f"{path} {'is no ordinary file or folder' if path.exists() else 'does not exist'}.")
-    elif path.resolve() not in above:  # a link may lead back up
-        for child in sorted(path.iterdir()):
-            if not CLUTTER.fullmatch(child.name):
-                yield from _files(child, (*above, path.resolve()))
+def _some(files: list[Path]) -> str:
+    names = ", ".join(file.name for file in files[:5])
+    return f"{names} and {len(files) - 5:,} more" if files[5:] else names
 
 
 def _open(file: Path) -> TextIO:
@@ -77,14 +97,15 @@ def _blocks(stream: TextIO, size: int = PASSAGE) -> Iterator[str]:
 
 
 @contextmanager
-def _reading(file: Path) -> Iterator[tuple[TextIO, str]]:
-    """The file's stream and its format. Whatever goes wrong in the block is reported with the file's name."""
-    form = FORMATS.get(Path(file.name.lower().removesuffix(".gz")).suffix, "text")
+def _reading(file: Path) -> Iterator[str]:
+    """The file's format. Whatever goes wrong in the block is reported with the file's name."""
     try:
-        with _open(file) as stream:
-            opening = next(_blocks(stream, 4096), "")
-            stream.seek(0)
-            yield stream, "json" if JSON_OBJECT.match(opening) else form  # JSON Lines is often named .txt
+        form = format_of(file) or "text"
+        if form not in COLUMNAR:
+            with _open(file) as stream:
+                if JSON_OBJECT.match(next(_blocks(stream, 4096), "")):  # JSON Lines is often named .txt
+                    form = "json"
+        yield form
     except UnicodeError as error:
         raise CourseError(f"{file} is not UTF-8 text: {NOT_TEXT}") from error
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -94,15 +115,19 @@ def _reading(file: Path) -> Iterator[tuple[TextIO, str]]:
 
 
 def _has_columns(file: Path) -> bool:
-    with _reading(file) as (_, form):
+    with _reading(file) as form:
         return form != "text"
 
 
-def _texts(file: Path, column: str | None) -> Iterator[str]:
-    with _reading(file) as (stream, form):
-        if form == "text":
-            yield from passages(_blocks(stream))
-        elif form == "json":
-            yield from json_texts(stream, column)
-        else:
-            yield from table_texts(stream, column, "," if form == "csv" else "\t")
+def _texts(file: Path, column: str | None, found: Found) -> Iterator[str]:
+    with _reading(file) as form:
+        if form in COLUMNAR:
+            yield from columnar_texts(file, column, found)
+            return
+        with _open(file) as stream:
+            if form == "text":
+                yield from passages(_blocks(stream))
+            elif form == "json":
+                yield from json_texts(stream, column, found)
+            else:
+                yield from table_texts(stream, column, "," if form == "csv" else "\t", found)

@@ -6,13 +6,26 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TextIO
 
+from course_utils.data.chats import chat_text, is_chat
 from course_utils.errors import CourseError
 
 MAX_RECORD = 200_000_000  # characters in a row, or in a JSON array: either is held whole
 SAMPLE = 200  # records from which the column is chosen
+LETTER = re.compile(r"[^\W\d_]")
+ID_NAME = re.compile(r"(?i:(.*[_ .-])?(id|idx|uid|uuid|guid|key|hash|url|doi))|.*[a-z]I[dD]")
+ID_VALUE = re.compile(r"(?=.*[\d_/])[!-~]+")  # one word in ASCII, and not a plain one
+
+
+@dataclass
+class Found:
+    """What reading a file showed."""
+
+    column: str = ""
+    textless: int = 0  # records
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
@@ -22,14 +35,30 @@ def _lines(stream: TextIO) -> Iterator[str]:
         yield line
 
 
+def _holds_words(name: str, cells: Sequence[Any]) -> bool:
+    """Ids do not, whatever letters they have. Words may lie deep in a list or an object."""
+    texts = [cell for cell in cells if isinstance(cell, str) and LETTER.search(cell)]
+    if ID_NAME.fullmatch(name.strip()):
+        return False
+    return not all(map(ID_VALUE.fullmatch, texts)) or any(map(_has_prose, cells))
+
+
+def _has_prose(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return any(_has_prose(part) or (isinstance(part, str) and len(part.split()) > 3) for part in parts)
+    return False
+
+
 def _choose(names: Sequence[str], rows: Sequence[Sequence[Any]], column: str | None) -> int:
-    """The index of the column asked for; else of the one called "text"; else of the only one with words."""
+    """The column asked for; else the one called "text"; else the only chat; else the only one with words."""
     wanted = (column or "text").strip()
     found = [i for i, name in enumerate(names) if name.strip() == wanted]
     found = found or [i for i, name in enumerate(names) if name.strip().lower() == wanted.lower()]
     if not found and not column:
-        cells = ((i, cell) for row in rows for i, cell in enumerate(row[: len(names)]))
-        found = list({i for i, cell in cells if isinstance(cell, str) and re.search(r"[^\W\d_]", cell)})
+        cells = [[row[i] for row in rows if i < len(row)] for i in range(len(names))]
+        found = [i for i, own in enumerate(cells) if any(is_chat(cell) and cell for cell in own)]
+        found = found or [i for i, own in enumerate(cells) if _holds_words(names[i], own)]
     if len(found) == 1:
         return found[0]
     problem = f"there is no column {column!r}" if column and not found else "the text column is ambiguous"
@@ -72,7 +101,7 @@ def _rows(stream: TextIO, separator: str, above: int, quoted: bool = True) -> It
         ) from error
 
 
-def table_texts(stream: TextIO, column: str | None, usual_separator: str) -> Iterator[str]:
+def table_texts(stream: TextIO, column: str | None, usual_separator: str, found: Found) -> Iterator[str]:
     """One column of a CSV or TSV file. A `column` such as "3" is a position, for a table with no header."""
     csv.field_size_limit(MAX_RECORD)
     position = int(column) if column and column.isdecimal() else None
@@ -91,6 +120,7 @@ def table_texts(stream: TextIO, column: str | None, usual_separator: str) -> Ite
     if position is None:
         index = _choose(names, [row for _, row in sample[1:] or sample], column)
         if column or len(names[index].split()) <= 3:  # longer than that, it is text and not a name
+            found.column = names[index].strip()
             del sample[0]
     elif 1 <= position <= len(names):
         index = position - 1
@@ -117,7 +147,7 @@ def _parse(text: str, line: int) -> Any:
 
 def _records(stream: TextIO) -> Iterator[tuple[str, Any]]:
     """Each record, with the words that say where it is."""
-    is_array = stream.read(1000).lstrip().startswith("[")
+    is_array = re.match(r"\s*\[(?![^\n]*\]\s*\n\s*\[)", stream.read(100_000))  # and not a chat on each line
     stream.seek(0)
     if is_array:
         if len(text := stream.read(MAX_RECORD)) == MAX_RECORD:
@@ -129,9 +159,13 @@ def _records(stream: TextIO) -> Iterator[tuple[str, Any]]:
         )
 
 
-def json_texts(stream: TextIO, column: str | None) -> Iterator[str]:
-    """One field of JSON Lines or of a JSON array. Records where it is missing or null are passed over."""
-    records = _records(stream)
+def json_texts(stream: TextIO, column: str | None, found: Found) -> Iterator[str]:
+    """One field of JSON Lines or of a JSON array."""
+    return record_texts(_records(stream), column, found)
+
+
+def record_texts(records: Iterator[tuple[str, Any]], column: str | None, found: Found) -> Iterator[str]:
+    """One field, which holds a string or a chat. Records where it is missing or null are passed over."""
     sample = list(islice(records, SAMPLE))
     objects = [record for _, record in sample if isinstance(record, dict)]
     names = list(dict.fromkeys(name for record in objects for name in record))
@@ -140,12 +174,17 @@ def json_texts(stream: TextIO, column: str | None) -> Iterator[str]:
     awaited = bool(column) and field.lower() not in (name.strip().lower() for name in names)
     if names and not awaited:
         field = names[_choose(names, rows, column)]
+    found.column = field if names else ""
     for place, record in chain(sample, records):
         awaited = awaited and not (isinstance(record, dict) and field in record)
         value = record.get(field) if isinstance(record, dict) else record
+        if is_chat(value):
+            value = chat_text(value)
         if isinstance(value, list | dict):
             raise CourseError(f"{place} has a list or an object where the text of {field!r} should be.")
         if isinstance(value, str):
             yield value.encode(errors="replace").decode()  # JSON can spell half a character: "\ud83d"
+        else:
+            found.textless += 1
     if awaited and names:
         _choose(names, rows, column)  # no record had it, so this raises and lists the fields

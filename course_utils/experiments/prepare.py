@@ -11,7 +11,7 @@ import torch
 
 from course_utils.adaptive import Ids, adapt_model, mean_rows, measure_savings, open_model, open_tokenizer
 from course_utils.adaptive.folder import whole_folder
-from course_utils.adaptive.pipeline import NothingToAdd
+from course_utils.adaptive.selection import NothingToAdd
 from course_utils.data import load_documents
 from course_utils.experiments.batches import spaced
 from course_utils.experiments.drift import compare_readers, describe_rows
@@ -38,7 +38,7 @@ def _adapt(arm: Arm, domain: list[str], base: list[str]) -> tuple[Any, Any, Piec
     if method.tokens:
         with suppress(NothingToAdd):
             options: dict[str, Any] = {"tokens": method.tokens, "init": method.init, "score": method.score}
-            result = adapt_model(spaced(domain), base, arm.model, held_out=[], **options)
+            result = adapt_model(spaced(domain), base, arm.model, held_out=[], inside_words=False, **options)
             pieces = dict(enumerate(result.tokens, result.first_id))
             if method.words_only:
                 average_marks(result.model.get_input_embeddings().weight, result.tokenizer, pieces)

@@ -31,7 +31,7 @@ def adapted(tmp_path_factory, tiny_model, domain, base):
     @cache
     def run(family, **settings):
         old, new = tiny_model(family, **settings), tmp_path_factory.mktemp("adapted") / "model"
-        result = adapt_model(domain, base, old, score="frequency", held_out=[AWKWARD])
+        result = adapt_model(domain, base, old, score="frequency", held_out=[])
         result.save(new)
         return old, new, result
 

@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers
 
-from course_utils.adaptive import chunks, cluster, count, count_corpus, count_texts
+from course_utils.adaptive import chunks, cluster, count, count_corpus, count_texts, fast_count
 from course_utils.data import hpo_documents
 from course_utils.errors import CourseError
 
@@ -35,7 +35,17 @@ def slow_count(text, tokenizer, max_len=10):
 
 @pytest.fixture(
     scope="module",
-    params=["roberta", "gpt2", "bert", "xlmr", "roberta+prefix", "roberta+split", "gpt2+added", "bert+added"],
+    params=[
+        "roberta",
+        "gpt2",
+        "bert",
+        "xlmr",
+        "roberta+prefix",
+        "roberta+split",
+        "gpt2+added",
+        "bert+added",
+        "llama3",
+    ],
 )
 def tokenizer(request, tokenizer_of):
     family, _, twist = request.param.partition("+")
@@ -52,6 +62,7 @@ def tokenizer(request, tokenizer_of):
 @example(text="a  <mask>  b\na <R> \n b's\t \n x \xa0 y   z \nsàrs-cov in vitro")
 def test_equal_counts_on_any_text(tokenizer, text):
     assert dict(count_texts([text], tokenizer)) == slow_count(text, tokenizer)
+    assert dict(count.count_plainly([text], tokenizer)) == slow_count(text, tokenizer)
 
 
 def test_a_worked_example(tokenizer_of):
@@ -64,7 +75,7 @@ def test_a_worked_example(tokenizer_of):
 @pytest.mark.parametrize("max_len", [1, 2, 10])
 def test_equal_counts_across_blocks_and_tables(tokenizer_of, monkeypatch, max_len):
     for name in ("BLOCK", "BATCH", "MAX_TABLE"):
-        monkeypatch.setattr(count, name, 3000)
+        monkeypatch.setattr(fast_count, name, 3000)
     documents, roberta = hpo_documents()[:300], tokenizer_of("roberta")
     assert dict(count_texts(documents, roberta, max_len)) == slow_count(
         "\n".join(documents), roberta, max_len
@@ -104,8 +115,11 @@ def other_tokenizer(model, pre_tokenizer, normalizer=None):
     [
         (other_tokenizer(models.Unigram(), pre_tokenizers.Metaspace()), "Unigram"),
         (other_tokenizer(models.BPE(), pre_tokenizers.Metaspace()), "Metaspace"),
-        (other_tokenizer(models.BPE(), pre_tokenizers.ByteLevel(use_regex=False)), "ByteLevel"),
-        (other_tokenizer(models.BPE(), pre_tokenizers.ByteLevel(), normalizers.Strip()), "Strip"),
+        (other_tokenizer(models.BPE(end_of_word_suffix="</w>"), pre_tokenizers.ByteLevel()), "ByteLevel"),
+        (
+            other_tokenizer(models.WordPiece(), pre_tokenizers.BertPreTokenizer(), normalizers.Strip()),
+            "Strip",
+        ),
         (object(), "object"),
     ],
 )

@@ -23,7 +23,8 @@ any_text = settings(derandomize=True, deadline=None, max_examples=200, database=
 
 
 @pytest.fixture(
-    scope="module", params=["roberta", "gpt2", "bert", "xlmr", "gpt2+added", "bert+added", "xlmr+added"]
+    scope="module",
+    params=["roberta", "gpt2", "bert", "xlmr", "llama3", "gpt2+added", "bert+added", "xlmr+added"],
 )
 def pair(request, adapted):
     family, _, added = request.param.partition("+")
@@ -33,7 +34,7 @@ def pair(request, adapted):
     words = [old.decode(list(sequence)) for sequence in pieces.values()]
     parts = st.sampled_from(words) | st.sampled_from(words).map(str.strip) | st.sampled_from(GLUE)
     texts = st.lists(parts | st.text(max_size=3), max_size=12).map("".join)
-    bpe = family in ("roberta", "gpt2")
+    bpe = family in ("roberta", "gpt2", "llama3")
     return SimpleNamespace(old=old, new=new, pieces=pieces, texts=texts, bpe=bpe, family=family, folder=after)
 
 

@@ -1,0 +1,31 @@
+"""The text of a chat record, as the usual formats for fine-tuning keep it."""
+
+from typing import Any
+
+SAID = ("content", "value", "text")  # the field of a turn, or of one of its parts, that holds its words
+SPEAKER = ("role", "from", "speaker")
+
+
+def _is_turn(value: Any) -> bool:
+    return isinstance(value, dict) and any(key in value for key in SPEAKER)
+
+
+def _said(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return next((_said(value[key]) for key in SAID if value.get(key) is not None), [])
+    if isinstance(value, list):
+        return [text for part in value for text in _said(part)]
+    return [value] if isinstance(value, str) else []
+
+
+def is_chat(value: Any) -> bool:
+    return isinstance(value, list) and all(map(_is_turn, value))
+
+
+def chat_text(turns: list[Any]) -> str:
+    """What was said, a turn a line, without roles, pictures or calls of tools.
+
+    >>> chat_text([{"role": "user", "content": [{"text": "Hi"}]}, {"from": "gpt", "value": "Yes?"}])
+    'Hi\\nYes?'
+    """
+    return "\n".join(_said(turns))

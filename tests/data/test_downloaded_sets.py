@@ -1,0 +1,100 @@
+"""Data sets as people download them: chats, Parquet, Arrow, and a folder with more than the data."""
+
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
+import pytest
+
+from course_utils.data import Corpus
+from course_utils.errors import CourseError
+
+TURNS = [{"role": "user", "content": "What is it?"}, {"role": "assistant", "content": "An oboe."}]
+PARTS = [{"type": "image_url", "image_url": {"url": "a.png"}}, {"type": "text", "text": "What is it?"}]
+CHATS = {
+    "messages": {"id": "chat-a1", "messages": TURNS},
+    "with a source": {"source": "the web", "messages": TURNS},
+    "sharegpt": {"id": "abc", "conversations": [{"from": t["role"], "value": t["content"]} for t in TURNS]},
+    "parts": {"messages": [{"role": "user", "content": PARTS}, {"role": "tool", "content": None}, TURNS[1]]},
+    "bare": TURNS,
+}
+
+
+def jsonl(folder, *records, column=None):
+    (folder / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return Corpus(folder / "a.jsonl", column)
+
+
+@pytest.mark.parametrize("form", CHATS)
+def test_a_chat_is_what_was_said(tmp_path, form):
+    assert list(jsonl(tmp_path, CHATS[form], CHATS[form])) == ["What is it?\nAn oboe."] * 2
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": "alpha", "year": 2020},
+        {"name": "doc_17a", "tokens": ["An", "oboe"]},
+        {"split": "train", "dialog": ["What is that thing there?", "It is an oboe."]},
+        {"chosen": TURNS, "rejected": TURNS},
+    ],
+)
+def test_ids_and_labels_are_never_taken_for_the_text(tmp_path, record):
+    with pytest.raises(CourseError, match=r"ambiguous.*--column"):
+        list(jsonl(tmp_path, record))
+
+
+def test_an_id_beside_the_text_leaves_no_doubt(tmp_path):
+    corpus = jsonl(tmp_path, {"docId": "abc", "ref": "x/1", "body": "An oboe."}, {"docId": "def"})
+    assert list(corpus) == ["An oboe."]
+    assert corpus.report() == "a.jsonl, column 'body'. Records without text: 1."
+    assert list(jsonl(tmp_path, {"chosen": TURNS[:1], "rejected": TURNS}, column="chosen")) == ["What is it?"]
+
+
+def stream(table, path):
+    with pa.ipc.new_stream(str(path), table.schema) as writer:
+        writer.write_table(table)
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow", "part-0001"])
+@pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather, stream])
+def test_parquet_and_arrow(tmp_path, name, write):
+    texts = [f"crème number {n}" for n in range(600)]
+    write(pa.table({"id": ["a1"] * 601, "picture": [b"\xff"] * 601, "body": [*texts, None]}), tmp_path / name)
+    assert list(Corpus(tmp_path)) == list(Corpus(tmp_path / name, "BODY")) == texts
+    with pytest.raises(CourseError, match=r"no column 'title'.*'id', 'picture', 'body'"):
+        list(Corpus(tmp_path, "title"))
+    write(pa.Table.from_pylist([CHATS["messages"]]), tmp_path / name)
+    assert list(Corpus(tmp_path)) == ["What is it?\nAn oboe."]
+
+
+@pytest.mark.parametrize("content", [b"PAR1\0\0cut", b"version https://git-lfs.github.com/spec/v1\n", b""])
+def test_a_broken_parquet_file_is_named(tmp_path, content):
+    (tmp_path / "a.parquet").write_bytes(content)
+    with pytest.raises(CourseError, match=r"a\.parquet: it is not a whole Parquet"):
+        list(Corpus(tmp_path))
+
+
+def test_what_came_with_the_data_is_passed_over_and_named(tmp_path):
+    files = {"README.md": b"About", "LICENSE": b"MIT", "dataset_info.json": b"{}", "logo.png": b"\x89PNG"}
+    files |= {"model.pkl": b"\x80\0", "notes.gz": gzip.compress(b"one"), "notice_of_appeal_17.txt": b"two"}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    corpus = Corpus(tmp_path)
+    assert list(corpus) == ["one", "two"]
+    assert corpus.report() == (
+        "2 files (notes.gz, notice_of_appeal_17.txt). Passed over as about the data: LICENSE, README.md, "
+        "dataset_info.json. Passed over as not text: logo.png, model.pkl."
+    )
+    assert list(Corpus(tmp_path / "README.md")) == ["About"]
+
+
+@pytest.mark.parametrize("name", ["b.txt", "b.rst", "b"])
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_text_in_another_encoding_is_not_passed_over(tmp_path, name, encoding):
+    (tmp_path / "a.txt").write_text("one")
+    (tmp_path / name).write_text("crème brûlée", encoding=encoding)
+    with pytest.raises(CourseError, match="Save it as UTF-8"):
+        list(Corpus(tmp_path))
