@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.assignment import Assignment
 from autograder.classroom.downloads import labels
 from autograder.classroom.enrolment import rename_student
-from autograder.classroom.identify import Match
+from autograder.classroom.identify import NOT_ON_ROSTER, Match
 from autograder.classroom.ids import Receipts, assign, holders, named
 from autograder.classroom.roster import Student
 from autograder.classroom.senders import Attempt, Sender, senders
@@ -25,7 +25,7 @@ from autograder.classroom.submitted import (
     students_of,
     uses_exchange,
 )
-from autograder.classroom.versions import FOLDER, MAIL, NAMED, store
+from autograder.classroom.versions import FOLDER, MAIL, NAMED, change_team, store
 from autograder.grading.files import File, folder_files, zip_files
 from course_utils.errors import CourseError, Ungradable
 
@@ -64,9 +64,32 @@ def collect(
         route = NAMED if owner else MAIL if path.suffix.lower() in ONE_FILE else FOLDER
         arrival = Version(str(path.resolve()), route, datetime.now().isoformat(" ", "minutes"))
         on_exchange = uses_exchange(course, name)
-        for student, group in _by_student(found, matches, receipts, roster).items():
-            _deliver(group, arrival, sent_at, folder_of(course, student, name), on_exchange)
+        groups = _by_student(found, matches, receipts, roster)
+        for student, teammate in _newcomers(groups, receipts).items():
+            theirs = folder_of(course, teammate, name) if teammate else None
+            change_team(folder_of(course, student, name), theirs, on_exchange)
+        for student, group in groups.items():
+            _deliver(group, arrival, sent_at, folder_of(course, student, name), assignment, on_exchange)
     return ignored
+
+
+def hand_over(
+    student: str,
+    owner: str,
+    course: CourseDirectory,
+    name: str,
+    roster: Sequence[Student],
+    known: Sequence[Student],
+) -> None:
+    """Work that is kept under the id `student`, a makeshift one, moves to `owner` with its marks."""
+    receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
+    new, *others = named(Sender(owner), roster, known, receipts, name).ids
+    if others or new in receipts:
+        raise CourseError(f"{owner} has work already. To replace it, copy the file elsewhere, and give that.")
+    rename_student(course, name, student, new)
+    receipt = receipts[student]
+    receipt.notes = [note for note in receipt.notes if not note.startswith(NOT_ON_ROSTER)]
+    receipt.write(folder_of(course, new, name))
 
 
 def _files(path: Path, stack: ExitStack) -> list[File]:
@@ -125,11 +148,24 @@ def _by_student(
     return groups
 
 
+def _newcomers(groups: Mapping[str, list[tuple[Sender, Match]]], receipts: Receipts) -> dict[str, str]:
+    """Those who come from another team, or join one that has work; each with an earlier member."""
+    found = {}
+    for student, [(_, match), *_] in groups.items():
+        before = fold(receipts[student].team) if student in receipts else ""
+        if match.team and before != fold(match.team):
+            members = (s for s in match.ids if s in receipts and fold(receipts[s].team) == fold(match.team))
+            if (teammate := next(members, "")) or before:
+                found[student] = teammate
+    return found
+
+
 def _deliver(
     group: list[tuple[Sender, Match]],
     arrival: Version,
     sent_at: datetime | None,
     folder: Path,
+    assignment: Assignment,
     on_exchange: bool,
 ) -> None:
     receipt, sent = Receipt.read(folder), [sender for sender, _ in group]
@@ -140,16 +176,28 @@ def _deliver(
         time = attempt.time or sent_at
         handed_in = time.astimezone(UTC).replace(tzinfo=None).isoformat(" ") if time else ""
         version = replace(arrival, route=platform or arrival.route, order=attempt.order, handed_in=handed_in)
-        notes.append(store(attempt.files, version, folder, receipt, on_exchange))
+        notes.append(store(attempt.files, version, folder, receipt, assignment, on_exchange))
 
     # A platform's earlier number for them gives way to today's. Those of other routes stay.
     kept = [key for key in receipt.senders if not (platform and key.startswith(f"{platform}:"))]
     keys = [s.key for s, match in group if arrival.route != NAMED and (s.platform or len(match.ids) == 1)]
     receipt.senders = list(dict.fromkeys([*kept, *keys]))
     receipt.team = next((match.team for _, match in group if match.team), "")
-    said = [*(match.note for _, match in group), CANVAS_LATE if is_late else "", notes[0]]
+    said = [
+        *(match.note for _, match in group),
+        CANVAS_LATE if is_late else "",
+        notes[0],
+        _comment_after(sent),
+    ]
     receipt.notes = list(dict.fromkeys(filter(None, said)))
     receipt.write(folder)
+
+
+def _comment_after(sent: list[Sender]) -> str:
+    dated = sorted((a for sender in sent for a in sender.attempts.values() if a.time), key=lambda a: a.order)
+    if dated and not dated[-1].files and any(attempt.files for attempt in dated):
+        return f"the attempt of {dated[-1].time:%Y-%m-%d %H:%M} has no file, so the one before it was graded"
+    return ""
 
 
 def _attempts(sent: list[Sender]) -> list[Attempt]:

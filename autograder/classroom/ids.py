@@ -33,7 +33,8 @@ def assign(
         # An id that a roster does not confirm may be a released version's mistake, if the sender is a team.
         if before and not (match.team and roster and not receipts[before[0]].team):
             team = receipts[before[0]].team
-            matches[sender.key] = Match(before, team) if len(before) > 1 else replace(match, ids=before)
+            is_settled = len(before) > 1 or any(safe_name(student.id) == before[0] for student in roster)
+            matches[sender.key] = Match(before, team) if is_settled else replace(match, ids=before)
         elif len(recalled) == 1 and not match.team and _is_free(recalled[0], sender, taken):
             matches[sender.key] = Match(recalled)
         else:
@@ -50,13 +51,20 @@ def holders(sender: Sender, receipts: Receipts) -> list[str]:
 def named(
     sender: Sender, roster: Sequence[Student], known: Sequence[Student], receipts: Receipts, name: str
 ) -> Match:
-    """Whom `--student` means: an id, a name, an address or a team."""
+    """Whom `--student` means: an id, a login, a name, an address or a team."""
     if sender.name in receipts or any(student.id == sender.name for student in (*roster, *known)):
         return Match([safe_name(sender.name)])
     if team := [
         s for s, receipt in receipts.items() if receipt.team and fold(receipt.team) == fold(sender.name)
     ]:
         return Match(team, receipts[team[0]].team)
+    logins = (f"blackboard:{sender.name.casefold()}", f":{sender.name.casefold()}")
+    if (
+        len(sent := [s for s, r in receipts.items() if any(key.casefold() in logins for key in r.senders)])
+        == 1
+        and not roster
+    ):
+        return Match(sent)
     match = identify([sender], roster or known, name)[sender.key]
     if match.ids:
         return match

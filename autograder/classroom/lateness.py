@@ -37,7 +37,9 @@ def extend(book: Gradebook, assignment: str, student: str, days: float) -> str:
     try:
         submission = book.find_submission(assignment, student)
     except MissingEntry as error:
-        raise CourseError(f"{student} has no graded {assignment}. Grade their work first.") from error
+        raise CourseError(
+            f"{student} has no graded {assignment}. Give their id as in the CSV, or grade their work first."
+        ) from error
     if not submission.assignment.duedate:
         raise CourseError(f"{assignment} has no due date. Set one in Formgrader, under Manage Assignments.")
     submission.extension = timedelta(days=days) or None

@@ -40,7 +40,9 @@ class Version:
 
     @property
     def origin(self) -> str:
-        return Path(self.source).name or ("the exchange" if self.route == "exchange" else "an earlier run")
+        if (path := Path(self.source)).parent.suffix == ".earlier":
+            return f"{path.parent.name}/{path.name}"
+        return path.name or ("the exchange" if self.route == "exchange" else "an earlier run")
 
     @property
     def is_zip(self) -> bool:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.assignment import Assignment
 from autograder.classroom.submitted import (
     EXCHANGE_FILES,
     SECRET,
@@ -23,18 +24,23 @@ from autograder.classroom.submitted import (
     handed_in_at,
     read_stamp,
     safe_name,
+    work,
 )
+from autograder.grading.choose import is_other_work
 from autograder.grading.files import File, folder_files
 from course_utils.errors import Ungradable
 from course_utils.writing import write_whole, writing
 
 # Routes, beside the platforms' names: one student's files, with or without --student; and a class's.
 NAMED, MAIL, FOLDER = "named", "mail", "folder"
+FORMER = "before a change of team"
 MAX_OTHER_FILES = 20
 SAME_TIME = 120  # seconds. Files that are copied together get their times in any order.
 
 
-def store(files: list[File], new: Version, folder: Path, receipt: Receipt, on_exchange: bool) -> str:
+def store(
+    files: list[File], new: Version, folder: Path, receipt: Receipt, assignment: Assignment, on_exchange: bool
+) -> str:
     """Copy the files, unchanged, and update the receipt. Returns a note, if the choice needs one."""
     fresh = folder.with_name(f".{folder.name}.new")
     shutil.rmtree(fresh, ignore_errors=True)
@@ -44,7 +50,11 @@ def store(files: list[File], new: Version, folder: Path, receipt: Receipt, on_ex
             new = replace(new, digest=_digest(fresh, refused), saved=max(file.saved for file in files))
             current = _current(folder, receipt)
             is_same = current is not None and current.digest == new.digest
-            if current and not is_same and (why := _stays_behind(new, current, receipt.versions)):
+            why = _stays_behind(new, current, receipt.versions) if current and not is_same else ""
+            is_rescue = (
+                bool(why) and is_other_work(work(folder), assignment) and not is_other_work(files, assignment)
+            )
+            if current and why and not is_rescue:
                 _set_aside(fresh, folder, _listed(new, receipt), receipt)
                 return f"graded the file from {current.origin}: the one from {new.origin} {why}"
             is_back = not is_same and any(version.digest == new.digest for version in receipt.versions)
@@ -53,11 +63,35 @@ def store(files: list[File], new: Version, folder: Path, receipt: Receipt, on_ex
     finally:
         shutil.rmtree(fresh, ignore_errors=True)
     is_crossing = current and not is_same and current.route != new.route and new.route not in (NAMED, MAIL)
+    if current and is_rescue:
+        return f"graded the file from {new.origin}: the one from {current.origin} is another assignment"
     if current and is_back and new.route == NAMED:
         return f"went back to an earlier version, in place of the one from {current.origin}"
     if current and is_crossing:
         return f"the file from {new.origin} took the place of the one from {current.origin}"
     return ""
+
+
+def change_team(folder: Path, teammate: Path | None, on_exchange: bool) -> None:
+    """What the student had is kept, but is no longer newer than anything. They get what a teammate has."""
+    receipt = Receipt.read(folder)
+    with writing(folder):
+        current = _current(folder, receipt)
+        for version in receipt.versions:
+            version.route = FORMER
+        if teammate and (theirs := _current(teammate, history := Receipt.read(teammate))):
+            copies = [replace(version, kept_in=0, is_current=False) for version in history.versions]
+            receipt.versions += copies
+            fresh = folder.with_name(f".{folder.name}.new")
+            shutil.rmtree(fresh, ignore_errors=True)
+            _copy([file for file in folder_files(teammate) if file.name not in EXCHANGE_FILES], fresh)
+            _put_in_place(
+                fresh, folder, new := copies[history.versions.index(theirs)], current, receipt, on_exchange
+            )
+            _make_current(new, receipt)
+            shutil.rmtree(fresh, ignore_errors=True)
+            receipt.refused, receipt.handed_in = history.refused, history.handed_in
+    receipt.write(folder)
 
 
 def _stays_behind(new: Version, current: Version, versions: list[Version]) -> str:
@@ -67,6 +101,8 @@ def _stays_behind(new: Version, current: Version, versions: list[Version]) -> st
     before = [version for version in versions if version.route == new.route]
     last = max(reversed(before), key=lambda version: (version.order, not version.is_held), default=None)
     if last and last.digest == new.digest:
+        if current.route == NAMED and Path(current.source).parent.suffix == ".earlier":
+            return "was set aside with --student"
         return "may be older" if last.is_held else "is older"
     if last and last.order and new.order and last.order != new.order:
         return "is older" if new.order < last.order else ""

@@ -3,12 +3,12 @@
 import sys
 
 import typer
-from course_utils.sandbox.remedy import remedy
 
 from autograder.classroom.batch import NOT_CONTAINED
 from course_utils.console import err, out
 from course_utils.errors import CourseError
 from course_utils.sandbox.launch import CONTAINED, Launcher
+from course_utils.sandbox.remedy import remedy
 
 
 def consent(launcher: Launcher, is_required: bool) -> None:

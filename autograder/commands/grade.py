@@ -2,6 +2,8 @@
 
 import gc
 import os
+import re
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +13,19 @@ import typer
 from course_utils.console import plain_errors
 
 MAX_DEFAULT_JOBS = 8
-TIMES = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M%z"]
+
+
+def _time(text: str) -> datetime:
+    """
+    >>> str(_time("2027-03-02 09:00 UTC")), str(_time("2027-03-02T09:00:30 -0500"))
+    ('2027-03-02 09:00:00+00:00', '2027-03-02 09:00:30-05:00')
+    """
+    with suppress(ValueError):
+        if ":" in text:
+            return datetime.fromisoformat(
+                re.sub(r" (?=[+-])", "", re.sub(r" ?(UTC|GMT|Z)$", "Z", text.strip()))
+            )
+    raise typer.BadParameter('write it as "2027-03-02 09:00", perhaps with UTC or an offset such as +0100.')
 
 
 @plain_errors
@@ -31,7 +45,8 @@ def grade(
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
     student: Annotated[str, typer.Option(help="Whose PATH is: an id, a name or a team.")] = "",
     sent_at: Annotated[
-        datetime | None, typer.Option(formats=TIMES, help="When PATH was handed in, on this machine's clock.")
+        datetime | None,
+        typer.Option(parser=_time, metavar="TIME", help="When PATH was handed in, on this machine's clock."),
     ] = None,
     teams: Annotated[Path | None, typer.Option(help="A CSV of students and their teams.")] = None,
     column: Annotated[str, typer.Option(help="This assignment's title in the roster's gradebook.")] = "",

@@ -16,13 +16,14 @@ from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.classroom.batch import grade_students, is_current
 from autograder.classroom.cells import register
-from autograder.classroom.collect import collect
+from autograder.classroom.collect import collect, hand_over
 from autograder.classroom.enrolment import enrol, known_students, under_known_ids
 from autograder.classroom.gradebook import gradebook, held
 from autograder.classroom.identify import NOT_ON_ROSTER
 from autograder.classroom.roster import Student, students_on, with_teams
 from autograder.classroom.sheet import Sheet, read_sheet
-from autograder.classroom.submitted import students_of
+from autograder.classroom.spelling import fold
+from autograder.classroom.submitted import safe_name, students_of
 from autograder.commands.containment import consent
 from autograder.commands.grade_summary import say, summarize
 from autograder.commands.hand_back import hand_back
@@ -76,6 +77,7 @@ def grade_class(name: str, options: Options) -> None:
         listed = enrol(course, roster)
         _grade(course, assignment, students, options)
         results = _results(course, assignment, students, listed)
+        _note_changed_teams(results, roster)
 
         write_whole(csv, marks_csv(results))
         write_whole(report := csv.with_suffix(".html"), class_report(assignment, results, ignored))
@@ -115,9 +117,16 @@ def _refuse_bad_options(options: Options, sheet: Sheet | None, course: CourseDir
         raise CourseError(f"{path} does not exist.")
     if path and root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Give the folder or zip with the submissions.")
-    is_a_version = options.student and path and path.resolve().parent.suffix == ".earlier"
-    if path and path.is_dir() and submitted in path.resolve().parents and not is_a_version:
-        raise CourseError(f"{path} is inside {submitted.name}/, which is nbgrader's. Move it elsewhere.")
+    if path and path.is_dir() and submitted in path.resolve().parents:
+        is_a_version = path.resolve().parent.suffix == ".earlier"
+        if not (options.student and (is_a_version or _holder(path, submitted, name))):
+            raise CourseError(f"{path} is inside {submitted.name}/, which is nbgrader's. Move it elsewhere.")
+
+
+def _holder(path: Path, submitted: Path, name: str) -> str:
+    """The student whose folder in submitted/ this is, if it is one."""
+    folder = path.resolve().parent if path.resolve().name == name else path.resolve()
+    return folder.name if folder.parent == submitted and (folder / name).is_dir() else ""
 
 
 def _take_in(
@@ -130,7 +139,9 @@ def _take_in(
     """Returns the names of the files that are nobody's submission."""
     root = Path(course.root).resolve()
     submitted = (root / course.submitted_directory).resolve()
-    if options.path and options.path.resolve() != submitted:
+    if options.path and (holder := _holder(options.path, submitted, assignment.name)):
+        hand_over(holder, options.student, course, assignment.name, roster, known)
+    elif options.path and options.path.resolve() != submitted:
         return collect(options.path, course, assignment, roster, known, options.student, options.sent_at)
     misplaced = [*submitted.glob("[!.]*.*"), *submitted.glob("*/[!.]*.*")]
     return sorted(os.path.relpath(file, root) for file in misplaced if file.is_file())
@@ -160,6 +171,14 @@ def _results(
         if listed and student not in listed and not any(NOT_ON_ROSTER in note for note in result.remarks):
             result.remarks.append(NOT_ON_ROSTER)
     return results
+
+
+def _note_changed_teams(results: list[Result], roster: list[Student]) -> None:
+    teams = {safe_name(student.id): student.teams for student in roster}
+    for result in results:
+        own, team = teams.get(result.student), result.receipt.team
+        if team and own and fold(team) not in map(fold, own):
+            result.remarks.append(f"has the work of {team}, but is now listed in {', '.join(sorted(own))}")
 
 
 def _with_bar(students: Iterable[str], label: str, total: int | None = None) -> Iterable[str]:

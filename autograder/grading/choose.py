@@ -60,6 +60,15 @@ def choose(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], l
     return best.cells, notes
 
 
+def is_other_work(files: Iterable[File], assignment: Assignment) -> bool:
+    """Whether these are notebooks, and all of another assignment."""
+    try:
+        causes = [_foreign(read_cells(file.read()), assignment) for file in _notebooks(files)]
+    except Ungradable:
+        return False
+    return bool(causes) and all(causes)
+
+
 def _notebooks(files: Iterable[File]) -> Iterator[File]:
     """Other files are tried only for want of a notebook, so that the cause can say what they are."""
     others, count = [], 0

@@ -1,5 +1,6 @@
 """Results as they stand today, from the gradebook, the records and the receipts."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from autograder.classroom.saving import entries
 from autograder.classroom.submitted import Receipt, autograded, folder_digest, folder_of, students_of
 from autograder.grading.record import Record
 from autograder.results.marks import NOTHING_SENT, STALE, Mark, Result, number
+
+MAX_REMARKS = 3  # of one kind, for one student. More become one.
 
 
 @dataclass(frozen=True)
@@ -94,9 +97,16 @@ def _fill(result: Result, sent: SubmittedNotebook, own: Marking, teammates: list
         ]
 
     cells = [*sent.notebook.grade_cells, *sent.notebook.task_cells]
+    remarked = defaultdict(list)
     for cell, points in ((cell.name, cell.max_score) for cell in cells if cell.name in own.grades):
         result.marks[cell], remark = _mark(cell, points, own, alike(cell))
-        result.remarks += [f"{cell}: {remark}"] if remark else []
+        if remark:
+            remarked[remark.partition(" after it was marked")[0]].append((cell, remark))
+    for what, found in remarked.items():
+        if len(found) > MAX_REMARKS:
+            result.remarks.append(f"{', '.join(cell for cell, _ in found)}: {what}")
+        else:
+            result.remarks += [f"{cell}: {remark}" for cell, remark in found]
     for cell, comment in own.comments.items():
         shared = dict.fromkeys(other.comments[cell].manual_comment for other in alike(cell))
         if text := comment.manual_comment or "\n\n".join(filter(None, shared)):

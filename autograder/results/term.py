@@ -43,4 +43,6 @@ def doubles(term: Term, known: Sequence[Student]) -> list[tuple[str, str]]:
         for sign in student.spellings | student.handles:
             by_sign[sign].append(student.id)
     pairs = {(a, b) for ids in by_sign.values() for a in ids for b in ids if a < b}
-    return sorted((a, b) for a, b in pairs if not sent[a] & sent[b])
+    address = {student.id: student.email.casefold() for student in known}
+    apart = {(a, b) for a, b in pairs if address[a] and address[b] and address[a] != address[b]}
+    return sorted((a, b) for a, b in pairs - apart if sent[a] | sent[b] and not sent[a] & sent[b])

@@ -104,6 +104,7 @@ def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(lab, tmp_pa
     for heading in ("Assignment ID", "Notebook ID"):
         grader.locator("table", has_text=heading).get_by_role("link", name=NAME).click()
     written = grader.locator(".nbgrader_cell", has_text=ESSAY)
+    expect(grader.locator("blockquote", has_text="For the marker: model answer and rubric")).to_be_visible()
     score, comment = written.locator("input.score"), written.locator("textarea")
     # Each box works once its saved value has arrived.
     expect(score).to_contain_class("needs_manual_grade")
@@ -120,3 +121,4 @@ def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(lab, tmp_pa
     assert float(after["ada"]["score"]) == sum(FULL.values()) + 1.5
     assert after["ben"] == before["ben"]
     assert "Show this from the formula." in feedback(lab.course, "ada")
+    assert "rubric" not in feedback(lab.course, "ada").lower()

@@ -14,7 +14,7 @@ from autograder.grading.choose import UNORDERED, choose
 from autograder.grading.files import File
 from autograder.settings import open_course
 from course_utils.errors import CourseError
-from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, solved, write_files
+from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, rows, solved, write_files
 from tests.grading.platforms import FILE_NAMES, LISTS, NB, table
 from tests.grading.teaching import command
 
@@ -99,7 +99,8 @@ def test_versions_from_the_first_release_count(desk):
 def test_the_latest_attempt_with_a_file_is_graded_and_a_receipt_is_no_file(desk):
     attempts = {FILE_NAMES["blackboard"]("s1", day): str(day).encode() for day in (1, 3, 2)}
     receipts = {f"HW 4_{who}_attempt_2030-01-04-00-00-00.txt": b"Name: A (s1)" for who in ["s1"]}
-    assert desk.zip(attempts | receipts) == {"s1": b"3"} and desk.kept() == [b"1", b"2"] and not desk.notes()
+    assert desk.zip(attempts | receipts) == {"s1": b"3"} and desk.kept() == [b"1", b"2"]
+    assert desk.notes() == "the attempt of 2030-01-04 00:00 has no file, so the one before it was graded"
     times = {
         f"1-9 - Bo Ek - Sep 24, 2024 {time}/{NB}": time.encode() for time in ("1159 AM", "126 PM", "1205 AM")
     }
@@ -207,3 +208,52 @@ def test_what_a_member_mails_is_the_teams_until_they_leave_it(desk):
     )
     roster[1][2] = "Alone"
     assert desk.mail(b"mine", roster=roster) == {"s1": b"mine", "s2": b"ours"}
+
+
+@pytest.mark.parametrize("before", ["Bats", ""])
+def test_a_new_member_gets_the_teams_latest_work(desk, before):
+    roster = [
+        ["id", "name", "team"],
+        ["s1", "Ada King", "Owls"],
+        ["s2", "Bo Ek", before],
+        ["s3", "Cy Oak", "Bats"],
+    ]
+    download = {f"Owls/{NB}": b"first", f"Bats/{NB}": b"bats"}
+    desk.zip(download, roster=roster)
+    desk.mail(b"mailed", roster=roster)
+    roster[2][2] = "Owls"
+    for _ in range(2):
+        assert desk.zip(download, roster=roster) == {"s1": b"mailed", "s2": b"mailed", "s3": b"bats"}
+    roster[2][2] = "Bats"
+    assert desk.zip(download, roster=roster)["s2"] == b"bats"
+    roster[2][2] = "Owls"
+    assert desk.zip(download | {f"Owls/{NB}": b"last"}, 2, roster=roster)["s2"] == b"last"
+
+
+def test_the_right_download_undoes_another_assignments(desk):
+    other = (ROOT / "release/02_embeddings/02_embeddings.ipynb").read_bytes()
+    right = desk.zip({f"s1/{NB}": solved()})
+    assert desk.zip({"s1/work.ipynb": other}, 2) == {"s1": other}
+    assert desk.zip({f"s1/{NB}": solved()}) == right and "day2.zip is another assignment" in desk.notes()
+    assert desk.zip({f"s1/{NB}": solved()}) == right
+
+
+def test_a_version_that_was_set_aside_is_not_called_older(desk):
+    desk.zip({f"s1/{NB}": b"first"})
+    desk.zip({f"s1/{NB}": b"second"}, 2)
+    desk.take(Path(f"submitted/s1/{NAME}.earlier/1"), owner="s1")
+    assert desk.zip({f"s1/{NB}": b"second"}, 2) == {"s1": b"first"}
+    assert desk.notes().endswith("earlier/1: the one from day2.zip was set aside with --student")
+
+
+def test_a_namesake_is_settled_once(desk):
+    roster, download = (
+        [["id", "name"], ["s1", "Li Wei"], ["s2", "Li Wei"]],
+        {f"Li Wei_7_assignsubmission_file/{NB}": b"x"},
+    )
+    assert desk.zip(download, roster=roster) == {"Li Wei": b"x"}
+    command(
+        "grade", NAME, f"submitted/Li Wei/{NAME}", "--student", "s2", "--roster", desk.folder / "list.csv"
+    )
+    assert not desk.notes("s2") and list(rows(Path("marks.csv"))) == ["s1", "s2"]
+    assert desk.zip(download, roster=roster) == {"s2": b"x"} and not desk.notes("s2")

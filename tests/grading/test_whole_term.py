@@ -62,7 +62,7 @@ def test_a_term_on_a_platform(course, route):
         mark_by_hand(NAME, student, "written", mark, f"Said to {student}")
 
     run(f"mail/{NB}", "--student", "Ada King")
-    late = run(f"mail/{NB}", "--student", "s5", "--sent-at", "2030-01-06 12:00+0000")
+    late = run(f"mail/{NB}", "--student", "s5", "--sent-at", "2030-01-06 12:00 +0000")
     assert "s5: late by 1 d 12 h; late penalty: 13" in late
     mark_by_hand(NAME, "s5", "written", 2)
     second = download(
