@@ -1,5 +1,6 @@
 """Real tokenizers, with models small enough to build on the spot."""
 
+import gc
 from functools import cache
 
 import pytest
@@ -19,6 +20,13 @@ TINY = {
     "xlmr": ("XLMRobertaForMaskedLM", ENCODER),
     "gpt2": ("GPT2LMHeadModel", {"n_embd": 8, "n_layer": 1, "n_head": 2}),
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def settled_memory():
+    """Earlier files leave millions of cached objects, which every collection would search again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from autograder.authoring.audit import Bench
 from course_utils.errors import CourseError
 
 EQUIVALENT = Path("answers", "equivalent.toml")
-MAX_ITERATIONS = 100_000
+MAX_ITERATIONS, ONCE_CAUGHT = 100_000, 1_000
 
 OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub],
@@ -47,10 +47,9 @@ def survivors(bench: Bench, candidates: list[Mutant]) -> dict[str, list[str]]:
     """The changes that go unnoticed, each with the names of those who miss it."""
     found = {}
     for mutant in candidates:
-        answer = bench.define(mutant.code)
         caught = {
-            "the public check": bench.public_failure(answer),
-            "the hidden tests": next(bench.hidden_failures(answer), None),
+            "the public check": bench.public_failure(bench.define(mutant.code)),
+            "the hidden tests": next(bench.hidden_failures(bench.define(mutant.code)), None),
         }
         if blind := [name for name, failure in caught.items() if not failure]:
             found[mutant.change] = blind
@@ -146,10 +145,19 @@ def _with(node: ast.AST, **fields: object) -> ast.AST:
 
 
 class _LoopGuard(ast.NodeTransformer):
-    """Turns an endless `while` into an error, which counts as caught, as a time-out would in grading."""
+    """Turns an endless `while` into an error, which counts as caught, as a time-out would in grading.
+
+    After that the mutant is caught, and the other cases need not wait as long.
+    """
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        self.generic_visit(node)
+        node.body += ast.parse(f"_tank = [{MAX_ITERATIONS}]").body
+        return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         self.generic_visit(node)
         fuel = f"_fuel_{node.lineno}"
-        node.body[:0] = ast.parse(f"{fuel} -= 1\nassert {fuel}, 'endless loop'").body
-        return [*ast.parse(f"{fuel} = {MAX_ITERATIONS}").body, node]
+        empty = f"_tank[0] = {ONCE_CAUGHT}; raise AssertionError('endless loop')"
+        node.body[:0] = ast.parse(f"{fuel} -= 1\nif not {fuel}: {empty}").body
+        return [*ast.parse(f"{fuel} = _tank[0]").body, node]

@@ -7,6 +7,8 @@ from autograder.answers import Kind, known_answers
 from autograder.authoring.mutate import mutants
 from autograder.cells import exercises, masters
 from course_utils.checks import CHECKS
+from course_utils.checks.generated import GENERATORS
+from tests.grading.making import run
 
 ROOT = Path(__file__).parents[2]
 ASSIGNMENTS = [path.stem for path in masters(ROOT)]
@@ -14,10 +16,23 @@ ASSIGNMENTS = [path.stem for path in masters(ROOT)]
 
 @pytest.mark.parametrize("options", [[], ["--mutate"]], ids=["answers", "mutants"])
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_course_passes_its_audit(course, monkeypatch, assignment, options):
-    monkeypatch.chdir(ROOT)
-    result = course.run("audit", assignment, *options)
-    assert result.exit_code == 0, result.output
+def test_the_course_passes_its_audit(assignment, options):
+    """In a small process of its own, since the search for a cause forks."""
+    assert "Every " in run(ROOT, "course", "audit", assignment, *options)
+
+
+@pytest.fixture
+def course(course, monkeypatch):
+    """The audit of a spoilt master needs only the answers that its tests name."""
+    named = {"accepts_negative_t", "no_shift", "by_categorical", "nan_at_zero"}
+
+    def few(exercise):
+        return [answer for answer in known_answers(exercise) if answer.name in named]
+
+    monkeypatch.setattr("autograder.authoring.audit.known_answers", few)
+    monkeypatch.setattr("autograder.authoring.audit.derived_answers", lambda *_: [])
+    monkeypatch.setattr("autograder.authoring.signatures.is_stale", lambda _: False)
+    return course
 
 
 def test_every_check_has_an_exercise_with_answers_of_both_kinds():
@@ -46,6 +61,7 @@ def test_a_false_cause_fails_the_audit(course, monkeypatch):
 def test_an_unfair_test_is_found(course, monkeypatch):
     course.replace("entropy-zeros", "atol=1e-5", "rtol=0, atol=0")
     monkeypatch.setitem(CHECKS, "entropy", CHECKS["entropy"][:1])
+    monkeypatch.delitem(GENERATORS, "entropy")
     result = course.run("audit")
     assert "entropy: by_categorical is failed by entropy-zeros" in result.output
     assert "entropy: nan_at_zero passes the public check" in result.output

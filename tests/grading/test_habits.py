@@ -232,7 +232,9 @@ def test_a_notebook_that_crashes_again_and_again_is_given_up_with_a_note(judge):
 
 
 def test_the_diagnosis_is_of_the_notebook_as_it_runs(judge):
-    work = above(BY_TABLE, HIDDEN_FILL.replace("torch.special.entr", "lambda p: -p * p.log2()"))
+    work = above(
+        BY_TABLE, HIDDEN_FILL.replace("torch.special.entr", "lambda p: torch.special.entr(p) / 0.6931472")
+    )
     assert "in bits" in judge.grade(work).record.mistakes["entropy"]
 
 

@@ -464,7 +464,7 @@ def test_output_is_capped(course):
 
 def test_feedback_says_what_was_tested_and_why_it_failed(course):
     page = words(feedback(course, "one-mistake"))
-    assert re.search(r"✗\s+probabilities of 0\s*A probability of 0 .*\s+0 / 1", page)
+    assert re.search(r"✗\s+probabilities of 0\s*What it tests: A probability of 0 .*\s+0 / 1", page)
     assert "entropy: not yet" in page and page.count("✗") == 1
     assert "SyntaxError in cell" in feedback(course, "syntax-error")
     assert "Not started" in feedback(course, "blank")

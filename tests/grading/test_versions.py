@@ -232,10 +232,12 @@ def test_a_new_member_gets_the_teams_latest_work(desk, before):
 
 def test_the_right_download_undoes_another_assignments(desk):
     other = (ROOT / "release/02_embeddings/02_embeddings.ipynb").read_bytes()
-    right = desk.zip({f"s1/{NB}": solved()})
+    right = desk.zip({f"s1/{NB}": bytes(solved())})
     assert desk.zip({"s1/work.ipynb": other}, 2) == {"s1": other}
-    assert desk.zip({f"s1/{NB}": solved()}) == right and "day2.zip is another assignment" in desk.notes()
-    assert desk.zip({f"s1/{NB}": solved()}) == right
+    assert (
+        desk.zip({f"s1/{NB}": bytes(solved())}) == right and "day2.zip is another assignment" in desk.notes()
+    )
+    assert desk.zip({f"s1/{NB}": bytes(solved())}) == right
 
 
 def test_a_version_that_was_set_aside_is_not_called_older(desk):
