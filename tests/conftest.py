@@ -1,5 +1,6 @@
 """Real tokenizers, with models small enough to build on the spot."""
 
+import gc
 from functools import cache
 
 import pytest
@@ -35,6 +36,13 @@ def like_llama3():
     backend.pre_tokenizer = pre_tokenizers.Sequence([split, pre_tokenizers.ByteLevel(False, use_regex=False)])
     backend.model.ignore_merges = True
     return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, bos_token="<|begin_of_text|>")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def settled_memory():
+    """Earlier files leave millions of cached objects, which every collection would search again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
