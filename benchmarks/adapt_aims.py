@@ -117,9 +117,8 @@ def decoder(options: argparse.Namespace) -> None:
     text = " ".join(hpo_documents(held_out=True)[::500])
     for arm, model, tokenizer in (("original", original, old), ("taught", result.model, result.tokenizer)):
         show_writing(arm, model, tokenizer, len(old))
-        print(
-            f"  {arm}: {len(tokenizer.encode(text))} tokens in {seconds_to_write(model, tokenizer, text):.1f} s"
-        )
+        seconds = seconds_to_write(model, tokenizer, text)
+        print(f"  {arm}: {len(tokenizer.encode(text))} tokens in {seconds:.1f} s")
     train_whole(job_of(original, old, old, []), options.minutes)
     report("original, trained for as long", exams, original, old)
 
@@ -205,7 +204,7 @@ if __name__ == "__main__":
     parser.add_argument("model", nargs="?", default=MINILM)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--tokens", type=int, default=2000)
-    parser.add_argument("--test-tokens", type=int, default=5000)
+    parser.add_argument("--test-tokens", type=int, default=3000)
     arguments = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

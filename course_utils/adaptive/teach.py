@@ -17,6 +17,8 @@ MINUTES = 10
 MAX_TEXT = 20_000_000  # characters of the domain
 PASSES = 3  # over the text; with more, the rows learn it by heart
 POOL = 256  # passages that are sorted by length together
+STEP = 0.1  # Adam's first learning rate, as a share of the spread of the old rows' entries
+BLEND_STEP = 0.03
 WARM_UP = 5  # steps
 
 Batch = tuple[list[str], float]  # with the share of the text that has been used
@@ -93,9 +95,9 @@ def teach_rows(
         damp = head_damper(job.model, lambda: [job.loss(batch) for batch, _ in opening])
         with learning(job.model, job.sequences, job.first_id, damp) as rows:
             groups = [
-                {"params": [own.own for own in rows], "lr": job.step},
-                {"params": [own.shift for own in rows], "lr": job.step / 4},
-                {"params": [own.blend for own in rows], "lr": 0.03},
+                {"params": [own.own for own in rows], "lr": STEP},
+                {"params": [own.shift for own in rows], "lr": STEP / 4},
+                {"params": [own.blend for own in rows], "lr": BLEND_STEP},
             ]
             optimizer = torch.optim.Adam(groups, betas=(0.8, 0.99), eps=1e-10)
             return descend(job, optimizer, chain(opening, batches), seconds, steps, advance)

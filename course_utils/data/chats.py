@@ -1,6 +1,6 @@
 """The text of a chat record, as the usual formats for fine-tuning keep it."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 SAID = ("content", "value", "text")  # the field of a turn, or of one of its parts, that holds its words
 SPEAKER = ("role", "from", "speaker")
@@ -18,7 +18,7 @@ def _said(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def is_chat(value: Any) -> bool:
+def is_chat(value: Any) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and all(map(_is_turn, value))
 
 

@@ -74,8 +74,8 @@ def test_text_with_spaces_gets_them_only_when_asked(tiny_model, base):
 
 
 def test_the_last_tenth_has_no_say_in_the_merges_measured_on_it(tiny_model, base):
-    result = adapt_model(["オーボエの音楽"] * 90 + ["เสียงดนตรี"] * 10, base, tiny_model("gpt2"))
-    assert len(result.tokenizer.tokenize("เสียงดนตรี")) < 10 and result.savings.share == 0
+    result = adapt_model(["オーボエの音楽"] * 90 + ["ꙮꙮꙮ"] * 15, base, tiny_model("gpt2"))
+    assert len(result.tokenizer.tokenize("ꙮꙮꙮ")) < 3 and result.savings.after > 15 * 9
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Harm is measured for each kind of model, and teaching lowers it without touching an old weight."""
 
-import copy
 import json
 import math
 
@@ -40,7 +39,7 @@ def short_exams(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_teaching_lowers_the_loss_and_changes_only_the_new_rows(tiny_model, domain, base, kind):
+def test_teaching_lowers_the_loss_and_changes_only_the_new_rows(tiny_model, domain, base, kind, monkeypatch):
     family, settings = KINDS[kind]
     folder, texts = tiny_model(family, **settings), domain[8:20]
     result = adapt_model(texts, base, folder, tokens=20, min_count=2, score="frequency", held_out=HELD_OUT)
@@ -49,8 +48,12 @@ def test_teaching_lowers_the_loss_and_changes_only_the_new_rows(tiny_model, doma
     assert all(math.isfinite(found.new) and found.passages for found in result.harm)
 
     job = job_of(result.model, open_tokenizer(folder), result.tokenizer, list(result.tokens))
-    job.step, lessons = 0.02, [text[:80] for text in texts]
-    before, config = copy.deepcopy(result.model.state_dict()), result.model.config.to_dict()
+    monkeypatch.setattr(teach, "STEP", 0.02)
+    lessons = [text[:80] for text in texts]
+    before, config = (
+        {name: tensor.clone() for name, tensor in result.model.state_dict().items()},
+        result.model.config.to_dict(),
+    )
 
     def loss():
         with teach.working(job.model):
@@ -92,7 +95,7 @@ def test_a_model_that_writes_nan_is_harmed(tiny_model, domain, base, monkeypatch
 
 
 def test_too_little_text_to_measure_on_is_said(tiny_model):
-    result = adapt_model(["oboe oboe"], ["an"], tiny_model("bert"), min_count=1, score="frequency")
+    result = adapt_model(["a xylorimba"], ["an"], tiny_model("bert"), min_count=1, score="frequency")
     assert not result.harm and "not measured on domain or general text" in result.warnings[0]
 
 

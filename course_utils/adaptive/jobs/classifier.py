@@ -19,7 +19,6 @@ class Classifier(Job):
     name = "classifier"
     measure = "agreement"
     limit = 0.97
-    step = 0.1
 
     def read(self, tokenizer: Any, texts: Sequence[str]) -> list[Any]:
         return list(self.model(**self.inputs(self.framed(tokenizer, texts))).logits.float().cpu())
@@ -45,7 +44,6 @@ class Tagger(Job):
     name = "tagger"
     measure = "agreement on every word"
     limit = 0.95
-    step = 0.1
 
     def read(self, tokenizer: Any, texts: Sequence[str]) -> list[Any]:
         labels = self.model(**self.inputs(self.framed(tokenizer, texts))).logits.argmax(-1).tolist()

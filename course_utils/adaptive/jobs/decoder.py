@@ -12,7 +12,6 @@ from course_utils.adaptive.jobs.job import Loss
 class Decoder(Loss):
     name = "decoder"
     measure = "bits per byte"
-    step = 0.04
 
     def _nats(self, tokenizer: Any, texts: Sequence[str]) -> torch.Tensor:
         """For each token of each text, which follows BOS or the like; 0 on padding."""

@@ -17,7 +17,6 @@ class Embedder(Job):
     name = "embedder"
     measure = "cosine"
     limit = 0.98
-    step = 0.1
 
     def __init__(self, model: Any, old: Any, new: Any, sequences: Sequence[Ids], pooling: str) -> None:
         super().__init__(model, old, new, sequences)

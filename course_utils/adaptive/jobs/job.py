@@ -23,7 +23,6 @@ class Job:
     limit = 0.0  # A figure is a likeness to the original, and harm is large below this; but see `Loss`.
     writes = False  # If it does, new tokens can change its output on a text that has none of them.
     cost = 1  # of reading a token, in forward passes
-    step = 0.0  # Adam's first learning rate, as a share of the spread of the old rows' entries
 
     def __init__(self, model: Any, old: Any, new: Any, sequences: Sequence[Ids]) -> None:
         self.model, self.old, self.new, self.sequences = model, old, new, sequences

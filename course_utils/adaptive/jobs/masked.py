@@ -17,7 +17,6 @@ GUESSING = 0.05  # the weight of the masked tokens' loss, which keeps the new ro
 class Masked(Loss):
     name = "masked-word model"
     measure = "bits per masked token"
-    step = 0.1
 
     def _masked(self, tokenizer: Any, text: str, among: Any) -> tuple[Row, Row]:
         """The framed ids with masks, and the ids that these hide. Only tokens of `among` are masked too."""

@@ -19,7 +19,6 @@ class Translator(Job):
     limit = 0.9
     writes = True
     cost = 2
-    step = 0.1
 
     def _prompts(self, texts: Sequence[str]) -> list[str]:
         """T5's configuration lists the prefixes that name its tasks."""
