@@ -19,13 +19,11 @@ from course_utils.adaptive.projection import project, projected_rows, train_vect
 from course_utils.adaptive.samples import Passage, draw, without
 from course_utils.adaptive.savings import MAX_HELD_OUT, Ending, measure_savings
 from course_utils.adaptive.score import MIN_COUNT, SCORES, require_one_of
-from course_utils.adaptive.selection import NothingToAdd, Selection
+from course_utils.adaptive.selection import Selection
 from course_utils.adaptive.source import read_source
 from course_utils.adaptive.teach import MINUTES, reading_list, teach_rows
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
-
-__all__ = ["Adaptation", "NothingToAdd", "adapt_model"]
 
 INITIALIZATIONS = ("mean", "projection", "random", "distill")
 HEAD_STEPS = 60  # of the next-token loss, with which a decoder's distillation ends

@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.kinds.backend import backend_of, part_name, plain_encoder, specification
+from course_utils.adaptive.kinds.backend import backend_of, part_name
+from course_utils.adaptive.kinds.backend import plain_encoder as plain_encoder
 from course_utils.adaptive.kinds.bpe import BPE
 from course_utils.adaptive.kinds.unigram import Unigram
-from course_utils.adaptive.kinds.vocabulary import Ids, Vocabulary
+from course_utils.adaptive.kinds.vocabulary import Ids as Ids
+from course_utils.adaptive.kinds.vocabulary import Vocabulary
 from course_utils.adaptive.kinds.wordpiece import WordPiece
 from course_utils.errors import CourseError
-
-__all__ = ["Ids", "Kind", "kind_of", "plain_encoder", "read_vocabulary", "specification", "tokenizer_kind"]
 
 Kind = Literal["BPE", "WordPiece", "Unigram"]
 KINDS: dict[Kind, type[Vocabulary]] = {"BPE": BPE, "WordPiece": WordPiece, "Unigram": Unigram}
