@@ -44,7 +44,9 @@ def adapted(options: argparse.Namespace, **more: Any) -> Adaptation:
         "held_out": [],
         "teach_minutes": options.minutes,
     }
-    return adapt_model(hpo_documents(), None, options.model, **settings, **more)
+    return adapt_model(
+        hpo_documents(), None, options.model, inside_words=options.inside_words, **settings, **more
+    )
 
 
 def exams_of(name: str, result: Adaptation, tokens: int) -> list[Exam]:
@@ -204,6 +206,7 @@ if __name__ == "__main__":
     parser.add_argument("model", nargs="?", default=MINILM)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--tokens", type=int, default=2000)
+    parser.add_argument("--inside-words", action="store_true")
     parser.add_argument("--test-tokens", type=int, default=3000)
     arguments = parser.parse_args()
     transformers.logging.set_verbosity_error()

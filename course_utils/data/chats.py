@@ -1,9 +1,19 @@
 """The text of a chat record, as the usual formats for fine-tuning keep it."""
 
+import ast
+import json
+import re
+from contextlib import suppress
 from typing import Any, TypeGuard
 
-SAID = ("content", "value", "text")  # the field of a turn, or of one of its parts, that holds its words
+SAID = (
+    "content",
+    "value",
+    "text",
+    "parts",
+)  # the field of a turn, or of one of its parts, that holds its words
 SPEAKER = ("role", "from", "speaker")
+WRITTEN_OUT = re.compile(r"""\[\s*\{\s*["'](role|from|speaker|content|value|parts)["']\s*:""")
 
 
 def _is_turn(value: Any) -> bool:
@@ -20,6 +30,15 @@ def _said(value: Any) -> list[str]:
 
 def is_chat(value: Any) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and all(map(_is_turn, value))
+
+
+def unpacked(value: Any) -> Any:
+    """A chat that a table holds as one string, in JSON or as pandas prints it; anything else as it is."""
+    if isinstance(value, str) and WRITTEN_OUT.match(value):
+        for parse in (json.loads, lambda text: ast.literal_eval(text.replace("}\n {", "}, {"))):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return turns if is_chat(turns := parse(value)) else value
+    return value
 
 
 def chat_text(turns: list[Any]) -> str:

@@ -48,6 +48,4 @@ def columnar_texts(file: Path, column: str | None, found: Found) -> Iterator[str
         if trial.column:
             yield from record_texts(_records(file, [trial.column]), trial.column, found)
     except (pyarrow.ArrowException, OSError) as error:
-        raise CourseError(
-            f"it is not a whole Parquet or Arrow file ({error}). If it came by git, run `git lfs pull`."
-        ) from error
+        raise CourseError(f"it is not a whole Parquet or Arrow file ({error}).") from error

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from course_utils.data.columnar import columnar_texts
-from course_utils.data.files import files_in, format_of, why_not_data
+from course_utils.data.files import files_in, format_of, not_data
 from course_utils.data.passages import PASSAGE, passages
 from course_utils.data.records import Found, json_texts, table_texts
 from course_utils.errors import CourseError
@@ -19,7 +19,9 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 COLUMNAR = ("parquet", "arrow")
 JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
-NOT_TEXT = "it is binary, or in another encoding such as UTF-16 or Windows-1252. Save it as UTF-8 text."
+NOT_TEXT = (
+    "it is binary or packed, or in another encoding such as UTF-16 or Windows-1252. Save it as UTF-8 text."
+)
 
 
 class Corpus:
@@ -34,9 +36,7 @@ class Corpus:
         roots = [paths] if isinstance(paths, str | os.PathLike) else paths
         self.roots = [Path(root).expanduser() for root in roots]
         files = [file for root in self.roots for file in files_in(root)]
-        self.passed_over = {
-            file: why for file in files if file not in self.roots and (why := why_not_data(file))
-        }
+        self.passed_over = not_data([file for file in files if file not in self.roots])
         self.files = [file for file in files if file not in self.passed_over]
         self.found: dict[Path, Found] = {}
         self.column = column
@@ -65,7 +65,11 @@ class Corpus:
         columns = [
             repr(name) for name in dict.fromkeys(found.column for found in self.found.values()) if name
         ]
-        said = f"{len(self.files):,} files ({_some(self.files)})" if self.files[1:] else _some(self.files)
+        said = (
+            f"{len(self.files):,} files ({self._some(self.files)})"
+            if self.files[1:]
+            else self._some(self.files)
+        )
         if columns:
             said += f", column {', '.join(columns)}"
         if textless := sum(found.textless for found in self.found.values()):
@@ -75,12 +79,15 @@ class Corpus:
     def _passed(self) -> str:
         reasons = dict.fromkeys(self.passed_over.values())
         files = {why: [file for file, own in self.passed_over.items() if own == why] for why in reasons}
-        return "".join(f" Passed over as {why}: {_some(files[why])}." for why in reasons)
+        return "".join(f" Passed over as {why}: {self._some(files[why])}." for why in reasons)
 
+    def _some(self, files: list[Path]) -> str:
+        def within(file: Path) -> str:
+            root = next((root for root in self.roots if root in file.parents), file.parent)
+            return file.relative_to(root).as_posix()
 
-def _some(files: list[Path]) -> str:
-    names = ", ".join(file.name for file in files[:5])
-    return f"{names} and {len(files) - 5:,} more" if files[5:] else names
+        names = ", ".join(map(within, files[:5]))
+        return f"{names} and {len(files) - 5:,} more" if files[5:] else names
 
 
 def _open(file: Path) -> TextIO:
@@ -99,8 +106,8 @@ def _blocks(stream: TextIO, size: int = PASSAGE) -> Iterator[str]:
 @contextmanager
 def _reading(file: Path) -> Iterator[str]:
     """The file's format. Whatever goes wrong in the block is reported with the file's name."""
+    form = format_of(file) or "text"
     try:
-        form = format_of(file) or "text"
         if form not in COLUMNAR:
             with _open(file) as stream:
                 if JSON_OBJECT.match(next(_blocks(stream, 4096), "")):  # JSON Lines is often named .txt

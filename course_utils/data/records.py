@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from course_utils.data.chats import chat_text, is_chat
+from course_utils.data.chats import chat_text, is_chat, unpacked
 from course_utils.errors import CourseError
 
 MAX_RECORD = 200_000_000  # characters in a row, or in a JSON array: either is held whole
 SAMPLE = 200  # records from which the column is chosen
 LETTER = re.compile(r"[^\W\d_]")
-ID_NAME = re.compile(r"(?i:(.*[_ .-])?(id|idx|uid|uuid|guid|key|hash|url|doi))|.*[a-z]I[dD]")
+ID_NAME = re.compile(
+    r"(?i:(.*[_ .-])?(id|idx|uid|uuid|guid|key|hash|url|doi))|.*[a-z]I[dD]|__index_level_\d+__"
+)
 ID_VALUE = re.compile(r"(?=.*[\d_/])[!-~]+")  # one word in ASCII, and not a plain one
 
 
@@ -56,7 +58,7 @@ def _choose(names: Sequence[str], rows: Sequence[Sequence[Any]], column: str | N
     found = [i for i, name in enumerate(names) if name.strip() == wanted]
     found = found or [i for i, name in enumerate(names) if name.strip().lower() == wanted.lower()]
     if not found and not column:
-        cells = [[row[i] for row in rows if i < len(row)] for i in range(len(names))]
+        cells = [[unpacked(row[i]) for row in rows if i < len(row)] for i in range(len(names))]
         found = [i for i, own in enumerate(cells) if any(is_chat(cell) and cell for cell in own)]
         found = found or [i for i, own in enumerate(cells) if _holds_words(names[i], own)]
     if len(found) == 1:
@@ -132,7 +134,8 @@ def table_texts(stream: TextIO, column: str | None, usual_separator: str, found:
                 f"the row on line {line} has {len(row)} fields, but the first has {len(names)}. "
                 f"Put quotes around text that holds {separator!r} or a line break."
             )
-        yield row[index].strip()
+        cell = row[index].strip()
+        yield chat_text(turns) if is_chat(turns := unpacked(cell)) else cell
 
 
 def _parse(text: str, line: int) -> Any:
@@ -178,8 +181,8 @@ def record_texts(records: Iterator[tuple[str, Any]], column: str | None, found: 
     for place, record in chain(sample, records):
         awaited = awaited and not (isinstance(record, dict) and field in record)
         value = record.get(field) if isinstance(record, dict) else record
-        if is_chat(value):
-            value = chat_text(value)
+        if is_chat(turns := unpacked(value)):
+            value = chat_text(turns)
         if isinstance(value, list | dict):
             raise CourseError(f"{place} has a list or an object where the text of {field!r} should be.")
         if isinstance(value, str):

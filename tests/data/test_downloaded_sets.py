@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
@@ -19,6 +20,8 @@ CHATS = {
     "sharegpt": {"id": "abc", "conversations": [{"from": t["role"], "value": t["content"]} for t in TURNS]},
     "parts": {"messages": [{"role": "user", "content": PARTS}, {"role": "tool", "content": None}, TURNS[1]]},
     "bare": TURNS,
+    "gemini": {"contents": [{"role": t["role"], "parts": [{"text": t["content"]}]} for t in TURNS]},
+    "in a string": {"source": "the web", "messages": json.dumps(TURNS)},
 }
 
 
@@ -70,7 +73,7 @@ def test_parquet_and_arrow(tmp_path, name, write):
     assert list(Corpus(tmp_path)) == ["What is it?\nAn oboe."]
 
 
-@pytest.mark.parametrize("content", [b"PAR1\0\0cut", b"version https://git-lfs.github.com/spec/v1\n", b""])
+@pytest.mark.parametrize("content", [b"PAR1\0\0cut", b""])
 def test_a_broken_parquet_file_is_named(tmp_path, content):
     (tmp_path / "a.parquet").write_bytes(content)
     with pytest.raises(CourseError, match=r"a\.parquet: it is not a whole Parquet"):
@@ -97,4 +100,29 @@ def test_text_in_another_encoding_is_not_passed_over(tmp_path, name, encoding):
     (tmp_path / "a.txt").write_text("one")
     (tmp_path / name).write_text("crème brûlée", encoding=encoding)
     with pytest.raises(CourseError, match="Save it as UTF-8"):
+        list(Corpus(tmp_path))
+
+
+def test_tables_that_pandas_wrote(tmp_path):
+    pd.DataFrame([CHATS["messages"]], index=["the first"]).to_parquet(tmp_path / "a.parquet")
+    pd.DataFrame([CHATS["messages"]]).to_csv(tmp_path / "b.csv")
+    pd.read_parquet(tmp_path / "a.parquet").to_csv(tmp_path / "c.csv")
+    pd.DataFrame({"note": ["An oboe."]}, index=["the first"]).to_parquet(tmp_path / "d.parquet")
+    assert list(Corpus(tmp_path)) == ["What is it?\nAn oboe."] * 3 + ["An oboe."]
+
+
+def test_scripts_are_data_only_where_there_are_no_records(tmp_path):
+    (tmp_path / "train").mkdir()
+    for name in ("load.py", "_SUCCESS", "cache-1a2b.arrow", "more.jsonl.zst"):
+        (tmp_path / name).write_text("import os")
+    assert list(Corpus(tmp_path)) == ["import os"]
+    (tmp_path / "train/a.csv").write_text("text\nAn oboe.")
+    assert list(corpus := Corpus(tmp_path)) == ["An oboe."]
+    assert corpus.report().startswith("train/a.csv") and "unpacked first: more.jsonl.zst" in corpus.report()
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.txt"])
+def test_a_pointer_of_git_is_not_the_data(tmp_path, name):
+    (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1\n")
+    with pytest.raises(CourseError, match="git lfs pull"):
         list(Corpus(tmp_path))
