@@ -14,6 +14,7 @@ import pandas as pd
 from tokenizers import AddedToken
 
 from course_utils.adaptive.kinds import kind_of, plain_encoder
+from course_utils.adaptive.kinds.backend import part_name
 from course_utils.adaptive.kinds.vocabulary import Cuts
 
 Chunks = list[tuple[bytes, int]]  # each with its count
@@ -83,6 +84,14 @@ def count_chunks(text: str, at_marks: bool = True) -> dict[bytes, int]:
 
 def _slices(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> list[bytes]:
     return [data[start:end] for start, end in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)]
+
+
+def can_be_cut(encoder: Any) -> bool:
+    """Not if the normalizer can make an added token with a space, such as `in vitro`, out of other text."""
+    added = encoder.get_added_tokens_decoder().values()
+    has_space = any(token.normalized and re.search(r"\s", token.content) for token in added)
+    is_rewritten = part_name(encoder.normalizer) not in ("none", "NFC")
+    return kind_of(encoder).cuts(encoder) is not Cuts.UNKNOWN and not (has_space and is_rewritten)
 
 
 class Splitter:

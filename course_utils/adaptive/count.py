@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from course_utils.adaptive.chunks import can_be_cut
 from course_utils.adaptive.cluster import count_on_cluster
 from course_utils.adaptive.fast_count import count_quickly
-from course_utils.adaptive.kinds import Ids, kind_of, plain_encoder
-from course_utils.adaptive.kinds.vocabulary import Cuts
+from course_utils.adaptive.kinds import Ids, plain_encoder, tokenizer_kind
 from course_utils.data.corpus import Corpus, Paths
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
@@ -40,11 +40,12 @@ def count_texts(
     One " oboe", cut as " ob" and "oe", adds one to the count of (" ob",) and one to that of (" ob", "oe").
     `scheduler` is the address of a Dask cluster.
     """
-    kind, encoder = kind_of(tokenizer), plain_encoder(tokenizer)
+    tokenizer_kind(tokenizer)
+    encoder = plain_encoder(tokenizer)
     if max_len < 1:
         raise CourseError(f"max_len must be at least 1, not {max_len}.")
     texts = [texts] if isinstance(texts, str) else texts
-    count = count_plainly if kind.cuts(encoder) is Cuts.UNKNOWN else count_quickly
+    count = count_quickly if can_be_cut(encoder) else count_plainly
     if scheduler:
         return count_on_cluster(count, texts, encoder, max_len, scheduler)
     return count(texts, encoder, max_len)

@@ -20,7 +20,7 @@ THREADS = min(4, os.cpu_count() or 1)  # numpy and tokenizers release the GIL; t
 
 
 def count_quickly(texts: Iterable[str], tokenizer: Any, max_len: int = 10) -> Counter[Ids]:
-    """For a tokenizer whose `cuts` are known."""
+    """For a tokenizer whose text `can_be_cut`."""
     splitter = Splitter(tokenizer)
     counts: Counter[Ids] = Counter()
     with ThreadPoolExecutor(THREADS) as pool:

@@ -60,6 +60,7 @@ def tokenizer(request, tokenizer_of):
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(text=texts)
 @example(text="a  <mask>  b\na <R> \n b's\t \n x \xa0 y   z \nsàrs-cov in vitro")
+@example(text="\t \x7f in\tvitro")
 def test_equal_counts_on_any_text(tokenizer, text):
     assert dict(count_texts([text], tokenizer)) == slow_count(text, tokenizer)
     assert dict(count.count_plainly([text], tokenizer)) == slow_count(text, tokenizer)
