@@ -60,13 +60,13 @@ def exams_of(name: str, result: Adaptation, tokens: int) -> list[Exam]:
         return [Exam(job, kind, Passage(0, "\n".join(own)), tokens) for kind, own in texts.items()]
 
 
-def report(arm: str, exams: list[Exam], model: Any, tokenizer: Any) -> None:
+def report(arm: str, exams: list[Exam], model: Any, is_adapted: bool = True) -> None:
     """The interval is for the change, from resampling the passages."""
     job = exams[0].job
     job.model = model
     for exam in exams:
         with working(model):
-            after = exam.read(tokenizer)
+            after = exam.read(job.new if is_adapted else job.old)
         old, new = job.figures(exam.before, after, exam.unchanged)
         changes = []
         for numbers in np.random.default_rng(0).integers(len(after), size=(500, len(after))):
@@ -115,14 +115,14 @@ def decoder(options: argparse.Namespace) -> None:
     exams = exams_of(options.model, result, options.test_tokens)
     original, old = exams[0].job.model, exams[0].job.old
     print(f"  {result.teaching}")
-    report("taught", exams, result.model, result.tokenizer)
+    report("taught", exams, result.model)
     text = " ".join(hpo_documents(held_out=True)[::500])
     for arm, model, tokenizer in (("original", original, old), ("taught", result.model, result.tokenizer)):
         show_writing(arm, model, tokenizer, len(old))
         seconds = seconds_to_write(model, tokenizer, text)
         print(f"  {arm}: {len(tokenizer.encode(text))} tokens in {seconds:.1f} s")
     train_whole(job_of(original, old, old, []), options.minutes)
-    report("original, trained for as long", exams, original, old)
+    report("original, trained for as long", exams, original, is_adapted=False)
 
 
 def distill(options: argparse.Namespace) -> None:
@@ -132,7 +132,7 @@ def distill(options: argparse.Namespace) -> None:
         result = adapted(options, init=init)
         seconds = time.perf_counter() - began
         exams = exams or exams_of(options.model, result, options.test_tokens)
-        report(f"{init}, {seconds:.0f} s", exams, result.model, result.tokenizer)
+        report(f"{init}, {seconds:.0f} s", exams, result.model)
         if result.job == "decoder":
             show_writing(init, result.model, result.tokenizer, result.first_id)
 
@@ -142,7 +142,7 @@ def embedder(options: argparse.Namespace) -> None:
     for arm in ("mean", "taught"):
         result = adapted(options, teach=arm == "taught")
         exams = exams or exams_of(options.model, result, options.test_tokens)
-        report(arm, exams, result.model, result.tokenizer)
+        report(arm, exams, result.model)
     print(f"  {result.teaching}")
 
 
