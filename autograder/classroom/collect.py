@@ -22,7 +22,7 @@ from autograder.classroom.submitted import (
     Receipt,
     Version,
     folder_of,
-    students_of,
+    receipts_of,
     uses_exchange,
 )
 from autograder.classroom.versions import FOLDER, MAIL, NAMED, change_team, store
@@ -47,7 +47,7 @@ def collect(
     `known` are the students in the gradebook. `owner` is whose all of `path` is, if that was said.
     """
     name, ignored = assignment.name, list[str]()
-    receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
+    receipts = receipts_of(course, name)
     with ExitStack() as stack:
         files = _files(path, stack)
         if owner:
@@ -82,7 +82,7 @@ def hand_over(
     known: Sequence[Student],
 ) -> None:
     """Work that is kept under the id `student`, a makeshift one, moves to `owner` with its marks."""
-    receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
+    receipts = receipts_of(course, name)
     new, *others = named(Sender(owner), roster, known, receipts, name).ids
     if others or new in receipts:
         raise CourseError(f"{owner} has work already. To replace it, copy the file elsewhere, and give that.")

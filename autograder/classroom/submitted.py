@@ -141,6 +141,10 @@ def students_of(course: CourseDirectory, assignment: str) -> list[str]:
     return sorted(name for name in names if folder_of(course, name, assignment).is_dir())
 
 
+def receipts_of(course: CourseDirectory, assignment: str) -> dict[str, Receipt]:
+    return {s: Receipt.read(folder_of(course, s, assignment)) for s in students_of(course, assignment)}
+
+
 def work(folder: Path) -> list[File]:
     """The student's own files, with those that intake had to refuse."""
     files = [file for file in folder_files(folder) if file.name not in EXCHANGE_FILES]

@@ -22,11 +22,11 @@ def extend(
     from autograder.classroom.gradebook import gradebook, held
     from autograder.classroom.ids import named
     from autograder.classroom.senders import Sender
-    from autograder.classroom.submitted import Receipt, folder_of, students_of
+    from autograder.classroom.submitted import receipts_of
     from autograder.settings import open_course
 
     course, name = open_course(Path.cwd()), Path(assignment).name
-    receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
+    receipts = receipts_of(course, name)
     with held(course), gradebook(course) as book:
         for one in named(Sender(student), [], known_students(course), receipts, name).ids:
             out.print(printable(f"{one}: {name} is due on {lateness.extend(book, name, one, days)}"))

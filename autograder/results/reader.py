@@ -13,7 +13,7 @@ from autograder.classroom.hand_marks import HandMarks
 from autograder.classroom.lateness import settle
 from autograder.classroom.margin import was_marked
 from autograder.classroom.saving import entries
-from autograder.classroom.submitted import Receipt, autograded, folder_digest, folder_of, students_of
+from autograder.classroom.submitted import Receipt, autograded, folder_digest, folder_of, receipts_of
 from autograder.grading.record import Record
 from autograder.results.marks import NOTHING_SENT, STALE, Mark, Result, number
 
@@ -36,7 +36,7 @@ class Reader:
     def __init__(self, course: CourseDirectory, assignment: Assignment, config: Config) -> None:
         self.course, self.assignment, self.config = course, assignment, config
         name = assignment.name
-        self.receipts = {s: Receipt.read(folder_of(course, s, name)) for s in students_of(course, name)}
+        self.receipts = receipts_of(course, name)
 
     def result(self, book: Gradebook, student: str) -> Result:
         name, receipt = self.assignment.name, self.receipts.get(student, Receipt())
