@@ -8,7 +8,7 @@ BIN := .venv/bin
 setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Python 3.11 is needed: make setup PYTHON=python3.11")'
+	@$(PYTHON) -I course_utils/preflight.py
 	$(PYTHON) -m venv .venv
 ifeq ($(TORCH),cpu)
 	$(BIN)/python -m pip install --no-deps -c constraints.txt --index-url https://download.pytorch.org/whl/cpu torch

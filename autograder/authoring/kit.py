@@ -19,9 +19,10 @@ STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "da
 KIT_README = """\
 # Tokens to Text
 
-A notebook course on both ends of a language model. In this folder, with Python 3.11 or later:
+A notebook course on both ends of a language model. In this folder, with Python 3.11 to 3.14:
 
 ```sh
+python -I course_utils/preflight.py    # silent if the course can be installed here
 python -m venv .venv
 source .venv/bin/activate    # on Windows: .venv\\Scripts\\activate
 pip install .
