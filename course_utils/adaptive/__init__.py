@@ -14,7 +14,7 @@ from course_utils.adaptive.harm import Harm
 from course_utils.adaptive.initialize import mean_rows, random_rows
 from course_utils.adaptive.kinds import Ids, tokenizer_kind
 from course_utils.adaptive.pipeline import adapt_model
-from course_utils.adaptive.projection import project, projected_rows, train_vectors
+from course_utils.adaptive.projection import project, project_by_network, projected_rows, train_vectors
 from course_utils.adaptive.savings import Savings, measure_savings
 from course_utils.adaptive.score import Candidate, score_sequences
 
@@ -36,6 +36,7 @@ __all__ = [
     "open_model",
     "open_tokenizer",
     "project",
+    "project_by_network",
     "projected_rows",
     "random_rows",
     "score_sequences",

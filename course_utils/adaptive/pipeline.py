@@ -15,7 +15,7 @@ from course_utils.adaptive.initialize import mean_rows, random_rows
 from course_utils.adaptive.inside import lacks_spaces
 from course_utils.adaptive.jobs import Decoder, Job, job_of
 from course_utils.adaptive.kinds import tokenizer_kind
-from course_utils.adaptive.projection import project, projected_rows, train_vectors
+from course_utils.adaptive.projection import PROJECTIONS, projected_rows, train_vectors
 from course_utils.adaptive.samples import Passage, draw, without
 from course_utils.adaptive.savings import MAX_HELD_OUT, Ending, measure_savings
 from course_utils.adaptive.score import MIN_COUNT, SCORES, require_one_of
@@ -25,7 +25,7 @@ from course_utils.adaptive.teach import MINUTES, reading_list, teach_rows
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
-INITIALIZATIONS = ("mean", "projection", "random", "distill")
+INITIALIZATIONS = ("mean", *PROJECTIONS, "random", "distill")
 HEAD_STEPS = 60  # of the next-token loss, with which a decoder's distillation ends
 
 Progress = Callable[[str], None]
@@ -111,10 +111,10 @@ def adapt_model(
         return without(domain, exams.passages("domain") if held_out is None else [])
 
     projected = {}
-    if init == "projection":
+    if init in PROJECTIONS:
         progress("Training word2vec on both corpora")
         weight = network.get_input_embeddings().weight
-        projected = project(*train_vectors(domain, base, extended, tokenizer, seed), weight)
+        projected = PROJECTIONS[init](*train_vectors(domain, base, extended, tokenizer, seed), weight)
         rows = projected_rows(weight, job.sequences, projected, job.first_id)
     else:
         rows = _rows(job, init, unmeasured_domain(), seed, progress)

@@ -1,6 +1,7 @@
 """Steps 2 and 3: how typical of the domain is each sequence?"""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -18,10 +19,18 @@ class Candidate(NamedTuple):
     score: float
 
 
-SCORES: dict[str, Callable[[float, float, int], float]] = {
-    "kl": lambda p_domain, p_base, count: p_domain * math.log(p_domain / p_base),
-    "pmi": lambda p_domain, p_base, count: math.log(p_domain / p_base),
-    "frequency": lambda p_domain, p_base, count: float(count),
+class Evidence(NamedTuple):
+    occurrences: int
+    p_domain: float
+    p_base: float
+    p_last: float  # that the sequence's last token follows any start of a word, in the domain
+
+
+SCORES: dict[str, Callable[[Evidence], float]] = {
+    "kl": lambda s: s.p_domain * math.log(s.p_domain / s.p_base),
+    "pmi": lambda s: math.log(s.p_domain / s.p_base),  # a log ratio between corpora, whatever its name says
+    "domain-pmi": lambda s: math.log(s.p_domain / s.p_last),  # P(y | x) / P(y) is P(x, y) / (P(x) P(y))
+    "frequency": lambda s: float(s.occurrences),
 }
 MIN_COUNT = {"smoothed": 5, "strict": 20}
 
@@ -51,6 +60,11 @@ def score_sequences(
     require_one_of("rule", rule, MIN_COUNT)
     least = MIN_COUNT[rule] if min_count is None else max(min_count, 1)
     imagined = 1 if rule == "smoothed" else 0
+    # Each start of a word is followed by a token, or by the word's end.
+    starts, following = sum(domain.values()), Counter[int]()
+    for sequence, count in domain.items():
+        if len(sequence) > 1:
+            following[sequence[-1]] += count
     candidates = {}
     for sequence, count in domain.items():
         if len(sequence) < 2 or count < least:
@@ -60,6 +74,6 @@ def score_sequences(
             continue
         p_domain = count / domain[sequence[:-1]]
         p_base = (base_count + imagined) / (base.get(sequence[:-1], 0) + 2 * imagined)
-        value = SCORES[score](p_domain, p_base, count)
+        value = SCORES[score](Evidence(count, p_domain, p_base, following[sequence[-1]] / starts))
         candidates[sequence] = Candidate(count, base_count, p_domain, p_base, value)
     return candidates

@@ -40,12 +40,12 @@ class Selection:
         return continue_merges(draw(domain, MAX_TEXT), self.tokenizer, self.n, self.least)
 
     def inside_words(self, domain: Iterable[str], base: Iterable[str]) -> dict[Ids, Candidate]:
-        """Merges are chosen by frequency alone. Their scores are for the record."""
+        """Merges are chosen by frequency alone, so that is their score."""
         sequences = self.merges(domain)
         own, general = (
             count_anywhere(draw(texts, MAX_TEXT), self.tokenizer, sequences) for texts in (domain, base)
         )
-        candidates = score_sequences(own, general, self.score, "smoothed", 1)
+        candidates = score_sequences(own, general, "frequency", "smoothed", 1)
         return {sequence: candidates[sequence] for sequence in sequences}
 
     def nothing_to_add(self, inside_words: bool) -> NothingToAdd:

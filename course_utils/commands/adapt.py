@@ -13,8 +13,8 @@ from course_utils.commands.adapt_progress import Steps, Watched
 from course_utils.commands.adapt_summary import print_figures, print_harm, print_top_tokens, printable
 from course_utils.errors import CourseError
 
-Init = StrEnum("Init", ["mean", "projection", "random", "distill"])
-Score = StrEnum("Score", ["kl", "pmi", "frequency"])
+Init = StrEnum("Init", ["mean", "projection", "network", "random", "distill"])
+Score = StrEnum("Score", ["kl", "pmi", "domain-pmi", "frequency"])
 Rule = StrEnum("Rule", ["smoothed", "strict"])
 
 CORPUS = "a file or folder of text, JSON Lines, CSV, TSV, Parquet or Arrow; or a data set's name"

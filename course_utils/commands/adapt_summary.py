@@ -13,18 +13,15 @@ TOP = 10
 
 
 def printable(token: str) -> str:
-    """Without control characters, which a terminal would obey, and with ? for what it cannot encode."""
-    text, encoding = "".join(filter(str.isprintable, token)).strip(), console.out.encoding
-    return text.encode(encoding, "replace").decode(encoding)
+    """On one line, and without its leading space."""
+    return console.printable("".join(filter(str.isprintable, token)).strip())
 
 
 def print_top_tokens(result: "Adaptation") -> None:
     def rank(token: tuple["Ids", "Candidate"]) -> tuple[bool, float]:
         """Whole characters first, since a part of one cannot be shown."""
         pieces, found = token
-        return "\ufffd" in result.tokenizer.decode(list(pieces)), -(
-            found.domain_count if result.inside_words else found.score
-        )
+        return "\ufffd" in result.tokenizer.decode(list(pieces)), -found.score
 
     table = Table("top tokens", "old pieces", box=None)
     for heading in ("in domain", "in base", "score"):
@@ -47,7 +44,7 @@ def print_figures(result: "Adaptation", asked: int, init: str, held_out: str | N
         say(
             "They are merges that fire inside words too, chosen by frequency whatever --score and --rule say."
         )
-    if init == "projection":
+    if init in ("projection", "network"):
         say(f"Rows: {result.projected:,} projected; {added - result.projected:,} too rare, given the mean.")
     if saved.before:
         text = held_out or "the domain's last tenth, with tokens chosen from the rest"

@@ -7,7 +7,7 @@ from course_utils.experiments.tasks import TASKS, domain_corpus
 from course_utils.models import DISTILROBERTA
 
 CHARACTERS_A_TOKEN = 4
-ADAPTING = {"mean": 3_000, "random": 3_000, "projection": 40_000}
+ADAPTING = {"mean": 3_000, "random": 3_000, "projection": 40_000, "network": 40_000}
 DISTILLING = 40  # a new token
 
 

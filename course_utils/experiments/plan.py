@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from course_utils.experiments.tasks import DEFAULT, FRESH, MORE_LABELS
+from course_utils.experiments.tasks import DEFAULT, FRESH, LONG, MORE_LABELS
 from course_utils.models import BERT, DISTILROBERTA, ROBERTA, XLMR
 
 DOMAINS = ("chemprot", "scierc", "ag-news", "imdb")
@@ -24,19 +24,21 @@ class Method:
 
 
 # With 10,000 ids every candidate gets one, whatever the score. So scores are compared at smaller budgets.
+SCORES = ("kl", "pmi", "domain-pmi", "frequency")
 BUDGETS = (250, 500, 1000, 2000, 4000)
 METHODS = {
     "unadapted": Method(tokens=0),
     "mean": Method(),
     "projection": Method(init="projection"),
     "projection-words": Method(init="projection", words_only=True),
+    "network": Method(init="network"),
     "random": Method(init="random"),
     "distill": Method(init="distill"),
     "tapt": Method(tokens=0, pretrain="task"),
     "dapt": Method(tokens=0, pretrain="domain"),
     "exbert": Method(init="random", pretrain="new rows"),
     "tied": Method(tied=True),
-    **{f"{score}-{n}": Method(n, score) for score in ("kl", "pmi", "frequency") for n in BUDGETS},
+    **{f"{score}-{n}": Method(n, score) for score in SCORES for n in BUDGETS},
     "frequency-2000-distill": Method(2000, "frequency", "distill"),
 }
 
@@ -63,6 +65,7 @@ TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
     MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4, batch_size=16),
     FRESH: Settings(learning_rate=1e-4, batch_size=16),
+    LONG: Settings(epochs=20, patience=3, learning_rate=1e-4, batch_size=16),
     "ag-news": Settings(epochs=1),
     "imdb": Settings(max_length=128, epochs=1),
 }
@@ -120,10 +123,14 @@ PRESETS = {
         *_arms("scierc", "unadapted mean projection projection-words"),
         *_arms(DEFAULT, "unadapted mean", BERT),
     ],
+    "faithful": [
+        *_arms(DEFAULT, "unadapted mean projection network kl-2000 domain-pmi-2000"),
+        *_arms(DEFAULT, " ".join(f"domain-pmi-{n}" for n in BUDGETS if n != 2000), seeds=()),
+        *_arms(LONG, "unadapted mean frequency-2000-distill"),
+    ],
     "full": [
-        Arm(task, method, ROBERTA, SEEDS, FULL)
-        for method in ("unadapted", "mean")
-        for task in ("scierc", "chemprot")
+        *(Arm(t, m, ROBERTA, SEEDS, FULL) for m in ("unadapted", "mean") for t in ("scierc", "chemprot")),
+        Arm("chemprot", "network", ROBERTA, SEEDS, FULL),
     ],
     "paper": [
         Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()

@@ -33,7 +33,7 @@ def average_marks(weight: torch.Tensor, tokenizer: Any, pieces: Pieces) -> None:
 
 
 def _adapt(arm: Arm, domain: list[str], base: list[str]) -> tuple[Any, Any, Pieces]:
-    """A method that finds no token to add, as in Japanese, leaves the model as it is."""
+    """A method that finds no token to add leaves the model as it is."""
     method = METHODS[arm.method]
     if method.tokens:
         with suppress(NothingToAdd):

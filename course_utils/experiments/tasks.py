@@ -81,11 +81,12 @@ def _unlabelled(name: str) -> Splits:
     return Splits([], documents[: len(documents) // 10], [])
 
 
-DEFAULT, MORE_LABELS, FRESH = "hpo", "hpo-more-labels", "hpo-fresh"
+DEFAULT, MORE_LABELS, FRESH, LONG = "hpo", "hpo-more-labels", "hpo-fresh", "hpo-long"
 TASKS = {
     DEFAULT: Task("organ systems", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
     MORE_LABELS: Task("organ systems, more labels", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
     FRESH: Task("organ systems, fresh names", "macro-F1", _hpo_fresh, ("hpo",), "wikipedia-sample"),
+    LONG: Task("organ systems, trained longer", "macro-F1", _hpo_fresh, ("hpo",), "wikipedia-sample"),
     "chemprot": Task(
         "BioMed", "micro-F1", partial(_published, "chemprot", json_lines), ("craft", "chemprot")
     ),

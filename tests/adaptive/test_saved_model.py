@@ -6,7 +6,14 @@ import torch
 import transformers
 from scipy.stats import ortho_group
 
-from course_utils.adaptive import adapt_model, open_model, project, projected_rows, random_rows
+from course_utils.adaptive import (
+    adapt_model,
+    open_model,
+    project,
+    project_by_network,
+    projected_rows,
+    random_rows,
+)
 from course_utils.errors import CourseError
 
 
@@ -98,16 +105,32 @@ def test_projection_recovers_a_hidden_row_only_when_aligned():
     assert np.abs(project(x_domain, x_base, weight, align=False)[1000] - truth[1000]).max() > 5
 
 
+def test_the_network_learns_the_map_and_by_default_aligns_nothing():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(4100, 100)) / 10
+    truth = points @ random.normal(size=(100, 16)) + 3
+    x_base, weight = dict(enumerate(points[:4000])), torch.tensor(truth[:4000])
+    turned = dict(enumerate(points @ ortho_group.rvs(100, random_state=0)))
+
+    def error(x_domain, **options):
+        landed = project_by_network(x_domain, x_base, weight, **options)
+        return np.mean([(landed[i] - truth[i]) ** 2 for i in range(4000, 4100)])
+
+    assert error(dict(enumerate(points))) < 0.05 and error(turned, align=True) < 0.05
+    assert error(turned) > 1
+
+
 def test_a_token_with_no_vector_gets_its_mean():
     weight = torch.tensor([[0.0], [2.0]])
     assert projected_rows(weight, [(0, 1), (1, 0)], {3: np.array([9.0])}, 2).tolist() == [[1.0], [9.0]]
 
 
-def test_projection_from_text_is_repeatable(tiny_model, domain):
+@pytest.mark.parametrize("way", ["projection", "network"])
+def test_projection_from_text_is_repeatable(tiny_model, domain, way):
     texts = domain[:300]
     runs = [
         adapt_model(texts, domain[300:600], tiny_model("bert"), init=init, held_out=[])
-        for init in ("projection", "projection", "mean")
+        for init in (way, way, "mean")
     ]
     first, second, mean = (run.model.get_input_embeddings().weight for run in runs)
     assert torch.equal(first, second)

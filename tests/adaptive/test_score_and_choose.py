@@ -43,7 +43,7 @@ def test_the_strict_rule_needs_twenty_in_both_and_does_not_smooth():
 
 
 def test_an_unknown_score_is_named():
-    with pytest.raises(CourseError, match="kl, pmi, frequency, not 'tfidf'"):
+    with pytest.raises(CourseError, match="kl, pmi, domain-pmi, frequency, not 'tfidf'"):
         score_sequences(DOMAIN, BASE, "tfidf")
 
 
@@ -135,3 +135,12 @@ def test_only_a_bounded_ending_is_kept(monkeypatch):
     list(ending)
     assert len(ending.kept) == 3
     assert ending.last_tenth() == "line 898\nline 899"
+
+
+def test_domain_pmi_is_the_textbook_formula_and_needs_no_base():
+    """Ten words: 1 2 six times, 1 alone twice, 3 2 and 3 4 once. Something follows each of 18 starts."""
+    domain = {(1,): 8, (1, 2): 6, (3,): 2, (3, 2): 1, (3, 4): 1}
+    for base in ({}, {(1,): 90, (1, 2): 90}):
+        scores = {s: c.score for s, c in score_sequences(domain, base, "domain-pmi", min_count=1).items()}
+        assert scores[1, 2] == pytest.approx(math.log((6 / 18) / (8 / 18 * 7 / 18)))
+        assert scores[3, 4] == pytest.approx(math.log((1 / 18) / (2 / 18 * 1 / 18)))
