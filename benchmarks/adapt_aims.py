@@ -31,10 +31,19 @@ from course_utils.data import hpo_documents, hpo_terms, load_documents, wikipedi
 from course_utils.experiments.batches import spaced
 from course_utils.experiments.optimizer import Descent
 from course_utils.experiments.tasks import TASKS, without
+from course_utils.models import cached_step
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 PROMPTS = ["Hypoplasia of the", "An abnormal increase in the", "The city council said on Monday that"]
-REQUESTS = ["Repeat this sentence: The child has hypoplasia of the distal phalanges.", "What is a cataract?"]
+REQUESTS = [
+    "Repeat this sentence: The child has hypoplasia of the distal phalanges.",
+    *(
+        "What is a cataract?",
+        "What do the kidneys do?",
+        "Who was Napoleon?",
+        "Write a function to add two numbers.",
+    ),
+]
 
 
 def adapted(options: argparse.Namespace, **more: Any) -> Adaptation:
@@ -96,10 +105,9 @@ def show_writing(arm: str, model: Any, tokenizer: Any, first_id: int) -> None:
 def seconds_to_write(model: Any, tokenizer: Any, text: str) -> float:
     """One pass for each token, with the cache, as `generate` makes."""
     with working(model):
-        began, cache = time.perf_counter(), None
+        began, step = time.perf_counter(), cached_step(model)
         for i in tokenizer.encode(text):
-            step = torch.tensor([[i]], device=model.device)
-            cache = model(step, past_key_values=cache, use_cache=True).past_key_values
+            step(torch.tensor([[i]], device=model.device))
         return time.perf_counter() - began
 
 

@@ -1,5 +1,6 @@
 """A tokenizer's tokens in a form that people can read, even where one holds only part of a character."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -80,3 +81,15 @@ def pieces(tokenizer: Any, text: str, special: bool = False) -> list[Piece]:
 def spell(tokenizer: Any, text: str) -> str:
     """The tokens of `text` between bars: GPT-2 spells " oboe" as "␣ob|oe"."""
     return "|".join(part.text for part in pieces(tokenizer, text))
+
+
+def first_cut(tokenizer: Any, text: str) -> list[str]:
+    """The stretches of `text` that the tokenizer never merges across."""
+    return [text[a:b] for _, (a, b) in tokenizer.backend_tokenizer.pre_tokenizer.pre_tokenize_str(text)]
+
+
+def unigram_scores(tokenizer: Any) -> dict[str, float]:
+    """The log-probability of each ordinary token of a Unigram tokenizer."""
+    entries = dict(json.loads(tokenizer.backend_tokenizer.to_str())["model"]["vocab"])
+    special = set(tokenizer.all_special_tokens)
+    return {token: score for token, score in entries.items() if token not in special}

@@ -1,12 +1,15 @@
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 from typer.testing import CliRunner
 
 from course_utils import models
 from course_utils.cli import app
 from course_utils.data import download
+from course_utils.pieces import first_cut
 
 
 def test_offline_a_missing_model_says_how_to_get_it(tmp_path):
@@ -30,8 +33,23 @@ for load in (models.load_tokenizer, models.load_language_model):
 def test_fetch_asks_for_every_model_and_set(monkeypatch):
     asked = []
     monkeypatch.setattr(models, "download", asked.append)
+    monkeypatch.setattr(models, "load_tokenizer", asked.append)
     monkeypatch.setattr(download, "fetch", asked.append)
     assert CliRunner().invoke(app, ["fetch", "--no-data"]).exit_code == 0
-    assert asked == list(models.MODELS)
+    assert asked == [*models.MODELS, models.XLMR]
     assert CliRunner().invoke(app, ["fetch"]).exit_code == 0
     assert "craft" in asked[2 * len(models.MODELS) :]
+
+
+def test_smollm2_keeps_its_digits_step():
+    assert first_cut(models.load_tokenizer(models.SMOLLM), "in  1984") == ["in", "  ", "1", "9", "8", "4"]
+
+
+def test_fetch_covers_every_model_that_a_notebook_names():
+    root = Path(__file__).parents[1]
+    text = "".join(
+        path.read_text("utf-8") for path in [*root.glob("notebooks/*.ipynb"), *root.glob("source/*/*.ipynb")]
+    )
+    lines = re.findall(r"from course_utils.models import (.*)", text)
+    named = {getattr(models, name) for line in lines for name in re.findall(r"\b[A-Z][A-Z0-9]+\b", line)}
+    assert named == {*models.MODELS, models.XLMR}

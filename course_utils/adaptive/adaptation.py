@@ -11,6 +11,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 
+from course_utils.adaptive.essays import Writing
 from course_utils.adaptive.folder import whole_folder
 from course_utils.adaptive.harm import Harm
 from course_utils.adaptive.kinds import Ids
@@ -37,6 +38,7 @@ class Adaptation:
     teaching: Teaching | None = None
     inside_words: bool = False
     source: Source = field(default_factory=Source, repr=False)
+    writings: tuple[Writing, ...] = ()  # of a decoder
 
     @property
     def first_id(self) -> int:
@@ -53,6 +55,11 @@ class Adaptation:
             found.append(
                 f"The new tokens have harmed this {self.job}, on {harmed}. Do not use it in the original's "
                 f"place as it is. {remedy} ask for fewer --tokens, or fine-tune it on your task."
+            )
+        if any(writing.stutters for writing in self.writings):
+            found.append(
+                "This decoder writes one new token over and over, where the original does not. Do not use it in "
+                "the original's place. Run again with fewer --tokens, with --teach, or with another --seed."
             )
         if self.unmeasured:
             found.append(f"Harm was not measured {self.unmeasured} Compare the two models before you use it.")
@@ -92,6 +99,7 @@ class Adaptation:
             "inside_words": self.inside_words,
             "savings": asdict(self.savings) | {"share": self.savings.share},
             "harm": [asdict(harm) | ({} if math.isfinite(harm.new) else {"new": None}) for harm in self.harm],
+            "writings": [asdict(writing) for writing in self.writings],
             "teaching": self.teaching and asdict(self.teaching),
             "warnings": self.warnings,
         }

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 
-from course_utils.adaptive.jobs import Job
+from course_utils.adaptive.essays import PROMPTS, Essays, Writing
+from course_utils.adaptive.jobs import Decoder, Job
 from course_utils.adaptive.jobs.job import Loss
 from course_utils.adaptive.samples import Passage, short_passages
 from course_utils.adaptive.working import working
@@ -79,12 +81,15 @@ class Exams:
     def __init__(self, job: Job, texts: Mapping[str, Passage]) -> None:
         self.job, self.unmeasured = job, ""
         self.exams: dict[str, Exam] = {}
+        self.essays: Essays | None = None
         if not texts:
             return
         try:
             with working(job.model):
                 exams = {name: Exam(job, name, text) for name, text in texts.items()}
-        except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+                openings = [passage for exam in exams.values() for passage in exam.passages[:PROMPTS]]
+                self.essays = Essays(job, openings) if openings and isinstance(job, Decoder) else None
+        except (AttributeError, IndexError, RuntimeError, TemplateError, TypeError, ValueError) as error:
             self.unmeasured = f"at all, since the original could not be run on text alone ({error})."
             return
         self.exams = {name: exam for name, exam in exams.items() if len(exam)}
@@ -100,3 +105,9 @@ class Exams:
             return ()
         with working(self.job.model):
             return tuple(exam.harm() for exam in self.exams.values())
+
+    def writings(self) -> tuple[Writing, ...]:
+        if not self.essays:
+            return ()
+        with working(self.job.model):
+            return self.essays.writings()

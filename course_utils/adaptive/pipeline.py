@@ -139,6 +139,7 @@ def adapt_model(
         teaching=teaching,
         inside_words=inside,
         source=source,
+        writings=exams.writings(),
     )
 
 

@@ -10,6 +10,7 @@ from course_utils.adaptive.initialize import mean_rows
 from course_utils.adaptive.kinds import Ids
 
 LOUD = 64  # directions that are damped
+WITHIN = 0.99  # A head's new row lies no further from the centre than this share of its old rows do.
 
 Damper = Callable[[torch.Tensor], torch.Tensor]
 
@@ -41,10 +42,15 @@ class NewRows(torch.nn.Module):
     The shared part learns from every new token, so it also helps those that are seldom seen.
     """
 
-    def __init__(self, weight: torch.Tensor, sequences: Sequence[Ids], first_id: int, damp: Damper) -> None:
+    def __init__(
+        self, weight: torch.Tensor, sequences: Sequence[Ids], first_id: int, damp: Damper | None
+    ) -> None:
+        """`damp` is given for the rows of a head."""
         super().__init__()
         self.place, self.damp = slice(first_id, first_id + len(sequences)), damp
         self.start, self.spread = weight[self.place].float().clone(), weight[:first_id].std().item()
+        self.centre = weight[:first_id].float().mean(0)
+        self.reach = torch.cdist(weight[:first_id].float(), self.centre[None]).quantile(WITHIN)
         means = mean_rows(weight, sequences).float()
         first, last = (weight[[sequence[end] for sequence in sequences]].float() for end in (0, -1))
         self.offers = torch.stack([first - means, last - means, means - means.mean(0), self.start - means])
@@ -54,7 +60,12 @@ class NewRows(torch.nn.Module):
 
     def forward(self) -> torch.Tensor:
         blended = torch.tensordot(self.blend, self.offers, 1)
-        return self.start + blended + self.damp(self.spread * (self.shift + self.own))
+        change = self.spread * (self.shift + self.own)
+        if not self.damp:
+            return self.start + blended + change
+        # A row that is longer than the old ones would win in contexts that teaching never showed it.
+        outward = self.start + blended + self.damp(change) - self.centre
+        return self.centre + outward * self.reach / outward.norm(dim=1, keepdim=True).clamp_min(self.reach)
 
 
 @contextmanager
@@ -62,7 +73,7 @@ def learning(model: Any, sequences: Sequence[Ids], first_id: int, damp: Damper) 
     """Meanwhile the model reads and predicts with rows that can learn. Afterwards it keeps them."""
     weight, head = model.get_input_embeddings().weight, model.get_output_embeddings()
     is_tied = head is not None and head.weight is weight
-    rows = {weight: NewRows(weight, sequences, first_id, damp if is_tied else lambda change: change)}
+    rows = {weight: NewRows(weight, sequences, first_id, damp if is_tied else None)}
     if head is not None and not is_tied:
         rows[head.weight] = NewRows(head.weight, sequences, first_id, damp)
 

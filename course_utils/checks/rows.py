@@ -33,3 +33,9 @@ def floating(draw: Draw, aspect: str = "float64") -> torch.dtype:
 def distribution(draw: Draw, size: int) -> list[float]:
     weights = [draw.integer(1, 9) for _ in range(size)]
     return [weight / sum(weights) for weight in weights]
+
+
+def numbers(draw: Draw, shape: tuple[int, ...], dtype: torch.dtype) -> Tensor:
+    """Small whole numbers, of both signs."""
+    entries = [draw.one_of([1, 2, -1, 3, 0, -2]) for _ in range(math.prod(shape))]
+    return torch.tensor(entries, dtype=dtype).reshape(shape)

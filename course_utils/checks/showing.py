@@ -44,6 +44,8 @@ def code(value: Any) -> str:
         return f"torch.nn.{value!r}"
     if isinstance(value, list):
         return f"[{', '.join(map(code, value))}]"
+    if isinstance(value, tuple) and len(value) > 1:
+        return f"({', '.join(map(code, value))})"
     if isinstance(value, float) and math.isinf(value):
         return "torch.inf" if value > 0 else "-torch.inf"
     return str(value.__name__) if callable(value) and hasattr(value, "__name__") else repr(value)

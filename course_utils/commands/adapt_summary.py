@@ -80,5 +80,12 @@ def print_harm(result: "Adaptation") -> None:
                 f"{harm.old:.3f} before, {harm.new:.3f} now ({harm.new / harm.old - 1:+.1%}; lower is better)"
             )
         console.out.print(f"  {harm.text} text, {harm.passages:,} passages: {harm.measure} {figure}")
+    for writing in result.writings:
+        lines = (
+            f"\nAfter {writing.prompt!r}",
+            f"  the old writes {writing.old!r}",
+            f"  the new writes {writing.new!r}",
+        )
+        console.out.print(console.printable("\n".join(lines)))
     for warning in result.warnings:
         console.out.print(f"\nWarning: {warning}", style="bold")

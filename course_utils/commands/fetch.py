@@ -16,11 +16,13 @@ def fetch(
     """Download every model and data set, so that the course runs offline."""
     from course_utils.data.download import fetch as fetch_set
     from course_utils.data.download import registry
-    from course_utils.models import MODELS, XLMR, download
+    from course_utils.models import MODELS, XLMR, download, load_tokenizer
 
     for model in MODELS:
         out.print(f"model {model}")
         download(model)
+    out.print(f"tokenizer {XLMR}")
+    load_tokenizer(XLMR)
     out.print("The lessons and assignments now run offline.")
     for model in (XLMR,) if data else ():
         out.print(f"model {model}")

@@ -8,7 +8,7 @@ import torch
 import transformers
 from typer.testing import CliRunner
 
-from course_utils.adaptive import adapt_model, harm, open_model, open_tokenizer, pipeline, teach
+from course_utils.adaptive import adapt_model, harm, mean_rows, open_model, open_tokenizer, pipeline, teach
 from course_utils.adaptive.jobs import job_of
 from course_utils.adaptive.samples import Passage, draw, short_passages, without
 from course_utils.cli import app
@@ -181,3 +181,33 @@ def test_translations_that_go_wrong_are_warned_of(tmp_path):
 def test_the_command_teaches_and_shows_how_far_it_is(tiny_model, domain, tmp_path):
     said, stored = run(tmp_path, tiny_model("bert", "BertModel"), domain[:100], "--teach")
     assert stored["teaching"]["steps"] > 0 and "Taught for" in said
+
+
+def test_a_decoder_that_stutters_on_a_new_token_is_reported(monkeypatch, tmp_path):
+    def one_long_row(weight, sequences):
+        rows = mean_rows(weight, sequences)
+        rows[0] = weight[:50257].mean(0) * -3
+        return rows
+
+    def run():
+        return adapt_model(
+            hpo_documents()[:300], ["A b."], DISTILGPT2, tokens=20, score="frequency", held_out=HELD_OUT
+        )
+
+    sound = run()
+    assert sound.writings and not any(writing.stutters for writing in sound.writings)
+    monkeypatch.setattr(pipeline, "mean_rows", one_long_row)
+    (ruined := run()).save(tmp_path / "out")
+    assert any("over and over" in warning for warning in ruined.warnings)
+    stored = json.loads((tmp_path / "out/summary.json").read_text())["writings"]
+    assert [writing["old"] for writing in stored] == [writing.old for writing in sound.writings]
+
+
+def test_no_taught_row_of_a_head_outgrows_the_old_ones(tiny_model, domain, base, monkeypatch):
+    monkeypatch.setattr(teach, "STEP", 5.0)
+    result = adapt_model(
+        domain[:20], base[:1], tiny_model("gpt2"), tokens=20, min_count=2, teach=True, held_out=[]
+    )
+    weight = result.model.get_input_embeddings().weight
+    distances = (weight - weight[: result.first_id].mean(0)).norm(dim=1)
+    assert distances[result.first_id :].max() < distances[: result.first_id].max()

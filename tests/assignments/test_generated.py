@@ -29,7 +29,7 @@ def test_every_call_that_can_be_shown_runs_when_pasted(exercise, monkeypatch):
         lines, _, last = call.rpartition(f"\n{trial.probe.exercise}(")
         exec(textwrap.dedent(lines), names)
         result = eval(f"{trial.probe.exercise}({last}" if lines else call, names)
-        if exercise != "sample" and not isinstance(result, torch.nn.Module):
+        if exercise not in ("sample", "verify_guess") and not isinstance(result, torch.nn.Module):
             in_order = sorted(result, key=repr) if exercise == "segmentations" else result
             wanted = sorted(trial.result, key=repr) if exercise == "segmentations" else trial.result
             assert matches(in_order, wanted, Tolerance(0.02, 0.01)), call

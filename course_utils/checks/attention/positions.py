@@ -1,0 +1,60 @@
+"""`add_positions`."""
+
+import torch
+from torch import tensor
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+from course_utils.checks.rows import floating, stacked
+
+TABLE = [[10.0, 20.0], [30.0, 40.0], [50.0, 60.0], [70.0, 80.0]]
+THREE = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]
+
+
+@checks("add_positions")
+def from_the_start(probe: Probe) -> None:
+    probe(tensor(THREE), tensor(TABLE)).gives(tensor([[11.0, 22.0], [33.0, 44.0], [55.0, 66.0]]))
+
+
+@checks("add_positions")
+def later_start(probe: Probe) -> None:
+    probe(tensor(THREE[:2]), tensor(TABLE), start=1).gives(tensor([[31.0, 42.0], [53.0, 64.0]]))
+
+
+@checks("add_positions")
+def last_row(probe: Probe) -> None:
+    probe(tensor(THREE[:1]), tensor(TABLE), start=3).gives(tensor([[71.0, 82.0]]))
+
+
+@checks("add_positions")
+def batches(probe: Probe) -> None:
+    expected = tensor([[[11.0, 22.0]], [[13.0, 24.0]], [[15.0, 26.0]]])
+    probe(tensor(THREE)[:, None], tensor(TABLE)).gives(expected)
+
+
+@checks("add_positions")
+def too_long(probe: Probe) -> None:
+    probe(tensor(THREE[:2]), tensor(TABLE), start=3).raises(ValueError)
+    probe(tensor([THREE]), tensor(TABLE[:2])).raises(ValueError)
+
+
+@cases("add_positions", 50)
+def from_sums(draw: Draw) -> Case | None:
+    """The sums are drawn, and the table's rows are taken off them."""
+    batch, length, dim, dtype = draw.batch(), draw.integer(1, 3), draw.integer(1, 3), floating(draw)
+    start = draw.integer(1, 3) if draw.maybe("start") else 0
+    before, used, after = (
+        [[draw.integer(1, 9) * 10.0 for _ in range(dim)] for _ in range(rows)]
+        for rows in (start, length, draw.integer(0, 2))
+    )
+
+    def text() -> list[list[list[float]]]:
+        return [[[draw.integer(0, 99) + 0.1 for _ in range(dim)] for _ in range(length)]]
+
+    [sums] = stacked(batch, text, dtype)
+    given = sums - tensor(used, dtype=dtype), tensor(before + used + after, dtype=dtype)
+    options, atol = {"start": start} if start else {}, 1e-12 if dtype == torch.float64 else 1e-4
+    if sums.numel() > 36:
+        return None
+    return lambda probe, hint: probe(*given, **options).gives(sums, hint, rtol=0, atol=atol)

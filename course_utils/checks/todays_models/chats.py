@@ -1,0 +1,90 @@
+"""`chat_ids` and `bits_per_byte`."""
+
+import math
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+from course_utils.checks.showing import Typed
+
+ENCODE = Typed("lambda text: list(text.encode())")
+USER, ASSISTANT, SYSTEM, NEWLINE = list(b"user\n"), list(b"assistant\n"), list(b"system\n"), 10
+ASKED, ANSWERED = [1, *USER, 72, 105, 2, NEWLINE], [1, *ASSISTANT, 79, 75, 2, NEWLINE]
+LEARNED = [0] * 11 + [1, 1, 1, 0]
+TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\n": 3, "音": 3, "🎻!": 5}  # with their bytes
+
+
+@checks("chat_ids")
+def a_question(probe: Probe) -> None:
+    probe([("user", "Hi")], ENCODE, 1, 2).gives((ASKED, [0] * 10))
+
+
+@checks("chat_ids")
+def an_answer(probe: Probe) -> None:
+    probe([("assistant", "OK")], ENCODE, 1, 2).gives((ANSWERED, LEARNED))
+
+
+@checks("chat_ids")
+def several_turns(probe: Probe) -> None:
+    turns = [("assistant", "OK"), ("user", "Hi"), ("assistant", "OK")]
+    probe(turns, ENCODE, 1, 2).gives((ANSWERED + ASKED + ANSWERED, LEARNED + [0] * 10 + LEARNED))
+
+
+@checks("chat_ids")
+def other_roles(probe: Probe) -> None:
+    probe([("system", "!")], ENCODE, 7, 0).gives(([7, *SYSTEM, 33, 0, NEWLINE], [0] * 11))
+
+
+@checks("chat_ids")
+def ids_and_characters(probe: Probe) -> None:
+    probe([("assistant", "é")], ENCODE, 1, 2).gives(([1, *ASSISTANT, 195, 169, 2, NEWLINE], LEARNED))
+
+
+@checks("chat_ids")
+def another_tokenizer(probe: Probe) -> None:
+    lines = Typed("lambda text: [len(line) for line in text.splitlines(True)]")
+    probe([("assistant", "Sure")], lines, 50, 51).gives(([50, 10, 4, 51, 1], [0, 0, 1, 1, 0]))
+
+
+@cases("chat_ids", 50)
+def from_stretches(draw: Draw) -> Case | None:
+    """Each turn's ids are laid out, and the stretch that is learned is marked by its two ends."""
+    start, end = draw.one_of([(1, 2), (3, 0), (0, 5)])
+    roles = ["user", "system", *["assistant", "assistant"] * draw.maybe("answers")]
+    texts = [*TEXTS, "", "assistant\n"] if draw.maybe("texts") else ["Hi", "a b"]
+    turns = draw.several(lambda: (draw.one_of(roles), draw.one_of(texts)), 1, 3)
+    laid_out = [bytes([start]) + f"{role}\n{text}".encode() + bytes([end, NEWLINE]) for role, text in turns]
+    mask = [
+        int(own[1:11] == bytes(ASSISTANT) and 11 <= place < len(own) - 1)
+        for own in laid_out
+        for place in range(len(own))
+    ]
+    return lambda probe, hint: probe(turns, ENCODE, start, end).gives((list(b"".join(laid_out)), mask), hint)
+
+
+@checks("bits_per_byte")
+def in_bits(probe: Probe) -> None:
+    probe([math.log(1 / 8)], "a").gives(3.0)
+
+
+@checks("bits_per_byte")
+def total_over_bytes(probe: Probe) -> None:
+    probe([math.log(1 / 4), math.log(1 / 16)], "a cab").gives(1.2)
+
+
+@checks("bits_per_byte")
+def bytes_and_characters(probe: Probe) -> None:
+    probe([math.log(1 / 64)], "音").gives(2.0)
+
+
+@checks("bits_per_byte")
+def improbable_text(probe: Probe) -> None:
+    probe([-500 * math.log(2)] * 4, "abcd").gives(500.0)
+
+
+@cases("bits_per_byte", 40)
+def from_bits(draw: Draw) -> Case:
+    parts = draw.several(lambda: draw.one_of(list(TEXTS) if draw.maybe("texts") else ["Hi", "a b"]), 1, 3)
+    bits = draw.several(lambda: draw.integer(1, 20), 1, 4)
+    log_probs, expected = [math.log(0.5**n) for n in bits], sum(bits) / sum(TEXTS[part] for part in parts)
+    return lambda probe, hint: probe(log_probs, "".join(parts)).gives(expected, hint)

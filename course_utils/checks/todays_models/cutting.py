@@ -1,0 +1,118 @@
+"""`split_text` and `best_spelling`."""
+
+from itertools import pairwise
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+
+WORDS, MARKS = ["a", "to", "Zoo", "OK", "camelCase"], ["!", "...", "_", "(-", "'", "^[", "$"]
+
+
+def cuts(probe: Probe, *pieces: str, **options: int) -> None:
+    probe("".join(pieces), **options).gives(list(pieces))
+
+
+@checks("split_text")
+def words(probe: Probe) -> None:
+    cuts(probe, "The", " oboe", " plays")
+
+
+@checks("split_text")
+def marks(probe: Probe) -> None:
+    cuts(probe, "Hi", "!?", " (", "a", "_", "b", ")")
+
+
+@checks("split_text")
+def single_digits(probe: Probe) -> None:
+    cuts(probe, "x", "4", "0", "y")
+
+
+@checks("split_text")
+def groups_of_digits(probe: Probe) -> None:
+    cuts(probe, "123", "456", "7", digits=3)
+
+
+@checks("split_text")
+def space_before_digits(probe: Probe) -> None:
+    cuts(probe, "in", " ", "19", "84", digits=2)
+
+
+@checks("split_text")
+def white_space(probe: Probe) -> None:
+    cuts(probe, "a", " ", " ", " b", "\n", "\t", "c", ".", "\n", "-", " ")
+
+
+@checks("split_text")
+def empty_text(probe: Probe) -> None:
+    cuts(probe)
+
+
+@cases("split_text", 56)
+def from_pieces(draw: Draw) -> Case | None:
+    """Pieces are drawn, and joined. Two that would run together make no case."""
+    digits = draw.integer(2, 4) if draw.maybe("groups") else 1
+    kinds = ["word", "mark", *["number"] * draw.maybe("numbers"), *["blank"] * draw.maybe("blanks")]
+    drawn = draw.several(lambda: draw.one_of(kinds), 2, 5)
+    pieces: list[str] = []
+    for before, kind in pairwise(["", *drawn]):
+        if kind == "number" == before:
+            return None
+        if kind == "number":
+            pieces += [*["9075"[:digits]] * draw.integer(0, 2), "3182"[: draw.integer(1, digits)]]
+        elif kind == "blank":
+            pieces.append(draw.one_of([" ", "\n", "\t"]))
+        else:
+            has_space = draw.maybe() or kind == before or pieces[-1:] == [" "]
+            pieces.append(" " * has_space + draw.one_of(WORDS if kind == "word" else MARKS))
+    options = {"digits": digits} if digits > 1 else {}
+    return lambda probe, hint: probe("".join(pieces), **options).gives(pieces, hint)
+
+
+@checks("best_spelling")
+def in_order(probe: Probe) -> None:
+    probe("abc", {"a": -1.0, "bc": -2.0}).gives(["a", "bc"])
+
+
+@checks("best_spelling")
+def highest_sum(probe: Probe) -> None:
+    probe("ab", {"a": -2.0, "b": -2.0, "ab": -3.0}).gives(["ab"])
+    probe("ab", {"a": -2.0, "b": -2.0, "ab": -5.0}).gives(["a", "b"])
+
+
+@checks("best_spelling")
+def whole_path(probe: Probe) -> None:
+    probe("abc", {"a": -1.0, "bc": -9.0, "ab": -3.0, "c": -4.0}).gives(["ab", "c"])
+    probe("abc", {"a": -4.0, "bc": -3.0, "ab": -9.0, "c": -1.0}).gives(["a", "bc"])
+
+
+@checks("best_spelling")
+def dead_ends(probe: Probe) -> None:
+    probe("abcd", {"abc": -1.0, "bcd": -1.0, "ab": -5.0, "cd": -5.0}).gives(["ab", "cd"])
+
+
+@checks("best_spelling")
+def repeated_token(probe: Probe) -> None:
+    probe("aaa", {"a": -1.0, "aa": -2.5}).gives(["a", "a", "a"])
+
+
+@checks("best_spelling")
+def no_spelling(probe: Probe) -> None:
+    for word in ("ax", "xa", "x"):
+        probe(word, {"a": -1.0}).raises(ValueError)
+
+
+@cases("best_spelling", 56)
+def from_the_winner(draw: Draw) -> Case | None:
+    """The winner's tokens all cost the same for each letter. Any other token costs more for each letter."""
+    word, rate = "abcdefghi"[: draw.integer(2, 9)], draw.one_of([1.0, 3.0, 0.25, 40.0])
+    gaps = [0, *(gap for gap in range(1, len(word)) if draw.maybe()), len(word)]
+    winner = [word[start:end] for start, end in pairwise(gaps)]
+    scores = {token: -rate * len(token) for token in winner}
+    rivals = draw.several(
+        lambda: word[(start := draw.integer(0, len(word) - 1)) : start + draw.integer(1, 4)], 1, 5
+    )
+    for token in [*rivals, *(word if draw.maybe("letters") else "")]:
+        scores.setdefault(token, -rate * (len(token) + draw.one_of([0.5, 0.25, 2.0])))
+    shuffled = dict(draw.shuffled(scores.items()))
+    return lambda probe, hint: probe(word, shuffled).gives(winner, hint)
