@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= default
 BIN := .venv/bin
 
-.PHONY: setup lab test lint
+.PHONY: setup lab site test lint
 
 setup: .venv/.installed
 
@@ -13,16 +13,24 @@ setup: .venv/.installed
 ifeq ($(TORCH),cpu)
 	$(BIN)/python -m pip install --no-deps -c constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
 endif
-	$(BIN)/python -m pip install -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install -c constraints.txt -e .
+	touch $@
+
+# An extra of pyproject.toml, which students don't need.
+.venv/.with-%: .venv/.installed
+	$(BIN)/python -m pip install -c constraints.txt -e '.[$*]'
 	touch $@
 
 lab: setup
 	$(BIN)/course lab
 
-test: setup
+site: .venv/.with-site
+	$(BIN)/course site --out site
+
+test: .venv/.with-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-lint: setup
+lint: .venv/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -9,4 +9,4 @@ dependencies:
   - pip:
       # The requirements come from pyproject.toml, at the versions that we test.
       - --constraint constraints.txt
-      - --editable .[dev]
+      - --editable .

@@ -8,6 +8,7 @@ from autograder.commands.gradescope import gradescope
 from autograder.commands.init import init
 from autograder.commands.kit import kit
 from autograder.commands.marks import marks
+from autograder.commands.site import site
 from course_utils.cli import app
 
 __all__ = ["app"]
@@ -19,4 +20,5 @@ app.command()(extend)
 app.command()(marks)
 app.command()(gradescope)
 app.command()(kit)
+app.command()(site)
 app.command()(init)

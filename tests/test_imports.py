@@ -49,9 +49,12 @@ def declared(*extras):
 @pytest.mark.parametrize(
     ("patterns", "allowed"),
     [
-        (["course_utils/**/*.py", "notebooks/*.ipynb", "source/*/*.ipynb"], declared("dask") - INSTRUCTORS),
-        (["autograder/**/*.py", "nbgrader_config.py"], declared()),
-        (["tests/**/*.py", "benchmarks/*.py"], declared("dask", "dev")),
+        (
+            ["course_utils/**/*.py", "notebooks/*.ipynb", "project/*.ipynb", "source/*/*.ipynb"],
+            declared("dask") - INSTRUCTORS,
+        ),
+        (["autograder/**/*.py", "nbgrader_config.py"], declared("site")),
+        (["tests/**/*.py", "benchmarks/*.py"], declared("dask", "dev", "site")),
     ],
     ids=["the kit", "the instructor's side", "development"],
 )

@@ -15,6 +15,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from tests.leaks import DEFINES
+from tests.prose import unsupported, with_claim_tests
 
 ROOT = Path(__file__).resolve().parents[1]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -112,8 +113,11 @@ def test_lesson_runs(path, tmp_path):
     for folder in ("notebooks", "results"):
         if (ROOT / folder).is_dir():
             shutil.copytree(ROOT / folder, tmp_path / folder)
-    fresh = execute(with_leak_tests(read(path)), tmp_path / "notebooks")
-    fresh.cells = [cell for cell in fresh.cells if cell.source != NO_LEAK]
+    fresh = execute(with_claim_tests(with_leak_tests(read(path))), tmp_path / "notebooks")
+    fresh.cells = [
+        c for c in fresh.cells if c.source != NO_LEAK and "claim" not in c.metadata.get("tags", [])
+    ]
+    assert unsupported(fresh) == {}, "the prose has numbers that this run did not give"
     assert widget_errors(fresh) == []
     committed = read(path)
     assert len(alt_texts(fresh)) == len(alt_texts(committed)), "the committed figures are out of date"
@@ -133,6 +137,22 @@ def test_committed_after_one_run_from_the_top(path):
     counts = [cell.execution_count for cell in code_cells(notebook) if cell.id != "install"]
     assert counts in [list(range(first, len(counts) + first)) for first in (1, 2)]
     assert outputs(notebook)
+
+
+@each_lesson
+def test_the_numbers_in_the_prose_are_those_of_the_committed_run(path):
+    assert unsupported(read(path)) == {}
+
+
+@each_lesson
+def test_a_quiz_closes_it_and_each_option_explains_itself(path):
+    questions = [cell for cell in read(path).cells if "quiz" in cell.metadata.get("tags", [])]
+    assert len(questions) >= 5
+    for cell in questions:
+        options = re.findall(r"<summary>(.*?)</summary>\n\n\*\*(Right|No)\.\*\* (.{15,})", cell.source)
+        assert sorted(verdict for _, verdict, _ in options) == ["No", "No", "Right"], cell.id
+        [right] = [f"{answer} {why}" for answer, verdict, why in options if verdict == "Right"]
+        assert all(words in right for words in cell.metadata.get("claims", {})), cell.id
 
 
 @each_lesson
@@ -180,6 +200,19 @@ def test_relative_links_resolve(path):
 def test_a_broken_cell_fails_the_run(tmp_path):
     with pytest.raises(CellExecutionError, match="ZeroDivisionError"):
         execute(new_notebook(cells=[new_code_cell("1 / 0")]), tmp_path)
+
+
+def test_a_number_that_has_drifted_is_found(tmp_path):
+    def lesson(prose, **metadata):
+        cells = [new_markdown_cell(prose, id="a", metadata=metadata), new_code_cell("print(share := 5 / 16)")]
+        return execute(with_claim_tests(new_notebook(cells=cells)), tmp_path)
+
+    notebook = lesson(
+        "In 2021, lesson 03's GPT-2 gave 0.31, or 31%, and not 0.32, 33% or 512.", given=["512"]
+    )
+    assert unsupported(notebook) == {"a": ["0.32", "33"]}
+    with pytest.raises(CellExecutionError, match="about half"):
+        lesson("It is about half.", claims={"about half": "0.4 < share < 0.6"})
 
 
 def test_an_error_inside_a_widget_is_found(tmp_path):

@@ -25,9 +25,9 @@ from course_utils.writing import write_whole
 
 
 def built_files(root: Path) -> dict[Path, bytes]:
-    """The content of every file that `course build` writes: release/, and the lessons with their opening."""
+    """The content of every file that `course build` writes: release/, and the other notebooks' openings."""
     files, address = {}, read_address(root)
-    for path in sorted(root.glob("notebooks/*.ipynb")):
+    for path in [*sorted(root.glob("notebooks/*.ipynb")), *root.glob("project/project.ipynb")]:
         lesson = with_opening(read_notebook(path), path.relative_to(root).as_posix(), address)
         # A saved widget has lost its kernel. JupyterLab would show an error in place of the widget's text.
         for output in (output for cell in lesson.cells for output in cell.get("outputs", [])):

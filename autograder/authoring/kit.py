@@ -15,11 +15,12 @@ from course_utils.experiments import OURS
 from course_utils.folders import PACKAGE
 from course_utils.writing import replacing
 
-STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md")
+STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md", "credits.md")
 KIT_README = """\
 # Tokens to Text
 
-A notebook course on both ends of a language model. In this folder, with Python 3.11 to 3.14:
+A notebook course on how a language model turns text into vectors and back.
+In this folder, with Python 3.11 to 3.14:
 
 ```sh
 python -I course_utils/preflight.py    # silent if the course can be installed here
@@ -32,7 +33,7 @@ course lab
 On Linux, to leave out about 3 GB of CUDA libraries, run
 `pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
 
-The lessons are in `notebooks/`, and the assignments in `release/`. Read on in
+The lessons are in `notebooks/`, the assignments in `release/`, and the project in `project/`. Read on in
 [docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
 """
 KIT_PROJECT = """\

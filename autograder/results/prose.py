@@ -1,8 +1,6 @@
 """A comment or an essay as HTML: its Markdown and its maths are rendered, and any HTML in it stays text."""
 
 import html
-from functools import partial
-from typing import Any
 from xml.etree.ElementTree import tostring
 
 import mistune
@@ -26,7 +24,7 @@ def prose(text: str) -> Markup:
     return Markup(_markdown(text))
 
 
-def _maths(display: str, _: Any, latex: str) -> str:
+def mathml(display: str, latex: str) -> str:
     """MathML, which a browser draws with no script. The converter's own string would let tags through."""
     try:
         tree = convert_to_element(latex, display=display)
@@ -42,5 +40,5 @@ _renderer = _Renderer(escape=True)
 _markdown = mistune.create_markdown(
     renderer=_renderer, hard_wrap=True, plugins=["math", "table", "strikethrough"]
 )
-_renderer.register("inline_math", partial(_maths, "inline"))
-_renderer.register("block_math", partial(_maths, "block"))
+_renderer.register("inline_math", lambda _, latex: mathml("inline", latex))
+_renderer.register("block_math", lambda _, latex: mathml("block", latex))

@@ -58,8 +58,8 @@ class Adaptation:
             )
         if any(writing.stutters for writing in self.writings):
             found.append(
-                "This decoder writes one new token over and over, where the original does not. Do not use it in "
-                "the original's place. Run again with fewer --tokens, with --teach, or with another --seed."
+                "This decoder writes one new token over and over, where the original does not. Do not use "
+                "it in the original's place. Run again with fewer --tokens, --teach or another --seed."
             )
         if self.unmeasured:
             found.append(f"Harm was not measured {self.unmeasured} Compare the two models before you use it.")

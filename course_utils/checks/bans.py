@@ -23,8 +23,8 @@ READY_MADE = {
     **dict.fromkeys(
         ["transformers", "tokenizers", "tiktoken", "sentencepiece", "gensim"], re.compile("^[^<]")
     ),
-    "scipy": re.compile("^entropy$"),
-    "sklearn": re.compile("^(kneighbors|fit|log_loss)$"),
+    "scipy": re.compile("^(entropy|ttest_rel|ttest_1samp)$"),
+    "sklearn": re.compile("^(kneighbors|fit|log_loss|precision_recall_fscore_support|accuracy_score)$"),
 }
 IMPORTING = ("__getattr__", "_get_module")
 

@@ -1,4 +1,4 @@
-"""The tables of lessons 06 and 07, drawn from the rows in a results folder."""
+"""The tables of lessons 06b and 07, drawn from the rows in a results folder."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from course_utils.errors import CourseError
 from course_utils.experiments import OURS, YOURS
-from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
+from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Arm, Settings
 from course_utils.experiments.statistics import paired, readings
-from course_utils.experiments.store import ADAPTATIONS, KEYS, RUNS, SETTINGS, read_table, unfinished
-from course_utils.experiments.tasks import DEFAULT
+from course_utils.experiments.store import (
+    ADAPTATIONS,
+    KEYS,
+    PREDICTIONS,
+    RUNS,
+    SETTINGS,
+    read_table,
+    run_name,
+    unfinished,
+)
+from course_utils.experiments.tasks import DEFAULT, TASKS
 from course_utils.models import DISTILROBERTA
 
 BASELINE = "unadapted"
@@ -144,6 +154,29 @@ def cost_table(adaptations: pd.DataFrame) -> pd.DataFrame:
 def quoted_table() -> pd.DataFrame:
     """Gururangan et al. (2020), Table 5. These are quoted: we did not run them."""
     return pd.read_csv(OURS / "quoted.csv", index_col="task").drop(columns="source")
+
+
+def languages_table() -> pd.DataFrame:
+    """What benchmarks/languages.py measured on distilgpt2."""
+    return pd.read_csv(OURS / "languages.csv", index_col=["language", "arm"])
+
+
+def true_labels(task: str) -> list[str]:
+    """Of a classification task's test split, in the order of `predictions`."""
+    return [str(example.label) for example in TASKS[task].read().test]
+
+
+def predictions(run: pd.Series) -> list[str]:
+    """What one of our runs, a row of runs.csv, guessed for each test example."""
+    settings = Settings(**{name: type(getattr(Settings, name))(run[name]) for name in SETTINGS})
+    file = (
+        OURS
+        / PREDICTIONS
+        / f"{run_name(Arm(run.task, run.method, run.model, settings=settings), run.seed)}.txt"
+    )
+    if not file.exists():
+        raise CourseError(f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept.")
+    return file.read_text(encoding="utf-8").splitlines()
 
 
 def not_run(preset: str) -> str:

@@ -120,7 +120,7 @@ def savings_picture(curves: Mapping[str, Mapping[int, float]]) -> Picture:
     axis.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axis.legend(title="score", frameon=False, loc="lower right")
-    return picture(figure, f"Curves of tokens saved against tokens added, one a score. {title}.")
+    return picture(figure, f"Curves of tokens saved against tokens added, one for each score. {title}.")
 
 
 def landing_picture(

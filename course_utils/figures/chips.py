@@ -7,13 +7,23 @@ from itertools import starmap
 from typing import Any
 
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.font_manager import findfont, get_font
 from matplotlib.patches import Rectangle
 
-from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import (
+    FONT,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Picture,
+    canvas,
+    drawable,
+    picture,
+)
 from course_utils.pieces import Piece
 
-FONT = "DejaVu Sans Mono"  # ships with matplotlib
 # Layout is in points. A character of a monospaced font is 0.602 of the font's size wide.
 _SIZE, _ID_SIZE, _ADVANCE = 11, 8, 0.602
 _LINE, _MARGIN, _GAP = 580, 12, 2
@@ -48,16 +58,6 @@ def _fill(part: Piece, place: int) -> str:
     if part.kind == "special":
         return tint(GREY, 0.6)
     return tint((SKY, ORANGE, GREEN, PURPLE)[place % 4])
-
-
-def drawable(text: str) -> str:
-    """`text` with each character that matplotlib's own font lacks as its code point.
-
-    >>> drawable("é音")
-    'éU+97F3'
-    """
-    font = get_font(findfont(FONT))
-    return "".join(c if c == "\n" or font.get_char_index(ord(c)) else f"U+{ord(c):04X}" for c in text)
 
 
 def write(axis: Any, x: float, y: float, text: str, **options: Any) -> Any:

@@ -49,7 +49,9 @@ def loop_confidence(tokens: Sequence[str], probs: Tensor, repeated: Sequence[boo
     axis.set(ylim=(0, 1), xlabel="token chosen, in order", ylabel="its probability", title=title)
     key = [Patch(color=BLUE, label="new"), Patch(color=ORANGE, label="ends a run\nseen before")]
     axis.legend(handles=key, frameon=False, loc="upper left")
-    return picture(figure, f"{title}. One bar a token; {sum(repeated)} of {len(tokens)} repeat earlier text.")
+    return picture(
+        figure, f"{title}. One bar for each token; {sum(repeated)} of {len(tokens)} repeat earlier text."
+    )
 
 
 def darts(tokens: Sequence[str], probs: Tensor, throws: Tensor, landed: Tensor, shown: int = 12) -> Picture:

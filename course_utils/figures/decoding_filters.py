@@ -10,7 +10,17 @@ from torch import Tensor
 from transformers import MinPLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
 from course_utils.figures.distributions import Decode, live_picture, percent, slider, token_bars
-from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture, token_label
+from course_utils.figures.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    VERMILION,
+    Picture,
+    canvas,
+    picture,
+    text_label,
+    token_label,
+)
 
 KEY = [Patch(color=BLUE, label="kept"), Patch(color=GREY, label="dropped")]
 
@@ -55,7 +65,7 @@ def filter_grid(
             _kept_bars(axis, logits.softmax(-1), left[prompt].isfinite(), _best(logits), decode)
             axis.set_title(f"{name}\n{_survivors(logits, left[prompt])}", fontsize=10)
             said.append(f"after {prompt!r}, {name} {_survivors(logits, left[prompt])}")
-        row[0].set_ylabel(f"“{prompt}”".replace("$", r"\$"))
+        row[0].set_ylabel(f"“{text_label(prompt)}”")
     figure.suptitle("Top-k keeps a fixed number; top-p and min-p follow the model's doubt")
     figure.legend(handles=KEY, loc="outside lower center", ncols=2, frameon=False)
     return picture(figure, f"Bars of kept and dropped tokens, with the probability kept: {'; '.join(said)}.")
@@ -99,7 +109,7 @@ def filter_orders(tokens: Sequence[str], chains: Sequence[Mapping[str, Tensor]])
         row[0].set_ylabel("token")
         said.append(f"{', '.join(chain)}: {count}")
     figure.suptitle("Each filter sees the probabilities that the one before it left")
-    return picture(figure, f"Rows of bar charts, one a stage. {'; '.join(said)}.")
+    return picture(figure, f"Rows of bar charts, one for each stage. {'; '.join(said)}.")
 
 
 def filtered_picture(

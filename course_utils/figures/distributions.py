@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from course_utils.figures.panel import advice
 from course_utils.figures.style import BLUE, Picture, token_label
 
 Decode = Callable[[int], str]  # from an id to its text, as `tokenizer.decode`
@@ -28,7 +29,7 @@ def percent(share: float) -> str:
 def token_bars(
     axis: Any, tokens: Sequence[str], probs: Sequence[float], colours: str | Sequence[str] = BLUE
 ) -> None:
-    """One bar a token, from the top down, each with its probability written beside it."""
+    """One bar for each token, from the top down, each with its probability written beside it."""
     rows = range(len(tokens))
     axis.bar_label(axis.barh(rows, probs, color=colours), [percent(p) for p in probs], padding=2, fontsize=8)
     axis.set_yticks(rows, [token_label(token) for token in tokens], fontsize=9)
@@ -42,18 +43,22 @@ class _Live(ipywidgets.VBox):
 
 def live_picture(draw: Callable[..., Picture], **controls: Any) -> ipywidgets.VBox:
     """The controls above the picture that `draw` makes of their values, redrawn when one changes."""
-    image = ipywidgets.HTML()
+    # In a narrow window the picture scrolls, since its labels could not be read at a smaller size.
+    image = ipywidgets.HTML(layout={"overflow": "auto", "max_width": "98%"})
 
     def redraw(_: object = None) -> None:
         drawn = draw(**{name: control.value for name, control in controls.items()})
         source = "data:image/png;base64," + base64.b64encode(drawn.png).decode()
-        image.value = f'<img src="{source}" alt="{html.escape(drawn.alt)}" style="max-width: 100%">'
+        image.value = (
+            f'<img src="{source}" alt="{html.escape(drawn.alt)}" style="max-width:max(100%, 700px)">'
+        )
 
     for control in controls.values():
+        control.layout.flex, control.style.description_width = "0 0 auto", "4em"
         control.observe(redraw, "value")
     redraw()
     panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-    return _Live([panel, image])
+    return _Live([panel, image, advice()])
 
 
 def slider(name: str, options: Sequence[Any], value: Any) -> ipywidgets.SelectionSlider:

@@ -8,10 +8,10 @@ from matplotlib.patches import Rectangle
 from torch import Tensor
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import Row, chips_html, drawable, tint, write
+from course_utils.figures.chips import Row, chips_html, tint, write
 from course_utils.figures.matrices import draw_matrix, draw_sign
 from course_utils.figures.panel import Panel
-from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, VERMILION, Picture, canvas, drawable, picture
 from course_utils.pieces import Piece, piece, pieces
 
 SURPRISE_LIMIT = 2_000  # characters

@@ -8,8 +8,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from torch import Tensor
 
-from course_utils.figures.chips import drawable, tint
-from course_utils.figures.style import BLUE, ORANGE
+from course_utils.figures.chips import tint
+from course_utils.figures.style import BLUE, ORANGE, drawable
 
 _SHADES = LinearSegmentedColormap.from_list("signed", [tint(ORANGE, 0.8), "white", tint(BLUE, 0.55)])
 

@@ -11,9 +11,9 @@ from sklearn.manifold import TSNE
 from torch import Tensor
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import Row, chips_html, chips_picture, drawable, tint
+from course_utils.figures.chips import Row, chips_html, chips_picture, tint
 from course_utils.figures.panel import Panel
-from course_utils.figures.style import GREY, ORANGE, SERIES, SKY, Picture, canvas, picture
+from course_utils.figures.style import GREY, ORANGE, SERIES, SKY, Picture, canvas, drawable, picture
 from course_utils.pieces import Piece, piece, pieces, spell
 
 EXPLORER_LIMIT = 200  # characters

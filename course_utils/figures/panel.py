@@ -8,6 +8,13 @@ import ipywidgets as widgets
 
 from course_utils.errors import CourseError
 
+# A widget stays on the page when its kernel is gone, and can't tell. So this is always there.
+ADVICE = "Not responding? After a restart, run the notebook again from the top down to this cell."
+
+
+def advice() -> widgets.HTML:
+    return widgets.HTML(f'<p style="font-size:smaller;line-height:1.4;margin:4px 0">{ADVICE}</p>')
+
 
 class Panel(widgets.VBox):
     """A text box and any other controls, above the HTML that `render(text, *their values)` returns."""
@@ -16,7 +23,7 @@ class Panel(widgets.VBox):
         self.box = widgets.Textarea(text, rows=2, placeholder="Type here", layout={"width": "98%"})
         self.view = widgets.HTML(layout={"width": "98%"})
         self._render, self._limit, self._controls = render, limit, controls
-        super().__init__([self.box, *controls, self.view])
+        super().__init__([self.box, *controls, self.view, advice()])
         for control in (self.box, *controls):
             control.observe(self._refresh, "value")
         self._refresh()

@@ -1,6 +1,8 @@
-"""Lessons 06 and 07: the experiments' results."""
+"""Lessons 06b and 07: the experiments' results."""
 
+import math
 from collections.abc import Mapping, Sequence
+from statistics import median
 
 import pandas as pd
 
@@ -30,12 +32,22 @@ def differences_picture(runs: pd.DataFrame, title: str, column: str = "score") -
         raise CourseError("These runs have no arm with an unadapted run to compare it with.")
     figure, axis = canvas(size=(8, 1.6 + 0.32 * len(arms)))
     axis.axvline(0, color="black", linewidth=0.8)
-    legend = {}
+    # One very wide interval must not squeeze the others. It is cut off, and its figures stand beside it.
+    extents = [max(map(abs, filter(math.isfinite, arm.difference))) for arm in arms]
+    reach, legend = 1.1 * min(max(extents), 3 * median(extents)) or 1, {}
     for place, arm in enumerate(arms):
         mean, low, high = arm.difference
         colour, marker = VERDICTS.get(arm.difference.verdict, (GREY, "s"))
         axis.hlines(place, low, high, color=colour, linewidth=2)
         [legend[arm.difference.verdict]] = axis.plot(mean, place, marker, color=colour, markersize=8)
+        for end, arrow in [(low, "<"), (high, ">")]:
+            if abs(end) > reach:
+                axis.plot(math.copysign(reach, end), place, arrow, color=colour, clip_on=False)
+    axis.set_xlim(-reach, reach)
+    side = axis.secondary_yaxis("right")
+    side.set_yticks(range(len(arms)), [str(arm.difference) for arm in arms])
+    side.tick_params(length=0, pad=8)
+    side.spines[:].set_visible(False)
     parts = [[*arm.study.split(", "), arm.method] for arm in arms]
     shared = set.intersection(*(set(own[:-1]) for own in parts))
     labels = [", ".join(part for part in own if part not in shared) for own in parts]

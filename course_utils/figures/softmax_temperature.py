@@ -9,7 +9,17 @@ import torch
 from torch import Tensor
 
 from course_utils.figures.distributions import Decode, live_picture, percent, slider, token_bars
-from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, Picture, canvas, picture, token_label
+from course_utils.figures.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SERIES,
+    Picture,
+    canvas,
+    picture,
+    text_label,
+    token_label,
+)
 
 TEMPERATURES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0, 5.0, 10.0, 100.0)
 
@@ -86,7 +96,7 @@ def entropy_curves(prompts: Mapping[str, Tensor]) -> Picture:
     sweep, said = _entropy_axes(axis, vocabulary), []
     for n, (prompt, logits) in enumerate(prompts.items()):
         curve, at_one = [_nats(logits, t) for t in sweep], _nats(logits, 1)
-        (line,) = axis.plot(sweep, curve, ("-", "--", "-.")[n % 3], label=prompt.replace("$", r"\$"))
+        (line,) = axis.plot(sweep, curve, ("-", "--", "-.")[n % 3], label=f"“{text_label(prompt)}”")
         axis.plot(1, at_one, "o", color=line.get_color())
         said.append(f"{at_one:.2f} after {prompt!r}")
     choices = [10**power for power in range(len(str(vocabulary)))]
@@ -97,7 +107,7 @@ def entropy_curves(prompts: Mapping[str, Tensor]) -> Picture:
     axis.set_title("Entropy rises with temperature, up to ln V")
     return picture(
         figure,
-        f"Entropy against temperature, one rising curve a prompt, under a ceiling of "
+        f"Entropy against temperature, one rising curve for each prompt, under a ceiling of "
         f"{math.log(vocabulary):.2f} nats. At T = 1 it is {', '.join(said)}.",
     )
 

@@ -75,7 +75,8 @@ def cost_picture(tokenizers: Tokenizers, texts: Mapping[str, str]) -> Picture:
     axis.set(title=title, xlabel="version of the text", ylabel="tokens")
     axis.set_ylim(0, 1.2 * max(total.max() for total in counts.values()))
     unknown = Patch(facecolor="white", edgecolor="black", hatch="////", label="unknown: the text is lost")
-    axis.legend(handles=[*axis.get_legend_handles_labels()[0], unknown], frameon=False, loc="upper left")
+    handles = [*axis.get_legend_handles_labels()[0], *([unknown] if "UNK" in "".join(told) else [])]
+    axis.legend(handles=handles, frameon=False, loc="upper left")
     return picture(figure, f"Bar chart. {title}. {'; '.join(told)}.")
 
 

@@ -26,7 +26,7 @@ def curves_picture(curves: Mapping[str, Curve], baselines: Mapping[str, float]) 
     title = (
         f"One kind of head learns on every body: final losses from {finals[0][0]:.2f} to {finals[-1][0]:.2f}"
     )
-    axis.set(title=title, xlabel="training step", ylabel="loss on held-out text (nats a token)")
+    axis.set(title=title, xlabel="training step", ylabel="loss on held-out text (nats per token)")
     figure.legend(frameon=False, loc="outside lower center", ncols=len(curves))
     told = [f"{name} {loss:.2f}" for loss, name in finals] + [f"{n} {v:.2f}" for n, v in baselines.items()]
     return picture(figure, f"Loss curves. {title}. {', '.join(told)}.")

@@ -7,43 +7,65 @@ import torch
 from matplotlib.patches import Rectangle
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import drawable, tint, write
-from course_utils.figures.style import GREY, ORANGE, SERIES, SKY, Picture, canvas, picture
-from course_utils.pieces import piece, pieces
+from course_utils.figures.chips import tint, write
+from course_utils.figures.style import (
+    GREY,
+    ORANGE,
+    SERIES,
+    SKY,
+    Picture,
+    canvas,
+    drawable,
+    picture,
+    text_label,
+)
+from course_utils.pieces import piece, pieces, visible
 
-MAX_TOKENS = 6  # as many as fit across the figure
+MAX_TOKENS, MAX_CHARACTERS = 6, 70  # as many as fit across the figure
 
 
 @torch.no_grad()
 def _stages(model: Any, tokenizer: Any, prompt: str) -> list[tuple[str, str, list[str]]]:
     """Each stage's name, the step that leads to it, and its values."""
     parts = pieces(tokenizer, prompt)
-    if not 1 <= len(parts) <= MAX_TOKENS:
-        raise CourseError(
-            f"The figure has room for 1 to {MAX_TOKENS} tokens, and the prompt has {len(parts)}."
-        )
+    if not 1 <= len(parts) <= (most := model.config.max_position_embeddings):
+        raise CourseError(f"The model reads 1 to {most:,} tokens, and the prompt has {len(parts):,}.")
     ids = torch.tensor([part.id for part in parts])
     output = model(ids[None], output_hidden_states=True)
     logits = output.logits[0, -1]
     best = logits.topk(3).indices.tolist()
 
+    def last(cells: list[str]) -> list[str]:
+        return (
+            cells
+            if len(cells) <= MAX_TOKENS
+            else [f"{len(cells) - MAX_TOKENS + 1} more", *cells[1 - MAX_TOKENS :]]
+        )
+
+    def ending(text: str) -> list[str]:
+        shown = drawable(visible(text).replace("␣", " "))
+        return [shown if len(shown) <= MAX_CHARACTERS else f"…{shown[-MAX_CHARACTERS:]}"]
+
     def vectors(rows: torch.Tensor) -> list[str]:
-        return [f"{row[0]:z.2f} {row[1]:z.2f} …" for row in rows]
+        return last([f"{row[0]:z.2f} {row[1]:z.2f} …" for row in rows])
 
     def leaders(values: torch.Tensor, style: str) -> list[str]:
-        return [
-            *(f"{piece(tokenizer, i).text} {values[i]:{style}}" for i in best),
-            f"{len(values) - 3:,} more",
-        ]
+        """In one cell, so that they don't seem to belong to the tokens above them."""
+        shown = (f"{piece(tokenizer, i).text} {values[i]:{style}}" for i in best)
+        return [f"{',  '.join(shown)},  and {len(values) - 3:,} more"]
 
     return [
-        ("text", "", [prompt]),
-        ("tokens", "tokenizer: lesson 01", [f"{part.text} {part.id}" for part in parts]),
+        ("text", "", ending(prompt)),
+        ("tokens", "tokenizer: lesson 01", last([f"{part.text} {part.id}" for part in parts])),
         ("vectors", "embedding: lesson 02", vectors(model.get_input_embeddings()(ids))),
-        ("hidden states", "the model's body: mixes in the context", vectors(output.hidden_states[-1][0])),
-        ("scores", "head, on the last state: lesson 03", leaders(logits, ".1f")),
+        (
+            "hidden states",
+            "body, which mixes in the context: lesson 08",
+            vectors(output.hidden_states[-1][0]),
+        ),
+        ("scores for the\nnext token", "head, on the last state alone: lesson 03", leaders(logits, ".1f")),
         ("probabilities", "softmax: lesson 04", leaders(logits.softmax(-1), ".1%")),
-        ("text", "decoding: lesson 05", [prompt + tokenizer.decode(best[:1])]),
+        ("text", "decoding: lesson 05", ending(prompt + tokenizer.decode(best[:1]))),
     ]
 
 
@@ -60,8 +82,16 @@ def pipeline_picture(model: Any, tokenizer: Any, prompt: str) -> Picture:
             )
             write(axis, (place + 0.5) * width, level, cell, size=11 if len(cells) < 5 else 9)
         if step:
-            axis.annotate("", (0.5, level - 0.25), (0.5, level - 0.75), arrowprops={"arrowstyle": "-|>"})
-            axis.text(0.52, level - 0.5, step, va="center")
+            is_head = level == 4
+            x = 1 - 0.5 / len(stages[3][2]) if is_head else 0.5
+            axis.annotate("", (x, level - 0.25), (x, level - 0.75), arrowprops={"arrowstyle": "-|>"})
+            axis.text(
+                x + (-0.02 if is_head else 0.02),
+                level - 0.5,
+                step,
+                va="center",
+                ha="right" if is_head else "left",
+            )
     axis.annotate(
         "", (1, 0), (1, 6), arrowprops={"arrowstyle": "-|>", "connectionstyle": "bar,fraction=0.05"}
     )
@@ -85,11 +115,13 @@ def eras_picture(guesses: Mapping[str, Mapping[str, float]], title: str) -> Pict
             range(len(best)), [chances[word] for word in best], color=SERIES[place % len(SERIES)]
         )
         axis.bar_label(bars, fmt="{:.0%}", padding=2)
-        axis.set_yticks(range(len(best)), [drawable(word) for word in best], parse_math=False)
+        axis.set_yticks(range(len(best)), [text_label(word) for word in best])
         axis.set(xlabel="probability", ylim=(4.6, -0.6))
+        if not best:
+            axis.text(0.5, 0.5, "no answer", ha="center", transform=axis.transAxes)
         axis.set_title(name, size=11)
         axis.margins(x=0.35)
         told.append(f"{name}: " + ", ".join(f"{word} {chances[word]:.0%}" for word in best))
     axes[0, 0].set_ylabel("next word")
-    figure.suptitle(title)
+    figure.suptitle(title, parse_math=False)
     return picture(figure, f"Bar charts. {title}. {'; '.join(told)}.")

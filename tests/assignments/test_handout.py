@@ -1,5 +1,6 @@
 """The kit, the wheel and the set-up cell, each tried in an environment that does not have the course."""
 
+import ast
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from autograder.authoring.opening import Address, read_address
 from autograder.cells import grade_id, is_answer
 from course_utils import colab
 from course_utils.errors import CourseError
+from tests.released.contract import notebook_code
 
 ROOT = Path(__file__).parents[2]
 posix = pytest.mark.skipif(os.name != "posix", reason="the test environments are made of symbolic links")
@@ -62,7 +64,7 @@ def test_the_kit_replaces_no_other_file(course):
 
 
 @posix
-def test_an_assignment_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
+def test_notebooks_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
     course.run("kit", "--out", "kit.zip")
     host, empty = tmp_path_factory.mktemp("host"), tmp_path_factory.mktemp("empty")
     programs = environment(host, without=("nbgrader", "jupyterlab-", "pooch"))
@@ -91,6 +93,20 @@ def test_an_assignment_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
     added = {path.name for path in packages.glob("*.dist-info")} ^ before
     assert {name.split("-")[0] for name in added} == {"tokens_to_text", "pooch"}
     assert "3 of 3 exercises pass" in run(programs / "course", "check", course.master, cwd=empty)
+
+    # tests/test_lessons.py runs the lessons. Here, all that any notebook imports must come with the kit.
+    notebooks = [
+        *ROOT.glob("notebooks/*.ipynb"),
+        *ROOT.glob("release/*/*.ipynb"),
+        *ROOT.glob("project/*.ipynb"),
+    ]
+    trees = [ast.parse("".join(cell["source"])) for path in notebooks for cell in notebook_code(path)]
+    imports = {
+        ast.unparse(node) for t in trees for node in t.body if isinstance(node, ast.Import | ast.ImportFrom)
+    }
+    assert "from course_utils.figures.attention import block_picture" in imports
+    stored = "tables.languages_table(), tables.predictions(tables.load_results().runs.iloc[-1])"
+    run(programs / "python", "-c", "\n".join([*imports, stored]), cwd=empty)
 
 
 def test_an_old_library_is_upgraded_and_an_old_torch_is_not(monkeypatch):

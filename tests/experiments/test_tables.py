@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from course_utils.experiments import OURS
+from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, Settings
 from course_utils.experiments.statistics import paired, readings
 from course_utils.experiments.store import unfinished
@@ -16,8 +17,10 @@ from course_utils.experiments.tables import (
     accuracy_table,
     best_recipe,
     load_results,
+    predictions,
     quoted_table,
     share_table,
+    true_labels,
 )
 from course_utils.figures.results import differences_picture
 from course_utils.models import DISTILROBERTA
@@ -100,6 +103,16 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
 @pytest.mark.parametrize("preset", ["quick", "cpu", "questions"])
 def test_our_results_hold_the_whole_preset(preset):
     assert not unfinished(PRESETS[preset], OURS)
+
+
+def test_the_stored_predictions_give_the_stored_scores():
+    runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
+    truth = [[label] for label in true_labels("hpo-long")]
+    assert len(runs) == 6
+    for _, run in runs.iterrows():
+        assert score(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
+            run.score, abs=1e-3
+        )
 
 
 def test_our_runs_are_planned_ones_and_their_baselines_beat_the_majority_class():

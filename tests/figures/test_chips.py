@@ -3,7 +3,8 @@ import io
 import matplotlib.image
 import pytest
 
-from course_utils.figures.chips import Row, chips_html, chips_picture, drawable
+from course_utils.figures.chips import Row, chips_html, chips_picture
+from course_utils.figures.style import drawable
 from course_utils.pieces import Piece
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

@@ -44,7 +44,7 @@ def test_filters_are_chained_in_the_order_that_the_lesson_states(temperature, k,
 
 
 def test_the_sliders_redraw():
-    panel, image = filter_sliders({"x": LOGITS}, decode).children
+    panel, image, _ = filter_sliders({"x": LOGITS}, decode).children
     _, _, k, p, _ = panel.children
     assert "keeps 4 tokens" in image.value
     k.value = 2

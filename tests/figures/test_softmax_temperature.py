@@ -30,7 +30,9 @@ def test_entropy_is_in_nats_and_a_masked_token_adds_none():
 
 
 def test_the_slider_redraws_at_both_ends_and_for_another_prompt():
-    panel, image = temperature_slider({"one": LOGITS, "two": torch.tensor([0.0, 0.0, -9.0])}, decode).children
+    panel, image, _ = temperature_slider(
+        {"one": LOGITS, "two": torch.tensor([0.0, 0.0, -9.0])}, decode
+    ).children
     prompt, temperature = panel.children
     assert "entropy is 1.04" in image.value
     temperature.value = max(TEMPERATURES)

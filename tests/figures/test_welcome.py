@@ -16,10 +16,15 @@ def test_the_pipeline_holds_the_models_own_values():
     assert alt.endswith("text: The orchestra began to play.")
 
 
-@pytest.mark.parametrize("prompt", ["", " a" * 7])
+@pytest.mark.parametrize("prompt", ["", " a" * 1025], ids=["empty", "too long"])
 def test_a_prompt_that_does_not_fit_is_refused(prompt):
-    with pytest.raises(CourseError, match="1 to 6 tokens"):
+    with pytest.raises(CourseError, match="1 to 1,024 tokens"):
         pipeline_picture(load_language_model(), load_tokenizer(), prompt)
+
+
+def test_a_long_prompt_shows_its_end():
+    alt = pipeline_picture(load_language_model(), load_tokenizer(), "One two three four five six seven").alt
+    assert "tokens: 2 more, ␣three" in alt
 
 
 def test_an_era_shows_its_five_likeliest_words():

@@ -43,7 +43,11 @@ def public_names(root):
         if "\n__all__ = " in path.read_text("utf-8"):
             module = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
             names |= {f"{module}.{name}" for name in importlib.import_module(module).__all__}
-    for path in [*root.glob("notebooks/*.ipynb"), *root.glob("source/*/*.ipynb")]:
+    for path in [
+        *root.glob("notebooks/*.ipynb"),
+        *root.glob("project/*.ipynb"),
+        *root.glob("source/*/*.ipynb"),
+    ]:
         names |= imported_names("\n".join("".join(cell["source"]) for cell in notebook_code(path)))
     for path in root.glob("docs/*.md"):
         lines = re.findall(r"^from (?:course_utils|autograder)\S* import .*", path.read_text("utf-8"), re.M)

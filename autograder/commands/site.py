@@ -1,0 +1,19 @@
+"""`course site`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils import console
+from course_utils.console import plain_errors
+
+
+@plain_errors
+def site(out: Annotated[Path, typer.Option(metavar="DIR", help="Such as site.")]) -> None:
+    """Write the course as a static book, with slides and downloads, and with no solution."""
+    from autograder.site.build import write_site
+
+    for warning in write_site(Path.cwd(), out):
+        console.err.print(console.printable(warning))
+    console.out.print(f"Wrote {out}. Open {out / 'index.html'}; the slides are in {out / 'slides'}.")

@@ -1,0 +1,1 @@
+"""The course as a static book with slides, made from the notebooks."""

@@ -1,0 +1,118 @@
+"""Stage the pages, have Sphinx make the book of them, and add the slides and the downloads."""
+
+import io
+import shutil
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import nbformat
+
+from autograder.authoring.build import built_files
+from autograder.authoring.kit import STUDENT_DOCS, write_kit
+from autograder.authoring.new_course import read_files, template
+from autograder.authoring.opening import read_address
+from autograder.site import pages, slides
+from course_utils.errors import CourseError
+from course_utils.writing import write_whole, writing
+
+HERE = Path(__file__).parent
+DOCS = (*STUDENT_DOCS, "teaching.md")
+MARK = ".tokens-to-text-site"  # Only a folder that has this file is ever replaced.
+TOOLS = ("sphinx", "myst_nb", "sphinx_book_theme", "sphinx_revealjs")
+REVEAL = ("LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js")
+SETTINGS = {
+    "project": pages.TITLE,
+    "html_title": pages.TITLE,
+    "extensions": ["myst_nb", "autograder.site.maths"],
+    "nb_execution_mode": "off",
+    "nb_merge_streams": True,
+    "myst_enable_extensions": ["dollarmath"],
+    "myst_heading_anchors": 3,
+    "suppress_warnings": ["myst.header"],
+    "html_math_renderer": "mathml",
+    "html_theme": "sphinx_book_theme",
+    "html_theme_options": {"use_download_button": False, "footer_content_items": []},
+    "html_static_path": [str(HERE / "static")],
+    "html_css_files": ["book.css"],
+    "html_copy_source": False,
+}
+
+
+def write_site(root: Path, out: Path) -> list[str]:
+    """The site takes the place of `out` only once it is whole. Returns Sphinx's warnings."""
+    if not all(map(find_spec, TOOLS)):
+        raise CourseError(
+            "the site's tools are not installed. In the clone, run `make site` or `pip install '.[site]'`."
+        )
+    out = out.resolve()
+    if root.resolve().is_relative_to(out) or (out.exists() and not _is_ours(out)):
+        raise CourseError(f"{out} exists and is not a site that this command wrote. Name a new folder.")
+    files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with writing(out), tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as name:
+        source, site = Path(name, "source"), Path(name, "site")
+        _stage(root, files, source, site)
+        warnings = _sphinx(source, site)
+        for path, data in files.items():
+            write_whole(site / pages.DOWNLOADS / path, data)
+        write_kit(root, site / pages.DOWNLOADS / "kit.zip")
+        for empty in (MARK, ".nojekyll"):  # Without the second, GitHub Pages drops Sphinx's `_static`.
+            (site / empty).touch()
+        _put_in_place(site, out)
+    return warnings
+
+
+def _is_ours(out: Path) -> bool:
+    return out.is_dir() and ((out / MARK).exists() or all(path.name == ".git" for path in out.iterdir()))
+
+
+def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> None:
+    notebooks = {
+        path: nbformat.reads(data.decode(), 4) for path, data in files.items() if path.endswith(".ipynb")
+    }
+    docs = {}
+    for name in DOCS:
+        docs |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
+    known, colab = {*notebooks, *docs}, read_address(root).colab
+    decks = {path: deck for path, nb in notebooks.items() if (deck := slides.deck(nb))}
+    for path, deck in decks.items():
+        write_whole(site / slides.address(path), deck)
+    for name in REVEAL:
+        assets = Path(find_spec("sphinx_revealjs").origin).with_name("_static")  # type: ignore[union-attr, arg-type]
+        write_whole(
+            site / slides.FOLDER / "reveal" / Path(name).name, (assets / "revealjs" / name).read_bytes()
+        )
+    for path, notebook in notebooks.items():
+        page = pages.notebook_page(path, notebook, known, colab, has_slides=path in decks)
+        write_whole(source / path, nbformat.writes(page))
+    for path, data in docs.items():
+        write_whole(source / path, pages.with_known_links(data.decode("utf-8-sig"), path, known))
+    write_whole(source / "glossary.md", pages.glossary(notebooks))
+    write_whole(
+        source / slides.FOLDER / "index.md", pages.slides_index({path: notebooks[path] for path in decks})
+    )
+    write_whole(source / "index.md", pages.front_page(notebooks, list(docs)))
+
+
+def _sphinx(source: Path, site: Path) -> list[str]:
+    from sphinx.application import Sphinx
+    from sphinx.util.console import nocolor
+    from sphinx.util.docutils import docutils_namespace
+
+    nocolor()
+    said = io.StringIO()
+    with docutils_namespace():
+        Sphinx(source, None, site, source.with_name("trees"), "html", dict(SETTINGS), None, said).build()
+    return said.getvalue().replace(f"{source}/", "").splitlines()
+
+
+def _put_in_place(site: Path, out: Path) -> None:
+    """What publishing keeps in the folder stays: git's own files, and the name of a custom domain."""
+    out.mkdir(exist_ok=True)
+    (out / MARK).touch()
+    for old in out.iterdir():
+        if old.name not in (".git", "CNAME", MARK):
+            shutil.move(old, site.with_name(f"old-{old.name}"))
+    for new in site.iterdir():
+        new.replace(out / new.name)

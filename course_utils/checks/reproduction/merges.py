@@ -1,0 +1,56 @@
+"""`add_merges`."""
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+
+VOCAB = {"a": 0, "b": 1, "c": 2}
+
+
+@checks("add_merges")
+def two_pieces(probe: Probe) -> None:
+    probe(VOCAB, [], [("a", "b")]).gives((VOCAB | {"ab": 3}, [("a", "b")]))
+
+
+@checks("add_merges")
+def steps(probe: Probe) -> None:
+    probe(VOCAB, [], [("a", "b", "c")]).gives((VOCAB | {"ab": 3, "abc": 4}, [("a", "b"), ("ab", "c")]))
+
+
+@checks("add_merges")
+def after_the_old(probe: Probe) -> None:
+    old = VOCAB | {"cc": 3}
+    expected = old | {"ba": 4, "ab": 5}, [("c", "c"), ("b", "a"), ("a", "b")]
+    probe(old, [("c", "c")], [("b", "a"), ("a", "b")]).gives(expected)
+
+
+@checks("add_merges")
+def shared_steps(probe: Probe) -> None:
+    expected = VOCAB | {"ab": 3, "abc": 4, "aba": 5}, [("a", "b"), ("ab", "c"), ("ab", "a")]
+    probe(VOCAB, [], [("a", "b", "c"), ("a", "b", "a")]).gives(expected)
+
+
+@checks("add_merges")
+def an_old_token_by_a_new_way(probe: Probe) -> None:
+    old, merges = VOCAB | {"ab": 3, "bc": 4, "abc": 5}, [("a", "b"), ("b", "c"), ("ab", "c")]
+    probe(old, merges, [("a", "bc")]).gives((old, [*merges, ("a", "bc")]))
+
+
+@checks("add_merges")
+def nothing_to_join(probe: Probe) -> None:
+    probe(VOCAB, [], [("a",)]).gives((VOCAB, []))
+
+
+@cases("add_merges", 50)
+def from_a_finished_table(draw: Draw) -> Case:
+    """A table is grown merge by merge. Its first part is the old one, and its tokens are the sequences."""
+    tokens, merges, sequences = list("abc"), list[tuple[str, str]](), []
+    for letter in draw.shuffled("abc")[: draw.integer(1, 3)]:
+        word = letter + "".join(draw.several(lambda: draw.one_of("abc"), 1, 3 if draw.maybe("steps") else 1))
+        merges += [(word[:end], word[end]) for end in range(1, len(word))]
+        tokens += [word[:end] for end in range(2, len(word) + 1)]
+        sequences += [tuple(word)] + [tuple(word[: draw.integer(1, len(word))])] * draw.maybe("again")
+    old = draw.integer(0, len(merges)) if draw.maybe("again") else 0
+    whole = {token: i for i, token in enumerate(tokens)}
+    given = dict(list(whole.items())[: 3 + old]), merges[:old], sequences
+    return lambda probe, hint: probe(*given).gives((whole, merges), hint)

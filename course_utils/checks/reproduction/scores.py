@@ -1,0 +1,122 @@
+"""`micro_f1`, `macro_f1` and `paired_interval`."""
+
+from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.probe import Probe
+from course_utils.checks.register import checks
+
+# By their number: differences with mean 0, whose standard deviation over the root of that number is 1.
+UNIT_ERROR = {2: [-1.0, 1.0], 3: [-1.0, -1.0, 2.0], 4: [-1.0, -1.0, -1.0, 3.0]}
+
+
+@checks("micro_f1")
+def pooled(probe: Probe) -> None:
+    probe(list("aaab"), list("aabb")).gives(0.75)
+
+
+@checks("micro_f1")
+def an_ignored_class(probe: Probe) -> None:
+    probe(list("aab--"), list("a----"), ignore="-").gives(0.5)
+
+
+@checks("micro_f1")
+def false_alarms(probe: Probe) -> None:
+    probe(list("a---"), list("aab-"), ignore="-").gives(0.5)
+
+
+@checks("micro_f1")
+def one_class_for_another(probe: Probe) -> None:
+    probe(list("aab-"), list("abb-"), ignore="-").gives(2 / 3)
+
+
+@checks("micro_f1")
+def nothing_found(probe: Probe) -> None:
+    for truth, guesses in ["ab", "a-", "-a", "--"]:
+        probe([truth], [guesses], ignore="-").gives(0.0)
+
+
+@cases("micro_f1", 50)
+def from_outcomes(draw: Draw) -> Case | None:
+    """So many hits, swaps, misses, false alarms and rightly ignored examples are shuffled together."""
+    is_ignoring = draw.maybe("ignore")
+    hits, swaps = draw.integer(1, 4), draw.integer(0, 3)
+    misses, alarms, quiet = (draw.integer(0, 3) * is_ignoring for _ in range(3))
+    pairs = [draw.one_of(["aa", "bb", "cc"]) for _ in range(hits)]
+    pairs += [draw.one_of(["ab", "ba", "ad"]) for _ in range(swaps)]
+    truth, guesses = map(
+        list, zip(*draw.shuffled(pairs + ["b-"] * misses + ["-c"] * alarms + ["--"] * quiet), strict=True)
+    )
+    options, expected = {"ignore": "-"} if is_ignoring else {}, hits / (hits + swaps + (misses + alarms) / 2)
+    return lambda probe, hint: probe(truth, guesses, **options).gives(expected, hint)
+
+
+@checks("macro_f1")
+def each_class_alike(probe: Probe) -> None:
+    probe(list("aaaab"), list("aabbb")).gives(7 / 12)
+
+
+@checks("macro_f1")
+def a_class_never_guessed(probe: Probe) -> None:
+    probe(list("aaab"), list("aaaa")).gives(3 / 7)
+
+
+@checks("macro_f1")
+def a_class_never_true(probe: Probe) -> None:
+    probe(list("aaaa"), list("aaab")).gives(3 / 7)
+
+
+@checks("macro_f1")
+def all_wrong_or_all_right(probe: Probe) -> None:
+    probe(list("ab"), list("ba")).gives(0.0)
+    probe(["cat"], ["cat"]).gives(1.0)
+
+
+@cases("macro_f1", 50)
+def from_couples(draw: Draw) -> Case:
+    """Classes come in couples that are confused only with each other, so a couple's errors are shared."""
+    pairs, scores, least = [], [], 0 if draw.maybe("rare") else 1
+    for first, second in ["ab", "cd"][: draw.integer(1, 2)]:
+        hits, errors = [draw.integer(least, 4), draw.integer(least, 2)], draw.integer(1, 3)
+        pairs += [first * 2] * hits[0] + [second * 2] * hits[1]
+        pairs += [draw.one_of([first + second, second + first]) for _ in range(errors)]
+        scores += [n / (n + errors / 2) for n in hits]
+    truth, guesses = map(list, zip(*draw.shuffled(pairs), strict=True))
+    return lambda probe, hint: probe(truth, guesses).gives(sum(scores) / len(scores), hint)
+
+
+@checks("paired_interval")
+def around_the_mean(probe: Probe) -> None:
+    probe({0: 71.0, 1: 71.0, 2: 74.0}, {0: 70.0, 1: 70.0, 2: 70.0}, 4.0).gives((-2.0, 6.0))
+
+
+@checks("paired_interval")
+def pairs(probe: Probe) -> None:
+    probe({0: 59.0, 1: 79.0}, {0: 60.0, 1: 80.0}, 10.0).gives((-1.0, -1.0))
+
+
+@checks("paired_interval")
+def by_seed(probe: Probe) -> None:
+    probe({7: 61.0, 3: 83.0}, {3: 80.0, 7: 60.0}, 3.0).gives((-1.0, 5.0))
+
+
+@checks("paired_interval")
+def seeds_of_one_arm(probe: Probe) -> None:
+    probe({0: 61.0, 1: 83.0, 2: 10.0}, {0: 60.0, 1: 80.0, 5: 99.0}, 3.0).gives((-1.0, 5.0))
+
+
+@checks("paired_interval")
+def too_few(probe: Probe) -> None:
+    probe({0: 1.0}, {0: 2.0}, 3.0).raises(ValueError)
+    probe({0: 1.0, 1: 2.0}, {1: 2.0, 2: 3.0}, 3.0).raises(ValueError)
+
+
+@cases("paired_interval", 50)
+def from_an_interval(draw: Draw) -> Case:
+    centre, error, t = draw.integer(0, 8) - 3.0, draw.one_of([1.0, 0.5, 3.0]), draw.one_of([2.0, 4.5, 12.5])
+    gaps = [centre + error * unit for unit in draw.shuffled(UNIT_ERROR[draw.integer(2, 4)])]
+    baseline = {seed: float(draw.integer(60, 80)) for seed in range(len(gaps))}
+    arm = {seed: baseline[seed] + gap for seed, gap in enumerate(gaps)}
+    if draw.maybe("seeds"):
+        arm = dict(draw.shuffled([*arm.items(), *[(8, 50.0)] * draw.maybe()]))
+        baseline |= {9: 90.0} if draw.maybe() else {}
+    expected = centre - t * error, centre + t * error
+    return lambda probe, hint: probe(arm, baseline, t).gives(expected, hint, atol=1e-4)

@@ -1,0 +1,168 @@
+"""`course site`: what it holds, and how it reads in a browser that has no network."""
+
+import re
+import shutil
+import textwrap
+import zipfile
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+
+from autograder.cells import exercises, masters
+from autograder.cli import app
+from autograder.site import build
+from tests.grading.making import ROOT, run
+
+LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
+PHONE = {"width": 390, "height": 800}
+
+
+@pytest.fixture(scope="module")
+def site(course):
+    """Over an earlier site, and from a release/ in which someone has worked."""
+    shutil.copytree(ROOT / "project", course / "project")
+    worked = course / "release/04_softmax/04_softmax.ipynb"
+    worked.write_text(worked.read_text("utf-8").replace("raise NotImplementedError()", "TRIED_OUT"), "utf-8")
+    (out := course / "my site").mkdir()
+    for name in (build.MARK, "CNAME", "stale.html"):
+        (out / name).touch()
+    assert "WARNING" not in run(course, "course", "site", "--out", out)
+    return out
+
+
+@pytest.fixture
+def page(browser):
+    problems = []
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        page = context.new_page()
+        page.on("request", lambda sent: sent.url.startswith("http") and problems.append(sent.url))
+        page.on("pageerror", lambda error: problems.append(error.message))
+        yield page
+    assert problems == []
+
+
+def test_an_earlier_site_is_replaced_but_for_what_publishes_it(site):
+    assert (site / "CNAME").exists() and not (site / "stale.html").exists()
+
+
+@pytest.mark.parametrize("name", ["notes", "notes/mine.txt", ".", ".."])
+def test_no_other_folder_is_replaced(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/mine.txt").write_text("mine")
+    result = CliRunner().invoke(app, ["site", "--out", name])
+    assert result.exit_code == 2 and "Name a new folder" in result.output
+    assert (tmp_path / "notes/mine.txt").read_text() == "mine"
+
+
+def test_missing_tools_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "find_spec", lambda name: None)
+    result = CliRunner().invoke(app, ["site", "--out", str(tmp_path / "site")])
+    assert result.exit_code == 2 and "pip install '.[site]'" in result.output
+
+
+def test_no_link_is_broken_and_every_figure_is_described(site):
+    soups = {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in site.rglob("*.html")}
+    soups = {path: soup for path, soup in soups.items() if "_static" not in path.parts}
+    ids = {path: {tag["id"] for tag in soup.select("[id]")} | {""} for path, soup in soups.items()}
+    broken = []
+    for path, soup in soups.items():
+        for tag in soup.select("[href], [src]"):
+            link = urlsplit(tag.get("href") or tag.get("src") or "")
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            if not link.scheme and not (target.is_file() and unquote(link.fragment) in ids.get(target, {""})):
+                broken.append((path.name, link.geturl()))
+        assert all(len(image.get("alt", "")) > 30 and "_images" not in image["alt"] for image in soup("img"))
+    assert len(soups) > 40 and broken == []
+
+
+def test_it_holds_no_solution_and_no_hidden_test(site):
+    texts = [
+        BeautifulSoup(path.read_bytes(), "html.parser").get_text() for path in site.glob("[nrsp]*/**/*.html")
+    ]
+    for path in site.glob("files/**/*.ipynb"):
+        texts += [cell.source for cell in nbformat.read(path, 4).cells]
+    with zipfile.ZipFile(site / "files/kit.zip") as kit:
+        assert not [name for name in kit.namelist() if re.search("/(source|autograder)/", name)]
+        assert "tokens-to-text/project/project.ipynb" in kit.namelist()
+    whole = "\n".join([*texts, (site / "searchindex.js").read_text("utf-8")])
+    assert "def causal_attention(" in whole
+    assert not re.search("BEGIN SOLUTION|HIDDEN TESTS|Model answer|TRIED_OUT|Probe\\(", whole)
+    for exercise in (one for master in masters(ROOT) for one in exercises(nbformat.read(master, 4))):
+        for body in re.findall(r"BEGIN SOLUTION\n(.*?)\n *### END", exercise.answer.source, re.DOTALL):
+            assert body not in whole and textwrap.dedent(body) not in whole
+
+
+def test_the_glossary_defines_each_term(site):
+    entries = BeautifulSoup((site / "glossary.html").read_bytes(), "html.parser").select(
+        "article section section"
+    )
+    assert len(entries) > 80
+    for entry in entries:
+        assert entry.h2.find(string=True).casefold() in [
+            bold.get_text().casefold() for bold in entry("strong")
+        ]
+
+
+def test_search_finds_a_lesson(site, page):
+    page.goto((site / "search.html").as_uri() + "?q=speculative")
+    expect(page.locator("#search-results a", has_text="09 · Today").first).to_be_visible()
+
+
+def test_a_quiz_explains_the_option_that_is_clicked(site, page):
+    page.goto((site / "notebooks/04_softmax.html").as_uri())
+    why = page.get_by_text("That is in bits.")
+    expect(why).to_be_hidden()
+    page.locator("details", has=why).locator("summary").click()
+    expect(why).to_be_visible()
+    assert page.locator("math[display=block] mfrac").first.bounding_box()["height"] > 30
+
+
+def test_no_page_is_wider_than_a_phone(site, page):
+    page.set_viewport_size(PHONE)
+    widths = {}
+    for path in [site / "index.html", *site.glob("notebooks/*.html"), *site.glob("release/*/*.html")]:
+        page.goto(path.as_uri())
+        widths[path.name] = page.evaluate("document.documentElement.scrollWidth")
+        assert "$$" not in page.locator("article").inner_text()
+    assert {name for name, width in widths.items() if width > PHONE["width"]} == set()
+
+
+# Each slide is shown with each of its options open in turn.
+EVERY_SLIDE = """() => Reveal.getSlides().flatMap((slide, number) => {
+    Reveal.slide(number);
+    const box = slide.querySelector(".page");
+    return [null, ...box.querySelectorAll("details")].map(option => {
+        if (option) option.open = true;
+        fit();
+        const fits = box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth;
+        const figures = [...box.querySelectorAll("img")].every(image => image.clientHeight > 400);
+        const size = parseInt(box.style.fontSize);
+        return {number, size, fits: fits && figures, hasFigure: !!box.querySelector("img")};
+    });
+})"""
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_no_slide_overflows_or_is_too_small_to_read(site, page, lesson):
+    page.goto((site / f"slides/{lesson}.html").as_uri())
+    page.wait_for_function("Reveal.isReady()")
+    shown = page.evaluate(EVERY_SLIDE)
+    assert any(slide["hasFigure"] for slide in shown)
+    assert [slide for slide in shown if not slide["fits"] or slide["size"] < 22] == []
+
+
+def test_a_prediction_hides_its_answer_until_the_next_key(site, page):
+    page.goto((site / "slides/04_softmax.html").as_uri())
+    page.wait_for_function("Reveal.isReady()")
+    while not page.locator("section.present .answer").count():
+        page.keyboard.press("ArrowRight")
+    answer = page.locator("section.present .answer")
+    expect(answer).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    expect(answer).to_be_visible()
+    assert "Softmax does the first step" in page.evaluate("Reveal.getSlideNotes()")
