@@ -53,12 +53,12 @@ def write_site(root: Path, out: Path) -> list[str]:
     with writing(out), tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as name:
         source, site = Path(name, "source"), Path(name, "site")
         _stage(root, files, source, site)
-        warnings = _sphinx(source, site)
         for path, data in files.items():
             write_whole(site / pages.DOWNLOADS / path, data)
         write_kit(root, site / pages.DOWNLOADS / "kit.zip")
         for empty in (MARK, ".nojekyll"):  # Without the second, GitHub Pages drops Sphinx's `_static`.
             (site / empty).touch()
+        warnings = _sphinx(source, site)
         _put_in_place(site, out)
     return warnings
 

@@ -108,3 +108,8 @@ def in_place(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor
 @is_wrong("ruled-out")
 def built_in(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return torch.nn.functional.layer_norm(x, x.shape[-1:], gain, bias, eps)
+
+
+@is_wrong("two-roots", "wrong-function", "needless-call")
+def root_of_the_deviation(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
+    return centred(x) / (x.std(-1, correction=0, keepdim=True) + eps).sqrt() * gain + bias

@@ -107,3 +107,14 @@ def three_dimensions(queries: Tensor, keys: Tensor, values: Tensor, heads: int, 
 def no_batches(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     parts = (x.reshape(len(x), heads, -1).transpose(0, 1) for x in (queries, keys, values))
     return attend(*parts).transpose(0, 1).reshape(len(queries), -1)
+
+
+@is_wrong("one-text-only", "first-for-last", "wrong-axis")
+def from_the_front(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    parts = (x.unflatten(-1, (heads, -1)).transpose(0, 1) for x in (queries, keys, values))
+    return attend(*parts).transpose(0, 1).flatten(-2)
+
+
+@is_wrong("reshape-to-join")
+def flattens_to_join(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    return attend(*split(heads, queries, keys, values)).flatten(-2)

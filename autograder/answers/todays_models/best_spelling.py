@@ -96,3 +96,15 @@ def no_error(word: str, scores: dict[str, float]) -> list[str]:
 @is_wrong("no-error")
 def gives_the_word(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, sum) if spellings(word, scores) else [word]
+
+
+@is_wrong("last-token")
+def forgets_the_total(word: str, scores: dict[str, float]) -> list[str]:
+    found: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
+    for end in range(1, len(word) + 1):
+        for start, (_, tokens) in list(found.items()):
+            if scores.get(last := word[start:end], -math.inf) > found.get(end, (-math.inf,))[0]:
+                found[end] = scores[last], [*tokens, last]
+    if len(word) not in found:
+        raise ValueError(word)
+    return found[len(word)][1]

@@ -122,3 +122,9 @@ def fixed_line_break(turns: Turns, encode: Encode, start_id: int, end_id: int) -
 def shifted(turns: Turns, encode: Encode, start_id: int, end_id: int) -> Result:
     ids, mask = laid_out(turns, encode, start_id, end_id)
     return ids, [*mask[1:], 0]
+
+
+@is_wrong("one-for-break")
+def one_for_break(turns: Turns, encode: Encode, start_id: int, end_id: int) -> Result:
+    short = laid_out(turns, encode, start_id, end_id, parts=lambda p: [*p[:3], [0]])
+    return laid_out(turns, encode, start_id, end_id)[0], short[1]

@@ -46,6 +46,14 @@ def another_tokenizer(probe: Probe) -> None:
     probe([("assistant", "Sure")], lines, 50, 51).gives(([50, 10, 4, 51, 1], [0, 0, 1, 1, 0]))
 
 
+@checks("chat_ids")
+def a_longer_line_break(probe: Probe) -> None:
+    twice = Typed("lambda text: [len(line) for line in text.splitlines(True)] * 2")
+    probe([("assistant", "OK")], twice, 50, 51).gives(
+        ([50, 10, 10, 2, 2, 51, 1, 1], [0, 0, 0, 1, 1, 1, 0, 0])
+    )
+
+
 @cases("chat_ids", 50)
 def from_stretches(draw: Draw) -> Case | None:
     """Each turn's ids are laid out, and the stretch that is learned is marked by its two ends."""

@@ -83,7 +83,7 @@ def many(probe: Probe, target: list[float], draft: list[float], guess: int, rows
 
 
 def fault(trial: Trial, cause: str, gave: str) -> Exception:
-    failure = trial.fault(f"verify_guess.{cause}", gave=say(f"sample.asks.{gave}"))
+    failure = trial.fault(f"verify_guess.{cause}", gave=say(gave))
     failure.seen = cause
     return failure
 
@@ -127,7 +127,7 @@ def a_guess_that_the_draft_overrates(probe: Probe) -> None:
     if (ids == ids[0]).all() and len(
         {int(drawn(many(probe, TARGET, DRAFT, 0, 9, s))[0]) for s in range(40)}
     ) > 1:
-        raise fault(trial, "one-draw", "all-alike")
+        raise fault(trial, "one-draw", "verify_guess.asks.all-alike")
     follows(trial, ids, mixture(0.25, [0, 1, 0, 2]), mistakes=mistakes)
 
 
@@ -149,9 +149,9 @@ def each_row_by_itself(probe: Probe) -> None:
 def all_chance_from_the_generator(probe: Probe) -> None:
     first, again, other = (many(probe, TARGET, DRAFT, 0, 100, seed) for seed in (5, 5, 6))
     if not drawn(first).equal(drawn(again)):
-        raise fault(again, "ignores-generator", "differs-again")
+        raise fault(again, "ignores-generator", "sample.asks.differs-again")
     if drawn(first).equal(drawn(other)):
-        raise fault(other, "fixed-seed", "same-for-other-seed")
+        raise fault(other, "fixed-seed", "sample.asks.same-for-other-seed")
 
 
 @checks("verify_guess")
@@ -162,7 +162,7 @@ def call_after_call(probe: Probe) -> None:
         ]
         ids = torch.stack([drawn(trial) for trial in trials])
         if (ids == ids[0]).all():
-            raise fault(trials[0], "fixed-seed", "same-every-call")
+            raise fault(trials[0], "fixed-seed", "verify_guess.asks.same-every-call")
         follows(trials[0], ids, tensor([0.5, 0.5]))
 
 
