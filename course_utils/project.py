@@ -15,7 +15,8 @@ MINUTES = 10
 CHARACTERS = 12_000  # of each held-out article, so that no long one decides the score
 BATCH = 16  # windows
 
-Encode, Decode = Callable[[str], Sequence[int]], Callable[[Sequence[int]], str]
+Encode = Callable[[str], Sequence[int]]
+Decode = Callable[[Sequence[int]], str]
 
 
 class Texts(NamedTuple):

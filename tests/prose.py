@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell
 NEARBY = 2  # code cells to each side
 NUMBER = re.compile(r"(?<![\w.])(?<![A-Za-z]-)\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
 NOT_A_FIGURE = re.compile(
-    r"(?ms)```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$|\]\([^)]*\)|<sub>.*?</sub>"
+    r"(?ms)```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$|\]\([^)]*\)|<sub>.*?</sub>|&#\d+;|UTF-8"
     r"|^#+ [^\n]*|^\d+\. |\b0\d\b|\b(?:19|20)\d\d\b|(?i:sections?|puzzle|trap|table|llama|round) \d+"
 )
 

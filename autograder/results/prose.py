@@ -7,6 +7,7 @@ import mistune
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
+FUNCTIONS = ("ln", "log", "exp", "cos", "sin")
 UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
 
 
@@ -33,6 +34,8 @@ def mathml(display: str, latex: str) -> str:
     for node in tree.iter():
         node.text = node.text and html.unescape(node.text)
         node.attrib = {k: html.unescape(v) for k, v in node.attrib.items() if k not in UNSAFE_ATTRIBUTES}
+        if node.text in FUNCTIONS:  # which would otherwise touch their neighbours, as in 0ln0
+            node.tag, node.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
     return tostring(tree, encoding="unicode", short_empty_elements=False)
 
 

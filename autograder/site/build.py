@@ -32,7 +32,7 @@ SETTINGS = {
     "suppress_warnings": ["myst.header"],
     "html_math_renderer": "mathml",
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {"use_download_button": False, "footer_content_items": []},
+    "html_theme_options": {"use_download_button": False, "navbar_persistent": [], "footer_content_items": []},
     "html_static_path": [str(HERE / "static")],
     "html_css_files": ["book.css"],
     "html_copy_source": False,
@@ -71,7 +71,7 @@ def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> Non
     notebooks = {
         path: nbformat.reads(data.decode(), 4) for path, data in files.items() if path.endswith(".ipynb")
     }
-    docs = {}
+    docs: dict[str, bytes] = {}
     for name in DOCS:
         docs |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
     known, colab = {*notebooks, *docs}, read_address(root).colab

@@ -81,10 +81,10 @@ def _shown(prose: list[str]) -> range:
             )
     if any(block.startswith("<details>") for block in prose):  # a quiz question
         return range(prose[0].startswith("#"), len(prose))
-    first = next(
-        (place for place, block in enumerate(prose) if block.startswith(("- ", "|", "1. ", "$$"))), None
-    )
-    first = first if first is not None else next((i for i, b in enumerate(prose) if not b.startswith("#")), 0)
+    if formula := next((place for place, block in enumerate(prose) if block.startswith("$$")), 0):
+        return range(formula - 1, formula + 1)
+    body = [place for place, block in enumerate(prose) if not block.startswith("#")] or [0]
+    first = next((place for place in body if prose[place].startswith(("- ", "|", "1. "))), body[0])
     return range(first, first + 1)
 
 

@@ -144,7 +144,7 @@ def _parse(text: str, line: int) -> Any:
     except json.JSONDecodeError as error:
         raise CourseError(
             f"line {line + error.lineno - 1} is not valid JSON ({error.msg}). "
-            "The file must hold one record a line, or one array of records."
+            "The file must hold one record per line, or one array of records."
         ) from error
 
 

@@ -87,7 +87,11 @@ def _lined_up(text: str) -> str:
     pairs = list(zip_longest(*(shape[::-1] for shape in shapes)))[::-1]
     sizes = [{size for size in pair if size not in (None, 1)} or {1} for pair in pairs]
     result = [str(*own) if len(own) == 1 else "✗" for own in sizes]
-    rows = {"x": [a for a, _ in pairs], "y": [b for _, b in pairs], "x + y": result}
+    rows: dict[str, Sequence[object]] = {
+        "x": [a for a, _ in pairs],
+        "y": [b for _, b in pairs],
+        "x + y": result,
+    }
     cells = (
         f"<tr><th>{name}</th>"
         + "".join(f'<td style="padding:0 1em;text-align:right">{"–" if n is None else n}</td>' for n in row)

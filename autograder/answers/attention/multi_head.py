@@ -87,8 +87,8 @@ def averages_heads(queries: Tensor, keys: Tensor, values: Tensor, heads: int, at
 
 @is_wrong("own-attention")
 def own_attention(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
-    parts = split(heads, queries, keys, values)
-    return joined(torch.nn.functional.scaled_dot_product_attention(*parts, is_causal=True))
+    q, k, v = split(heads, queries, keys, values)
+    return joined(torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=True))
 
 
 @is_wrong("one-length")

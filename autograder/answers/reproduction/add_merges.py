@@ -6,7 +6,9 @@ from itertools import pairwise
 from autograder.answers import valid, wrong
 
 is_wrong, is_valid = partial(wrong, "add_merges"), valid("add_merges")
-Vocab, Merges, Sequences = dict[str, int], list[tuple[str, str]], list[tuple[str, ...]]
+Vocab = dict[str, int]
+Merges = list[tuple[str, str]]
+Sequences = list[tuple[str, ...]]
 
 
 def steps(sequences: Sequences) -> Merges:

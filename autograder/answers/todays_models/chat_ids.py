@@ -7,7 +7,8 @@ from typing import Any
 from autograder.answers import valid, wrong
 
 is_wrong, is_valid = partial(wrong, "chat_ids"), valid("chat_ids")
-Turns, Encode = list[tuple[str, str]], Callable[[str], list[int]]
+Turns = list[tuple[str, str]]
+Encode = Callable[[str], list[int]]
 Result = tuple[list[int], list[int]]
 
 

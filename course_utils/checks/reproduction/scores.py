@@ -30,8 +30,8 @@ def one_class_for_another(probe: Probe) -> None:
 
 @checks("micro_f1")
 def nothing_found(probe: Probe) -> None:
-    for truth, guesses in ["ab", "a-", "-a", "--"]:
-        probe([truth], [guesses], ignore="-").gives(0.0)
+    for pair in ["ab", "a-", "-a", "--"]:
+        probe([pair[0]], [pair[1]], ignore="-").gives(0.0)
 
 
 @cases("micro_f1", 50)
@@ -74,7 +74,7 @@ def all_wrong_or_all_right(probe: Probe) -> None:
 def from_couples(draw: Draw) -> Case:
     """Classes come in couples that are confused only with each other, so a couple's errors are shared."""
     pairs, scores, least = [], [], 0 if draw.maybe("rare") else 1
-    for first, second in ["ab", "cd"][: draw.integer(1, 2)]:
+    for first, second in [("a", "b"), ("c", "d")][: draw.integer(1, 2)]:
         hits, errors = [draw.integer(least, 4), draw.integer(least, 2)], draw.integer(1, 3)
         pairs += [first * 2] * hits[0] + [second * 2] * hits[1]
         pairs += [draw.one_of([first + second, second + first]) for _ in range(errors)]
