@@ -37,7 +37,7 @@ def unsupported(notebook):
         around = [p for p in code if p < place][-NEARBY:] + [p for p in code if p > place][:NEARBY]
         values = {value for p in around for value in _shown(notebook.cells[p])}
         text = cell.source
-        for claim in cell.metadata.get("claims", {}):
+        for claim in sorted(cell.metadata.get("claims", {}), key=len, reverse=True):
             text = text.replace(claim, " ")
         text = NOT_A_FIGURE.sub(" ", text)
         for match in NUMBER.finditer(text):

@@ -42,7 +42,7 @@ def patterns_picture(patterns: Mapping[str, Tensor], tokens: Sequence[str], titl
     figure, axes = canvas(1, len(patterns), (9.6, 4.1), sharey=True, squeeze=False)
     labels, told = list(map(token_label, tokens)), []
     for axis, (name, weights) in zip(axes[0], patterns.items(), strict=True):
-        image = axis.imshow(weights, cmap="Blues", vmin=0, vmax=1)
+        image = axis.imshow(weights.numpy(), cmap="Blues", vmin=0, vmax=1)
         axis.set_xticks(range(len(labels)), labels, rotation=90, size=9)
         axis.set_yticks(range(len(labels)), labels, size=9)
         axis.set_xlabel("key: the token that is read")
@@ -84,7 +84,7 @@ def positions_picture(table: Tensor) -> Picture:
     """The cosine between each two rows of a table of positions."""
     figure, axis = canvas(size=(6, 4.4))
     unit = torch.nn.functional.normalize(table)
-    image = axis.imshow(unit @ unit.T, cmap="PuOr", vmin=-1, vmax=1)
+    image = axis.imshow((unit @ unit.T).numpy(), cmap="PuOr", vmin=-1, vmax=1)
     figure.colorbar(image, label="cosine similarity")
     title = "Positions that lie near each other have learned similar vectors"
     axis.set(xlabel="position", ylabel="position")

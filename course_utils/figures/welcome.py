@@ -28,7 +28,8 @@ MAX_TOKENS, MAX_CHARACTERS = 6, 70  # as many as fit across the figure
 def _stages(model: Any, tokenizer: Any, prompt: str) -> list[tuple[str, str, list[str]]]:
     """Each stage's name, the step that leads to it, and its values."""
     parts = pieces(tokenizer, prompt)
-    if not 1 <= len(parts) <= (most := model.config.max_position_embeddings):
+    most = model.config.max_position_embeddings
+    if not 1 <= len(parts) <= most:
         raise CourseError(f"The model reads 1 to {most:,} tokens, and the prompt has {len(parts):,}.")
     ids = torch.tensor([part.id for part in parts])
     output = model(ids[None], output_hidden_states=True)
