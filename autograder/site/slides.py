@@ -83,8 +83,9 @@ def _shown(prose: list[str]) -> range:
         return range(prose[0].startswith("#"), len(prose))
     if formula := next((place for place, block in enumerate(prose) if block.startswith("$$")), 0):
         return range(formula - 1, formula + 1)
-    body = [place for place, block in enumerate(prose) if not block.startswith("#")] or [0]
-    first = next((place for place in body if prose[place].startswith(("- ", "|", "1. "))), body[0])
+    lists = [place for place, block in enumerate(prose) if block.startswith(("- ", "|", "1. "))]
+    body = [place for place, block in enumerate(prose) if not block.startswith("#")]
+    first = (lists or body or [0])[0]  # A code cell has no blocks, and is shown as one.
     return range(first, first + 1)
 
 
