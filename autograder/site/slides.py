@@ -15,6 +15,7 @@ from autograder.site.reading import blocks, question, title
 
 FOLDER = "slides"
 PREDICT = "**Predict:**"
+LISTS = ("- ", "1. ", "|")  # how a list or a table begins
 _templates = Environment(loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
 
 
@@ -76,14 +77,13 @@ def _shown(prose: list[str]) -> range:
     for place, block in enumerate(prose):
         if PREDICT in block:  # with what leads up to it, and with its answer
             has_lead = place > 0 and not prose[place - 1].startswith(("#", "<"))
-            return range(
-                place - has_lead - (has_lead and place > 1 and prose[place - 1][0] in "$|"), place + 2
-            )
+            lead_has_lead = place > 1 and prose[place - 1].startswith(("$$", *LISTS))
+            return range(place - has_lead - lead_has_lead, place + 2)
     if any(block.startswith("<details>") for block in prose):  # a quiz question
         return range(prose[0].startswith("#"), len(prose))
     if formula := next((place for place, block in enumerate(prose) if block.startswith("$$")), 0):
         return range(formula - 1, formula + 1)
-    lists = [place for place, block in enumerate(prose) if block.startswith(("- ", "|", "1. "))]
+    lists = [place for place, block in enumerate(prose) if block.startswith(LISTS)]
     body = [place for place, block in enumerate(prose) if not block.startswith("#")]
     first = (lists or body or [0])[0]  # A code cell has no blocks, and is shown as one.
     return range(first, first + 1)

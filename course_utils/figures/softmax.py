@@ -1,4 +1,4 @@
-"""Figures of what softmax does: the scores, the two steps, the axis, and how honest the result is."""
+"""Figures of what softmax does: the scores, the two steps, the axis, and how well the result is calibrated."""
 
 from collections.abc import Mapping, Sequence
 
@@ -91,7 +91,7 @@ def reliability(claimed: Tensor, right: Tensor, bins: int) -> list[tuple[float, 
 def calibration(claimed: Tensor, right: Tensor, bins: int = 5) -> Picture:
     figure, axis = canvas(size=(6.4, 4.2))
     points = reliability(claimed, right, bins)
-    axis.plot([0, 1], [0, 1], "--", color=GREY, label="a perfectly honest model")
+    axis.plot([0, 1], [0, 1], "--", color=GREY, label="perfect calibration")
     axis.plot([p[0] for p in points], [p[1] for p in points], "o-", color=BLUE, label="this model")
     for said, was, count in points:
         axis.annotate(f"{count:,} guesses", (said, was), (7, -12), textcoords="offset points", fontsize=9)

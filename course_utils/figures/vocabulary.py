@@ -34,7 +34,7 @@ def tradeoff_picture(table: pd.DataFrame, dim: int) -> Picture:
         axis.set(xscale="log", xlabel="tokens in the vocabulary", ylim=(0, None))
         axis.xaxis.set_major_formatter(_SHORT)
         above = axis.secondary_xaxis("top", (lambda size: size * dim, lambda count: count / dim))
-        above.set_xlabel(f"parameters of the embedding, at {dim} a token")
+        above.set_xlabel(f"parameters of the embedding, at {dim} per token")
         above.xaxis.set_major_formatter(_SHORT)
         axis.grid(axis="y", color=GREY, alpha=0.4)
     length.set_ylabel("tokens per 100 words")
