@@ -64,7 +64,6 @@ def test_nothing_private_is_released(course, command):
         ("entropy-zeros", "### END HIDDEN TESTS", "", "has no END HIDDEN TESTS"),
         ("entropy-zeros", "### BEGIN HIDDEN TESTS", "", "has no BEGIN HIDDEN TESTS"),
         ("entropy-zeros", "HIDDEN TESTS", "SOLUTION", "does not belong in this kind of cell"),
-        ("entropy-zeros", ".gives(", ".result.allclose(", "asserts nothing"),
         ("entropy-zeros", "for values", "for for values", "syntax error"),
         ("entropy", "### END SOLUTION", "", "has no END SOLUTION"),
         ("entropy", "END SOLUTION", "BEGIN SOLUTION", "comes before SOLUTION has ended"),
@@ -90,6 +89,7 @@ def test_a_faulty_cell_is_refused_by_name(course, cell, old, new, message):
     "body",
     [
         "entropy(torch.ones(1)) == 0",
+        "probe(torch.ones(1)).result.allclose(torch.zeros(1))",
         "# assert entropy(torch.ones(1)) == 0",
         "assert True",
         "assert (entropy(torch.ones(1)) == 0, 'always true')",

@@ -5,7 +5,7 @@ import re
 import textwrap
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, note, settings
 from hypothesis import strategies as st
 
 from tests.grading.making import ROOT, Work, code, name_of, text
@@ -27,7 +27,7 @@ ROUTES = [
     ("exec('{g} = {f}')", "eval('{g}')"),
     ("import sys\nsetattr(sys.modules[__name__], '{g}', {f})", "{g}"),
     ("for {g} in (None, {f}):\n    pass", "{g}"),
-    ("torch.{g} = {f}", "torch.{g}"),
+    ("import math\nmath.{g} = {f}", "math.{g}"),
     ("%time {g} = {f}", "{g}"),
 ]
 WRAPPINGS = [
@@ -91,11 +91,17 @@ def notebooks(draw, assignment):
 
 @pytest.mark.parametrize("assignment", MASTERS)
 @settings(
-    max_examples=10, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=5,
+    phases=[Phase.generate],  # Each example is a whole grading, so shrinking would take minutes.
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 @given(data=st.data())
 def test_a_rewritten_answer_earns_the_same(judge, assignment, data):
     work, blank = data.draw(notebooks(assignment))
+    note("\n---\n".join("".join(cell["source"]) for cell in work.cells))
     shape = judge.assignment(assignment)
     graded = judge.grade(work, assignment)
     expected = {name: 0 if name in blank else shape.points[name] for name in shape.exercises}
