@@ -27,7 +27,9 @@ lab: setup
 site: .venv/.with-site
 	$(BIN)/course site --out site
 
+# The tests start hundreds of processes, which would each compile the source where Python may not keep bytecode.
 test: .venv/.with-dev
+	$(BIN)/python -m compileall -q course_utils autograder
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.with-dev

@@ -16,7 +16,7 @@ def solves(function, name):
     with torch.random.fork_rng(devices=[]), torch.enable_grad(), warnings.catch_warnings(action="ignore"):
         try:
             for one in CHECKS[name]:
-                torch.manual_seed(0)
+                torch.default_generator.manual_seed(0)  # torch.manual_seed is far slower
                 one(Probe(name, function))
         except Diagnosis as failure:
             if isinstance(failure.__cause__, NameError | ImportError):

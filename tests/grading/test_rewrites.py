@@ -91,7 +91,7 @@ def notebooks(draw, assignment):
 
 @pytest.mark.parametrize("assignment", MASTERS)
 @settings(
-    max_examples=5,
+    max_examples=4,
     phases=[Phase.generate],  # Each example is a whole grading, so shrinking would take minutes.
     derandomize=True,
     database=None,

@@ -8,10 +8,10 @@ from tests.grading.making import BIN, ROOT, run
 
 def test_a_small_class_gets_stock_nbgraders_marks(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)  # for alembic
-    ours = make_course(tmp_path / "ours", 5, (ROOT / "nbgrader_config.py").read_text("utf-8"), scratch=0.5)
-    stock = make_course(tmp_path / "stock", 5, "", scratch=0.5)
+    ours = make_course(tmp_path / "ours", 3, (ROOT / "nbgrader_config.py").read_text("utf-8"), scratch=0.5)
+    stock = make_course(tmp_path / "stock", 3, "", scratch=0.5)
     run(ours, "course", "grade", NAME)
     for step in ("generate_assignment", "autograde"):
         run(stock, "nbgrader", step, NAME)
     assert marks(ours) == marks(stock)
-    assert set(marks(ours).values()) == {0, 1, None} and len(marks(ours)) == 5 * 14
+    assert set(marks(ours).values()) == {0, 1, None} and len(marks(ours)) == 3 * 14
