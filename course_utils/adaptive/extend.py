@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,16 +45,43 @@ def extend_model(model: Any, sequences: Sequence[Ids], rows: torch.Tensor, first
     pieces' own. Rows that only pad the matrix, beyond the old tokenizer's ids, are used up first.
     """
     new = slice(first_id, first_id + len(sequences))
-    size = max(new.stop, len(model.get_input_embeddings().weight))
-    # BERT and RoBERTa keep a second bias beside the head. If the two are not tied, resizing mishandles it.
-    head = model.get_output_embeddings()
-    owners = [module for module in model.modules() if head in module.children()]
-    spare = {owner: owner.bias for owner in owners if getattr(owner, "bias", head.bias) is not head.bias}
-    with torch.random.fork_rng(devices=[]):  # resizing draws random rows, which we replace
-        model.resize_token_embeddings(size, mean_resizing=False)
-    for owner, bias in spare.items():
-        owner.bias = torch.nn.Parameter(torch.nn.functional.pad(bias, (0, size - len(bias))))
-    head = model.get_output_embeddings()
-    for tensor in [*(head.parameters() if head else []), *(owner.bias for owner in spare)]:
+    _grow(model, max(new.stop, len(model.get_input_embeddings().weight)))
+    for tensor in _per_token(model).values():
         tensor[new] = mean_rows(tensor, sequences)
     model.get_input_embeddings().weight[new] = rows
+
+
+def _per_token(model: Any) -> dict[str, torch.nn.Parameter]:
+    """The embeddings and the head, under each of their names. BERT keeps a second bias beside its head."""
+    size, head = len(model.get_input_embeddings().weight), model.get_output_embeddings()
+    owners = [module for module in model.modules() if head in module.children()]
+    bodies = [model.get_encoder(), model.get_decoder()] if model.config.is_encoder_decoder else []
+    found = {
+        *(part.get_input_embeddings().weight for part in [model, *bodies]),
+        *(head.parameters() if head else []),
+        *(getattr(owner, "bias", None) for owner in owners),
+    }
+    named = model.named_parameters(remove_duplicate=False)
+    return {name: tensor for name, tensor in named if tensor in found and len(tensor) == size}
+
+
+def _grow(model: Any, size: int) -> None:
+    """Tensors that were one stay one, and the others stay apart.
+
+    Resizing alone ties what the config calls tied, even if the checkpoint's weights differ, as Flan-T5's do.
+    """
+    names = _per_token(model)
+    grown = {
+        old: torch.nn.Parameter(
+            torch.cat([old, old.new_zeros(size - len(old), *old.shape[1:])]), old.requires_grad
+        )
+        for old in set(names.values())
+    }
+    with torch.random.fork_rng(devices=[]):  # resizing draws random rows, which we replace
+        model.resize_token_embeddings(size, mean_resizing=False)
+    for name, old in names.items():
+        module, _, leaf = name.rpartition(".")
+        setattr(model.get_submodule(module), leaf, grown[old])
+    head, uses = model.get_output_embeddings(), Counter(_per_token(model).values())
+    if head and all(uses[tensor] == 1 for tensor in head.parameters()):
+        model.config.tie_word_embeddings = False  # for loaders that believe it

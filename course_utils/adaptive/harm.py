@@ -71,7 +71,7 @@ class Exam:
             new,
             isinstance(self.job, Loss),
             len(self),
-            self.job.is_harmed(old, new),
+            self.job.is_harmed(old, new, self.before),
         )
 
 

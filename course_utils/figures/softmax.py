@@ -1,4 +1,4 @@
-"""Figures of what softmax does: the scores, the two steps, the axis, and how well the result is calibrated."""
+"""Figures of what softmax does: the scores, the two steps, the axis, and calibration."""
 
 from collections.abc import Mapping, Sequence
 

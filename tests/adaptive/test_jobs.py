@@ -86,6 +86,15 @@ def test_bits_per_byte_are_those_of_the_saved_models(tiny_model, domain, base, t
     assert [stored["old"], stored["new"]] == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize(("shared", "is_harmed"), [(0.0, False), (3.0, True)])
+def test_an_embedders_move_is_judged_by_how_far_apart_it_puts_texts(tiny_model, shared, is_harmed):
+    folder = tiny_model("bert", "BertModel")
+    job = job_of(open_model(folder), open_tokenizer(folder), open_tokenizer(folder), [])
+    vectors = list(torch.cat([torch.eye(4), torch.full((4, 1), shared)], dim=1))  # cosines of 0, or of 0.9
+    assert job.is_harmed(1.0, 0.99, vectors) == is_harmed
+    assert job.is_harmed(1.0, 0.97, vectors) and not job.is_harmed(1.0, 0.999, vectors)
+
+
 def test_a_model_that_writes_nan_is_harmed(tiny_model, domain, base, monkeypatch, tmp_path):
     monkeypatch.setattr(pipeline, "mean_rows", lambda weight, new: torch.full((len(new), 8), torch.nan))
     result = adapt_model(domain, base, tiny_model("gpt2"), tokens=5, held_out=HELD_OUT)

@@ -1,5 +1,8 @@
 """What a saved and reloaded model promises, and where its new rows come from."""
 
+import json
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -51,6 +54,25 @@ def test_old_weights_stay_and_new_rows_are_means(adapted, family, settings):
         assert (head.weight is new.get_input_embeddings().weight) == settings.get("tie_word_embeddings", True)
     ids = torch.tensor([[100, len(result.tokenizer) - 1]])
     assert transformers.AutoModel.from_pretrained(after)(ids).last_hidden_state.isfinite().all()
+
+
+@pytest.mark.parametrize("family", ["t5", "gpt2", "bert"])
+def test_a_head_of_its_own_survives_a_config_that_calls_it_tied(tiny_model, domain, base, tmp_path, family):
+    """As Flan-T5's, whose config is always read as tied."""
+    folder = shutil.copytree(tiny_model(family), tmp_path / "before")
+    old = open_model(str(folder))
+    head = old.get_output_embeddings()
+    head.weight = torch.nn.Parameter(torch.randn_like(head.weight))
+    old.save_pretrained(folder)
+    result = adapt_model(domain[:300], base, str(folder), tokens=20, held_out=[])
+    result.save(tmp_path / "after")
+    new = open_model(str(tmp_path / "after"))
+    config = json.loads((tmp_path / "after/config.json").read_text())
+    assert config["tie_word_embeddings"] == (family == "bert")  # whose two biases are still one
+    for own in ("get_input_embeddings", "get_output_embeddings"):
+        before, after = (getattr(model, own)().weight for model in (old, new))
+        assert torch.equal(after[: len(before)], before)
+        torch.testing.assert_close(after[len(before) :], means(before, result.tokens))
 
 
 def test_old_tokens_keep_their_logits(adapted):

@@ -11,6 +11,7 @@ from course_utils.adaptive.kinds import Ids
 
 # A word that had four pieces must now weigh as much in one position, so its states cannot stay as they were.
 STATES = 0.02
+MAX_MOVE = 0.05  # of the distance between two passages
 
 
 class Embedder(Job):
@@ -42,6 +43,15 @@ class Embedder(Job):
 
     def likeness(self, before: list[Any], after: list[Any]) -> list[float]:
         return torch.cosine_similarity(torch.stack(before), torch.stack(after)).tolist()
+
+    def is_harmed(self, old: float, new: float, before: list[Any]) -> bool:
+        """E5 and its like put all texts close together. There a high cosine can hide a large move."""
+        if super().is_harmed(old, new, before):
+            return True
+        if len(before) < 2:
+            return False
+        apart = torch.pdist(torch.nn.functional.normalize(torch.stack(before))).square().mean().item() / 2
+        return 1 - new > MAX_MOVE * apart  # Both are 1 minus a cosine.
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
         readings = read_twice(self, self.body, self.framed(self.new, texts))

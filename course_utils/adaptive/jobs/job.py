@@ -45,7 +45,7 @@ class Job:
         likeness = self.likeness(before, after) if before else []
         return 1.0, (sum(likeness) + unchanged) / (len(likeness) + unchanged)
 
-    def is_harmed(self, old: float, new: float) -> bool:
+    def is_harmed(self, old: float, new: float, before: list[Any]) -> bool:
         return not new >= self.limit  # or NaN
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
@@ -91,7 +91,7 @@ class Loss(Job):
         amount = max(sum(size for _, size in before), 1)
         return sum(bits for bits, _ in before) / amount, sum(bits for bits, _ in after) / amount
 
-    def is_harmed(self, old: float, new: float) -> bool:
+    def is_harmed(self, old: float, new: float, before: list[Any]) -> bool:
         return not new <= self.limit * old
 
 
