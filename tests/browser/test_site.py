@@ -108,9 +108,10 @@ def test_the_glossary_defines_each_term(site):
         ]
 
 
-def test_search_finds_a_lesson(site, page):
-    page.goto((site / "search.html").as_uri() + "?q=speculative")
-    expect(page.locator("#search-results a", has_text="09 · Today").first).to_be_visible()
+def test_search_finds_a_lesson(site, browser):
+    with browser.new_page() as page:
+        page.goto((site / "search.html").as_uri() + "?q=speculative")
+        expect(page.locator("#search-results a", has_text="09 · Today").first).to_be_visible()
 
 
 def test_a_quiz_explains_the_option_that_is_clicked(site, page):
@@ -127,7 +128,7 @@ def test_no_page_is_wider_than_a_phone(site, page):
     widths = {}
     for path in [site / "index.html", *site.glob("notebooks/*.html"), *site.glob("release/*/*.html")]:
         page.goto(path.as_uri())
-        widths[path.name] = page.evaluate("document.documentElement.scrollWidth")
+        widths[path] = page.evaluate("document.documentElement.scrollWidth")
         assert "$$" not in page.locator("article").inner_text()
     assert {name for name, width in widths.items() if width > PHONE["width"]} == set()
 
@@ -165,4 +166,4 @@ def test_a_prediction_hides_its_answer_until_the_next_key(site, page):
     expect(answer).to_be_hidden()
     page.keyboard.press("ArrowRight")
     expect(answer).to_be_visible()
-    assert "Softmax does the first step" in page.evaluate("Reveal.getSlideNotes()")
+    assert "Let us ask distilgpt2" in page.evaluate("Reveal.getSlideNotes(Reveal.getSlide(0))")
