@@ -1,5 +1,6 @@
 """Lesson 00: the pipeline from text to text, and four eras' answers to one prompt."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -124,5 +125,5 @@ def eras_picture(guesses: Mapping[str, Mapping[str, float]], title: str) -> Pict
         axis.margins(x=0.35)
         told.append(f"{name}: " + ", ".join(f"{word} {chances[word]:.0%}" for word in best))
     axes[0, 0].set_ylabel("next word")
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(textwrap.fill(drawable(title), 90), parse_math=False)
     return picture(figure, f"Bar charts. {title}. {'; '.join(told)}.")
