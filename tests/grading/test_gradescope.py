@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from typer.testing import CliRunner
 
 from autograder.authoring.load import read_assignment
@@ -123,6 +124,8 @@ def root(course, made):
     """Not in pytest's folder, which other users cannot enter."""
     if sys.platform != "linux" or os.geteuid() != 0:
         pytest.skip("needs root on Linux, as on Gradescope")
+    if torch.version.cuda:
+        pytest.skip("needs torch's CPU build, the only one that setup.sh reuses")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         top, root = Path(name), Path(name, "autograder")
         top.chmod(0o755)
