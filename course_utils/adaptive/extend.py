@@ -46,7 +46,7 @@ def extend_model(model: Any, sequences: Sequence[Ids], rows: torch.Tensor, first
     """
     new = slice(first_id, first_id + len(sequences))
     _grow(model, max(new.stop, len(model.get_input_embeddings().weight)))
-    for tensor in _per_token(model).values():
+    for tensor in set(_per_token(model).values()):
         tensor[new] = mean_rows(tensor, sequences)
     model.get_input_embeddings().weight[new] = rows
 
@@ -82,6 +82,6 @@ def _grow(model: Any, size: int) -> None:
     for name, old in names.items():
         module, _, leaf = name.rpartition(".")
         setattr(model.get_submodule(module), leaf, grown[old])
-    head, uses = model.get_output_embeddings(), Counter(_per_token(model).values())
+    head, uses = model.get_output_embeddings(), Counter(grown[old] for old in names.values())
     if head and all(uses[tensor] == 1 for tensor in head.parameters()):
         model.config.tie_word_embeddings = False  # for loaders that believe it
