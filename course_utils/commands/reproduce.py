@@ -17,7 +17,7 @@ from course_utils.experiments import YOURS
 if TYPE_CHECKING:
     from course_utils.experiments.plan import Arm
 
-Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "full", "paper"])
+Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "base", "full", "paper"])
 
 
 @console.plain_errors
@@ -103,11 +103,16 @@ class Clock(Progress):
 
 def _print_summary(arms: Sequence["Arm"], out: Path) -> None:
     from course_utils.experiments.tables import accuracy_table, load_results
+    from course_utils.experiments.verdicts import at_scale, verdict_table
 
-    runs = load_results(out).runs
+    results = load_results(out)
+    runs = results.runs
     wanted = {(arm.task, arm.model, method) for arm in arms for method in (arm.method, "unadapted")}
     runs = runs[[key in wanted for key in zip(runs.task, runs.model, runs.method, strict=True)]]
-    if len(runs):
+    if len(small := runs[~at_scale(runs)]):
         console.out.print("Test scores, and the difference from unadapted with its 95% interval over seeds:")
-        console.out.print(accuracy_table(runs).to_string())
+        console.out.print(accuracy_table(small).to_string())
+    if len(verdicts := verdict_table(replace(results, runs=runs), out)):
+        console.out.print("At the paper's scale, with 95% intervals over seeds and test examples:")
+        console.out.print(verdicts.to_string())
     console.out.print(f"The rows are in {out}.")

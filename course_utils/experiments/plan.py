@@ -60,6 +60,8 @@ class Settings:
 PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
 # The same, with batches of like length, which spares a processor most of the padding.
 FULL = replace(PUBLISHED, pool=16)
+# Fewer epochs at a higher rate, for a processor. The last epoch counts, since the rate ends at 0.
+SHORT = replace(PUBLISHED, epochs=3, patience=0, learning_rate=5e-5, pool=50)
 # Where a task departs from `Settings()`. The reasons are in docs/experiments.md.
 TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
@@ -95,6 +97,12 @@ def _arms(task: str, methods: str, model: str = DISTILROBERTA, seeds: tuple[int,
     return [Arm(task, method, model, seeds, settings) for method in methods.split()]
 
 
+def _at_scale(settings: Settings) -> list[Arm]:
+    """The paper's model on whole splits. The baselines come first: nothing is compared until they hold."""
+    pairs = [(task, method) for method in ("unadapted", "mean") for task in ("scierc", "chemprot")]
+    return [Arm(task, method, ROBERTA, SEEDS, settings) for task, method in [*pairs, ("chemprot", "network")]]
+
+
 PAPERS = "unadapted mean projection"
 PRESETS = {
     "quick": _arms(DEFAULT, "unadapted mean", seeds=(0,)),
@@ -128,10 +136,8 @@ PRESETS = {
         *_arms(DEFAULT, " ".join(f"domain-pmi-{n}" for n in BUDGETS if n != 2000), seeds=()),
         *_arms(LONG, "unadapted mean frequency-2000-distill"),
     ],
-    "full": [
-        *(Arm(t, m, ROBERTA, SEEDS, FULL) for m in ("unadapted", "mean") for t in ("scierc", "chemprot")),
-        Arm("chemprot", "network", ROBERTA, SEEDS, FULL),
-    ],
+    "base": _at_scale(SHORT),
+    "full": _at_scale(FULL),
     "paper": [
         Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()
     ],

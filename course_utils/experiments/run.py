@@ -47,7 +47,9 @@ def run_arms(arms: Sequence[Arm], out: Path, report: Report = lambda *_: None) -
         with held:
             for rest in unfinished([arm], out):
                 yield from _run_arm(rest, out, out / WORK / label / "model", report)
-            shutil.rmtree(out / WORK / label, ignore_errors=True)
+            # Presets that differ only in their settings share this folder, and one may be halfway.
+            if not any((out / WORK / label).glob("*.pt")):
+                shutil.rmtree(out / WORK / label, ignore_errors=True)
 
 
 def _run_arm(arm: Arm, out: Path, folder: Path, report: Report) -> Iterator[dict[str, Any]]:

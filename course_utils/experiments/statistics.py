@@ -1,10 +1,16 @@
 """Differences between arms, paired by seed."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from scipy import stats
+
+from course_utils.experiments.metrics import resampled_scores
+
+DRAWS = 200
 
 
 class Difference(NamedTuple):
@@ -20,6 +26,11 @@ class Difference(NamedTuple):
             return "too few seeds"
         return "better" if self.low > 0 else "worse" if self.high < 0 else "can't be told from 0"
 
+    def widened(self, margin: float) -> "Difference":
+        """With another 95% margin, from luck that is independent of its own."""
+        half = math.hypot(self.high - self.mean, margin)
+        return Difference(self.mean, self.mean - half, self.mean + half)
+
     def __str__(self) -> str:
         if math.isnan(self.mean):
             return ""
@@ -31,6 +42,21 @@ def paired(arm: pd.Series, baseline: pd.Series) -> Difference:
     gaps = (arm - baseline).dropna()
     half = stats.t.ppf(0.975, len(gaps) - 1) * gaps.sem() if len(gaps) > 1 else math.nan
     return Difference(gaps.mean(), gaps.mean() - half, gaps.mean() + half)
+
+
+def examples_margin(
+    metric: str, truth: Sequence[str], arm: Sequence[Sequence[str]], baseline: Sequence[Sequence[str]]
+) -> float:
+    """The 95% margin that the choice of test examples gives a difference, by the bootstrap.
+
+    `arm` and `baseline` hold each seed's guesses. All are scored on the same draws.
+    """
+    draws = np.random.default_rng(0).integers(len(truth), size=(DRAWS, len(truth)))
+    own, other = (
+        np.mean([resampled_scores(metric, truth, guesses, draws) for guesses in runs], axis=0)
+        for runs in (arm, baseline)
+    )
+    return float(1.96 * np.std(own - other))
 
 
 def readings(arm: pd.Series, baseline: pd.Series, rival: pd.Series) -> tuple[float, float]:

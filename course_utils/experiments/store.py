@@ -28,6 +28,11 @@ def run_name(arm: Arm, seed: int) -> str:
     return "_".join(map(str, [arm.task, Path(arm.model).name, arm.method, seed, *astuple(arm.settings)]))
 
 
+def settings_of(run: pd.Series) -> Settings:
+    """Of a row of runs.csv."""
+    return Settings(**{name: type(getattr(Settings, name))(run[name]) for name in SETTINGS})
+
+
 def read_table(folder: Path, name: str) -> pd.DataFrame:
     file, needed = folder / name, list(dict.fromkeys(KEYS[name] + NUMBERS[name]))
     if not file.exists():

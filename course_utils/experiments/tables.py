@@ -19,6 +19,7 @@ from course_utils.experiments.store import (
     SETTINGS,
     read_table,
     run_name,
+    settings_of,
     unfinished,
 )
 from course_utils.experiments.tasks import DEFAULT, TASKS
@@ -44,10 +45,18 @@ class Results:
         return self.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).loc["ours", task, model, method]
 
 
+class MissingPredictions(CourseError):
+    """A run has its row, but not its guesses."""
+
+
+def _folders(yours: str | Path | None) -> dict[str, Path]:
+    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
+    return {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
+
+
 def load_results(yours: str | Path | None = None) -> Results:
     """The course's rows and those in your folder: by default my-results, here or one folder up."""
-    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
-    folders = {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
+    folders = _folders(yours)
 
     def both(name: str) -> pd.DataFrame:
         tables = [read_table(folder, name).assign(source=source) for source, folder in folders.items()]
@@ -166,16 +175,14 @@ def true_labels(task: str) -> list[str]:
     return [str(example.label) for example in TASKS[task].read().test]
 
 
-def predictions(run: pd.Series) -> list[str]:
-    """What one of our runs, a row of runs.csv, guessed for each test example."""
-    settings = Settings(**{name: type(getattr(Settings, name))(run[name]) for name in SETTINGS})
-    file = (
-        OURS
-        / PREDICTIONS
-        / f"{run_name(Arm(run.task, run.method, run.model, settings=settings), run.seed)}.txt"
-    )
+def predictions(run: pd.Series, yours: str | Path | None = None) -> list[str]:
+    """What a run guessed for each test example. It is a row from `load_results`, with the same `yours`."""
+    name = run_name(Arm(run.task, run.method, run.model, settings=settings_of(run)), run.seed)
+    file = _folders(yours).get(run.get("source"), OURS) / PREDICTIONS / f"{name}.txt"
     if not file.exists():
-        raise CourseError(f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept.")
+        raise MissingPredictions(
+            f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept."
+        )
     return file.read_text(encoding="utf-8").splitlines()
 
 

@@ -88,6 +88,21 @@ def test_a_run_resumes_after_its_last_whole_epoch_with_the_same_predictions(arm,
     assert row.score == pytest.approx(score("macro-F1", truth, guesses), abs=1e-3)
 
 
+def test_finishing_an_arm_keeps_the_checkpoint_of_its_other_settings(arm, tmp_path):
+    longer, shares = replace(arm, seeds=(0,), settings=replace(arm.settings, epochs=4)), []
+
+    def stop(_, seed, share):
+        if seed == 0 and share > 0.6:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(run.run_arms([longer], tmp_path, stop))
+    list(run.run_arms([replace(arm, seeds=(0,))], tmp_path))
+    list(run.run_arms([longer], tmp_path, lambda _, seed, share: shares.append((seed, share))))
+    assert [share for seed, share in shares if seed == 0] == [0, 5 / 8, 6 / 8, 7 / 8, 1]
+    assert not list(tmp_path.rglob("*.safetensors"))
+
+
 def test_every_step_is_reported_as_done_so_that_the_time_left_counts_it(arm, tmp_path):
     shares = {}
     list(run.run_arms([arm], tmp_path, lambda _, seed, share: shares.update({seed: share})))
