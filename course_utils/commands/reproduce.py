@@ -112,7 +112,7 @@ def _print_summary(arms: Sequence["Arm"], out: Path) -> None:
     if len(small := runs[~at_scale(runs)]):
         console.out.print("Test scores, and the difference from unadapted with its 95% interval over seeds:")
         console.out.print(accuracy_table(small).to_string())
-    if len(verdicts := verdict_table(replace(results, runs=runs), out)):
+    if len(verdicts := verdict_table(replace(results, runs=runs))):
         console.out.print("At the paper's scale, with 95% intervals over seeds and test examples:")
         console.out.print(verdicts.to_string())
     console.out.print(f"The rows are in {out}.")

@@ -30,7 +30,7 @@ BASELINE = "unadapted"
 
 @dataclass(frozen=True)
 class Results:
-    """`source` says whose a row is: "ours" for the course's, and "yours"."""
+    """`source` says whose a row is: "ours" for the course's, or "yours". `folder` says where it is kept."""
 
     runs: pd.DataFrame
     adaptations: pd.DataFrame
@@ -45,21 +45,16 @@ class Results:
         return self.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).loc["ours", task, model, method]
 
 
-class MissingPredictions(CourseError):
-    """A run has its row, but not its guesses."""
-
-
-def _folders(yours: str | Path | None) -> dict[str, Path]:
-    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
-    return {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
-
-
 def load_results(yours: str | Path | None = None) -> Results:
     """The course's rows and those in your folder: by default my-results, here or one folder up."""
-    folders = _folders(yours)
+    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
+    folders = {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
 
     def both(name: str) -> pd.DataFrame:
-        tables = [read_table(folder, name).assign(source=source) for source, folder in folders.items()]
+        tables = [
+            read_table(folder, name).assign(source=source, folder=str(folder.absolute()))
+            for source, folder in folders.items()
+        ]
         return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
     return Results(both(RUNS), both(ADAPTATIONS))
@@ -175,15 +170,16 @@ def true_labels(task: str) -> list[str]:
     return [str(example.label) for example in TASKS[task].read().test]
 
 
-def predictions(run: pd.Series, yours: str | Path | None = None) -> list[str]:
-    """What a run guessed for each test example. It is a row from `load_results`, with the same `yours`."""
-    name = run_name(Arm(run.task, run.method, run.model, settings=settings_of(run)), run.seed)
-    file = _folders(yours).get(run.get("source"), OURS) / PREDICTIONS / f"{name}.txt"
-    if not file.exists():
-        raise MissingPredictions(
-            f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept."
-        )
-    return file.read_text(encoding="utf-8").splitlines()
+def predictions_file(run: pd.Series) -> Path:
+    name = run_name(Arm(run.task, run.method, run.model, settings=settings_of(run)), int(run.seed))
+    return Path(run.get("folder", OURS)) / PREDICTIONS / f"{name}.txt"
+
+
+def predictions(run: pd.Series) -> list[str]:
+    """What a run, a row from `load_results`, guessed for each test example."""
+    if not (file := predictions_file(run)).exists():
+        raise CourseError(f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept.")
+    return file.read_text(encoding="utf-8-sig", errors="replace").rstrip().splitlines()
 
 
 def not_run(preset: str) -> str:

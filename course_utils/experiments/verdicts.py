@@ -1,18 +1,19 @@
 """The paper's tasks at its own scale. A method is judged only where the baseline is sound."""
 
 import math
-from pathlib import Path
 
 import pandas as pd
 
+from course_utils.errors import CourseError
+from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, SEEDS
 from course_utils.experiments.statistics import Difference, examples_margin, paired
 from course_utils.experiments.store import ADAPTATIONS, KEYS, settings_of
 from course_utils.experiments.tables import (
     BASELINE,
-    MissingPredictions,
     Results,
     predictions,
+    predictions_file,
     quoted_table,
     studies,
     true_labels,
@@ -20,6 +21,7 @@ from course_utils.experiments.tables import (
 
 # The row of quoted.csv, and the least that matches its RoBERTa score: within two of its standard deviations.
 QUOTED = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
+ROUNDING = 0.051  # A spreadsheet may have saved a score with one decimal.
 AT_SCALE = {
     (arm.task, arm.model, arm.settings): preset
     for preset in ("base", "full", "paper")
@@ -43,31 +45,43 @@ def at_scale(runs: pd.DataFrame) -> pd.Series:
     return pd.Series([bool(preset_of(run)) for _, run in runs.iterrows()], runs.index, bool)
 
 
-def full_difference(rows: pd.DataFrame, method: str, yours: str | Path | None = None) -> Difference:
+def _guesses(run: pd.Series, truth: list[str]) -> list[str]:
+    guesses = predictions(run)
+    if len(guesses) == len(truth):
+        found = score(run.metric, [[label] for label in truth], [[label] for label in guesses])
+        if abs(found - run.score) <= ROUNDING:
+            return guesses
+    raise CourseError(
+        f"{predictions_file(run)} does not give its row's score of {run.score:g}: it should have "
+        f"{len(truth):,} lines, in UTF-8, from that same run. Restore it, or move it away."
+    )
+
+
+def full_difference(rows: pd.DataFrame, method: str) -> Difference:
     """Within one study, from the baseline. Its interval covers the test examples as well as the seeds."""
     runs = {(run.method, run.seed): run for _, run in rows.iterrows()}
     scores = rows.pivot(index="seed", columns="method", values="score")[[method, BASELINE]].dropna()
-    arm, baseline = ([predictions(runs[name, seed], yours) for seed in scores.index] for name in scores)
     first = rows.iloc[0]
     truth = true_labels(first.task)[: settings_of(first).test_size or None]
+    arm, baseline = ([_guesses(runs[name, seed], truth) for seed in scores.index] for name in scores)
     margin = examples_margin(first.metric, truth, arm, baseline)
     return paired(scores[method], scores[BASELINE]).widened(margin)
 
 
-def verdict_table(results: Results, yours: str | Path | None = None) -> pd.DataFrame:
-    """A row an arm. `yours` is the folder that `load_results` was given."""
+def verdict_table(results: Results) -> pd.DataFrame:
+    """A row for each arm at the paper's scale."""
     added = results.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).get("tokens_added", pd.Series())
     table = {}
     for _, rows, scores in studies(results.runs[at_scale(results.runs)]):
         first = rows.iloc[0]
-        matches, standing = _standing(first.task, scores.get(BASELINE, pd.Series(dtype=float)).dropna())
+        is_sound, standing = _standing(first.task, rows.score[rows.method == BASELINE])
         for method in scores:
             if method == BASELINE:
                 difference, verdict = "", standing
-            elif matches:
-                difference, verdict = _judged(rows, scores, method, yours)
+            elif is_sound:
+                difference, verdict = _judged(rows, scores[[method, BASELINE]].dropna(), method)
             else:
-                difference, verdict = "", "inconclusive: no matched baseline"
+                difference, verdict = "", "inconclusive: no sound baseline"
             tokens = added.get((first.source, first.task, first.model, method), math.nan)
             table[f"{first.task}, {first.source}, {preset_of(first)}", method] = {
                 "seeds": scores[method].count(),
@@ -80,22 +94,24 @@ def verdict_table(results: Results, yours: str | Path | None = None) -> pd.DataF
 
 
 def _standing(task: str, baseline: pd.Series) -> tuple[bool, str]:
-    score, least = published(task)
+    quoted, least = published(task)
     if len(baseline) < len(SEEDS):
         return False, "too few seeds"
-    if baseline.mean() < least:
-        return False, f"too weak: under {least}"
-    return True, f"matches the published {score}"
+    if (lack := round(least - baseline.mean(), 6)) > 0:
+        return False, f"too weak: {lack:.2g} under {least}"
+    return True, f"sound: reaches {least} (published {quoted})"
 
 
-def _judged(
-    rows: pd.DataFrame, scores: pd.DataFrame, method: str, yours: str | Path | None
-) -> tuple[str, str]:
-    if len(scores[[method, BASELINE]].dropna()) < len(SEEDS):
-        return "", "too few seeds"
-    try:
-        difference = full_difference(rows, method, yours)
-    except MissingPredictions:
-        difference = paired(scores[method], scores[BASELINE])
-        return str(difference), f"{difference.verdict}, over seeds alone"
-    return str(difference), difference.verdict
+def _judged(rows: pd.DataFrame, shared: pd.DataFrame, method: str) -> tuple[str, str]:
+    """`shared` has the two arms' scores, for the seeds that both have."""
+    if len(shared) < len(SEEDS):
+        return "", "too few shared seeds"
+    rows, caveats = rows[rows.method.isin(shared.columns) & rows.seed.isin(shared.index)], []
+    if all(predictions_file(run).exists() for _, run in rows.iterrows()):
+        difference = full_difference(rows, method)
+    else:
+        difference = paired(shared[method], shared[BASELINE])
+        caveats.append("over seeds alone")
+    if "precision" in rows and rows.precision.nunique() > 1:
+        caveats.append("with unlike precisions")
+    return str(difference), ", ".join([difference.verdict, *caveats])

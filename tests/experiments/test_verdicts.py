@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from course_utils.cli import app
 from course_utils.data.labelled import Labelled
+from course_utils.errors import CourseError
 from course_utils.experiments import OURS
 from course_utils.experiments.metrics import resampled_scores, score
 from course_utils.experiments.plan import PRESETS, SHORT
@@ -20,6 +21,7 @@ from course_utils.experiments.tasks import TASKS, Splits
 from course_utils.experiments.verdicts import full_difference, verdict_table
 
 TRUTH = ["a", "b"] * 100
+SOUND = "sound: reaches 79.9 (published 81.9)"
 
 
 @pytest.fixture
@@ -30,13 +32,13 @@ def save(tmp_path, monkeypatch):
     for folder in (WORK, PREDICTIONS):
         (tmp_path / folder).mkdir()
 
-    def write(method, *right, settings=SHORT):
+    def write(method, *right, settings=SHORT, precision="float32"):
         [arm] = [arm for arm in PRESETS["base"] if (arm.task, arm.method) == ("chemprot", method)]
         arm, shared = replace(arm, settings=settings), arm.name | {"seconds": 1, "tokens_saved": 0}
         add_row(tmp_path, ADAPTATIONS, shared | {"tokens_added": 0 if method == "unadapted" else 4321})
         for seed, count in enumerate(right):
             scores = {"seed": seed, "metric": "micro-F1", "score": count / 2, "dev_score": 0, "majority": 50}
-            add_row(tmp_path, RUNS, shared | scores | asdict(settings))
+            add_row(tmp_path, RUNS, shared | scores | {"precision": precision} | asdict(settings))
             guesses = TRUTH[:count] + ["c"] * (len(TRUTH) - count)
             (tmp_path / PREDICTIONS / f"{run_name(arm, seed)}.txt").write_text("\n".join(guesses) + "\n")
 
@@ -44,18 +46,18 @@ def save(tmp_path, monkeypatch):
 
 
 def shown(folder):
-    return verdict_table(load_results(folder), folder).loc["chemprot, yours, base"]
+    return verdict_table(load_results(folder)).loc["chemprot, yours, base"]
 
 
 @pytest.mark.parametrize(
     ("baseline", "mean", "verdicts"),
     [
-        ([160, 160, 160], [190, 190, 191], ["matches the published 81.9", "better"]),
-        ([190, 190, 191], [160, 160, 160], ["matches the published 81.9", "worse"]),
-        ([160, 160, 159], [190, 190, 191], ["too weak: under 79.9", "inconclusive: no matched baseline"]),
-        ([170, 170], [190, 190, 191], ["too few seeds", "inconclusive: no matched baseline"]),
-        ([], [190, 190, 191], ["inconclusive: no matched baseline"]),
-        ([170, 170, 170], [190, 190], ["matches the published 81.9", "too few seeds"]),
+        ([160, 160, 160], [190, 190, 191], [SOUND, "better"]),
+        ([190, 190, 191], [160, 160, 160], [SOUND, "worse"]),
+        ([160, 160, 159], [190, 190, 191], ["too weak: 0.067 under 79.9", "inconclusive: no sound baseline"]),
+        ([170, 170], [190, 190, 191], ["too few seeds", "inconclusive: no sound baseline"]),
+        ([], [190, 190, 191], ["inconclusive: no sound baseline"]),
+        ([170, 170, 170], [190, 190], [SOUND, "too few shared seeds"]),
     ],
 )
 def test_nothing_is_compared_before_the_baseline_matches(save, tmp_path, baseline, mean, verdicts):
@@ -75,11 +77,38 @@ def test_seeds_that_agree_on_two_lucky_examples_show_no_gain(save, tmp_path):
     assert shown(tmp_path).verdict["mean"] == "better, over seeds alone"
 
 
+def test_arms_of_unlike_precision_are_said_to_be(save, tmp_path):
+    save("unadapted", 160, 160, 160)
+    save("mean", 190, 190, 191, precision="bfloat16")
+    assert shown(tmp_path).verdict["mean"] == "better, with unlike precisions"
+
+
+def test_files_that_an_editor_saved_give_the_same_table(save, tmp_path):
+    save("unadapted", 160, 160, 160)
+    save("mean", 190, 190, 191)
+    clean = shown(tmp_path)
+    for file, ending in [(tmp_path / RUNS, ",,,\n"), (next(tmp_path.rglob("*mean_1*.txt")), "\n")]:
+        file.write_text(file.read_text() + ending, encoding="utf-8-sig", newline="\r\n")
+    assert shown(tmp_path).equals(clean)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda text: b"", lambda text: text.encode("utf-16"), lambda text: text.replace("c", "a").encode()],
+    ids=["empty", "UTF-16", "of another run"],
+)
+def test_predictions_that_do_not_give_their_score_are_named(save, tmp_path, spoil):
+    save("unadapted", 160, 160, 160)
+    save("mean", 190, 190, 191)
+    file = next(tmp_path.rglob("*mean_1*.txt"))
+    file.write_bytes(spoil(file.read_text()))
+    with pytest.raises(CourseError, match=f"{file.name} does not give its row's score of 95"):
+        shown(tmp_path)
+
+
 def test_a_run_that_was_cut_down_is_not_at_the_papers_scale(save, tmp_path):
     save("unadapted", 170, 170, 170, settings=replace(SHORT, test_size=200))
-    assert not [
-        study for study, _ in verdict_table(load_results(tmp_path), tmp_path).index if "yours" in study
-    ]
+    assert not [study for study, _ in verdict_table(load_results(tmp_path)).index if "yours" in study]
     assert verdict_table(Results(*(table[:0] for table in vars(load_results(tmp_path)).values()))).empty
 
 
@@ -97,7 +126,7 @@ def test_your_run_gives_your_predictions_though_we_have_one_of_that_name(tmp_pat
     for file in (tmp_path / PREDICTIONS).iterdir():
         file.write_text("mine\n")
     runs = load_results(tmp_path).only("hpo-long", "mean").runs.query("seed == 0")
-    assert {run.source: len(predictions(run, tmp_path)) for _, run in runs.iterrows()} == {
+    assert {run.source: len(predictions(run)) for _, run in runs.iterrows()} == {
         "ours": 1000,
         "yours": 1,
     }
