@@ -60,8 +60,8 @@ class Settings:
 PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
 # The same, with batches of like length, which spares a processor most of the padding.
 FULL = replace(PUBLISHED, pool=16)
-# Fewer epochs at a higher rate, for a processor. The last epoch counts, since the rate ends at 0.
-SHORT = replace(PUBLISHED, epochs=3, patience=0, learning_rate=5e-5, pool=50)
+# Half the epochs at a higher rate, for a processor. docs/experiments.md has what else was tried.
+SHORT = replace(PUBLISHED, epochs=5, learning_rate=3e-5, pool=50)
 # Where a task departs from `Settings()`. The reasons are in docs/experiments.md.
 TASK_SETTINGS = {
     DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
