@@ -3,7 +3,10 @@
 import re
 import shutil
 import textwrap
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import nbformat
@@ -18,6 +21,7 @@ from autograder.site import build
 from tests.grading.making import ROOT, run
 
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
+OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1:)")
 PHONE = {"width": 390, "height": 800}
 
 
@@ -35,11 +39,20 @@ def site(course):
 
 
 @pytest.fixture
+def served(site):
+    """Its address. A page that is opened as a file cannot fetch the excerpts of a search."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
 def page(browser):
     problems = []
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         page = context.new_page()
-        page.on("request", lambda sent: sent.url.startswith("http") and problems.append(sent.url))
+        page.on("request", lambda sent: OUTSIDE.match(sent.url) and problems.append(sent.url))
         page.on("pageerror", lambda error: problems.append(error.message))
         yield page
     assert problems == []
@@ -108,10 +121,10 @@ def test_the_glossary_defines_each_term(site):
         ]
 
 
-def test_search_finds_a_lesson(site, browser):
-    with browser.new_page() as page:
-        page.goto((site / "search.html").as_uri() + "?q=speculative")
-        expect(page.locator("#search-results a", has_text="09 · Today").first).to_be_visible()
+def test_search_finds_a_lesson_and_quotes_it(served, page):
+    page.goto(f"{served}/search.html?q=speculative")
+    found = page.locator("#search-results li", has_text="09 · Today").first
+    expect(found.locator(".context")).to_contain_text("speculative", ignore_case=True)
 
 
 def test_a_quiz_explains_the_option_that_is_clicked(site, page):
