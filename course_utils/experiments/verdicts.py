@@ -5,9 +5,10 @@ import math
 import pandas as pd
 
 from course_utils.errors import CourseError
+from course_utils.experiments import OURS
 from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, SEEDS
-from course_utils.experiments.statistics import Difference, examples_margin, paired
+from course_utils.experiments.statistics import examples_margin, paired
 from course_utils.experiments.store import ADAPTATIONS, KEYS, settings_of
 from course_utils.experiments.tables import (
     BASELINE,
@@ -21,6 +22,7 @@ from course_utils.experiments.tables import (
 
 # The row of quoted.csv, and the least that matches its RoBERTa score: within two of its standard deviations.
 QUOTED = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
+MARGINS, MARGIN_KEY = OURS / "margins.csv", ["task", "preset", "method", "seeds"]
 ROUNDING = 0.051  # A spreadsheet may have saved a score with one decimal.
 AT_SCALE = {
     (arm.task, arm.model, arm.settings): preset
@@ -57,15 +59,36 @@ def _guesses(run: pd.Series, truth: list[str]) -> list[str]:
     )
 
 
-def full_difference(rows: pd.DataFrame, method: str) -> Difference:
-    """Within one study, from the baseline. Its interval covers the test examples as well as the seeds."""
+def measured_margin(rows: pd.DataFrame, method: str) -> float:
+    """What the test examples add to a difference from the baseline, within one study. It reads the task."""
     runs = {(run.method, run.seed): run for _, run in rows.iterrows()}
-    scores = rows.pivot(index="seed", columns="method", values="score")[[method, BASELINE]].dropna()
-    first = rows.iloc[0]
+    scores, first = _shared(rows, method), rows.iloc[0]
     truth = true_labels(first.task)[: settings_of(first).test_size or None]
     arm, baseline = ([_guesses(runs[name, seed], truth) for seed in scores.index] for name in scores)
-    margin = examples_margin(first.metric, truth, arm, baseline)
-    return paired(scores[method], scores[BASELINE]).widened(margin)
+    return examples_margin(first.metric, truth, arm, baseline)
+
+
+def margins_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Of one folder's runs. Ours is kept as margins.csv, so that our verdicts need no download."""
+    found = [
+        (rows.task.iloc[0], preset_of(rows.iloc[0]), method, seeds, round(measured_margin(rows, method), 4))
+        for _, rows, scores in studies(runs[at_scale(runs)])
+        for method in scores
+        if BASELINE in scores and method != BASELINE and (seeds := len(_shared(rows, method))) >= len(SEEDS)
+    ]
+    return pd.DataFrame(found, columns=[*MARGIN_KEY, "margin"])
+
+
+def _margin(rows: pd.DataFrame, method: str) -> float:
+    first = rows.iloc[0]
+    kept = pd.read_csv(MARGINS, index_col=MARGIN_KEY).margin.to_dict() if first.source == "ours" else {}
+    key = first.task, preset_of(first), method, len(_shared(rows, method))
+    return kept[key] if key in kept else measured_margin(rows, method)
+
+
+def _shared(rows: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The arm's scores and the baseline's, for the seeds that both have."""
+    return rows.pivot(index="seed", columns="method", values="score")[[method, BASELINE]].dropna()
 
 
 def verdict_table(results: Results) -> pd.DataFrame:
@@ -79,7 +102,7 @@ def verdict_table(results: Results) -> pd.DataFrame:
             if method == BASELINE:
                 difference, verdict = "", standing
             elif is_sound:
-                difference, verdict = _judged(rows, scores[[method, BASELINE]].dropna(), method)
+                difference, verdict = _judged(rows, method)
             else:
                 difference, verdict = "", "inconclusive: no sound baseline"
             tokens = added.get((first.source, first.task, first.model, method), math.nan)
@@ -102,15 +125,14 @@ def _standing(task: str, baseline: pd.Series) -> tuple[bool, str]:
     return True, f"sound: reaches {least} (published {quoted})"
 
 
-def _judged(rows: pd.DataFrame, shared: pd.DataFrame, method: str) -> tuple[str, str]:
-    """`shared` has the two arms' scores, for the seeds that both have."""
-    if len(shared) < len(SEEDS):
+def _judged(rows: pd.DataFrame, method: str) -> tuple[str, str]:
+    if len(shared := _shared(rows, method)) < len(SEEDS):
         return "", "too few shared seeds"
     rows, caveats = rows[rows.method.isin(shared.columns) & rows.seed.isin(shared.index)], []
+    difference = paired(shared[method], shared[BASELINE])
     if all(predictions_file(run).exists() for _, run in rows.iterrows()):
-        difference = full_difference(rows, method)
+        difference = difference.widened(_margin(rows, method))
     else:
-        difference = paired(shared[method], shared[BASELINE])
         caveats.append("over seeds alone")
     if "precision" in rows and rows.precision.nunique() > 1:
         caveats.append("with unlike precisions")

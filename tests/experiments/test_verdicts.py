@@ -1,10 +1,12 @@
 """A verdict at the paper's scale needs a matched baseline, and allows for the luck of the test examples."""
 
+import os
 import random
 import shutil
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -18,7 +20,7 @@ from course_utils.experiments.statistics import examples_margin
 from course_utils.experiments.store import ADAPTATIONS, PREDICTIONS, RUNS, WORK, add_row, run_name
 from course_utils.experiments.tables import Results, load_results, predictions
 from course_utils.experiments.tasks import TASKS, Splits
-from course_utils.experiments.verdicts import full_difference, verdict_table
+from course_utils.experiments.verdicts import MARGINS, margins_table, measured_margin, verdict_table
 
 TRUTH = ["a", "b"] * 100
 SOUND = "sound: reaches 79.9 (published 81.9)"
@@ -148,6 +150,21 @@ def test_the_margin_of_an_accuracy_is_the_binomial_one_and_shared_errors_cancel(
     assert examples_margin("micro-F1", TRUTH, [flawed], [flawed]) == 0
 
 
-def test_the_interval_is_the_one_that_lesson_06b_works_out():
+def test_the_margin_is_the_one_that_lesson_06b_works_out():
     runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
-    assert str(full_difference(runs, "mean")) == "-4.1 [-6.3, -1.8]"
+    assert round(measured_margin(runs, "mean"), 1) == 1.7
+
+
+@pytest.mark.skipif(
+    not os.environ.get("COURSE_DATA_MIRROR"), reason="needs COURSE_DATA_MIRROR: see docs/data.md"
+)
+def test_our_kept_margins_are_those_of_our_predictions():
+    pd.testing.assert_frame_equal(margins_table(load_results(OURS).runs), pd.read_csv(MARGINS), atol=1e-3)
+
+
+def test_our_verdicts_need_no_data_set(monkeypatch):
+    for name in ("chemprot", "scierc"):
+        monkeypatch.setitem(TASKS, name, replace(TASKS[name], read=None))
+    table = verdict_table(load_results(OURS)).loc["scierc, ours, base"]
+    assert table.verdict["unadapted"].startswith("sound")
+    assert table.difference["mean"] and "seeds alone" not in table.verdict["mean"]

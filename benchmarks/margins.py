@@ -1,0 +1,13 @@
+"""What the test examples add to the intervals of our runs at the paper's scale. Run it after adding rows.
+
+python benchmarks/margins.py > results/margins.csv
+"""
+
+import sys
+
+from course_utils.experiments import OURS
+from course_utils.experiments.tables import load_results
+from course_utils.experiments.verdicts import margins_table
+
+if __name__ == "__main__":
+    margins_table(load_results(OURS).runs).to_csv(sys.stdout, index=False, lineterminator="\n")
