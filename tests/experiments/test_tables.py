@@ -100,15 +100,15 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
     assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7
 
 
-@pytest.mark.parametrize("preset", ["quick", "cpu", "questions"])
+@pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful"])
 def test_our_results_hold_the_whole_preset(preset):
     assert not unfinished(PRESETS[preset], OURS)
 
 
 def test_the_stored_predictions_give_the_stored_scores():
-    runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
+    runs = load_results(OURS).only("hpo-long", "unadapted mean frequency-2000-distill").runs
     truth = [[label] for label in true_labels("hpo-long")]
-    assert len(runs) == 6
+    assert len(runs) == 9
     for _, run in runs.iterrows():
         assert score(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
             run.score, abs=1e-3
