@@ -70,19 +70,22 @@ def measured_margin(rows: pd.DataFrame, method: str) -> float:
 
 def margins_table(runs: pd.DataFrame) -> pd.DataFrame:
     """Of one folder's runs. Ours is kept as margins.csv, so that our verdicts need no download."""
-    found = [
-        (rows.task.iloc[0], preset_of(rows.iloc[0]), method, seeds, round(measured_margin(rows, method), 4))
-        for _, rows, scores in studies(runs[at_scale(runs)])
-        for method in scores
-        if BASELINE in scores and method != BASELINE and (seeds := len(_shared(rows, method))) >= len(SEEDS)
-    ]
+    found = []
+    for _, rows, scores in studies(runs[at_scale(runs)]):
+        for method in scores.columns.drop(BASELINE) if BASELINE in scores else []:
+            if len(_shared(rows, method)) >= len(SEEDS):
+                found.append((*_margin_key(rows, method), round(measured_margin(rows, method), 4)))
     return pd.DataFrame(found, columns=[*MARGIN_KEY, "margin"])
 
 
-def _margin(rows: pd.DataFrame, method: str) -> float:
+def _margin_key(rows: pd.DataFrame, method: str) -> tuple[str, str | None, str, int]:
     first = rows.iloc[0]
+    return first.task, preset_of(first), method, len(_shared(rows, method))
+
+
+def _margin(rows: pd.DataFrame, method: str) -> float:
+    first, key = rows.iloc[0], _margin_key(rows, method)
     kept = pd.read_csv(MARGINS, index_col=MARGIN_KEY).margin.to_dict() if first.source == "ours" else {}
-    key = first.task, preset_of(first), method, len(_shared(rows, method))
     return kept[key] if key in kept else measured_margin(rows, method)
 
 

@@ -1,5 +1,4 @@
 import hashlib
-import os
 import re
 import socket
 import threading
@@ -19,6 +18,7 @@ from course_utils.data import (
     wikipedia_articles,
 )
 from course_utils.errors import CourseError
+from tests.mirror import needs_mirror
 
 PATH, CONTENT = "owner/repo/commit/notes.txt", b"An oboe."
 
@@ -108,9 +108,7 @@ def test_offline_the_error_says_what_to_do(mirror, monkeypatch):
             fetch("notes")
 
 
-@pytest.mark.skipif(
-    not os.environ.get("COURSE_DATA_MIRROR"), reason="needs COURSE_DATA_MIRROR: see docs/data.md"
-)
+@needs_mirror
 @pytest.mark.parametrize(
     ("name", "documents"),
     {

@@ -1,17 +1,12 @@
 """The splits, what adaptation may see of them, and the metrics."""
 
-import os
-
 import pytest
 
 from course_utils.data import hpo_terms
 from course_utils.experiments.metrics import entities, score
 from course_utils.experiments.plan import TASK_SETTINGS
 from course_utils.experiments.tasks import DEFAULT, FRESH, MORE_LABELS, TASKS, domain_corpus, without
-
-needs_mirror = pytest.mark.skipif(
-    not os.environ.get("COURSE_DATA_MIRROR"), reason="needs COURSE_DATA_MIRROR: see docs/data.md"
-)
+from tests.mirror import needs_mirror
 
 
 def test_the_default_task_tests_on_terms_that_adaptation_never_sees():

@@ -1,6 +1,5 @@
 """A verdict at the paper's scale needs a matched baseline, and allows for the luck of the test examples."""
 
-import os
 import random
 import shutil
 from dataclasses import asdict, replace
@@ -16,11 +15,12 @@ from course_utils.errors import CourseError
 from course_utils.experiments import OURS
 from course_utils.experiments.metrics import resampled_scores, score
 from course_utils.experiments.plan import PRESETS, SHORT
-from course_utils.experiments.statistics import examples_margin
+from course_utils.experiments.statistics import examples_margin, paired
 from course_utils.experiments.store import ADAPTATIONS, PREDICTIONS, RUNS, WORK, add_row, run_name
 from course_utils.experiments.tables import Results, load_results, predictions
 from course_utils.experiments.tasks import TASKS, Splits
 from course_utils.experiments.verdicts import MARGINS, margins_table, measured_margin, verdict_table
+from tests.mirror import needs_mirror
 
 TRUTH = ["a", "b"] * 100
 SOUND = "sound: reaches 79.9 (published 81.9)"
@@ -150,14 +150,14 @@ def test_the_margin_of_an_accuracy_is_the_binomial_one_and_shared_errors_cancel(
     assert examples_margin("micro-F1", TRUTH, [flawed], [flawed]) == 0
 
 
-def test_the_margin_is_the_one_that_lesson_06b_works_out():
+def test_the_interval_is_the_one_that_lesson_06b_works_out():
     runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
-    assert round(measured_margin(runs, "mean"), 1) == 1.7
+    scores, margin = runs.pivot(index="seed", columns="method", values="score"), measured_margin(runs, "mean")
+    assert round(margin, 1) == 1.7
+    assert str(paired(scores["mean"], scores["unadapted"]).widened(margin)) == "-4.1 [-6.3, -1.8]"
 
 
-@pytest.mark.skipif(
-    not os.environ.get("COURSE_DATA_MIRROR"), reason="needs COURSE_DATA_MIRROR: see docs/data.md"
-)
+@needs_mirror
 def test_our_kept_margins_are_those_of_our_predictions():
     pd.testing.assert_frame_equal(margins_table(load_results(OURS).runs), pd.read_csv(MARGINS), atol=1e-3)
 
