@@ -1,6 +1,7 @@
 """The tables of lessons 06b and 07, drawn from the rows in a results folder."""
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,8 @@ class Results:
 def load_results(yours: str | Path | None = None) -> Results:
     """The course's rows and those in your folder: by default my-results, here or one folder up."""
     mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
+    if yours and not any((mine / name).exists() for name in KEYS):
+        warnings.warn(f"there is no {RUNS} in {mine.absolute()}, so you get only our rows.", stacklevel=2)
     folders = {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
 
     def both(name: str) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Intervals, shares, and the tables and figures that show them."""
 
 import math
+import re
+import shutil
 from dataclasses import asdict
 
 import pandas as pd
@@ -9,7 +11,7 @@ from scipy import stats
 
 from course_utils.experiments import OURS
 from course_utils.experiments.metrics import score
-from course_utils.experiments.plan import PRESETS, Settings
+from course_utils.experiments.plan import PRESETS, SEEDS, Settings
 from course_utils.experiments.statistics import paired, readings
 from course_utils.experiments.store import unfinished
 from course_utils.experiments.tables import (
@@ -23,7 +25,8 @@ from course_utils.experiments.tables import (
     true_labels,
 )
 from course_utils.figures.results import differences_picture
-from course_utils.models import DISTILROBERTA
+from course_utils.models import DISTILROBERTA, ROBERTA
+from tests.mirror import needs_mirror
 
 BASE = pd.Series([60.0, 70.0, 80.0])
 
@@ -78,6 +81,19 @@ def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_en
     assert results.measured("hpo", "projection").score == 2
 
 
+@pytest.mark.parametrize("folder", ["my-reslts", ".", "my-results/runs.csv"])
+def test_a_path_that_holds_no_results_is_named(tmp_path, folder):
+    shutil.copytree(OURS, tmp_path / "my-results")
+    with pytest.warns(UserWarning, match=re.escape(f"no runs.csv in {tmp_path / folder},")):
+        assert set(load_results(tmp_path / folder).runs.source) == {"ours"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_default_folder_may_be_missing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert set(load_results().runs.source) == {"ours"}
+
+
 def test_our_runs_that_are_compared_share_their_precision():
     ours = load_results(OURS).runs
     assert set(ours.groupby(["task", "model"]).precision.nunique()) == {1}
@@ -105,10 +121,13 @@ def test_our_results_hold_the_whole_preset(preset):
     assert not unfinished(PRESETS[preset], OURS)
 
 
-def test_the_stored_predictions_give_the_stored_scores():
-    runs = load_results(OURS).only("hpo-long", "unadapted mean frequency-2000-distill").runs
-    truth = [[label] for label in true_labels("hpo-long")]
-    assert len(runs) == 9
+@pytest.mark.parametrize(
+    ("task", "model"), [("hpo-long", DISTILROBERTA), pytest.param("scierc", ROBERTA, marks=needs_mirror)]
+)
+def test_the_stored_predictions_give_the_stored_scores(task, model):
+    runs = load_results(OURS).runs.query("task == @task and model == @model")
+    truth = [[label] for label in true_labels(task)]
+    assert len(runs) >= len(SEEDS)
     for _, run in runs.iterrows():
         assert score(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
             run.score, abs=1e-3
