@@ -24,6 +24,7 @@ from course_utils.experiments.tables import (
     share_table,
     true_labels,
 )
+from course_utils.experiments.verdicts import QUOTED
 from course_utils.figures.results import differences_picture
 from course_utils.models import DISTILROBERTA, ROBERTA
 from tests.mirror import needs_mirror
@@ -122,7 +123,8 @@ def test_our_results_hold_the_whole_preset(preset):
 
 
 @pytest.mark.parametrize(
-    ("task", "model"), [("hpo-long", DISTILROBERTA), pytest.param("scierc", ROBERTA, marks=needs_mirror)]
+    ("task", "model"),
+    [("hpo-long", DISTILROBERTA), *(pytest.param(task, ROBERTA, marks=needs_mirror) for task in QUOTED)],
 )
 def test_the_stored_predictions_give_the_stored_scores(task, model):
     runs = load_results(OURS).runs.query("task == @task and model == @model")

@@ -165,6 +165,8 @@ def test_our_kept_margins_are_those_of_our_predictions():
 def test_our_verdicts_need_no_data_set(monkeypatch):
     for name in ("chemprot", "scierc"):
         monkeypatch.setitem(TASKS, name, replace(TASKS[name], read=None))
-    table = verdict_table(load_results(OURS)).loc["scierc, ours, base"]
-    assert table.verdict["unadapted"].startswith("sound")
-    assert table.difference["mean"] and "seeds alone" not in table.verdict["mean"]
+    table = verdict_table(load_results(OURS))
+    assert table.verdict["chemprot, ours, base", "unadapted"] == SOUND
+    scierc = table.loc["scierc, ours, base"]
+    assert scierc.verdict["unadapted"].startswith("sound")
+    assert scierc.difference["mean"] and "seeds alone" not in scierc.verdict["mean"]
