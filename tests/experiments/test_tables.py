@@ -11,7 +11,7 @@ from scipy import stats
 
 from course_utils.experiments import OURS
 from course_utils.experiments.metrics import score
-from course_utils.experiments.plan import PRESETS, SEEDS, Settings
+from course_utils.experiments.plan import PRESETS, Settings
 from course_utils.experiments.statistics import paired, readings
 from course_utils.experiments.store import unfinished
 from course_utils.experiments.tables import (
@@ -24,7 +24,6 @@ from course_utils.experiments.tables import (
     share_table,
     true_labels,
 )
-from course_utils.experiments.verdicts import QUOTED
 from course_utils.figures.results import differences_picture
 from course_utils.models import DISTILROBERTA, ROBERTA
 from tests.mirror import needs_mirror
@@ -84,7 +83,8 @@ def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_en
 
 @pytest.mark.parametrize("folder", ["my-reslts", ".", "my-results/runs.csv"])
 def test_a_path_that_holds_no_results_is_named(tmp_path, folder):
-    shutil.copytree(OURS, tmp_path / "my-results")
+    (tmp_path / "my-results").mkdir()
+    shutil.copy(OURS / "runs.csv", tmp_path / "my-results")
     with pytest.warns(UserWarning, match=re.escape(f"no runs.csv in {tmp_path / folder},")):
         assert set(load_results(tmp_path / folder).runs.source) == {"ours"}
 
@@ -123,13 +123,17 @@ def test_our_results_hold_the_whole_preset(preset):
 
 
 @pytest.mark.parametrize(
-    ("task", "model"),
-    [("hpo-long", DISTILROBERTA), *(pytest.param(task, ROBERTA, marks=needs_mirror) for task in QUOTED)],
+    ("task", "model", "count"),
+    [
+        ("hpo-long", DISTILROBERTA, 9),
+        pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
+        pytest.param("chemprot", ROBERTA, 3, marks=needs_mirror),
+    ],
 )
-def test_the_stored_predictions_give_the_stored_scores(task, model):
+def test_the_stored_predictions_give_the_stored_scores(task, model, count):
     runs = load_results(OURS).runs.query("task == @task and model == @model")
     truth = [[label] for label in true_labels(task)]
-    assert len(runs) >= len(SEEDS)
+    assert len(runs) == count
     for _, run in runs.iterrows():
         assert score(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
             run.score, abs=1e-3
