@@ -2,17 +2,20 @@
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
+
+from course_utils.experiments.precision import mixed_precision
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def logits_of(model: Any, batch: Mapping[str, torch.Tensor], bfloat16: bool) -> torch.Tensor:
     """With `bfloat16` the matrix products are rounded to it. Weights and the result stay in float32."""
-    with torch.autocast(DEVICE, torch.bfloat16, enabled=bfloat16):
+    with mixed_precision(DEVICE) if bfloat16 else nullcontext():
         logits: torch.Tensor = model(**batch).logits
     return logits.float()
 

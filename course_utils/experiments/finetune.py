@@ -29,13 +29,12 @@ from course_utils.experiments.batches import (
 from course_utils.experiments.checkpoint import Checkpoint
 from course_utils.experiments.metrics import score
 from course_utils.experiments.optimizer import Descent
+from course_utils.experiments.packing import skip_padding
 from course_utils.experiments.plan import Arm
 from course_utils.experiments.tasks import TASKS
 from course_utils.writing import write_whole
 
 IGNORED = -100
-# On a processor the default has no fused kernel with dropout, and computes in float32 whatever is asked.
-ATTENTION = "eager" if DEVICE == "cpu" else None
 
 
 @dataclass(frozen=True)
@@ -91,12 +90,9 @@ class UsedRows(torch.nn.Module):
 def load_classifier(folder: str, classes: int, of_words: bool) -> Any:
     kind: Any = AutoModelForTokenClassification if of_words else AutoModelForSequenceClassification
     with loading(folder):
-        model = kind.from_pretrained(
-            folder, num_labels=classes, dtype=torch.float32, attn_implementation=ATTENTION
-        )
-    if not of_words:  # The head reads one position, so the last feed-forward layer need not compute the rest.
-        attention = model.base_model.encoder.layer[-1].attention
-        attention.register_forward_hook(lambda module, args, output: (output[0][:, :1], *output[1:]))
+        model = kind.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
+    if DEVICE == "cpu":  # A GPU does better with one large product than with one for each text.
+        skip_padding(model, of_words)
     return model
 
 
