@@ -29,7 +29,7 @@ from course_utils.experiments.batches import (
 from course_utils.experiments.checkpoint import Checkpoint
 from course_utils.experiments.metrics import score
 from course_utils.experiments.optimizer import Descent
-from course_utils.experiments.packing import skip_padding
+from course_utils.experiments.packing import PACKABLE, skip_padding
 from course_utils.experiments.plan import Arm
 from course_utils.experiments.tasks import TASKS
 from course_utils.writing import write_whole
@@ -91,7 +91,8 @@ def load_classifier(folder: str, classes: int, of_words: bool) -> Any:
     kind: Any = AutoModelForTokenClassification if of_words else AutoModelForSequenceClassification
     with loading(folder):
         model = kind.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
-    if DEVICE == "cpu":  # A GPU does better with one large product than with one for each text.
+    # Packed attention is one small product for each text, and a GPU is made for large ones.
+    if DEVICE == "cpu" and model.config.model_type in PACKABLE:
         skip_padding(model, of_words)
     return model
 

@@ -11,6 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface
 
 ATTENTION = "within_each_text"
+# Their layers know a position only through its embedding, and take their attention from the registry.
+PACKABLE = ("bert", "roberta", "xlm-roberta")
 
 
 def _attend(
@@ -53,7 +55,7 @@ def _first_only(module: Any, args: Any, options: dict[str, Any], output: Any) ->
 
 
 def skip_padding(model: Any, of_words: bool) -> None:
-    """For a model of BERT's design, with batches that are padded on the right."""
+    """For a model of a `PACKABLE` type. Its batches need an attention mask, and padding on the right."""
     body = model.base_model
     model.set_attn_implementation(ATTENTION)
     body.register_forward_pre_hook(_mark, with_kwargs=True)

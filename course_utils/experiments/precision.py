@@ -11,7 +11,7 @@ PRODUCTS = (torch.nn.functional.linear, torch.matmul, torch.Tensor.matmul)
 
 
 class RoundedProducts(TorchFunctionMode):
-    """A bfloat16 product on the float32 kernel: the factors are rounded, summed in float32, and rounded again.
+    """A bfloat16 product on the float32 kernel: the factors are rounded, and then the result.
 
     Autograd undoes the same casts, and so rounds the gradients as well.
     """
@@ -32,7 +32,9 @@ class RoundedProducts(TorchFunctionMode):
 
 def has_kernel(device: str) -> bool:
     """Without one, PyTorch multiplies bfloat16 matrices in a plain loop, which takes many times as long."""
-    return device != "cpu" or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    if device != "cpu":
+        return True
+    return bool(torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 @contextmanager

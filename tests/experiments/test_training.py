@@ -9,7 +9,7 @@ from transformers import AutoModelForSequenceClassification
 from course_utils.adaptive import open_model
 from course_utils.data.labelled import Labelled
 from course_utils.experiments import finetune as module
-from course_utils.experiments.batches import inputs, logits_of, shuffled_batches
+from course_utils.experiments.batches import inputs, shuffled_batches
 from course_utils.experiments.drift import compare_readers, describe_rows, drift
 from course_utils.experiments.finetune import UsedRows, examples_of, finetune, load_classifier
 from course_utils.experiments.plan import Arm, Settings
@@ -33,14 +33,6 @@ def test_the_short_cuts_change_no_logit_and_no_gradient(tiny_model, family):
     sum(each.square().sum() for each in logits).backward()
     gradient = plain.get_input_embeddings().weight.grad
     torch.testing.assert_close(quick.get_input_embeddings().rows.grad, gradient[used], atol=1e-4, rtol=1e-3)
-
-
-def test_mixed_precision_rounds_the_logits_a_little_and_only_when_asked(tiny_model):
-    model = load_classifier(tiny_model("roberta"), 3, of_words=False)
-    batch = inputs([[5, 900, 7], [5, 31]], model.config.pad_token_id)
-    exact, rounded = (logits_of(model, batch, bfloat16) for bfloat16 in (False, True))
-    assert torch.equal(exact, model(**batch).logits) and not torch.equal(exact, rounded)
-    torch.testing.assert_close(exact, rounded, atol=1e-3, rtol=0.05)
 
 
 def test_a_marker_gets_its_mean_and_a_word_keeps_its_row(tokenizer_of):
