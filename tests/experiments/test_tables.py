@@ -127,7 +127,7 @@ def test_our_results_hold_the_whole_preset(preset):
     [
         ("hpo-long", DISTILROBERTA, 9),
         pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
-        pytest.param("chemprot", ROBERTA, 3, marks=needs_mirror),
+        pytest.param("chemprot", ROBERTA, 5, marks=needs_mirror),
     ],
 )
 def test_the_stored_predictions_give_the_stored_scores(task, model, count):
