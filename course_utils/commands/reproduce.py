@@ -17,7 +17,7 @@ from course_utils.experiments import YOURS
 if TYPE_CHECKING:
     from course_utils.experiments.plan import Arm
 
-Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "base", "full", "paper"])
+Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "long", "base", "full", "paper"])
 
 
 @console.plain_errors

@@ -136,6 +136,7 @@ PRESETS = {
         *_arms(DEFAULT, " ".join(f"domain-pmi-{n}" for n in BUDGETS if n != 2000), seeds=()),
         *_arms(LONG, "unadapted mean frequency-2000-distill"),
     ],
+    "long": [*_arms(LONG, f"{PAPERS} network"), *_arms(LONG, "unadapted mean", BERT)],
     "base": _at_scale(SHORT),
     "full": _at_scale(FULL),
     "paper": [

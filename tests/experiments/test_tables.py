@@ -125,7 +125,7 @@ def test_our_results_hold_the_whole_preset(preset):
 @pytest.mark.parametrize(
     ("task", "model", "count"),
     [
-        ("hpo-long", DISTILROBERTA, 9),
+        ("hpo-long", DISTILROBERTA, 12),
         pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
         pytest.param("chemprot", ROBERTA, 5, marks=needs_mirror),
     ],
