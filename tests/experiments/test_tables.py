@@ -127,7 +127,7 @@ def test_our_results_hold_the_whole_preset(preset):
     [
         ("hpo-long", DISTILROBERTA, 12),
         pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
-        pytest.param("chemprot", ROBERTA, 5, marks=needs_mirror),
+        pytest.param("chemprot", ROBERTA, 7, marks=needs_mirror),
     ],
 )
 def test_the_stored_predictions_give_the_stored_scores(task, model, count):
