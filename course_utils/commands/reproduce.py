@@ -17,6 +17,7 @@ from course_utils.experiments import YOURS
 if TYPE_CHECKING:
     from course_utils.experiments.plan import Arm
 
+# The keys of PRESETS. Importing those would load torch, and make --help wait for it.
 Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "long", "base", "full", "paper"])
 
 

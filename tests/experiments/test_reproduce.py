@@ -10,6 +10,7 @@ from filelock import FileLock
 from typer.testing import CliRunner
 
 from course_utils.cli import app
+from course_utils.commands.reproduce import Preset
 from course_utils.experiments import OURS, run
 from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, PUBLISHED, Arm
@@ -24,6 +25,10 @@ def reproduce(*arguments):
 @pytest.fixture
 def arm(tiny_model):
     return Arm("hpo", "frequency-250", tiny_model("roberta"), (0, 1)).cut_down(16)
+
+
+def test_the_command_offers_every_preset():
+    assert list(Preset) == list(PRESETS)
 
 
 def test_quick_cut_down_runs_once_and_is_shown_beside_ours(tmp_path, monkeypatch):
