@@ -10,20 +10,13 @@ import pandas as pd
 
 from course_utils.errors import CourseError
 from course_utils.experiments import OURS, YOURS
-from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Arm, Settings
+from course_utils.experiments.guesses import Pair
+from course_utils.experiments.guesses import predictions as predictions
+from course_utils.experiments.guesses import true_labels as true_labels
+from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
 from course_utils.experiments.statistics import paired, readings
-from course_utils.experiments.store import (
-    ADAPTATIONS,
-    KEYS,
-    PREDICTIONS,
-    RUNS,
-    SETTINGS,
-    read_table,
-    run_name,
-    settings_of,
-    unfinished,
-)
-from course_utils.experiments.tasks import DEFAULT, TASKS
+from course_utils.experiments.store import ADAPTATIONS, KEYS, RUNS, SETTINGS, read_table, unfinished
+from course_utils.experiments.tasks import DEFAULT
 from course_utils.models import DISTILROBERTA
 
 BASELINE = "unadapted"
@@ -75,29 +68,45 @@ def studies(runs: pd.DataFrame, column: str = "score") -> Iterator[tuple[str, pd
         yield name, rows, scores[list(dict.fromkeys([*known, *scores]))]
 
 
-def differences(runs: pd.DataFrame, column: str = "score", against: str = BASELINE) -> pd.DataFrame:
-    """A row an arm, with its mean score and its `Difference` from the method `against`."""
-    found = [
-        {
-            "study": name,
-            "method": method,
-            "seeds": int(scores[method].count()),
-            "metric": rows.metric.iloc[0],
-            "score": scores[method].mean(),
-            "majority": rows.majority.iloc[0],
-            "tokens_saved": rows.tokens_saved[rows.method == method].iloc[0],
-            "difference": paired(scores[method], scores.get(against, pd.Series(dtype=float))),
-        }
-        for name, rows, scores in studies(runs, column)
-        for method in scores
-    ]
+def differences(
+    runs: pd.DataFrame, column: str = "score", against: str = BASELINE, *, examples: bool = False
+) -> pd.DataFrame:
+    """A row an arm, with its mean score and its `Difference` from the method `against`.
+
+    With `examples`, an interval covers the test examples as well as the seeds, or its `caveats` say so.
+    """
+    if examples and column != "score":
+        raise CourseError("examples=True is for test scores: only the test split's predictions are kept.")
+    found = []
+    for name, rows, scores in studies(runs, column):
+        for method in scores:
+            difference, caveats = (
+                Pair(rows, method, against).difference()
+                if examples and method != against
+                else (paired(scores[method], scores.get(against, pd.Series(dtype=float))), [])
+            )
+            found.append(
+                {
+                    "study": name,
+                    "method": method,
+                    "seeds": int(scores[method].count()),
+                    "metric": rows.metric.iloc[0],
+                    "score": scores[method].mean(),
+                    "majority": rows.majority.iloc[0],
+                    "tokens_saved": rows.tokens_saved[rows.method == method].iloc[0],
+                    "difference": difference,
+                    "caveats": caveats,
+                }
+            )
     return pd.DataFrame(found)
 
 
-def accuracy_table(runs: pd.DataFrame, column: str = "score", against: str = BASELINE) -> pd.DataFrame:
+def accuracy_table(
+    runs: pd.DataFrame, column: str = "score", against: str = BASELINE, *, examples: bool = False
+) -> pd.DataFrame:
     """`differences`, to be read. With `column="dev_score"`, on development data."""
     table = {}
-    for arm in differences(runs, column, against).itertuples():
+    for arm in differences(runs, column, against, examples=examples).itertuples():
         is_baseline = arm.method == against
         table[f"{arm.study} ({arm.metric})", arm.method] = {
             "seeds": arm.seeds,
@@ -105,7 +114,9 @@ def accuracy_table(runs: pd.DataFrame, column: str = "score", against: str = BAS
             "majority class": f"{arm.majority:.1f}",
             "score": f"{arm.score:.1f}",
             "difference": "" if is_baseline else str(arm.difference),
-            "verdict": "(the reference)" if is_baseline else arm.difference.verdict,
+            "verdict": "(the reference)"
+            if is_baseline
+            else ", ".join([arm.difference.verdict, *arm.caveats]),
         }
     shown = pd.DataFrame.from_dict(table, orient="index")
     if column == "score":
@@ -166,23 +177,6 @@ def quoted_table() -> pd.DataFrame:
 def languages_table() -> pd.DataFrame:
     """What benchmarks/languages.py measured on distilgpt2."""
     return pd.read_csv(OURS / "languages.csv", index_col=["language", "arm"])
-
-
-def true_labels(task: str) -> list[str]:
-    """Of a classification task's test split, in the order of `predictions`."""
-    return [str(example.label) for example in TASKS[task].read().test]
-
-
-def predictions_file(run: pd.Series) -> Path:
-    name = run_name(Arm(run.task, run.method, run.model, settings=settings_of(run)), int(run.seed))
-    return Path(run.get("folder", OURS)) / PREDICTIONS / f"{name}.txt"
-
-
-def predictions(run: pd.Series) -> list[str]:
-    """What a run, a row from `load_results`, guessed for each test example."""
-    if not (file := predictions_file(run)).exists():
-        raise CourseError(f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept.")
-    return file.read_text(encoding="utf-8-sig", errors="replace").rstrip().splitlines()
 
 
 def not_run(preset: str) -> str:

@@ -1,29 +1,17 @@
 """The paper's tasks at its own scale. A method is judged only where the baseline is sound."""
 
 import math
+from itertools import combinations
 
 import pandas as pd
 
-from course_utils.errors import CourseError
-from course_utils.experiments import OURS
-from course_utils.experiments.metrics import score
+from course_utils.experiments.guesses import MARGIN_KEY, Pair
 from course_utils.experiments.plan import PRESETS, SEEDS
-from course_utils.experiments.statistics import examples_margin, paired
 from course_utils.experiments.store import ADAPTATIONS, KEYS, settings_of
-from course_utils.experiments.tables import (
-    BASELINE,
-    Results,
-    predictions,
-    predictions_file,
-    quoted_table,
-    studies,
-    true_labels,
-)
+from course_utils.experiments.tables import BASELINE, Results, quoted_table, studies
 
 # The row of quoted.csv, and the least that matches its RoBERTa score: within two of its standard deviations.
 QUOTED = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
-MARGINS, MARGIN_KEY = OURS / "margins.csv", ["task", "preset", "method", "seeds"]
-ROUNDING = 0.051  # A spreadsheet may have saved a score with one decimal.
 AT_SCALE = {
     (arm.task, arm.model, arm.settings): preset
     for preset in ("base", "full", "paper")
@@ -47,51 +35,17 @@ def at_scale(runs: pd.DataFrame) -> pd.Series:
     return pd.Series([bool(preset_of(run)) for _, run in runs.iterrows()], runs.index, bool)
 
 
-def _guesses(run: pd.Series, truth: list[str]) -> list[str]:
-    guesses = predictions(run)
-    if len(guesses) == len(truth):
-        found = score(run.metric, [[label] for label in truth], [[label] for label in guesses])
-        if abs(found - run.score) <= ROUNDING:
-            return guesses
-    raise CourseError(
-        f"{predictions_file(run)} does not give its row's score of {run.score:g}: it should have "
-        f"{len(truth):,} lines, in UTF-8, from that same run. Restore it, or move it away."
-    )
-
-
-def measured_margin(rows: pd.DataFrame, method: str) -> float:
-    """What the test examples add to a difference from the baseline, within one study. It reads the task."""
-    runs = {(run.method, run.seed): run for _, run in rows.iterrows()}
-    scores, first = _shared(rows, method), rows.iloc[0]
-    truth = true_labels(first.task)[: settings_of(first).test_size or None]
-    arm, baseline = ([_guesses(runs[name, seed], truth) for seed in scores.index] for name in scores)
-    return examples_margin(first.metric, truth, arm, baseline)
-
-
 def margins_table(runs: pd.DataFrame) -> pd.DataFrame:
     """Of one folder's runs. Ours is kept as margins.csv, so that our verdicts need no download."""
-    found = []
-    for _, rows, scores in studies(runs[at_scale(runs)]):
-        for method in scores.columns.drop(BASELINE) if BASELINE in scores else []:
-            if len(_shared(rows, method)) >= len(SEEDS):
-                found.append((*_margin_key(rows, method), round(measured_margin(rows, method), 4)))
+    pairs = [
+        Pair(rows, method, against)
+        for _, rows, scores in studies(runs[at_scale(runs)])
+        for against, method in combinations(scores, 2)
+    ]
+    found = [
+        (*pair.key, round(pair.measured_margin(), 4)) for pair in pairs if len(pair.scores) >= len(SEEDS)
+    ]
     return pd.DataFrame(found, columns=[*MARGIN_KEY, "margin"])
-
-
-def _margin_key(rows: pd.DataFrame, method: str) -> tuple[str, str | None, str, int]:
-    first = rows.iloc[0]
-    return first.task, preset_of(first), method, len(_shared(rows, method))
-
-
-def _margin(rows: pd.DataFrame, method: str) -> float:
-    first, key = rows.iloc[0], _margin_key(rows, method)
-    kept = pd.read_csv(MARGINS, index_col=MARGIN_KEY).margin.to_dict() if first.source == "ours" else {}
-    return kept[key] if key in kept else measured_margin(rows, method)
-
-
-def _shared(rows: pd.DataFrame, method: str) -> pd.DataFrame:
-    """The arm's scores and the baseline's, for the seeds that both have."""
-    return rows.pivot(index="seed", columns="method", values="score")[[method, BASELINE]].dropna()
 
 
 def verdict_table(results: Results) -> pd.DataFrame:
@@ -105,7 +59,7 @@ def verdict_table(results: Results) -> pd.DataFrame:
             if method == BASELINE:
                 difference, verdict = "", standing
             elif is_sound:
-                difference, verdict = _judged(rows, method)
+                difference, verdict = _judged(Pair(rows, method, BASELINE))
             else:
                 difference, verdict = "", "inconclusive: no sound baseline"
             tokens = added.get((first.source, first.task, first.model, method), math.nan)
@@ -128,15 +82,8 @@ def _standing(task: str, baseline: pd.Series) -> tuple[bool, str]:
     return True, f"sound: reaches {least} (published {quoted})"
 
 
-def _judged(rows: pd.DataFrame, method: str) -> tuple[str, str]:
-    if len(shared := _shared(rows, method)) < len(SEEDS):
+def _judged(pair: Pair) -> tuple[str, str]:
+    if len(pair.scores) < len(SEEDS):
         return "", "too few shared seeds"
-    rows, caveats = rows[rows.method.isin(shared.columns) & rows.seed.isin(shared.index)], []
-    difference = paired(shared[method], shared[BASELINE])
-    if all(predictions_file(run).exists() for _, run in rows.iterrows()):
-        difference = difference.widened(_margin(rows, method))
-    else:
-        caveats.append("over seeds alone")
-    if "precision" in rows and rows.precision.nunique() > 1:
-        caveats.append("with unlike precisions")
+    difference, caveats = pair.difference()
     return str(difference), ", ".join([difference.verdict, *caveats])

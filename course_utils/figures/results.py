@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import median
+from statistics import median_low
 
 import pandas as pd
 
@@ -24,17 +24,20 @@ MEASURES = {
 }
 
 
-def differences_picture(runs: pd.DataFrame, title: str, column: str = "score") -> Picture:
-    """Each arm's difference from the unadapted model, with its interval."""
-    found = differences(runs, column)
+def differences_picture(
+    runs: pd.DataFrame, title: str, column: str = "score", *, examples: bool = False
+) -> Picture:
+    """Each arm's difference from the unadapted model, with its interval, as `differences` gives it."""
+    found = differences(runs, column, examples=examples)
     arms = [arm for arm in found.itertuples() if arm.method != BASELINE and str(arm.difference)]
     if not arms:
         raise CourseError("These runs have no arm with an unadapted run to compare it with.")
     figure, axis = canvas(size=(8, 1.6 + 0.32 * len(arms)))
     axis.axvline(0, color="black", linewidth=0.8)
-    # One very wide interval must not squeeze the others. It is cut off, and its figures stand beside it.
+    # Very wide intervals must not squeeze the others. They are cut off, but every mean stays in view.
     extents = [max(map(abs, filter(math.isfinite, arm.difference))) for arm in arms]
-    reach, legend = 1.1 * min(max(extents), 3 * median(extents)) or 1, {}
+    means = [abs(arm.difference.mean) for arm in arms]
+    reach, legend = 1.1 * max(min(max(extents), 3 * median_low(extents)), *means) or 1, {}
     for place, arm in enumerate(arms):
         mean, low, high = arm.difference
         colour, marker = VERDICTS.get(arm.difference.verdict, (GREY, "s"))
@@ -45,7 +48,8 @@ def differences_picture(runs: pd.DataFrame, title: str, column: str = "score") -
                 axis.plot(math.copysign(reach, end), place, arrow, color=colour, clip_on=False)
     axis.set_xlim(-reach, reach)
     side = axis.secondary_yaxis("right")
-    side.set_yticks(range(len(arms)), [str(arm.difference) for arm in arms])
+    figures = [", ".join([str(arm.difference), *arm.caveats]) for arm in arms]
+    side.set_yticks(range(len(arms)), figures)
     side.tick_params(length=0, pad=8)
     side.spines[:].set_visible(False)
     parts = [[*arm.study.split(", "), arm.method] for arm in arms]
@@ -58,7 +62,7 @@ def differences_picture(runs: pd.DataFrame, title: str, column: str = "score") -
     )
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend), frameon=False)
     figure.suptitle(title)
-    said = "; ".join(f"{label}: {arm.difference}" for label, arm in zip(labels, arms, strict=True))
+    said = "; ".join(f"{label}: {own}" for label, own in zip(labels, figures, strict=True))
     return picture(figure, f"{title}. Differences in {split} F1 from the unadapted model. {said}.")
 
 

@@ -112,6 +112,14 @@ def test_runs_of_other_people_or_settings_are_never_pooled():
     assert "mean: -2.0 [-3.2, -0.8]; train_size 16, mean: +3.0" in differences_picture(mixed, "Title").alt
 
 
+@pytest.mark.parametrize(("far", "reach"), [(0, 3.3), (20, 22)])
+def test_wide_intervals_do_not_set_the_scale_and_no_mean_is_cut_off(monkeypatch, far, reach):
+    monkeypatch.setattr("course_utils.figures.results.picture", lambda figure, _: figure.axes[0])
+    wide = BASE + [-9, 0, 9]  # noqa: RUF005
+    arms = runs(unadapted=BASE, mean=BASE + 1, tied=BASE - 1, random=wide, network=wide - far)
+    assert differences_picture(arms, "Title").get_xlim() == pytest.approx((-reach, reach))
+
+
 def test_plain_roberta_has_most_of_dapts_quoted_score():
     means = quoted_table().mean()
     assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7

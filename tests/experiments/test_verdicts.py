@@ -13,13 +13,16 @@ from course_utils.cli import app
 from course_utils.data.labelled import Labelled
 from course_utils.errors import CourseError
 from course_utils.experiments import OURS
+from course_utils.experiments.guesses import MARGINS
 from course_utils.experiments.metrics import resampled_scores, score
 from course_utils.experiments.plan import PRESETS, SHORT
-from course_utils.experiments.statistics import examples_margin, paired
+from course_utils.experiments.statistics import examples_margin
 from course_utils.experiments.store import ADAPTATIONS, PREDICTIONS, RUNS, WORK, add_row, run_name
-from course_utils.experiments.tables import Results, load_results, predictions
+from course_utils.experiments.tables import Results, accuracy_table, differences, load_results, predictions
 from course_utils.experiments.tasks import TASKS, Splits
-from course_utils.experiments.verdicts import MARGINS, margins_table, measured_margin, verdict_table
+from course_utils.experiments.verdicts import margins_table, verdict_table
+from course_utils.figures.results import differences_picture
+from course_utils.models import ROBERTA
 from tests.mirror import needs_mirror
 
 TRUTH = ["a", "b"] * 100
@@ -152,9 +155,32 @@ def test_the_margin_of_an_accuracy_is_the_binomial_one_and_shared_errors_cancel(
 
 def test_the_interval_is_the_one_that_lesson_06b_works_out():
     runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
-    scores, margin = runs.pivot(index="seed", columns="method", values="score"), measured_margin(runs, "mean")
-    assert round(margin, 1) == 1.7
-    assert str(paired(scores["mean"], scores["unadapted"]).widened(margin)) == "-4.1 [-6.3, -1.8]"
+    found = [accuracy_table(runs, examples=examples).difference.iloc[-1] for examples in (False, True)]
+    assert found == ["-4.1 [-5.6, -2.5]", "-4.1 [-6.3, -1.8]"]
+
+
+def test_any_two_arms_can_be_compared_over_the_examples(save, tmp_path):
+    save("mean", 170, 170, 170)
+    save("network", 172, 172, 172, 0)
+    runs = load_results(tmp_path).runs.query("source == 'yours'")
+    there, back = (
+        differences(runs, against=against, examples=True).set_index("method").difference[method]
+        for method, against in [("network", "mean"), ("mean", "network")]
+    )
+    binomial = 196 * (0.01 * 0.99 / 200) ** 0.5
+    assert (there.mean, there.high - 1) == pytest.approx((1, binomial), rel=0.1)
+    assert back == pytest.approx((-there.mean, -there.high, -there.low))
+    assert accuracy_table(runs, examples=True).verdict.tolist() == ["too few seeds"] * 2
+    with pytest.raises(CourseError, match="for test scores"):
+        differences(runs, "dev_score", examples=True)
+
+
+@pytest.mark.parametrize("task", ["hpo", "ncbi-disease"])
+def test_an_interval_that_cannot_cover_the_examples_says_so(task):
+    runs = load_results(OURS).only(task, "unadapted mean").runs
+    plain, asked = (accuracy_table(runs, examples=examples).iloc[-1] for examples in (False, True))
+    assert (asked.difference, asked.verdict) == (plain.difference, f"{plain.verdict}, over seeds alone")
+    assert f"{plain.difference}, over seeds alone" in differences_picture(runs, "Title", examples=True).alt
 
 
 @needs_mirror
@@ -170,3 +196,5 @@ def test_our_verdicts_need_no_data_set(monkeypatch):
     scierc = table.loc["scierc, ours, base"]
     assert scierc.verdict["unadapted"].startswith("sound")
     assert scierc.difference["mean"] and "seeds alone" not in scierc.verdict["mean"]
+    runs = load_results(OURS).only("chemprot", "mean network", [ROBERTA]).runs
+    assert differences(runs, against="mean", examples=True).caveats.tolist() == [[], []]
