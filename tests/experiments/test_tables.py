@@ -125,7 +125,7 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
     assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7
 
 
-@pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful"])
+@pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful", "base"])
 def test_our_results_hold_the_whole_preset(preset):
     assert not unfinished(PRESETS[preset], OURS)
 
@@ -135,7 +135,7 @@ def test_our_results_hold_the_whole_preset(preset):
     [
         ("hpo-long", DISTILROBERTA, 12),
         pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
-        pytest.param("chemprot", ROBERTA, 7, marks=needs_mirror),
+        pytest.param("chemprot", ROBERTA, 9, marks=needs_mirror),
     ],
 )
 def test_the_stored_predictions_give_the_stored_scores(task, model, count):
