@@ -49,10 +49,10 @@ def _checked(run: pd.Series, truth: list[str]) -> list[str]:
 class Pair:
     """Two arms of one study, on the seeds that both have."""
 
-    def __init__(self, study: pd.DataFrame, method: str, against: str) -> None:
-        scores = study.pivot(index="seed", columns="method", values="score")
+    def __init__(self, study: pd.DataFrame, method: str, against: str, column: str = "score") -> None:
+        scores = study.pivot(index="seed", columns="method", values=column)
         self.methods = [method, against]
-        self.scores = scores.reindex(columns=self.methods).dropna()
+        self.scores = scores.reindex(columns=self.methods).set_axis(["arm", "other"], axis=1).dropna()
         self.runs = study[study.method.isin(self.methods) & study.seed.isin(self.scores.index)]
 
     @property
@@ -72,17 +72,15 @@ class Pair:
         )
         return examples_margin(first.metric, truth, arm, other)
 
-    def difference(self) -> tuple[Difference, list[str]]:
-        """Over the seeds and the test examples, with the caveats that it needs."""
-        difference = paired(*(self.scores[method] for method in self.methods))
-        if len(self.scores) < 2:
-            return difference, []
-        caveats = []
-        has_classes = self.runs.metric.iloc[0] != "entity-F1"
-        if has_classes and all(predictions_file(run).exists() for _, run in self.runs.iterrows()):
-            difference = difference.widened(self._margin())
-        else:
-            caveats.append("over seeds alone")
+    def difference(self, examples: bool) -> tuple[Difference, list[str]]:
+        """Over the seeds, and with `examples` over the test examples too. Then the caveats that it needs."""
+        difference, caveats = paired(self.scores.arm, self.scores.other), []
+        if examples and len(self.scores) > 1:
+            has_classes = self.runs.metric.iloc[0] != "entity-F1"
+            if has_classes and all(predictions_file(run).exists() for _, run in self.runs.iterrows()):
+                difference = difference.widened(self._margin())
+            else:
+                caveats.append("over seeds alone")
         if "precision" in self.runs and self.runs.precision.nunique() > 1:
             caveats.append("with unlike precisions")
         return difference, caveats

@@ -14,7 +14,7 @@ from course_utils.experiments.guesses import Pair
 from course_utils.experiments.guesses import predictions as predictions
 from course_utils.experiments.guesses import true_labels as true_labels
 from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
-from course_utils.experiments.statistics import paired, readings
+from course_utils.experiments.statistics import readings
 from course_utils.experiments.store import ADAPTATIONS, KEYS, RUNS, SETTINGS, read_table, unfinished
 from course_utils.experiments.tasks import DEFAULT
 from course_utils.models import DISTILROBERTA
@@ -73,18 +73,15 @@ def differences(
 ) -> pd.DataFrame:
     """A row an arm, with its mean score and its `Difference` from the method `against`.
 
-    With `examples`, an interval covers the test examples as well as the seeds, or its `caveats` say so.
+    With `examples`, a test score's interval covers the test examples too, or its `caveats` say that it can't.
     """
     if examples and column != "score":
         raise CourseError("examples=True is for test scores: only the test split's predictions are kept.")
     found = []
     for name, rows, scores in studies(runs, column):
         for method in scores:
-            difference, caveats = (
-                Pair(rows, method, against).difference()
-                if examples and method != against
-                else (paired(scores[method], scores.get(against, pd.Series(dtype=float))), [])
-            )
+            pair = Pair(rows, method, against, column)
+            difference, caveats = pair.difference(examples and method != against)
             found.append(
                 {
                     "study": name,
@@ -105,18 +102,18 @@ def accuracy_table(
     runs: pd.DataFrame, column: str = "score", against: str = BASELINE, *, examples: bool = False
 ) -> pd.DataFrame:
     """`differences`, to be read. With `column="dev_score"`, on development data."""
-    table = {}
-    for arm in differences(runs, column, against, examples=examples).itertuples():
+    arms = list(differences(runs, column, against, examples=examples).itertuples())
+    table, comparable = {}, {arm.study for arm in arms if arm.method == against}
+    for arm in arms:
         is_baseline = arm.method == against
+        verdict = arm.difference.verdict if arm.study in comparable else f"no run of {against!r}"
         table[f"{arm.study} ({arm.metric})", arm.method] = {
             "seeds": arm.seeds,
             "fewer tokens": f"{arm.tokens_saved:.1f}%",
             "majority class": f"{arm.majority:.1f}",
             "score": f"{arm.score:.1f}",
             "difference": "" if is_baseline else str(arm.difference),
-            "verdict": "(the reference)"
-            if is_baseline
-            else ", ".join([arm.difference.verdict, *arm.caveats]),
+            "verdict": "(the reference)" if is_baseline else ", ".join([verdict, *arm.caveats]),
         }
     shown = pd.DataFrame.from_dict(table, orient="index")
     if column == "score":

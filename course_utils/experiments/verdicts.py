@@ -85,5 +85,5 @@ def _standing(task: str, baseline: pd.Series) -> tuple[bool, str]:
 def _judged(pair: Pair) -> tuple[str, str]:
     if len(pair.scores) < len(SEEDS):
         return "", "too few shared seeds"
-    difference, caveats = pair.difference()
+    difference, caveats = pair.difference(examples=True)
     return str(difference), ", ".join([difference.verdict, *caveats])

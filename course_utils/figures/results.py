@@ -31,7 +31,7 @@ def differences_picture(
     found = differences(runs, column, examples=examples)
     arms = [arm for arm in found.itertuples() if arm.method != BASELINE and str(arm.difference)]
     if not arms:
-        raise CourseError("These runs have no arm with an unadapted run to compare it with.")
+        raise CourseError("These runs have no arm with an unadapted run of the same seed to compare it with.")
     figure, axis = canvas(size=(8, 1.6 + 0.32 * len(arms)))
     axis.axvline(0, color="black", linewidth=0.8)
     # Very wide intervals must not squeeze the others. They are cut off, but every mean stays in view.

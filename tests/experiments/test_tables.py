@@ -66,6 +66,21 @@ def test_any_method_can_be_the_one_to_compare_with():
     assert table.difference.tolist() == ["+3.0 [+3.0, +3.0]", "", "+4.0 [+4.0, +4.0]"]
 
 
+def test_a_reference_that_was_not_run_is_named():
+    assert set(accuracy_table(runs(unadapted=BASE, mean=BASE), against="Mean").verdict) == {
+        "no run of 'Mean'"
+    }
+    mixed = pd.concat([runs(unadapted=[1], mean=[2]), runs("yours", mean=BASE)])
+    assert accuracy_table(mixed).verdict.tolist()[1:] == ["too few seeds", "no run of 'unadapted'"]
+
+
+@pytest.mark.parametrize(("seeds", "verdict"), [(1, "too few seeds"), (3, "better")])
+def test_every_comparison_of_unlike_precisions_says_so(seeds, verdict):
+    rows = runs(unadapted=BASE[:seeds], mean=BASE[:seeds] + 1, tied=BASE[:seeds] + 1)
+    table = accuracy_table(rows.assign(precision=rows.method.map({"mean": "bfloat16"}).fillna("float32")))
+    assert table.verdict.tolist()[1:] == [f"{verdict}, with unlike precisions", verdict]
+
+
 def test_a_table_of_development_scores_shows_nothing_of_the_test_split():
     table = accuracy_table(runs(unadapted=BASE, mean=BASE - 3).assign(dev_score=7.0), "dev_score")
     assert list(table) == ["seeds", "development score", "difference", "verdict"]

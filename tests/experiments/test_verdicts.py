@@ -170,7 +170,7 @@ def test_any_two_arms_can_be_compared_over_the_examples(save, tmp_path):
     binomial = 196 * (0.01 * 0.99 / 200) ** 0.5
     assert (there.mean, there.high - 1) == pytest.approx((1, binomial), rel=0.1)
     assert back == pytest.approx((-there.mean, -there.high, -there.low))
-    assert accuracy_table(runs, examples=True).verdict.tolist() == ["too few seeds"] * 2
+    assert accuracy_table(runs, examples=True).verdict.tolist() == ["no run of 'unadapted'"] * 2
     with pytest.raises(CourseError, match="for test scores"):
         differences(runs, "dev_score", examples=True)
 
