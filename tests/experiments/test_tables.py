@@ -25,7 +25,7 @@ from course_utils.experiments.tables import (
     true_labels,
 )
 from course_utils.figures.results import differences_picture
-from course_utils.models import DISTILROBERTA, ROBERTA
+from course_utils.models import BERT, DISTILROBERTA, ROBERTA
 from tests.mirror import needs_mirror
 
 BASE = pd.Series([60.0, 70.0, 80.0])
@@ -140,7 +140,7 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
     assert round(100 * means.RoBERTa / means.DAPT, 1) == 96.7
 
 
-@pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful", "base"])
+@pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful", "long", "base"])
 def test_our_results_hold_the_whole_preset(preset):
     assert not unfinished(PRESETS[preset], OURS)
 
@@ -148,7 +148,8 @@ def test_our_results_hold_the_whole_preset(preset):
 @pytest.mark.parametrize(
     ("task", "model", "count"),
     [
-        ("hpo-long", DISTILROBERTA, 12),
+        ("hpo-long", DISTILROBERTA, 15),
+        ("hpo-long", BERT, 6),
         pytest.param("scierc", ROBERTA, 6, marks=needs_mirror),
         pytest.param("chemprot", ROBERTA, 9, marks=needs_mirror),
     ],
