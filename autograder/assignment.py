@@ -8,8 +8,8 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from autograder.cells import exercise_of, grade_id
-from course_utils.reading.outline import Outline
-from course_utils.sandbox.session import Setup
+from course_utils.execution.outline import Outline
+from course_utils.execution.sandbox.session import Setup
 
 ASPECT = re.compile(r"#\s*(?:Hidden test[^:]*:)?\s*(.*)")
 

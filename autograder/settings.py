@@ -10,8 +10,8 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Enum, Float, Integer, List, Unicode
 
 from course_utils.errors import CourseError
-from course_utils.sandbox.launch import METHODS, Launcher, shared_launcher
-from course_utils.sandbox.session import Limits
+from course_utils.execution.sandbox.launch import METHODS, Launcher, shared_launcher
+from course_utils.execution.sandbox.session import Limits
 
 log = logging.getLogger(__name__)
 log.setLevel(logging.ERROR)

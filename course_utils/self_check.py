@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from course_utils.errors import CourseError, Ungradable
+from course_utils.execution.cells import MAX_FILE_BYTES, Cell, read_cells
+from course_utils.execution.check_files import check_files, own_checks
+from course_utils.execution.code import Code, defined_names, with_answers_as_code
+from course_utils.execution.judge import RESCUED, Test, Verdict, judge, public_check
+from course_utils.execution.machine import warnings_for_students
+from course_utils.execution.outline import originals, read_outline
+from course_utils.execution.sandbox.launch import shared_launcher
+from course_utils.execution.sandbox.runner import Runner
+from course_utils.execution.sandbox.session import Limits, Setup, session
 from course_utils.folders import course_root
-from course_utils.reading.cells import MAX_FILE_BYTES, Cell, read_cells
-from course_utils.reading.check_files import check_files, own_checks
-from course_utils.reading.code import Code, defined_names, with_answers_as_code
-from course_utils.reading.judge import RESCUED, Test, Verdict, judge, public_check
-from course_utils.reading.machine import warnings_for_students
-from course_utils.reading.outline import originals, read_outline
-from course_utils.sandbox.launch import shared_launcher
-from course_utils.sandbox.runner import Runner
-from course_utils.sandbox.session import Limits, Setup, session
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from course_utils.checks import CHECKS, CheckFailed, own
 from course_utils.checks.runner import check_as
 from course_utils.checks.wording import is_cause
 from course_utils.errors import CourseError
+from course_utils.execution.outline import read_outline
+from course_utils.execution.sandbox.testing import Tester
 from course_utils.notebook_file import read_notebook
-from course_utils.reading.outline import read_outline
-from course_utils.sandbox.testing import Tester
 from course_utils.writing import write_whole
 
 

@@ -18,9 +18,9 @@ from autograder.authoring.opening import read_address, with_opening
 from autograder.cells import masters
 from autograder.course_file import SETTINGS
 from course_utils.errors import CourseError
+from course_utils.execution.data_files import FOLDER, files_beside
+from course_utils.execution.outline import read_outline
 from course_utils.notebook_file import read_notebook
-from course_utils.reading.data_files import FOLDER, files_beside
-from course_utils.reading.outline import read_outline
 from course_utils.writing import write_whole
 
 

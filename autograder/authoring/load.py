@@ -20,11 +20,11 @@ from autograder.assignment import Assignment
 from autograder.cells import exercises, grade_id, masters
 from autograder.settings import open_course
 from course_utils.errors import CourseError
+from course_utils.execution.cells import read_cells
+from course_utils.execution.check_files import check_files, own_checks
+from course_utils.execution.outline import outline, read_outline
+from course_utils.execution.sandbox.session import Setup
 from course_utils.notebook_file import read_notebook
-from course_utils.reading.cells import read_cells
-from course_utils.reading.check_files import check_files, own_checks
-from course_utils.reading.outline import outline, read_outline
-from course_utils.sandbox.session import Setup
 
 __all__ = ["read_assignment"]
 

@@ -7,8 +7,8 @@ import typer
 from autograder.classroom.batch import NOT_CONTAINED
 from course_utils.console import err, out
 from course_utils.errors import CourseError
-from course_utils.sandbox.launch import CONTAINED, Launcher
-from course_utils.sandbox.remedy import remedy
+from course_utils.execution.sandbox.launch import CONTAINED, Launcher
+from course_utils.execution.sandbox.remedy import remedy
 
 
 def consent(launcher: Launcher, is_required: bool) -> None:

@@ -55,7 +55,7 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
-    from course_utils.sandbox.launch import head_start
+    from course_utils.execution.sandbox.launch import head_start
 
     # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
     jobs = jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)

@@ -9,9 +9,9 @@ from nbformat import from_dict
 
 from autograder.assignment import Assignment
 from autograder.gradescope.host import Host
-from course_utils.reading.cells import read_cells
-from course_utils.reading.outline import outline
-from course_utils.sandbox.session import Limits, Setup
+from course_utils.execution.cells import read_cells
+from course_utils.execution.outline import outline
+from course_utils.execution.sandbox.session import Limits, Setup
 
 FOLDER = "assignment"
 INDEX = "assignment.json"

@@ -10,7 +10,7 @@ from autograder.assignment import Assignment, aspect, is_written
 from autograder.cells import exercise_of, exercises, grade_id, is_test
 from autograder.gradescope.notices import Entry, Results, entry, results
 from autograder.grading.record import Record
-from course_utils.sandbox.ration import OUT_OF_TIME
+from course_utils.execution.sandbox.ration import OUT_OF_TIME
 
 OPENING = (
     "The public checks carry no points. The hidden tests and your mark appear when grades are published."

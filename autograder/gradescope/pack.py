@@ -16,8 +16,8 @@ from autograder.gradescope.bundle import FOLDER, INDEX, Bundle
 from autograder.gradescope.host import RUN_ENDS
 from course_utils.colab import DISTRIBUTION
 from course_utils.errors import CourseError
+from course_utils.execution.sandbox.view import PUBLIC
 from course_utils.folders import PACKAGE
-from course_utils.sandbox.view import PUBLIC
 from course_utils.writing import replacing
 
 SCRIPTS = Path(__file__).with_name("scripts")

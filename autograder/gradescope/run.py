@@ -15,11 +15,11 @@ from autograder.grading.files import folder_files
 from autograder.grading.rebuild import copied
 from autograder.grading.submission import master_failures
 from course_utils.errors import CourseError, Ungradable
-from course_utils.reading.code import Code
-from course_utils.reading.judge import public_check
-from course_utils.sandbox.other_user import OtherUser
-from course_utils.sandbox.ration import Ration
-from course_utils.sandbox.session import Setup, session
+from course_utils.execution.code import Code
+from course_utils.execution.judge import public_check
+from course_utils.execution.sandbox.other_user import OtherUser
+from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.session import Setup, session
 
 LARGE_BYTES = 8 * 2**20
 CLOSED = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")

@@ -8,8 +8,8 @@ from autograder.assignment import Assignment
 from autograder.grading.file_names import recency
 from autograder.grading.files import File, unpacked
 from course_utils.errors import Ungradable
-from course_utils.reading.cells import Cell, read_cells
-from course_utils.reading.code import defined_names, with_answers_as_code
+from course_utils.execution.cells import Cell, read_cells
+from course_utils.execution.code import defined_names, with_answers_as_code
 
 MAX_NOTEBOOKS = 50
 UNORDERED = "they have as many answers, and nothing says which is the newer"

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from course_utils.errors import Ungradable
-from course_utils.reading.cells import MAX_FILE_BYTES
+from course_utils.execution.cells import MAX_FILE_BYTES
 
 MB = 2**20
 MAX_ZIP_BYTES, MAX_INNER_ZIP_BYTES = 8192 * MB, 512 * MB  # Unpacked.

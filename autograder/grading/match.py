@@ -7,8 +7,8 @@ from nbgrader.utils import compute_checksum, is_locked
 
 from autograder.assignment import Assignment
 from autograder.cells import SKIP_TAG, grade_id, is_answer, is_test
-from course_utils.reading.cells import Cell, lines
-from course_utils.reading.code import holds_answer
+from course_utils.execution.cells import Cell, lines
+from course_utils.execution.code import holds_answer
 
 # For the index of a cell in the release, its copies in the student's notebook.
 Copies = dict[int, list[Cell]]

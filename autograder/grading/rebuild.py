@@ -14,8 +14,8 @@ from autograder.assignment import Assignment, is_written
 from autograder.cells import grade_id, is_answer
 from autograder.grading.match import Copies, is_edited, is_skipped, match, repairs
 from autograder.grading.written import find_written
-from course_utils.reading.cells import Cell
-from course_utils.reading.code import code_of, holds_answer
+from course_utils.execution.cells import Cell
+from course_utils.execution.code import code_of, holds_answer
 
 
 @dataclass(frozen=True)

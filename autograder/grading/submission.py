@@ -16,11 +16,11 @@ from autograder.grading.files import File
 from autograder.grading.rebuild import copied, rebuild, with_banner
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
-from course_utils.reading.code import Code
-from course_utils.reading.judge import RESCUED, Test, Verdict, judge
-from course_utils.sandbox.launch import CONTAINED, Launcher, shared_launcher
-from course_utils.sandbox.runner import Runner
-from course_utils.sandbox.session import Limits, Reply, session
+from course_utils.execution.code import Code
+from course_utils.execution.judge import RESCUED, Test, Verdict, judge
+from course_utils.execution.sandbox.launch import CONTAINED, Launcher, shared_launcher
+from course_utils.execution.sandbox.runner import Runner
+from course_utils.execution.sandbox.session import Limits, Reply, session
 
 DEFAULT_LIMITS = Limits()
 

@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 from autograder.cells import STATED_POINTS, grade_id
 from autograder.grading.match import Copies
-from course_utils.reading.cells import Cell, lines
+from course_utils.execution.cells import Cell, lines
 
 MAX_WRITTEN_CHARACTERS = 50_000
 OPENS_AS_CODE = re.compile(r"\s*(def |class |import |from |@|#.*\n)")

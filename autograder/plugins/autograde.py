@@ -31,7 +31,7 @@ from autograder.classroom.submitted import (
 from autograder.grading.record import Record
 from autograder.settings import RunTests
 from course_utils.errors import CourseError
-from course_utils.sandbox.launch import CONTAINED
+from course_utils.execution.sandbox.launch import CONTAINED
 
 __all__ = ["SaveMarks", "SubmissionExporter"]
 

@@ -15,7 +15,7 @@ from autograder.authoring.totals import write_totals
 from autograder.cells import exercises, grade_id
 from autograder.classroom.cells import UpdateCells
 from course_utils.errors import CourseError
-from course_utils.reading.outline import SETUP, read_outline
+from course_utils.execution.outline import SETUP, read_outline
 
 __all__ = ["AddOpening", "AddPoints", "LintMaster", "StripExtras", "UpdateCells", "remove_strays"]
 

@@ -14,7 +14,7 @@ def check(
     timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 60,
 ) -> None:
     """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
-    from course_utils.sandbox.launch import head_start
+    from course_utils.execution.sandbox.launch import head_start
 
     if (found := _from_here(notebook)) != notebook:
         out.print(printable(f"Checking {found}"))

@@ -287,7 +287,7 @@ def pad_batch(sequences, pad_id, bos_id, eos_id):
 
 
 def test_edits_are_made_for_any_code_and_each_has_its_wording_and_its_rank():
-    files = [*ROOT.glob("course_utils/reading/*.py"), *ROOT.glob("autograder/answers/tokens/*.py")]
+    files = [*ROOT.glob("course_utils/execution/*.py"), *ROOT.glob("autograder/answers/tokens/*.py")]
     nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
     definitions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     causes = {cause for node in definitions for cause, _, _ in edits._edits((node,), Scope((), ()))}

@@ -1,9 +1,9 @@
 import pytest
 
 from course_utils.errors import CourseError
-from course_utils.reading import data_files as module
-from course_utils.reading.cells import Cell
-from course_utils.reading.data_files import data_files
+from course_utils.execution import data_files as module
+from course_utils.execution.cells import Cell
+from course_utils.execution.data_files import data_files
 from tests.grading.making import write_files
 
 FILES = [

@@ -8,7 +8,7 @@ from nbgrader.api import Gradebook
 from autograder.authoring.load import read_assignment
 from autograder.grading import Limits, grade_submission
 from autograder.settings import open_course
-from course_utils.sandbox.launch import shared_launcher
+from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.self_check import check_notebook
 from tests.grading.making import NAME, ROOT, new_course
 

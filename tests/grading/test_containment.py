@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from course_utils.sandbox import view as view_module
-from course_utils.sandbox.launch import CONTAINED, METHODS, Launcher, family
-from course_utils.sandbox.session import Limits, Setup, Stopped, session
-from course_utils.sandbox.view import view
+from course_utils.execution.sandbox import view as view_module
+from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
+from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
+from course_utils.execution.sandbox.view import view
 from tests.grading.making import BIN, ROOT, TOY, Work, new_course, rows, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
@@ -139,7 +139,7 @@ def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
 
 ORDINARY_USER = """
 import ctypes, os, sys
-from course_utils.sandbox import namespaces
+from course_utils.execution.sandbox import namespaces
 if os.geteuid() == 0:
     os.setgroups([]); os.setgid(4321); os.setuid(4321)
     ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # Dumpable again, as after a login.

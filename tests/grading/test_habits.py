@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from course_utils.reading.judge import RESCUED
+from course_utils.execution.judge import RESCUED
 from tests.grading.making import FULL, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
 
 STUB = "".join(Work()["entropy"]["source"])

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from course_utils.sandbox.launch import Launcher
-from course_utils.sandbox.ration import LEAST_SECONDS, OUT_OF_TIME, Ration
-from course_utils.sandbox.session import Limits, Setup, Stopped, session
+from course_utils.execution.sandbox.launch import Launcher
+from course_utils.execution.sandbox.ration import LEAST_SECONDS, OUT_OF_TIME, Ration
+from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from course_utils.sandbox import remedy as module
+from course_utils.execution.sandbox import remedy as module
 from tests.grading.making import write_files
 
 RESTRICTED = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": b"1\n"}

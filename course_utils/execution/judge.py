@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from course_utils.reading import programs
-from course_utils.reading.code import Code
-from course_utils.reading.machine import doubts, is_newer_syntax
-from course_utils.reading.needs import related
-from course_utils.reading.programs import Program, step_of
-from course_utils.reading.statements import Statement
-from course_utils.sandbox.runner import GAVE_UP, Runner
-from course_utils.sandbox.session import Reply
+from course_utils.execution import programs
+from course_utils.execution.code import Code
+from course_utils.execution.machine import doubts, is_newer_syntax
+from course_utils.execution.needs import related
+from course_utils.execution.programs import Program, step_of
+from course_utils.execution.sandbox.runner import GAVE_UP, Runner
+from course_utils.execution.sandbox.session import Reply
+from course_utils.execution.statements import Statement
 
 RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
 

@@ -12,10 +12,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from course_utils.colab import DISTRIBUTION
-from course_utils.reading.code import Code
-from course_utils.reading.outline import INSTALL
-from course_utils.reading.statements import UNPARSABLE, Statement
-from course_utils.sandbox.session import Reply
+from course_utils.execution.code import Code
+from course_utils.execution.outline import INSTALL
+from course_utils.execution.sandbox.session import Reply
+from course_utils.execution.statements import UNPARSABLE, Statement
 
 OLDEST_PYTHON = (3, 11)
 # All that Python's grammar has gained from 3.12 to 3.14, as it looks in a line that an older one refuses.

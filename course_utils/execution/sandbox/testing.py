@@ -7,7 +7,7 @@ import numpy
 import torch
 
 from course_utils.checks import Diagnosis
-from course_utils.sandbox import state
+from course_utils.execution.sandbox import state
 
 
 class Tester:

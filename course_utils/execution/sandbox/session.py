@@ -15,9 +15,9 @@ from typing import Any
 
 import psutil
 
-from course_utils.sandbox.launch import Launcher, Process, family
-from course_utils.sandbox.ration import OUT_OF_TIME, Ration
-from course_utils.sandbox.view import SCRATCH_BYTES, SCRATCH_FILES
+from course_utils.execution.sandbox.launch import Launcher, Process, family
+from course_utils.execution.sandbox.ration import OUT_OF_TIME, Ration
+from course_utils.execution.sandbox.view import SCRATCH_BYTES, SCRATCH_FILES
 
 POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120

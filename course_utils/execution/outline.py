@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_utils.errors import CourseError, Ungradable
+from course_utils.execution.cells import Cell, lines, read_cells
+from course_utils.execution.data_files import data_files
 from course_utils.folders import course_root, released
-from course_utils.reading.cells import Cell, lines, read_cells
-from course_utils.reading.data_files import data_files
 
 SETUP, INSTALL = "setup", "install"
 

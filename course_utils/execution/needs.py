@@ -8,8 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from course_utils.reading.code import BUILTINS, Code
-from course_utils.reading.statements import EVERY_NAME, Kind, Statement
+from course_utils.execution.code import BUILTINS, Code
+from course_utils.execution.statements import EVERY_NAME, Kind, Statement
 
 BINDS_UNSEEN = re.compile(r"\b(exec|globals|setattr)\(|run_line_magic\('run'")
 MAX_DEPTH = 100

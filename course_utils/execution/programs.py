@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from course_utils.reading.code import Code
-from course_utils.reading.needs import definitions_first, related, without_replaced
-from course_utils.reading.statements import Kind, Statement
-from course_utils.sandbox.runner import Step
+from course_utils.execution.code import Code
+from course_utils.execution.needs import definitions_first, related, without_replaced
+from course_utils.execution.sandbox.runner import Step
+from course_utils.execution.statements import Kind, Statement
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from course_utils.execution.statements import statements
 from course_utils.folders import PACKAGE
-from course_utils.reading.statements import statements
 
 CHECKS, OWN = "course_utils.checks", "course_utils.checks.own"
 REGISTERS = re.compile(r"""\b(?:checks|cases|rule_out)\(\s*["'](\w+)["']""")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.sandbox import namespaces, seccomp
-from course_utils.sandbox.view import SCRATCH_BYTES
+from course_utils.execution.sandbox import namespaces, seccomp
+from course_utils.execution.sandbox.view import SCRATCH_BYTES
 
 MAX_TASKS = 128  # Processes and threads.
 OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")

@@ -18,9 +18,9 @@ from typing import IO
 
 import psutil
 
+from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.view import View, bubblewrap, view
 from course_utils.folders import PACKAGE
-from course_utils.sandbox.ration import Ration
-from course_utils.sandbox.view import View, bubblewrap, view
 
 METHODS = ("namespaces", "bubblewrap", "fork", "process")
 CONTAINED = ("namespaces", "bubblewrap")
@@ -235,7 +235,7 @@ def _kill_tree(pid: int) -> None:
 
 
 def _python(module: str, *args: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"course_utils.sandbox.{module}", *args]
+    return [sys.executable, "-P", "-m", f"course_utils.execution.sandbox.{module}", *args]
 
 
 def _environment(packages: Path) -> dict[str, str]:

@@ -9,7 +9,7 @@ from IPython.core.magics.script import ScriptMagics
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from course_utils.sandbox.errors import Lacks
+from course_utils.execution.sandbox.errors import Lacks
 
 KERNEL_MAGICS = ("autosave", "clear", "cls", "connect_info", "less", "man", "more")  # Jupyter adds these.
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import Self
 
-from course_utils.sandbox.session import START_SECONDS, Reply, Session, Stopped
+from course_utils.execution.sandbox.session import START_SECONDS, Reply, Session, Stopped
 
 # For one notebook's cells, and again for its statements. Past either, only steps known to be quick are run.
 MAX_STOPPED_STEPS, MAX_CELL_LIMITS = 12, 10

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.sandbox.launch import Launcher, Process
-from course_utils.sandbox.ration import Ration
+from course_utils.execution.sandbox.launch import Launcher, Process
+from course_utils.execution.sandbox.ration import Ration
 
 UIDS = range(40_000, 60_000)  # A container may have no more than 65,536.
 

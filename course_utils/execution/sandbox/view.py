@@ -16,7 +16,7 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
 SCRATCH_FILES = 10_000
 NOBODY = 65534
-PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "reading", "sandbox")  # Of course_utils.
+PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
 
 
 def view(private: Iterable[Path]) -> View:

@@ -13,7 +13,7 @@ import socket
 import sys
 from collections.abc import Callable
 
-from course_utils.sandbox import demote, namespaces, worker
+from course_utils.execution.sandbox import demote, namespaces, worker
 
 MAX_REQUEST = 2**16
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from course_utils.errors import CourseError
-from course_utils.reading.cells import Cell
-from course_utils.reading.statements import statements
+from course_utils.execution.cells import Cell
+from course_utils.execution.statements import statements
 
 FOLDER = "data"
 MAX_MEGABYTES = 32

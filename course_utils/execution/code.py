@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from course_utils.reading.cells import Cell, lines
-from course_utils.reading.outline import INSTALL, Outline
-from course_utils.reading.statements import EVERY_NAME, Kind, Statement, statements
+from course_utils.execution.cells import Cell, lines
+from course_utils.execution.outline import INSTALL, Outline
+from course_utils.execution.statements import EVERY_NAME, Kind, Statement, statements
 
 BUILTINS = frozenset(vars(builtins))
 ONLY_A_CHECK = re.compile(r"\s*check\((\w+)\)\s*")

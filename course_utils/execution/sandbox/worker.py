@@ -21,11 +21,11 @@ import torch
 from IPython.display import display
 
 from course_utils.checks import Diagnosis, own
-from course_utils.reading.statements import leading_blank_lines
-from course_utils.sandbox import state
-from course_utils.sandbox.errors import MAX_OUTPUT, Lacks, describe
-from course_utils.sandbox.shell import start_shell
-from course_utils.sandbox.testing import Tester
+from course_utils.execution.sandbox import state
+from course_utils.execution.sandbox.errors import MAX_OUTPUT, Lacks, describe
+from course_utils.execution.sandbox.shell import start_shell
+from course_utils.execution.sandbox.testing import Tester
+from course_utils.execution.statements import leading_blank_lines
 
 
 class Capped(io.StringIO):
