@@ -9,6 +9,7 @@ from nbgrader.utils import is_grade, is_solution
 
 from autograder.cells import exercise_of, grade_id
 from course_utils.execution.outline import Outline
+from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import Setup
 
 ASPECT = re.compile(r"#\s*(?:Hidden test[^:]*:)?\s*(.*)")
@@ -25,6 +26,7 @@ class Assignment:
     setup: Setup
     others: dict[str, set[str]]  # The exercises of the course's other assignments.
     tests_digest: str  # Changes with the graded cells, the checks that they use, and the data.
+    launcher: Launcher | None = None  # As the course's configuration has it.
 
     @property
     def master_path(self) -> Path:

@@ -18,7 +18,7 @@ from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
 from autograder.cells import exercises, grade_id, masters
-from autograder.settings import open_course
+from autograder.settings import RunTests, open_course
 from course_utils.errors import CourseError
 from course_utils.execution.cells import read_cells
 from course_utils.execution.check_files import check_files, own_checks
@@ -63,6 +63,7 @@ def load_assignment(course: CourseDirectory, name: str, config: Config) -> Assig
         Setup(shape.setup, data, own_checks(checks)),
         _other_exercises(root, name),
         _digest(template, leaned_on),
+        RunTests(config=config).launcher(course),
     )
 
 

@@ -2,8 +2,9 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import replace
 
 from nbgrader.api import MissingEntry
@@ -15,16 +16,12 @@ from autograder.classroom.gradebook import gradebook
 from autograder.classroom.margin import rubrics
 from autograder.classroom.saving import save_marks
 from autograder.classroom.submitted import autograded, copy_exchange_files, folder_digest, folder_of, work
+from autograder.grading.choose import choose
 from autograder.grading.record import Record
 from autograder.grading.submission import Graded, grade_submission, master_failures, not_graded
 from autograder.settings import RunTests
 from course_utils.errors import CourseError, Ungradable
 from course_utils.writing import replacing
-
-NOT_CONTAINED = (
-    "Students' code is NOT contained on this machine: it runs with your rights, and can reach your files, "
-    "the solutions and the network"
-)
 
 
 def tests_digest(assignment: Assignment, settings: RunTests) -> str:
@@ -39,12 +36,30 @@ def is_current(course: CourseDirectory, assignment: Assignment, student: str, se
     now = folder_digest(folder_of(course, student, assignment.name)), tests_digest(assignment, settings)
     if not record or not record.saved or (record.files_digest, record.tests_digest) != now:
         return False
+    if not record.contained and settings.launcher(course).is_contained:
+        return False
     with gradebook(course) as book:
         try:
             sent = book.find_submission_notebook(assignment.name, assignment.name, student)
         except MissingEntry:
             return False
         return bool(record.cause) or any(grade.auto_score is not None for grade in sent.grades)
+
+
+def has_code_to_run(course: CourseDirectory, assignment: Assignment, students: Sequence[str]) -> bool:
+    """Return whether any of these students has sent a notebook that can be graded."""
+    for student in students:
+        with suppress(Ungradable):
+            choose(work(folder_of(course, student, assignment.name)), assignment)
+            return True
+    return False
+
+
+def require_passing_master(course: CourseDirectory, assignment: Assignment, settings: RunTests) -> None:
+    """Raise a `CourseError` if the master fails a test, which would cost every student the same marks."""
+    if failures := master_failures(assignment, settings.limits, settings.launcher_for_masters(course)):
+        listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
+        raise CourseError(f"Nobody was graded, because the master's own answers fail its tests:\n{listed}")
 
 
 def grade_student(
@@ -72,13 +87,9 @@ def grade_students(
     permissions = Autograde(course, config=course.config, log=course.log)
     pool = ThreadPoolExecutor(jobs)
     try:
-        proof = pool.submit(master_failures, assignment, settings.limits, settings.launcher(course))
+        proof = pool.submit(require_passing_master, course, assignment, settings)
         futures = {pool.submit(grade_student, course, assignment, s, settings): s for s in students}
-        if failures := proof.result():
-            listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
-            raise CourseError(
-                f"Nobody was graded, because the master's own answers fail its tests:\n{listed}"
-            )
+        proof.result()
         for future in as_completed(futures):
             student = futures.pop(future)
             _save(course, assignment, student, future.result())

@@ -65,7 +65,7 @@ def _in_grading(root: Path, name: str) -> list[str]:
 
     course = open_course(root)
     assignment, settings = load_assignment(course, name, course.config), RunTests(config=course.config)
-    failures = master_failures(assignment, settings.limits, settings.launcher(course))
+    failures = master_failures(assignment, settings.limits, settings.launcher_for_masters(course))
     return [f"{test}: in grading, the master's own answer fails it: {why}" for test, why in failures.items()]
 
 

@@ -1,29 +1,30 @@
-"""Whether students' code may run on this machine as it is."""
+"""Tell the instructor whether students' code is contained, and ask for consent if it is not."""
 
 import sys
 
 import typer
+from nbgrader.coursedir import CourseDirectory
 
-from autograder.classroom.batch import NOT_CONTAINED
+from autograder.settings import RunTests
 from course_utils.console import err, out
 from course_utils.errors import CourseError
-from course_utils.execution.sandbox.launch import CONTAINED, Launcher
-from course_utils.execution.sandbox.remedy import remedy
+from course_utils.execution.sandbox.launch import RISK
+
+CONTAINED = "Students' code is contained ({}): no network, no solutions, none of your files."
+UNCONTAINED = "Students' code is NOT contained: it can reach the solutions, your files and the network."
 
 
-def consent(launcher: Launcher, is_required: bool) -> None:
-    """Raises unless the code is contained, or the instructor accepts that it is not."""
-    if launcher.method in CONTAINED:
-        out.print(
-            f"Students' code is contained ({launcher.method}): no network, no solutions, none of your files."
-        )
+def settle_containment(course: CourseDirectory, settings: RunTests, may_ask: bool) -> None:
+    """Raise a `CourseError` unless students' code may run. A yes at the terminal is stored in `settings`."""
+    launcher = settings.launcher(course)
+    if launcher.is_contained:
+        out.print(CONTAINED.format(launcher.method))
         return
-    why = "; ".join(launcher.refusals) or "as configured"
-    advice = (
-        remedy() if launcher.refusals else "To contain it, take c.RunTests.methods out of nbgrader_config.py."
-    )
-    if is_required:
-        raise CourseError(f"Nobody was graded. {NOT_CONTAINED} ({why}).\n{advice}")
-    err.print(f"warning: {NOT_CONTAINED} ({why}).\n{advice}", style="yellow")
-    if sys.stdin and sys.stdin.isatty() and not typer.confirm("Run their code all the same?", err=True):
-        raise CourseError("Nobody was graded.")
+    if settings.require_containment and may_ask and sys.stdin and sys.stdin.isatty():
+        err.print(f"Students' code cannot be contained here: {RISK}.", style="yellow")
+        err.print(launcher.why_uncontained())
+        if not typer.confirm("Run their code all the same?", err=True):
+            raise CourseError("Nobody was graded.")
+        settings.require_containment = False
+    settings.launcher(course).refuse_if_uncontained()
+    err.print(f"warning: {UNCONTAINED}", style="yellow")

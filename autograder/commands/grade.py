@@ -51,8 +51,13 @@ def grade(
     teams: Annotated[Path | None, typer.Option(help="A CSV of students and their teams.")] = None,
     column: Annotated[str, typer.Option(help="This assignment's title in the roster's gradebook.")] = "",
     require_containment: Annotated[
-        bool, typer.Option("--require-containment", help="Stop if students' code cannot be contained.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--require-containment/--no-require-containment",
+            help="Refuse to run students' code if it cannot be contained. That is the default.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
     from course_utils.execution.sandbox.launch import head_start

@@ -14,7 +14,7 @@ from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
-from autograder.classroom.batch import grade_students, is_current
+from autograder.classroom.batch import grade_students, has_code_to_run, is_current
 from autograder.classroom.cells import register
 from autograder.classroom.collect import collect, hand_over
 from autograder.classroom.enrolment import enrol, known_students, under_known_ids
@@ -24,7 +24,7 @@ from autograder.classroom.roster import Student, students_on, with_teams
 from autograder.classroom.sheet import Sheet, read_sheet
 from autograder.classroom.spelling import fold
 from autograder.classroom.submitted import safe_name, students_of
-from autograder.commands.containment import consent
+from autograder.commands.containment import settle_containment
 from autograder.commands.grade_summary import say, summarize
 from autograder.commands.hand_back import hand_back
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
@@ -51,7 +51,7 @@ class Options:
     sent_at: datetime | None
     jobs: int
     force: bool
-    require_containment: bool
+    require_containment: bool | None  # None leaves it to the configuration, and to a question at a terminal.
 
 
 def grade_class(name: str, options: Options) -> None:
@@ -149,12 +149,17 @@ def _take_in(
 
 def _grade(course: CourseDirectory, assignment: Assignment, students: list[str], options: Options) -> None:
     settings = RunTests(config=course.config)
+    given = (options.path, options.roster, options.teams, options.csv)
+    settings.hide = [*settings.hide, *(str(path.absolute()) for path in given if path)]
+    if options.require_containment is not None:
+        settings.require_containment = options.require_containment
     students = [s for s in students if s not in course.student_id_exclude.split(",")]
     due = [s for s in students if options.force or not is_current(course, assignment, s, settings)]
     out.print(f"{assignment.name}: {len(due)} to grade, {len(students) - len(due)} unchanged")
     if not due:
         return
-    consent(settings.launcher(course), options.require_containment)
+    if has_code_to_run(course, assignment, due):
+        settle_containment(course, settings, may_ask=options.require_containment is None)
     finished = grade_students(course, assignment, due, settings, options.jobs)
     for done, student in enumerate(_with_bar(finished, "grading", len(due)), 1):
         if not err.is_terminal:

@@ -21,6 +21,8 @@ def summarize(results: Sequence[Result], ignored: Sequence[str]) -> None:
     lines += [f"not graded, since it is no student's submission: {name}" for name in ignored]
     if any(".ipynb" in name for name in ignored):
         lines.append("To grade such a file, give it alone, and say whose it is with --student.")
+    if count := sum(not result.record.contained for result in sent):
+        lines.append(f"Graded without containment: {count}. A run with containment grades them again.")
     waiting = defaultdict(list)
     for result in sent:
         for cell in result.unmarked:

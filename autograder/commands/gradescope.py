@@ -41,7 +41,7 @@ def gradescope(
     if not (tests := [test for exercise in exercises(loaded.template) for test in exercise.tests]):
         raise CourseError(f"{loaded.name} has no tests, so an autograder would have nothing to mark.")
     settings, host = RunTests(config=course.config), Host(megabytes, minutes)
-    if failures := master_failures(loaded, settings.limits, settings.launcher(course)):
+    if failures := master_failures(loaded, settings.limits, settings.launcher_for_masters(course)):
         listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
         raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
     write_autograder(Bundle(loaded, settings.limits, host), packages, out)

@@ -18,7 +18,7 @@ from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import RESCUED, Test, Verdict, judge
-from course_utils.execution.sandbox.launch import CONTAINED, Launcher, shared_launcher
+from course_utils.execution.sandbox.launch import Launcher, shared_launcher
 from course_utils.execution.sandbox.runner import Runner
 from course_utils.execution.sandbox.session import Limits, Reply, session
 
@@ -49,7 +49,8 @@ def grade_submission(
 ) -> Graded:
     """Grade what one student sent: notebooks, zips and whatever lay beside them. Nothing is written.
 
-    The default `launcher` hides the course folder and your home from the student's code.
+    The default `launcher` hides the course folder and your home from the student's code. Where it cannot,
+    this raises a `CourseError`, unless nbgrader_config.py has `c.RunTests.require_containment = False`.
     """
     sent = [
         file if isinstance(file, File) else File.on_disk((Path(file).name,), Path(file)) for file in files
@@ -61,7 +62,7 @@ def grade_submission(
     rebuilt = rebuild(cells, assignment)
     code, graded = Code(cells, assignment.outline), exercises(rebuilt.notebook)
 
-    launcher = launcher or shared_launcher([assignment.root])
+    launcher = launcher or assignment.launcher or shared_launcher([assignment.root])
     tests = {
         exercise.name: [Test(cell.source, _points(cell)) for cell in exercise.tests] for exercise in graded
     }
@@ -76,7 +77,7 @@ def grade_submission(
         repairs=rebuilt.repairs,
         notes=[*notes, *rebuilt.notes, *remarks],
         written=rebuilt.written,
-        contained=launcher.method in CONTAINED,
+        contained=launcher.is_contained,
     )
     doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
     return Graded(with_banner(rebuilt.notebook, [*doubts, *record.repairs, *record.notes]), record)

@@ -15,7 +15,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
-from autograder.classroom.batch import NOT_CONTAINED, grade_student
+from autograder.classroom.batch import grade_student, has_code_to_run, is_current, require_passing_master
 from autograder.classroom.cells import register
 from autograder.classroom.gradebook import gradebook
 from autograder.classroom.lateness import settle
@@ -28,10 +28,10 @@ from autograder.classroom.submitted import (
     students_of,
     uses_exchange,
 )
+from autograder.commands.containment import UNCONTAINED
 from autograder.grading.record import Record
 from autograder.settings import RunTests
 from course_utils.errors import CourseError
-from course_utils.execution.sandbox.launch import CONTAINED
 
 __all__ = ["SaveMarks", "SubmissionExporter"]
 
@@ -47,7 +47,11 @@ class SubmissionExporter(NotebookExporter):
         converter: Any = self.parent
         self.course: CourseDirectory = converter.coursedir
         self.settings = RunTests(parent=self)
-        self.assignments = self._prepare(converter)
+        try:
+            self.assignments = self._prepare(converter)
+        except (CourseError, OSError) as error:
+            self.log.error("%s", error)  # Formgrader shows the log.
+            raise NbGraderException(str(error)) from None
         self.on_exchange = {name: uses_exchange(self.course, name) for name in self.assignments}
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
@@ -63,27 +67,40 @@ class SubmissionExporter(NotebookExporter):
         return self.from_notebook_node(graded.notebook, resources, **options)
 
     def _prepare(self, converter: BaseConverter) -> dict[str, Assignment]:
-        """Load the masters, and give the converter every student's folder, whatever its files are called."""
-        course = self.course
-        try:
-            names = fnmatch.filter((path.stem for path in masters(Path(course.root))), course.assignment_id)
-            names = names or [course.assignment_id]
-            assignments = {name: load_assignment(course, name, converter.config) for name in names}
-            for assignment in assignments.values():
-                register(course, assignment)
-        except CourseError as error:
-            self.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
-        folders = [
-            folder_of(course, student, name)
-            for name in assignments
-            for student in students_of(course, name)
-            if student == course.student_id or fnmatch.fnmatchcase(student, course.student_id)
-        ]
-        converter.assignments = {str(folder): [str(folder / f"{folder.name}.ipynb")] for folder in folders}
-        if self.settings.launcher(course).method not in CONTAINED:
-            self.log.warning("%s.", NOT_CONTAINED)
+        """Load the masters, and give the converter the folders to grade, whatever their files are called.
+
+        Every refusal comes from here, since nbgrader next deletes what it graded before.
+        """
+        course, settings = self.course, self.settings
+        names = fnmatch.filter((path.stem for path in masters(Path(course.root))), course.assignment_id)
+        names = names or [course.assignment_id]
+        assignments = {name: load_assignment(course, name, converter.config) for name in names}
+        converter.assignments = {}
+        for name, assignment in assignments.items():
+            register(course, assignment)
+            due = self._due(assignment, converter.force)
+            if has_code_to_run(course, assignment, due):
+                settings.launcher(course).refuse_if_uncontained()
+                if not settings.launcher(course).is_contained:
+                    self.log.warning("%s", UNCONTAINED)
+                require_passing_master(course, assignment, settings)
+            for folder in (folder_of(course, student, name) for student in due):
+                converter.assignments[str(folder)] = [str(folder / f"{name}.ipynb")]
+        converter.force = True  # nbgrader itself would skip any work that has no newer time stamp.
         return assignments
+
+    def _due(self, assignment: Assignment, force: bool) -> list[str]:
+        """Return the chosen students whose work is to be graded, by the same rule as `course grade`."""
+        course = self.course
+        chosen = [
+            student
+            for student in students_of(course, assignment.name)
+            if student == course.student_id or fnmatch.fnmatchcase(student, course.student_id)
+            if student not in course.student_id_exclude.split(",")
+        ]
+        due = [s for s in chosen if force or not is_current(course, assignment, s, self.settings)]
+        self.log.info("%s: %d to grade, %d unchanged", assignment.name, len(due), len(chosen) - len(due))
+        return due
 
 
 class SaveMarks(NbGraderPreprocessor):

@@ -11,6 +11,7 @@ from autograder.grading.record import Record
 GRADED, REPAIRED, NEEDS_REVIEW = "graded", "repaired", "needs-review"
 NEEDS_A_LOOK = "needs a look"
 NOTHING_SENT = "nothing was handed in"
+UNCONTAINED = "graded without containment, so its code could have read the solutions"
 STALE = "the tests have changed since it was graded"
 
 
@@ -93,7 +94,12 @@ class Result:
     def all_notes(self) -> list[str]:
         """For the instructor."""
         doubts = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.doubts.items()]
-        return [*self.notes, *doubts, *self.remarks]
+        return [*self.notes, *doubts, *self.remarks, *self.containment]
+
+    @property
+    def containment(self) -> list[str]:
+        """A note for the instructor, if the code ran uncontained."""
+        return [] if self.record.contained else [UNCONTAINED]
 
     def is_corrected(self, exercise: str) -> bool:
         """The marker has given the points of every test that it failed, so what the tests said is void."""

@@ -27,7 +27,11 @@ def term_csv(term: Term, weights: Mapping[str, float]) -> str:
     for student, results in term.items():
         name = next(iter(results.values())).name
         scores = [None if result.not_final else result.score for result in results.values()]
-        notes = [f"{a}: {note}" for a, r in results.items() for note in (r.not_final, *r.lateness) if note]
+        notes = [
+            f"{assignment}: {note}"
+            for assignment, result in results.items()
+            for note in filter(None, (result.not_final, *result.lateness, *result.containment))
+        ]
         numbers = map(number, (*scores, total(results, weights)))
         writer.writerow([as_text(student), as_text(name), *numbers, as_text("; ".join(notes))])
     return text.getvalue()

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,7 +14,7 @@ from course_utils.execution.sandbox import view as view_module
 from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
 from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
 from course_utils.execution.sandbox.view import view
-from tests.grading.making import BIN, ROOT, TOY, Work, new_course, rows, write_files
+from tests.grading.making import BIN, ROOT, TOY, Work, new_course, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
 
@@ -34,7 +33,7 @@ def launcher(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(view_module, "SYSTEM", (*view_module.SYSTEM, str(library)))
         patch.setenv("COURSE_TEST_TOKEN", "secret")
-        launcher = Launcher(view([library / "course"]), (request.param,))
+        launcher = Launcher(view([library / "course"]), (request.param,), require_containment=False)
         launcher.library = library
         try:
             assert launcher.method == request.param
@@ -162,13 +161,13 @@ def test_an_ordinary_user_can_contain():
     assert done.stdout == "['dev', 'old', 'tmp', 'usr'] True\n", done.stderr
 
 
-def test_without_namespaces_grading_works_and_says_that_it_is_not_contained(tmp_path):
+def test_without_namespaces_or_a_second_user_nobody_is_graded(tmp_path):
     forbid = ("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns")
     if not allows(*forbid):
         unavailable("needs bubblewrap, to take user namespaces away")
     course = new_course(tmp_path / "course")
     sent = write_files(tmp_path / "sent", {"ada.ipynb": Work(TOY)})
     command = [*forbid, BIN / "course", "grade", TOY, sent]
-    done = subprocess.run(command, cwd=course, capture_output=True, text=True)
-    assert "NOT contained" in done.stderr and rows(course / "marks.csv")["ada"]["score"] == "3"
-    assert "was not contained" in Path(course, "marks.html").read_text(encoding="utf-8")
+    done = subprocess.run(command, cwd=course, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode == 2 and "cannot be contained" in done.stderr and "namespaces: " in done.stderr
+    assert not (course / "autograded").exists()

@@ -14,7 +14,7 @@ from course_utils.execution.sandbox.session import Limits, Setup, Stopped, sessi
 
 @pytest.fixture(scope="module")
 def launcher():
-    with closing(Launcher([], ("fork", "process"))) as launcher:
+    with closing(Launcher([], ("fork", "process"), require_containment=False)) as launcher:
         yield launcher
 
 

@@ -2,9 +2,7 @@
 
 import csv
 import io
-import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -12,10 +10,8 @@ from autograder.authoring.load import read_assignment
 from autograder.classroom.roster import students_on
 from autograder.classroom.sheet import read_sheet
 from autograder.classroom.submitted import Receipt
-from autograder.commands.containment import consent
 from autograder.results.marks import Mark, Result
 from autograder.results.platforms.upload import NoColumn, filled_in, find_column
-from course_utils.errors import CourseError
 from tests.grading.making import NAME, ROOT, TOY, Work, rows, write_files
 from tests.grading.platforms import LISTS, MOODLE, table
 from tests.grading.teaching import command, grade
@@ -153,23 +149,3 @@ def test_the_term_never_counts_an_ungraded_file_as_0_and_names_a_student_with_tw
         "Ada King": "100",
         "s1": "0",
     }
-
-
-def test_a_script_can_require_containment(course):
-    with Path("nbgrader_config.py").open("a") as config:
-        config.write('c.RunTests.methods = ["fork"]\n')
-    assert "Nobody was graded" in grade(TOY, {"ada.ipynb": Work(TOY)}, "--require-containment", status=2)
-    assert not Path("autograded").exists()
-
-
-@pytest.mark.parametrize("answer", ["y", "n", ""])
-def test_at_a_terminal_uncontained_code_waits_for_a_yes(monkeypatch, answer):
-    monkeypatch.setattr(sys, "stdin", typed := io.StringIO(f"{answer}\n"))
-    monkeypatch.setattr(typed, "isatty", lambda: True, raising=False)
-    launcher = SimpleNamespace(method="fork", refusals=["namespaces: not permitted"])
-    if answer == "y":
-        consent(launcher, False)
-        assert not typed.read()
-    else:
-        with pytest.raises(CourseError, match="Nobody was graded"):
-            consent(launcher, False)

@@ -18,18 +18,27 @@ from typing import IO
 
 import psutil
 
+from course_utils.errors import CourseError
 from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.remedy import remedy
 from course_utils.execution.sandbox.view import View, bubblewrap, view
 from course_utils.folders import PACKAGE
 
 METHODS = ("namespaces", "bubblewrap", "fork", "process")
 CONTAINED = ("namespaces", "bubblewrap")
 PACKAGES = PACKAGE.parent
+RISK = "it would run with your rights, and could reach the solutions, your files and the network"
+CONSENT = (
+    "To run it uncontained all the same, give `course grade` the option --no-require-containment,\n"
+    "or put `c.RunTests.require_containment = False` in nbgrader_config.py."
+)
 
 Server = tuple[subprocess.Popen[bytes], socket.socket]
 _spare: list[Server] = []
-_shared: dict[str, "Launcher"] = {}
-_sharing = threading.Lock()
+
+
+class NotContained(CourseError):
+    """Students' code was not run, because this machine cannot contain it and nobody has consented."""
 
 
 @dataclass(frozen=True)
@@ -40,17 +49,52 @@ class Process:
     watched: str = ""  # The folder that is its /tmp, if the kernel does not limit that.
 
 
-class Launcher:
-    """`methods` are tried in order. Threads may share a launcher."""
+class WarmProcess:
+    """The process from which workers are forked. It starts at the first request, and again after `close`."""
 
-    packages = PACKAGES  # The folder from which workers import `course_utils`.
-    ration: Ration | None = None
-
-    def __init__(self, paths: View, methods: tuple[str, ...] = METHODS) -> None:
-        self.paths, self.methods = paths, methods
-        self.refusals: list[str] = []
+    def __init__(self, packages: Path = PACKAGES) -> None:
+        self.packages = packages  # The folder from which it imports `course_utils`.
         self._lock = threading.RLock()
         self._server: Server | None = None
+
+    def send(self, request: bytes, descriptors: list[int]) -> None:
+        with self._lock:
+            if self._server is None or self._server[0].poll() is not None:
+                self.close()
+                can_borrow = _spare and self.packages == PACKAGES
+                self._server = _spare.pop() if can_borrow else _start_server(self.packages)
+            socket.send_fds(self._server[1], [request], descriptors)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._server:
+                process, requests = self._server
+                requests.close()
+                process.wait()
+                self._server = None
+
+
+class Launcher:
+    """Starts workers by the first of `methods` that works. Threads may share a launcher.
+
+    It refuses to start an uncontained worker, unless `require_containment` is false. That is for the user's
+    own code, and for students' code once the instructor has consented.
+    """
+
+    ration: Ration | None = None
+
+    def __init__(
+        self,
+        paths: View,
+        methods: tuple[str, ...] = METHODS,
+        *,
+        require_containment: bool = True,
+        warm: WarmProcess | None = None,
+    ) -> None:
+        self.paths, self.methods, self.require_containment = paths, methods, require_containment
+        self.warm = warm or WarmProcess()
+        self.refusals: list[str] = []
+        self._lock = threading.RLock()
         self._sized = True
 
     @property
@@ -58,23 +102,42 @@ class Launcher:
         with self._lock:
             return self._first_that_works
 
+    @property
+    def is_contained(self) -> bool:
+        return self.method in CONTAINED
+
+    def why_uncontained(self) -> str:
+        """Say why no method of containment is in use, and how to get one on this machine."""
+        if not set(self.methods[: self.methods.index(self.method)]) & set(CONTAINED):
+            return "To contain it, take c.RunTests.methods out of nbgrader_config.py."
+        return "\n".join([*(f"  {refusal}" for refusal in self.refusals), remedy()])
+
+    def refuse_if_uncontained(self) -> None:
+        """Raise `NotContained` if `start` would."""
+        if self.require_containment and not self.is_contained:
+            raise NotContained(
+                f"Nobody was graded. Students' code cannot be contained here: {RISK}.\n"
+                f"{self.why_uncontained()}\n{CONSENT}"
+            )
+
     @contextmanager
-    def start(self, method: str = "") -> Iterator[Process]:
-        """A new worker. After the block, it and the processes that it started are gone."""
-        method = method or self.method
+    def start(self) -> Iterator[Process]:
+        """Start a new worker. After the block, it and the processes that it started are gone."""
+        self.refuse_if_uncontained()
+        with self._start(self.method) as process:
+            yield process
+
+    def close(self) -> None:
+        self.warm.close()
+
+    @contextmanager
+    def _start(self, method: str) -> Iterator[Process]:
         begin = self._fork if method in ("namespaces", "fork") else self._spawn
         with (
             tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,
             begin(scratch, method in CONTAINED) as process,
         ):
             yield process
-
-    def close(self) -> None:
-        if self._server:
-            process, requests = self._server
-            requests.close()
-            process.wait()
-            self._server = None
 
     @cached_property
     def _first_that_works(self) -> str:
@@ -98,7 +161,7 @@ class Launcher:
             if refusal:
                 raise OSError(refusal)
         elif method != "process":
-            with self.start(method):
+            with self._start(method):
                 pass
 
     def _bubblewrap_refusal(self) -> str:
@@ -116,8 +179,8 @@ class Launcher:
         lifeline, theirs = socket.socketpair()
         (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
         with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
-            with self._lock, theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
-                socket.send_fds(self._requests(), [request], [theirs.fileno(), their_in, their_out])
+            with theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
+                self.warm.send(request, [theirs.fileno(), their_in, their_out])
             if not (answer := lifeline.recv(1000)).isdigit():
                 raise OSError(answer.decode(errors="replace") or "the warm process ended")
             try:
@@ -128,14 +191,6 @@ class Launcher:
                 lifeline.shutdown(socket.SHUT_WR)
                 lifeline.recv(1)
 
-    def _requests(self) -> socket.socket:
-        if self._server is None or self._server[0].poll() is not None:
-            self.close()
-            self._server = (
-                _spare.pop() if _spare and self.packages == PACKAGES else _start_server(self.packages)
-            )
-        return self._server[1]
-
     @contextmanager
     def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
         watched = scratch if contained and not self._sized else ""
@@ -144,7 +199,7 @@ class Launcher:
             [*wrapper, *_python("worker")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_environment(self.packages),
+            env=_environment(self.warm.packages),
             cwd=scratch,
             start_new_session=True,
         )
@@ -157,18 +212,30 @@ class Launcher:
                 process.wait()
 
 
-def shared_launcher(private: Sequence[Path], methods: tuple[str, ...] = METHODS) -> Launcher:
-    """One warm process serves every notebook, until the checks that it has imported change.
+_shared: dict[str, Launcher] = {}
+_shared_warm = WarmProcess()
+_imported_checks: list[tuple[Path, int]] = []
+_sharing = threading.Lock()
 
-    Contained code sees neither the `private` folders nor the user's home.
+
+def shared_launcher(
+    private: Sequence[Path], methods: tuple[str, ...] = METHODS, *, require_containment: bool = True
+) -> Launcher:
+    """Return a launcher whose contained workers see neither the `private` folders nor the user's home.
+
+    One warm process serves all such launchers, until the checks that it has imported change.
     """
     checks = [(path, path.stat().st_mtime_ns) for path in sorted(PACKAGE.glob("checks/**/*.py"))]
-    key = repr((private, methods, checks))
+    paths = view([*private, Path.home()])
+    key = repr((private, paths, methods, require_containment))
     with _sharing:
+        if checks != _imported_checks:
+            _shared_warm.close()
+            _imported_checks[:] = checks
         if key not in _shared:
-            while _shared:
-                _shared.popitem()[1].close()
-            _shared[key] = Launcher(view([*private, Path.home()]), methods)
+            _shared[key] = Launcher(
+                paths, methods, require_containment=require_containment, warm=_shared_warm
+            )
         return _shared[key]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.execution.sandbox.launch import Launcher, Process
+from course_utils.execution.sandbox.launch import Launcher, Process, WarmProcess
 from course_utils.execution.sandbox.ration import Ration
 
 UIDS = range(40_000, 60_000)  # A container may have no more than 65,536.
@@ -27,11 +27,15 @@ class OtherUser(Launcher):
     def __init__(self, packages: Path, ration: Ration) -> None:
         if os.geteuid() != 0:
             raise OSError("only root can run students' code as another user")
-        super().__init__([], ("user",))
-        self.packages, self.ration = packages, ration
+        super().__init__([], ("user",), warm=WarmProcess(packages))
+        self.ration = ration
+
+    @property
+    def is_contained(self) -> bool:
+        return True
 
     @contextmanager
-    def start(self, method: str = "") -> Iterator[Process]:
+    def _start(self, method: str) -> Iterator[Process]:
         user = {"uid": _unused_uid(), "megabytes": self.ration.megabytes}
         with (
             tempfile.TemporaryDirectory(prefix="course-", dir="/tmp", ignore_cleanup_errors=True) as scratch,
