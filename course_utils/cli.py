@@ -7,6 +7,7 @@ from course_utils.commands.check import check
 from course_utils.commands.fetch import fetch
 from course_utils.commands.lab import lab
 from course_utils.commands.reproduce import reproduce
+from course_utils.commands.update import update
 
 __all__ = ["app"]
 
@@ -21,5 +22,6 @@ def course() -> None:
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
 app.command()(fetch)
 app.command()(check)
+app.command()(update)
 app.command()(adapt)
 app.command()(reproduce)

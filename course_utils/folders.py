@@ -13,5 +13,5 @@ def course_root(folder: Path) -> Path | None:
 
 
 def released() -> Path:
-    """The assignments as handed out. A clone's release/ is worked in, so there it is the masters."""
+    """The assignments as handed out. In a clone it is the masters, since release/ may be out of date."""
     return PACKAGE / "release" if (PACKAGE / "release").is_dir() else PACKAGE.parent / "source"

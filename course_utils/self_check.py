@@ -67,7 +67,7 @@ def _original_of(path: Path, cells: Sequence[Cell]) -> Path:
         if exercises & (ids | names):
             likeness[original] = len(exercises & ids), len(exercises & names), original.stem in path.name
     if not likeness:
-        raise CourseError(f"{path} holds none of the course's exercises. The assignments are in release/.")
+        raise CourseError(f"{path} holds none of the course's exercises. The assignments are in work/.")
     return max(likeness, key=likeness.__getitem__)
 
 

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -16,7 +17,11 @@ ROOT = Path(__file__).parents[1]
 def test_lab_serves_the_course_and_opens_on_the_welcome(tmp_path):
     command = [Path(sysconfig.get_path("scripts")) / "course", "lab", "--no-browser", "--ip=127.0.0.1"]
     environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path), "JUPYTER_CONFIG_DIR": str(tmp_path)}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True) as server:
+    for part in ("notebooks", "release"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             pattern = re.compile(r"(http://127\.0\.0\.1:\d+)(\S*)\?token=(\w+)")
             address, page, token = next(filter(None, map(pattern.search, server.stderr))).groups()
@@ -25,7 +30,7 @@ def test_lab_serves_the_course_and_opens_on_the_welcome(tmp_path):
             with requests.Session() as session:
                 session.trust_env = False
                 session.mount("http://", HTTPAdapter(max_retries=Retry(connect=8, backoff_factor=0.2)))
-                folder = session.get(f"{address}/api/contents/release", params={"token": token}).json()
+                folder = session.get(f"{address}/api/contents/work", params={"token": token}).json()
             assert "04_softmax" in [entry["name"] for entry in folder["content"]]
         finally:
             server.terminate()

@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from course_utils.work.startup import prepare
 from tests.leaks import DEFINES
 from tests.prose import unsupported, with_claim_tests
 
@@ -189,9 +190,26 @@ def test_no_numbered_section_is_missing(path):
     assert numbers == list(range(1, len(numbers) + 1))
 
 
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """A course folder once a student has opened it."""
+    root = tmp_path_factory.mktemp("opened")
+    for part in ("notebooks", "release", "project", "docs"):
+        shutil.copytree(ROOT / part, root / part)
+    prepare(root)
+    return root
+
+
 @each_lesson
-def test_relative_links_resolve(path):
-    assert broken_links(read(path), path.parent) == []
+def test_relative_links_resolve(path, opened):
+    assert broken_links(read(path), opened / "notebooks") == []
+
+
+@each_lesson
+def test_a_link_to_an_assignment_leads_to_the_students_copy_and_names_the_blank_one(path):
+    for line in (line for cell in read(path).cells for line in cell.source.splitlines()):
+        own = re.findall(r"\]\(\.\./work/(\S+?)\)", line)
+        assert own == re.findall(r"\]\(\.\./(?:release/|(?=project/))(\S+?)\)", line)
 
 
 # The checks above can fail: each is shown a notebook with the fault that it looks for.

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
@@ -14,13 +14,16 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from traitlets.config import Config, PyFileConfigLoader
 
 from autograder.authoring.lint import faults
-from autograder.authoring.opening import read_address, with_opening
+from autograder.authoring.opening import EDITED, read_address, with_opening
 from autograder.cells import masters
 from autograder.course_file import SETTINGS
 from course_utils.errors import CourseError
 from course_utils.execution.data_files import FOLDER, files_beside
 from course_utils.execution.outline import read_outline
 from course_utils.notebook_file import read_notebook
+from course_utils.work.backups import shown
+from course_utils.work.rescue import changed_files, move_to_work
+from course_utils.work.stamps import PROJECT, stamp
 from course_utils.writing import write_whole
 
 
@@ -32,6 +35,8 @@ def built_files(root: Path) -> dict[Path, bytes]:
         # A saved widget has lost its kernel. JupyterLab would show an error in place of the widget's text.
         for output in (output for cell in lesson.cells for output in cell.get("outputs", [])):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if path.parent.name == PROJECT:
+            stamp(lesson, {})
         files[path] = (nbformat.writes(lesson) + "\n").encode()
     return release_files(root) | files
 
@@ -50,6 +55,8 @@ def release_files(root: Path) -> dict[Path, bytes]:
             copy = scratch / path.relative_to(root)
             copy.parent.mkdir(parents=True)
             nbformat.write(notebook, copy)
+            for file, data in read_outline(path).files.items():
+                write_whole(copy.parent / file, data)
             _generate(_config(root), scratch, path.stem)
         made = sorted(scratch.glob("release/*/*.ipynb"))
         files = {root / p.relative_to(scratch): p.read_text(encoding="utf-8").encode() for p in made}
@@ -86,19 +93,30 @@ def drift(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
     return dict(sorted(found.items()))
 
 
-def write_files(root: Path, files: dict[Path, bytes]) -> None:
-    for path in drift(root, files).keys() & files.keys():
+def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
+    """Make the course what `files` says, and yield a line for each change.
+
+    Whatever somebody else wrote in release/ is first moved to work/.
+    """
+    for folder in sorted(root.glob("release/*")):
+        yield from move_to_work(root, folder, changed_files(root, folder, files))
+    differences = drift(root, files)
+    for path in (path for path, kind in differences.items() if kind == "stray"):
+        path.unlink()
+        yield f"removed: {shown(root, path)}"
+    remove_empty_folders(root / "release")
+    for path in (path for path in differences if path in files):
+        had = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
         write_whole(path, files[path])
-    keep_only(root / "release", files)
+        yield f"wrote: {shown(root, path)}"
+        if files[path].count(EDITED.encode()) > had:
+            yield "  Its set-up cell or badge had been edited. That version is now a cell of its own, below."
 
 
-def keep_only(folder: Path, files: Iterable[Path]) -> None:
-    wanted = {path for file in files for path in (file, *file.parents)}
-    for path in sorted(set(folder.rglob("*")) - wanted, reverse=True):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+def remove_empty_folders(top: Path) -> None:
+    for folder in sorted(top.rglob("*"), reverse=True):
+        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+            folder.rmdir()
 
 
 def _faults(notebook: NotebookNode, name: str) -> list[str]:

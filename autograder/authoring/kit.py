@@ -33,8 +33,11 @@ course lab
 On Linux, to leave out about 3 GB of CUDA libraries, run
 `pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
 
-The lessons are in `notebooks/`, the assignments in `release/`, and the project in `project/`. Read on in
-[docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
+The lessons are in `notebooks/`. `course lab` puts your own copies of the assignments and of the project in
+`work/`. Do your work there: a newer kit replaces `release/` and `project/`, and never `work/`. After you
+unzip one over this folder, run `pip install .` and `course update`, which keeps your answers.
+
+Read on in [docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
 """
 KIT_PROJECT = """\
 [build-system]
@@ -55,7 +58,11 @@ course = "course_utils.cli:app"
 
 [tool.hatch.build.targets.wheel]
 packages = ["course_utils"]
+
+[tool.hatch.build.targets.wheel.shared-data]
+"course_utils/work/jupyter_server.json" = "etc/jupyter/jupyter_server_config.d/tokens-to-text.json"
 """
+KIT_GITIGNORE = "/work/\n.venv/\n__pycache__/\n.ipynb_checkpoints/\nmy-results/\n"
 
 
 def write_kit(root: Path, out: Path) -> None:
@@ -67,8 +74,9 @@ def write_kit(root: Path, out: Path) -> None:
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
     package = read_files(PACKAGE.parent, "course_utils") | _in_package(read_files(OURS.parent, OURS.name))
     package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
-    # Students work in release/, so `course check` needs a copy that stays as it was.
+    # An installed package needs the originals too, and they replace any that a student has worked in.
     package |= _in_package({name: data for name, data in files.items() if name.startswith("release/")})
+    package |= _in_package({f"release/{n}": data for n, data in files.items() if n.startswith("project/")})
     package |= _in_package(
         {f"checks/own/{path.name}": path.read_bytes() for path in root.glob("checks/*.py")}
     )
@@ -76,6 +84,7 @@ def write_kit(root: Path, out: Path) -> None:
     for name in STUDENT_DOCS:
         files |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
     files |= {"README.md": KIT_README.encode(), "pyproject.toml": _kit_project().encode()}
+    files[".gitignore"] = KIT_GITIGNORE.encode()
     with replacing(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
         for name, data in sorted(files.items()):
             kit.writestr(f"{DISTRIBUTION}/{name}", data)

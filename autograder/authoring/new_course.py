@@ -18,6 +18,7 @@ GITIGNORE = """\
 .ipynb_checkpoints/
 my-results/
 /site/
+/work/
 """
 
 

@@ -11,14 +11,18 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.course_file import SETTINGS, read_settings
 from course_utils.errors import CourseError
+from course_utils.execution.cells import STAMP
+from course_utils.work.stamps import is_released_text, text_digest
 
-INSTALL, BADGE = "install", "colab-badge"
+INSTALL, BADGE, EDITED = "install", "colab-badge", "edited-opening-"
 COLAB = "https://colab.research.google.com"
 GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([\w./-]+))?")
 GIT_URL = re.compile(r"(https?|file)://[\w.~:/%+-]+")
 
+# An editor may drop the ids of the opening cells.
+FIRST_WORDS = ("# @title Set-up: on Colab", "[![Open in Colab]")
 OPENING = """\
-# @title Set-up: on Colab, run this first. Where the course is installed, it does nothing.
+# @title Set-up: on Colab, run this first. Elsewhere, it makes your own copies in work/.
 import importlib.util
 import subprocess
 import sys
@@ -27,7 +31,9 @@ if not importlib.util.find_spec("course_utils"):
 {source}
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", kit], check=True)
     importlib.invalidate_caches()
-    importlib.import_module("course_utils.colab").install_missing()"""
+    importlib.import_module("course_utils.colab").install_missing()
+elif importlib.util.find_spec("course_utils.work"):
+    importlib.import_module("course_utils.work.startup").in_notebook()"""
 UPLOAD = """\
     print("The course is not installed. On Colab, upload its kit (a .zip); elsewhere, see its README.")
     [upload] = importlib.import_module("google.colab.files").upload().values()
@@ -53,15 +59,27 @@ def read_address(root: Path) -> Address:
 
 
 def with_opening(notebook: NotebookNode, path: str, address: Address) -> NotebookNode:
-    """Put the set-up cell first, and a badge after it if Colab can open `path` in the repository."""
+    """Put the set-up cell first, and a badge after it if Colab can open `path` in the repository.
+
+    An opening cell that somebody edited stays below them, as a cell of their own.
+    """
     source = f"    kit = {json.dumps(address.requirement)}" if address.requirement else UPLOAD
     folded = {"cellView": "form", "jupyter": {"source_hidden": True}}
     opening = [new_code_cell(OPENING.format(source=source), id=INSTALL, metadata=folded)]
     if address.colab:
         badge = f"[![Open in Colab]({COLAB}/assets/colab-badge.svg)]({address.colab}/{quote(path)})"
         opening.append(new_markdown_cell(badge, id=BADGE))
+    for cell in opening:
+        cell.metadata[STAMP] = text_digest(cell.source)
+    known, own = [cell.metadata[STAMP] for cell in opening], []
     for cell in notebook.cells:
-        if cell.get("id") == INSTALL:
-            opening[0].execution_count = cell.execution_count
-    notebook.cells = opening + [cell for cell in notebook.cells if cell.get("id") not in (INSTALL, BADGE)]
+        if cell.get("id") not in (INSTALL, BADGE) and not cell.source.startswith(FIRST_WORDS):
+            own.append(cell)
+        elif is_released_text(cell.source, cell.metadata.get(STAMP, ""), known):
+            opening[0].execution_count = cell.get("execution_count", opening[0].execution_count)
+        else:
+            if cell.get("id") in (INSTALL, BADGE):
+                cell.id, cell.metadata = f"{EDITED}{text_digest(cell.source)}", {}
+            own.append(cell)
+    notebook.cells = opening + own
     return notebook

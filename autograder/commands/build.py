@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from course_utils.console import out, plain_errors
+from course_utils.console import out, plain_errors, printable
 
 
 @plain_errors
@@ -16,7 +16,7 @@ def build(
 ) -> None:
     """Lint source/, write release/ from it, and give the lessons their set-up cell.
 
-    Whatever else is in release/ is removed.
+    Whatever somebody else wrote in release/ is moved to work/.
     """
     from autograder.authoring.build import built_files, drift, left_out, write_files
     from autograder.cells import masters
@@ -24,11 +24,12 @@ def build(
     root = Path.cwd()
     files = built_files(root)
     differences = drift(root, files)
-    if not check:
-        write_files(root, files)
-    for path, kind in differences.items():
-        done = "removed" if kind == "stray" else "wrote"
-        out.print(f"{kind if check else done}: {path.relative_to(root)}")
+    if check:
+        for path, kind in differences.items():
+            out.print(printable(f"{kind}: {path.relative_to(root)}"))
+    else:
+        for line in write_files(root, files):
+            out.print(printable(line), style="yellow" if line.startswith("moved") else None)
     for master in masters(root):
         for line in left_out(master):
             out.print(line, style="yellow")

@@ -1,21 +1,25 @@
 """The steps that the course adds to `nbgrader generate_assignment`."""
 
+import filecmp
 import json
 import logging
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from autograder.authoring.build import keep_only, left_out
+from autograder.authoring.build import left_out, remove_empty_folders
 from autograder.authoring.lint import faults
 from autograder.authoring.opening import read_address, with_opening
 from autograder.authoring.totals import write_totals
-from autograder.cells import exercises, grade_id
+from autograder.cells import exercises, grade_id, masters
 from autograder.classroom.cells import UpdateCells
 from course_utils.errors import CourseError
 from course_utils.execution.outline import SETUP, read_outline
+from course_utils.work.rescue import changed_files, move_to_work
+from course_utils.work.stamps import stamp
 
 __all__ = ["AddOpening", "AddPoints", "LintMaster", "StripExtras", "UpdateCells", "remove_strays"]
 
@@ -23,7 +27,22 @@ CELL_METADATA = {"nbgrader", "tags", "deletable", "editable"}
 
 
 class LintMaster(NbGraderPreprocessor):
-    """Stops `nbgrader generate_assignment` at a faulty master."""
+    """Stops `nbgrader generate_assignment` at a faulty master, and moves others' work out of its way."""
+
+    def __init__(self, **options: Any) -> None:
+        """Move to work/ whatever somebody wrote in the folders that nbgrader is about to delete.
+
+        nbgrader deletes them before it calls any hook or step, but after it has made its steps. Every
+        released nbgrader_config.py lists this one.
+        """
+        super().__init__(**options)
+        converter = getattr(self.parent, "parent", None)
+        if isinstance(converter, GenerateAssignment) and converter.force:
+            course, root = converter.coursedir, Path(converter.coursedir.root)
+            for source in converter.assignments:
+                folder = Path(course.format_path(course.release_directory, ".", Path(source).name))
+                for line in move_to_work(root, folder, changed_files(root, folder, {})):
+                    converter.log.warning("%s", line)
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         name, assignment = resources["nbgrader"]["notebook"], resources["nbgrader"]["assignment"]
@@ -35,12 +54,16 @@ class LintMaster(NbGraderPreprocessor):
 
 
 class AddOpening(NbGraderPreprocessor):
-    """Gives a released assignment its opening cells."""
+    """Gives a released assignment its opening cells, and the stamp by which later edits are known."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         name = resources["nbgrader"]["assignment"]
         # nbgrader works in the course's root.
-        return with_opening(nb, f"release/{name}/{name}.ipynb", read_address(Path.cwd())), resources
+        nb = with_opening(nb, f"release/{name}/{name}.ipynb", read_address(Path.cwd()))
+        exporter: Any = self.parent
+        [master] = masters(Path(exporter.parent.coursedir.root), name)
+        stamp(nb, read_outline(master).files)
+        return nb, resources
 
 
 class AddPoints(NbGraderPreprocessor):
@@ -75,9 +98,16 @@ class StripExtras(NbGraderPreprocessor):
 
 
 def remove_strays(notebooks: list[str], **_: Any) -> None:
-    """A post-convert hook: nbgrader releases every file that lies beside a master, notes and backups too."""
+    """Take nbgrader's copies of the notes and drafts that lie beside a master out of the release again.
+
+    It is a post-convert hook. nbgrader copies every file but the notebooks.
+    """
     for master in map(Path, notebooks):
-        folder = master.parent.parent.parent / "release" / master.stem
-        keep_only(folder, [folder / name for name in (master.name, *read_outline(master).files)])
+        folder, data = master.parent.parent.parent / "release" / master.stem, read_outline(master).files
+        for source in (path for path in master.parent.rglob("*") if path.is_file()):
+            copy = folder / (name := source.relative_to(master.parent).as_posix())
+            if name not in (master.name, *data) and copy.is_file() and filecmp.cmp(source, copy, False):
+                copy.unlink()
+        remove_empty_folders(folder)
         for line in left_out(master):
             logging.getLogger(__name__).warning("%s", line)

@@ -71,6 +71,8 @@ def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> Non
     notebooks = {
         path: nbformat.reads(data.decode(), 4) for path, data in files.items() if path.endswith(".ipynb")
     }
+    for cell in (cell for nb in notebooks.values() for cell in nb.cells if cell.cell_type == "markdown"):
+        cell.source = pages.without_own_copies(cell.source)
     docs: dict[str, bytes] = {}
     for name in DOCS:
         docs |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")

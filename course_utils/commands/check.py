@@ -15,8 +15,9 @@ def check(
 ) -> None:
     """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
     from course_utils.execution.sandbox.launch import head_start
+    from course_utils.work.locate import locate
 
-    if (found := _from_here(notebook)) != notebook:
+    if (found := locate(notebook)) != notebook:
         out.print(printable(f"Checking {found}"))
     with head_start():
         from course_utils.self_check import check_notebook
@@ -30,16 +31,3 @@ def check(
     out.print(f"{passed} of {len(report.diagnoses)} exercises pass.")
     if passed < len(report.diagnoses):
         raise typer.Exit(1)
-
-
-def _from_here(notebook: Path) -> Path:
-    """An assignment names itself from the course's folder, and a terminal may start in any other.
-
-    nbgrader's exchange hands it out without release/.
-    """
-    if notebook.exists() or notebook.parts[:1] != ("release",):
-        return notebook
-    here = Path.cwd()
-    handed_out = [here / notebook.name, here.joinpath(*notebook.parts[1:])]
-    nearby = [*(up / notebook for up in here.parents), *handed_out]
-    return next((path for path in nearby if path.is_file()), notebook)

@@ -6,18 +6,25 @@ from pathlib import Path
 
 import typer
 
-from course_utils.console import plain_errors
+from course_utils.console import out, plain_errors, printable
 from course_utils.errors import CourseError
 
 
 @plain_errors
 def lab(context: typer.Context) -> None:
-    """Open JupyterLab on the welcome lesson. Other options, such as --port, go to JupyterLab."""
+    """Make your own copies of the assignments in work/, and open JupyterLab on the welcome lesson.
+
+    Other options, such as --port, go to JupyterLab.
+    """
     from jupyterlab.labapp import LabApp
+
+    from course_utils.work.startup import prepare, waiting
 
     first = min(Path("notebooks").glob("*.ipynb"), default=None)
     if first is None:
         raise CourseError(f"{Path.cwd()} has no lessons in notebooks/. Run this in the course folder.")
+    for line in [*prepare(Path.cwd()), *waiting(Path.cwd())]:
+        out.print(printable(line), style="yellow")
     # So that `course` works in JupyterLab's terminals, even if the environment was never activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     # In a container, root is often the only user.

@@ -9,8 +9,9 @@ from course_utils.errors import Ungradable
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_CELLS, MAX_CODE_CHARACTERS = 2_000, 1_000_000
-IMAGES = ("image/png", "image/jpeg")
-BASE64 = re.compile(r"[A-Za-z0-9+/=\s]{1,4000000}")
+IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+STAMP = "released"  # In a cell's metadata: the digest of the text that it was released with.
 # A check that fails raises. One that passes prints the exercise's name and a count, in whatever language.
 CHECK_PASSED = re.compile(r"^(\w+): [^\d\n]+\d+[^\d\n]*$", re.MULTILINE)
 
@@ -26,6 +27,8 @@ class Cell:
     images: dict[str, dict[str, str]] = field(default_factory=dict)
     passed: tuple[str, ...] = ()  # The exercises whose check passed, by the cell's saved output.
     retyped: bool = False  # It is an answer cell, and was sent as text.
+    stamp: str = ""
+    figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
 
     @property
     def grade_id(self) -> str:
@@ -68,6 +71,13 @@ def _cell(number: int, cell: dict[str, Any]) -> Cell:
         str(metadata.get("tags", "")),
         images,
         tuple(name for name in CHECK_PASSED.findall(printed) if f"check({name})" in source),
+        stamp=str(metadata.get(STAMP, "")),
+        figures=tuple(
+            {kind: _text(data)}
+            for output in outputs
+            for kind, data in _mapping(_mapping(output).get("data")).items()
+            if kind in IMAGES
+        ),
     )
 
 

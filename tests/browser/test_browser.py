@@ -72,7 +72,7 @@ def test_the_playground_shows_typed_markup_and_emoji_as_tokens(lab):
 
 
 def test_a_check_diagnoses_a_wrong_answer_and_passes_the_mended_one(lab):
-    lab.open(f"release/{NAME}/{NAME}.ipynb")
+    lab.open(f"work/{NAME}/{NAME}.ipynb")
     answer, check = lab.cell("def entropy("), lab.cell("check(entropy)")
     lab.run(lab.cell("from torch import Tensor"))
 

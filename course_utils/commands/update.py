@@ -1,0 +1,45 @@
+"""`course update`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils import console
+from course_utils.console import plain_errors, printable
+from course_utils.errors import CourseError
+
+
+@plain_errors
+def update(
+    notebooks: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Copies outside work/, such as one from Colab. Without it, all of work/."),
+    ] = None,
+) -> None:
+    """Carry your answers and your own cells into the corrected assignments, and keep the old files."""
+    from course_utils.work.copies import own_copy, update_copy
+    from course_utils.work.locate import locate, original_of
+    from course_utils.work.originals import find_root, handed_out
+    from course_utils.work.startup import prepare
+
+    course = find_root(Path.cwd())
+    if not (course or notebooks):
+        raise CourseError(f"{Path.cwd()} has no release/. Run this in the course folder, or name a notebook.")
+    root, is_changed, has_failed = course or Path.cwd(), False, False
+    for line in prepare(root):
+        console.out.print(printable(line))
+    paths = [locate(path).absolute() for path in notebooks or []]
+    for path in paths or [own_copy(root, folder.name) for folder in handed_out(root)]:
+        try:
+            for line in update_copy(root, path, original_of(root, path)):
+                console.out.print(printable(line))
+                is_changed = True
+        except (CourseError, OSError) as error:  # One damaged file does not hold up the others.
+            console.err.print(printable(f"error: {error}"), style="red")
+            has_failed = True
+    if is_changed:
+        console.out.print("If one of these is open, close it without saving, and open it again.")
+    if has_failed:
+        raise typer.Exit(2)
+    console.out.print("Your notebooks are up to date.")
