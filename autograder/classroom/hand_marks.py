@@ -4,7 +4,6 @@ When those change, it is set aside: out of the count, in the marker's sight, and
 This is kept in a table of its own in gradebook.db, so that it changes in one step with the marks.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -14,6 +13,8 @@ from nbgrader.api import Comment, Grade, Gradebook, SubmittedNotebook
 from sqlalchemy import Column, MetaData, String, Table, Text, select
 
 from autograder.cells import exercise_of
+from autograder.grading.first_reading import answer_digest
+from autograder.grading.rebuild import FIRST_READING
 from autograder.grading.record import Record
 
 TABLE = Table(
@@ -23,7 +24,7 @@ TABLE = Table(
     Column("state", Text),
 )
 MAX_SHOWN = 5000  # characters of an earlier answer
-ANSWER, POINTS = "answer", "points"
+ANSWER, POINTS, UNSEEN = "answer", "points", "unseen"
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,15 @@ class Answer:
     digest: str = ""
     text: str = ""
     passes: bool = False
+    # For a written answer: its digest as the first releases read it, and whether they showed all of it.
+    first_digest: str = ""
+    was_whole: bool = True
 
 
 @dataclass(frozen=True)
 class SetAside:
     cell: str
-    changed: str  # ANSWER or POINTS
+    changed: str  # ANSWER, POINTS or UNSEEN
     digest: str
     text: str
     score: float | None = None
@@ -68,12 +72,21 @@ class HandMarks:
     def follow(
         self, notebook: Mapping[str, Any], grades: dict[str, Grade], comments: dict[str, Comment]
     ) -> None:
-        """`notebook` is newly graded. With the same files the answers are the same, however they are read."""
+        """Set aside the marks whose answers have changed in the newly graded `notebook`.
+
+        With the same files the answers are the same, however they are read. A mark is then set aside only
+        if the release under which it was given hid a part of the answer.
+        """
         files, answers = Record.of(notebook).files_digest, answers_in(notebook)
         for cell, answer in answers.items():
             grade, comment, old = grades.get(cell), comments.get(cell), self.answers.get(cell, answer)
-            if files != self.files and old.digest != answer.digest:
+            is_same = files == self.files or old.digest == answer.digest
+            if not old.first_digest:
+                is_same |= old.digest == answer.first_digest != ""
+            if not is_same:
                 self.set_aside(cell, ANSWER, grade, comment)
+            elif not (old.first_digest or answer.was_whole or old.digest == answer.digest):
+                self.set_aside(cell, UNSEEN, grade, comment)
             elif grade and grade.manual_score is not None and old.passes != answer.passes:
                 grade.needs_manual_grade = True  # The tests have moved the automatic mark under it.
             self.answers[cell] = answer
@@ -97,7 +110,9 @@ class HandMarks:
             is_free = not (old.comment and comment and comment.manual_comment)
             if old.points is not None:
                 is_free &= bool(grade and grade.manual_score is None and grade.max_score == old.points)
-            if is_free and old.digest == self.answers[cell].digest:
+            answer = self.answers[cell]
+            was_read_first = answer.was_whole and old.digest == answer.first_digest != ""
+            if is_free and (old.digest == answer.digest or was_read_first):
                 self.aside.remove(old)
                 if grade and old.points is not None:
                     grade.manual_score, grade.extra_credit, grade.needs_manual_grade = (
@@ -130,8 +145,12 @@ def answers_in(notebook: Mapping[str, Any]) -> dict[str, Answer]:
             lines = [line.rstrip() for line in text.splitlines() if line.strip()]
             about = [lines, [test for test in record.passed if exercise_of(test) == exercise]]
         if kind.get("grade") or kind.get("solution") or kind.get("task"):
-            digest = hashlib.sha256(json.dumps(about, sort_keys=True).encode()).hexdigest()[:16]
+            first = cell["metadata"].get(FIRST_READING, {})
             answers[name] = Answer(
-                digest, text[:MAX_SHOWN] if kind.get("solution") else "", name in record.passed
+                answer_digest(about),
+                text[:MAX_SHOWN] if kind.get("solution") else "",
+                name in record.passed,
+                first.get("digest", ""),
+                first.get("was_whole", True),
             )
     return answers

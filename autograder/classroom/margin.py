@@ -7,10 +7,15 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment import Assignment, is_written
 from autograder.cells import grade_id
-from autograder.classroom.hand_marks import ANSWER, HandMarks, SetAside
+from autograder.classroom.hand_marks import ANSWER, POINTS, UNSEEN, HandMarks, SetAside
 from autograder.grading.rebuild import with_banner
 
 MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
+CHANGES = {
+    ANSWER: "the answer changed after",
+    POINTS: "its points changed after",
+    UNSEEN: "a part of the answer was not shown when",
+}
 
 
 def rubrics(assignment: Assignment) -> dict[str, NotebookNode]:
@@ -43,11 +48,11 @@ def was_marked(old: SetAside) -> str:
     >>> was_marked(SetAside("written", "points", "", "", 1.5, None, 2.0))
     'its points changed after it was marked 1.5 / 2'
     """
-    what = "the answer" if old.changed == ANSWER else "its points"
+    what = CHANGES[old.changed]
     if old.points is None:
-        return f"{what} changed after it was commented on"
+        return f"{what} it was commented on"
     parts = [f"{old.score:g} / {old.points:g}" if old.score is not None else "", f"{old.extra or 0:g} extra"]
-    return f"{what} changed after it was marked {' and '.join(filter(None, parts[: 1 + bool(old.extra)]))}"
+    return f"{what} it was marked {' and '.join(filter(None, parts[: 1 + bool(old.extra)]))}"
 
 
 def _earlier(old: SetAside) -> str:

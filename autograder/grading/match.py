@@ -1,51 +1,18 @@
-"""Which cell of the release each of the student's cells once was, and what happened to it."""
+"""What happened to the release's cells in a student's notebook."""
 
 from collections import defaultdict
 
 from nbformat import NotebookNode, from_dict
 from nbgrader.utils import compute_checksum, is_locked
 
-from autograder.assignment import Assignment
-from autograder.cells import SKIP_TAG, grade_id, is_answer, is_test
+from autograder.assignment import Assignment, is_written
+from autograder.cells import SKIP_TAG, grade_id, is_test
 from course_utils.execution.cells import Cell, lines
-from course_utils.execution.code import holds_answer
-
-# For the index of a cell in the release, its copies in the student's notebook.
-Copies = dict[int, list[Cell]]
+from course_utils.work.match import Copies
 
 
 def is_skipped(cell: NotebookNode) -> bool:
     return SKIP_TAG in cell.metadata.get("tags", [])
-
-
-def match(cells: list[Cell], release: list[NotebookNode]) -> Copies:
-    """By nbgrader's id, the cell's id or its text; failing those, by the function that it defines."""
-    by_grade_id = {grade_id(cell): i for i, cell in enumerate(release) if grade_id(cell)}
-    by_id = {cell.get("id"): i for i, cell in enumerate(release)}
-    by_text = defaultdict(list)
-    for i, original in enumerate(release):
-        by_text[lines(original.source)].append(i)
-    copies: Copies = defaultdict(list)
-    unknown: list[Cell] = []
-    for cell in cells:
-        index = by_grade_id.get(cell.grade_id, by_id.get(cell.id))
-        if index is None:
-            # Two tests can read the same, so each is taken once. A second `check(f)` is their own.
-            index = next((i for i in by_text[lines(cell.source)] if i not in copies), None)
-        (unknown if index is None else copies[index]).append(cell)
-    for index, original in enumerate(release):
-        name, text = grade_id(original), set(lines(original.source))
-        if any(cell.grade_id == name for cell in copies[index]) and name:
-            unknown += [cell for cell in copies[index] if cell.grade_id != name]
-            copies[index] = [cell for cell in copies[index] if cell.grade_id == name]
-        elif not copies[index]:
-            if is_answer(original):
-                found = [cell for cell in unknown if holds_answer(cell, name)][-1:]
-            else:
-                found = [cell for cell in unknown if len(text & set(lines(cell.source))) > len(text) / 2][:1]
-            copies[index] = found
-            unknown = [cell for cell in unknown if cell not in found]
-    return copies
 
 
 def is_edited(cell: Cell, index: int, assignment: Assignment) -> bool:
@@ -75,6 +42,7 @@ def repairs(copies: Copies, assignment: Assignment) -> list[str]:
             faults["restored the missing"].append(name)
         elif len(found) > 1:
             kept = "kept one copy of" if is_locked(original) else "kept the last answered copy of"
+            kept = "joined the copies of" if is_written(original) else kept
             faults[f"{kept} the duplicated"].append(name)
         if any(cell.grade_id != name for cell in found):
             faults["metadata was missing, so found by name or text:"].append(name)

@@ -19,6 +19,7 @@ class Record:
     repairs: Sequence[str] = ()
     notes: Sequence[str] = ()
     written: Mapping[str, str] = field(default_factory=dict)
+    pictures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # Those in `written`, by name.
     # These three are safe to show to the student.
     answers: Mapping[str, str] = field(default_factory=dict)  # By exercise: the definition that was graded.
     diagnoses: Mapping[str, str] = field(default_factory=dict)  # By exercise: what the public check said.

@@ -78,6 +78,7 @@ def grade_submission(
         notes=[*notes, *rebuilt.notes, *remarks],
         written=rebuilt.written,
         contained=launcher.is_contained,
+        pictures=rebuilt.pictures,
     )
     doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
     return Graded(with_banner(rebuilt.notebook, [*doubts, *record.repairs, *record.notes]), record)

@@ -1,6 +1,8 @@
 """A comment or an essay as HTML: its Markdown and its maths are rendered, and any HTML in it stays text."""
 
 import html
+import re
+from collections.abc import Mapping
 from xml.etree.ElementTree import tostring
 
 import mistune
@@ -13,16 +15,25 @@ UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
 
 class _Renderer(mistune.HTMLRenderer):
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        """The page loads nothing."""
+        """Name a picture for `prose` to put in. The page loads nothing from elsewhere."""
+        if name := re.fullmatch(r"attachment:([\w.]+)", url):
+            return f'<img alt="{html.escape(Markup(text).striptags())}" src="attachment:{name[1]}">'
         return f"[image: {text}]"
 
 
-def prose(text: str) -> Markup:
-    """
+def prose(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
+    """Render Markdown, with the `pictures` that it names as attachments.
+
     >>> print(prose("**Why** <b>so</b>?"), end="")
     <p><strong>Why</strong> &lt;b&gt;so&lt;/b&gt;?</p>
     """
-    return Markup(_markdown(text))
+
+    def embedded(tag: re.Match[str]) -> str:
+        for kind, data in (pictures or {}).get(tag[2], {}).items():
+            return f'<img alt="{tag[1]}" src="{html.escape(f"data:{kind};base64,{data}")}">'
+        return f"[image: {tag[1]}]"
+
+    return Markup(re.sub(r'<img alt="([^"]*)" src="attachment:([\w.]+)">', embedded, str(_markdown(text))))
 
 
 def mathml(display: str, latex: str) -> str:
