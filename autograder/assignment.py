@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -36,7 +37,7 @@ class Assignment:
     def exercises(self) -> list[str]:
         return list(self.outline.exercises)
 
-    @property
+    @cached_property
     def points(self) -> dict[str, float]:
         """By exercise, written answers included."""
         totals: dict[str, float] = {}

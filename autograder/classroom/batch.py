@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import replace
 
-from nbgrader.api import MissingEntry
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 
@@ -15,12 +14,14 @@ from autograder.assignment import Assignment
 from autograder.classroom.gradebook import gradebook
 from autograder.classroom.margin import rubrics
 from autograder.classroom.saving import save_marks
+from autograder.classroom.stored_marks import students_with_marks
 from autograder.classroom.submitted import autograded, copy_exchange_files, folder_digest, folder_of, work
 from autograder.grading.choose import choose
 from autograder.grading.record import Record
 from autograder.grading.submission import Graded, grade_submission, master_failures, not_graded
 from autograder.settings import RunTests
 from course_utils.errors import CourseError, Ungradable
+from course_utils.execution.sandbox.launch import Launcher
 from course_utils.writing import replacing
 
 
@@ -30,20 +31,29 @@ def tests_digest(assignment: Assignment, settings: RunTests) -> str:
     return f"{assignment.tests_digest} {settings.seconds:g} s {settings.megabytes} MB {rubric}"
 
 
-def is_current(course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests) -> bool:
-    """These very files have been through these very tests, and the gradebook has the marks."""
-    record = Record.read(autograded(course, student, assignment.name))
-    now = folder_digest(folder_of(course, student, assignment.name)), tests_digest(assignment, settings)
-    if not record or not record.saved or (record.files_digest, record.tests_digest) != now:
-        return False
-    if not record.contained and settings.launcher(course).is_contained:
-        return False
+def out_of_date(
+    course: CourseDirectory, assignment: Assignment, students: Sequence[str], settings: RunTests
+) -> list[str]:
+    """Return the students whose present files have no saved marks from the present tests.
+
+    Marks from uncontained code are out of date too, once it can be contained.
+    """
+    name, tests, launcher = assignment.name, tests_digest(assignment, settings), settings.launcher(course)
     with gradebook(course) as book:
-        try:
-            sent = book.find_submission_notebook(assignment.name, assignment.name, student)
-        except MissingEntry:
-            return False
-        return bool(record.cause) or any(grade.auto_score is not None for grade in sent.grades)
+        has_marks = students_with_marks(book, name)
+
+    def is_current(student: str) -> bool:
+        record = Record.read(autograded(course, student, name)) if student in has_marks else None
+        return bool(
+            record
+            and record.saved
+            and (record.cause or has_marks[student])
+            and record.tests_digest == tests
+            and record.files_digest == folder_digest(folder_of(course, student, name))
+            and (record.contained or not launcher.is_contained)
+        )
+
+    return [student for student in students if not is_current(student)]
 
 
 def has_code_to_run(course: CourseDirectory, assignment: Assignment, students: Sequence[str]) -> bool:
@@ -63,13 +73,13 @@ def require_passing_master(course: CourseDirectory, assignment: Assignment, sett
 
 
 def grade_student(
-    course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests
+    course: CourseDirectory, assignment: Assignment, student: str, settings: RunTests, launcher: Launcher
 ) -> Graded:
-    """Their folder in submitted/, with a record that says which files and tests it is about."""
+    """Grade their folder in submitted/, with a record that says which files and tests it is about."""
     folder = folder_of(course, student, assignment.name)
     files, tests = folder_digest(folder), tests_digest(assignment, settings)
     try:
-        graded = grade_submission(work(folder), assignment, settings.limits, settings.launcher(course))
+        graded = grade_submission(work(folder), assignment, settings.limits, launcher)
     except Ungradable as cause:
         graded = not_graded(assignment, f"the folder {cause}")
     except (OSError, CourseError):
@@ -85,22 +95,22 @@ def grade_students(
 ) -> Iterator[str]:
     """Yields each student whose marks are saved. Threads do, since the time goes in the workers."""
     permissions = Autograde(course, config=course.config, log=course.log)
-    pool = ThreadPoolExecutor(jobs)
+    pool, launcher = ThreadPoolExecutor(jobs), settings.launcher(course)
     try:
         proof = pool.submit(require_passing_master, course, assignment, settings)
-        futures = {pool.submit(grade_student, course, assignment, s, settings): s for s in students}
+        futures = {pool.submit(grade_student, course, assignment, s, settings, launcher): s for s in students}
         proof.result()
         for future in as_completed(futures):
             student = futures.pop(future)
-            _save(course, assignment, student, future.result())
+            save_graded(course, assignment, student, future.result())
             permissions.set_permissions(assignment.name, student)
             yield student
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _save(course: CourseDirectory, assignment: Assignment, student: str, graded: Graded) -> None:
-    """The notebook takes its place only once the gradebook has the marks, so the two always agree."""
+def save_graded(course: CourseDirectory, assignment: Assignment, student: str, graded: Graded) -> None:
+    """Save the marks and then the notebook, so that a notebook in autograded/ always has its marks."""
     path = autograded(course, student, assignment.name)
     replace(graded.record, saved=True).store(graded.notebook)
     copy_exchange_files(folder_of(course, student, assignment.name), path.parent)

@@ -1,9 +1,10 @@
 """The gradebook's own list of an assignment's cells, kept up with the master."""
 
+import json
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.api import Comment, Grade, Gradebook, GradeCell, Notebook, SolutionCell, SourceCell
+from nbgrader.api import Comment, Grade, Gradebook, GradeCell, Notebook, SolutionCell, SourceCell, TaskCell
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
@@ -34,7 +35,10 @@ def register(course: CourseDirectory, assignment: Assignment) -> None:
     name, cells = assignment.name, [cell for cell in assignment.template.cells if grade_id(cell)]
     note_answers(course, name)
     with gradebook(course) as book:
-        notebooks = book.update_or_create_assignment(name).notebooks
+        row = book.update_or_create_assignment(name)
+        if not (notebooks := row.notebooks):
+            _add_notebook(book, Notebook(name=name, assignment=row), assignment.template)
+            return
         known = {cell.name: cell.checksum for notebook in notebooks for cell in notebook.source_cells}
         known_points = {cell.name: cell.max_score for notebook in notebooks for cell in notebook.grade_cells}
     checksums = {grade_id(cell): cell.metadata.nbgrader.get("checksum") for cell in cells}
@@ -42,6 +46,26 @@ def register(course: CourseDirectory, assignment: Assignment) -> None:
     if (known, known_points) != (checksums, points):
         resources = {"nbgrader": {"notebook": name, "assignment": name, "db_url": course.db_url}}
         UpdateCells().preprocess(assignment.template, resources)
+
+
+def _add_notebook(book: Gradebook, notebook: Notebook, template: NotebookNode) -> None:
+    """Add the rows that `SaveCells` would, with one commit in place of two for each cell."""
+    notebook.kernelspec = json.dumps(template.metadata.get("kernelspec", {}))
+    book.db.add(notebook)
+    for kind, is_kind in ((GradeCell, is_grade), (SolutionCell, is_solution), (TaskCell, is_task)):
+        for cell in filter(is_kind, template.cells):
+            book.db.add(row := kind(name=grade_id(cell), notebook=notebook))
+            if kind is not SolutionCell:
+                row.max_score, row.cell_type = float(cell.metadata.nbgrader.points), cell.cell_type
+    for cell in filter(_has_source_row, template.cells):
+        text = {"source": cell.source, "checksum": cell.metadata.nbgrader.get("checksum")}
+        kind = {"cell_type": cell.cell_type, "locked": is_locked(cell)}
+        book.db.add(SourceCell(name=grade_id(cell), notebook=notebook, **kind, **text))
+    book.db.commit()
+
+
+def _has_source_row(cell: NotebookNode) -> bool:
+    return bool(is_grade(cell) or is_solution(cell) or is_locked(cell) or is_task(cell))
 
 
 def _follow_the_points(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
@@ -64,11 +88,7 @@ def _reconcile(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -
         for cell in filter(is_grade, cells)
     }
     answered: dict[str, dict[str, Any]] = {grade_id(cell): {} for cell in filter(is_solution, cells)}
-    kept = {
-        grade_id(cell): {"cell_type": cell.cell_type}
-        for cell in cells
-        if is_grade(cell) or is_solution(cell) or is_locked(cell) or is_task(cell)
-    }
+    kept = {grade_id(cell): {"cell_type": cell.cell_type} for cell in filter(_has_source_row, cells)}
     kinds: list[tuple[Any, Any, list[Any], dict[str, Any]]] = [
         (GradeCell, Grade, notebook.grade_cells, graded),
         (SolutionCell, Comment, notebook.solution_cells, answered),

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.classroom.gradebook import gradebook
 from autograder.classroom.roster import Student, student_from
+from autograder.classroom.stored_marks import read_people
 from autograder.classroom.submitted import (
     Receipt,
     earlier_folder,
@@ -21,10 +23,10 @@ from autograder.classroom.submitted import (
 def known_students(course: CourseDirectory) -> list[Student]:
     """One who never was on a roster has their id for a name."""
     with gradebook(course) as book:
-        people = [(s.id, s.first_name or "", s.last_name or "", s.email or "") for s in book.students]
+        people = read_people(book)
     return [
-        student_from({"id": id_, "name": f"{first} {last}".strip() or id_, "email": email})
-        for id_, first, last, email in people
+        student_from({"id": id_, "name": name or id_, "email": email})
+        for id_, (name, email) in people.items()
     ]
 
 
@@ -52,10 +54,17 @@ def under_known_ids(
 
 
 def enrol(course: CourseDirectory, roster: Sequence[Student]) -> set[str]:
+    """Add the roster's students to the gradebook, or update them. Returns their ids."""
     with gradebook(course) as book:
-        for s in roster:
-            details = {"first_name": s.first_name, "last_name": s.last_name, "email": s.email}
-            book.update_or_create_student(safe_name(s.id), **{k: v for k, v in details.items() if v})
+        rows = {row.id: row for row in book.students} if roster else {}
+        for student in roster:
+            if (id_ := safe_name(student.id)) not in rows:
+                rows[id_] = api.Student(id=id_)
+                book.db.add(rows[id_])
+            for detail in ("first_name", "last_name", "email"):
+                if value := getattr(student, detail):
+                    setattr(rows[id_], detail, value)
+        book.db.commit()
     return {safe_name(student.id) for student in roster}
 
 

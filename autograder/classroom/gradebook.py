@@ -72,5 +72,7 @@ def _create_if_absent(url: str) -> None:
     """nbgrader would start the `alembic` program, which takes seconds, only to learn the schema's version."""
     with create_engine(url, poolclass=NullPool).begin() as connection:
         if not inspect(connection).get_table_names():
+            if connection.dialect.name == "sqlite":  # Its driver would commit each table on its own.
+                connection.exec_driver_sql("BEGIN")
             Base.metadata.create_all(connection)
             MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")

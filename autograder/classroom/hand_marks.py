@@ -58,7 +58,12 @@ class HandMarks:
     @classmethod
     def read(cls, book: Gradebook, sent: SubmittedNotebook) -> Self:
         TABLE.create(book.db.connection(), checkfirst=True)
-        if not (stored := book.db.scalar(select(TABLE.c.state).where(TABLE.c.notebook_id == sent.id))):
+        return cls.parse(book.db.scalar(select(TABLE.c.state).where(TABLE.c.notebook_id == sent.id)))
+
+    @classmethod
+    def parse(cls, stored: str | None) -> Self:
+        """Read the `state` of one row of the table."""
+        if not stored:
             return cls()
         state = json.loads(stored)
         answers = {cell: Answer(**answer) for cell, answer in state["answers"].items()}

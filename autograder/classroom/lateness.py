@@ -1,35 +1,57 @@
 """How late a submission is by today's due date and extension, and what nbgrader's plugin makes that cost."""
 
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from nbgrader.api import Gradebook, MissingEntry, SubmittedNotebook
+from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment, SubmittedNotebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import update
 from traitlets.config import Config
 
+from autograder.classroom.gradebook import gradebook
+from autograder.classroom.stored_marks import StoredSubmission
 from autograder.classroom.submitted import handed_in_at, read_stamp
 from autograder.settings import log
 from course_utils.errors import CourseError
 
 
-def settle(
-    book: Gradebook, sent: SubmittedNotebook, folder: Path, score: float, config: Config
-) -> tuple[float, float]:
-    """The seconds late and the penalty. The gradebook gets the penalty too, for Formgrader."""
-    submission, penalty = sent.assignment, None
-    time = handed_in_at(folder) or (None if read_stamp(folder) else submission.timestamp)
-    due = submission.duedate if submission.assignment.duedate else None
-    seconds = max(0.0, (time - due).total_seconds()) if time and due else 0.0
-    if seconds:
-        step = AssignLatePenalties(config=config, log=log)
-        asked = step.plugin_class(parent=step, log=log).late_submission_penalty(
-            submission.student_id, score, seconds
-        )
-        penalty = None if asked is None else min(max(asked, 0), score)
-    if (submission.timestamp, sent.late_submission_penalty) != (time, penalty):
-        submission.timestamp, sent.late_submission_penalty = time, penalty
-        book.db.commit()
-    return seconds, penalty or 0
+class Lateness:
+    """Works out late penalties. `save` gives the gradebook those that have changed, for Formgrader."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._times: list[dict[str, Any]] = []
+        self._penalties: list[dict[str, Any]] = []
+
+    def assess(self, sent: StoredSubmission, folder: Path, score: float) -> tuple[float, float]:
+        """Return the seconds late and the penalty."""
+        time = handed_in_at(folder) or (sent.timestamp if sent.timestamp and not read_stamp(folder) else None)
+        seconds, penalty = max(0.0, (time - sent.due).total_seconds()) if time and sent.due else 0.0, None
+        if seconds:
+            asked = self._plugin.late_submission_penalty(sent.student, score, seconds)
+            penalty = None if asked is None else min(max(asked, 0), score)
+        if (sent.timestamp, sent.penalty) != (time, penalty):
+            sent.timestamp, sent.penalty = time, penalty
+            self._times.append({"id": sent.submission_id, "timestamp": time})
+            self._penalties.append({"id": sent.notebook_id, "late_submission_penalty": penalty})
+        return seconds, penalty or 0
+
+    def save(self, course: CourseDirectory) -> None:
+        if self._times:
+            with gradebook(course) as book:
+                book.db.execute(update(SubmittedAssignment), self._times)
+                book.db.execute(update(SubmittedNotebook), self._penalties)
+                book.db.commit()
+            self._times, self._penalties = [], []
+
+    @cached_property
+    def _plugin(self) -> LateSubmissionPlugin:
+        step = AssignLatePenalties(config=self.config, log=log)
+        return step.plugin_class(parent=step, log=log)
 
 
 def extend(book: Gradebook, assignment: str, student: str, days: float) -> str:

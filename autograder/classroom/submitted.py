@@ -147,13 +147,18 @@ def receipts_of(course: CourseDirectory, assignment: str) -> dict[str, Receipt]:
 
 def work(folder: Path) -> list[File]:
     """The student's own files, with those that intake had to refuse."""
-    files = [file for file in folder_files(folder) if file.name not in EXCHANGE_FILES]
+    return _own(folder_files(folder), folder)
+
+
+def _own(files: list[File], folder: Path) -> list[File]:
+    files = [file for file in files if file.name not in EXCHANGE_FILES]
     return files + [File.refused((name,), cause) for name, cause in Receipt.read(folder).refused.items()]
 
 
 def folder_digest(folder: Path) -> str:
     try:
-        return _digest(folder_files(folder)) + _digest([f for f in work(folder) if not f.size])
+        files = folder_files(folder)
+        return _digest(files) + _digest([file for file in _own(files, folder) if not file.size])
     except Ungradable as cause:
         return str(cause)
 

@@ -14,11 +14,11 @@ from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
-from autograder.classroom.batch import grade_students, has_code_to_run, is_current
+from autograder.classroom.batch import grade_students, has_code_to_run, out_of_date
 from autograder.classroom.cells import register
 from autograder.classroom.collect import collect, hand_over
 from autograder.classroom.enrolment import enrol, known_students, under_known_ids
-from autograder.classroom.gradebook import gradebook, held
+from autograder.classroom.gradebook import held
 from autograder.classroom.identify import NOT_ON_ROSTER
 from autograder.classroom.roster import Student, students_on, with_teams
 from autograder.classroom.sheet import Sheet, read_sheet
@@ -154,7 +154,7 @@ def _grade(course: CourseDirectory, assignment: Assignment, students: list[str],
     if options.require_containment is not None:
         settings.require_containment = options.require_containment
     students = [s for s in students if s not in course.student_id_exclude.split(",")]
-    due = [s for s in students if options.force or not is_current(course, assignment, s, settings)]
+    due = students if options.force else out_of_date(course, assignment, students, settings)
     out.print(f"{assignment.name}: {len(due)} to grade, {len(students) - len(due)} unchanged")
     if not due:
         return
@@ -169,11 +169,10 @@ def _grade(course: CourseDirectory, assignment: Assignment, students: list[str],
 def _results(
     course: CourseDirectory, assignment: Assignment, students: list[str], listed: set[str]
 ) -> list[Result]:
-    results, reader = [], Reader(course, assignment, course.config)
-    for student in _with_bar(sorted({*students, *listed}), "reading marks"):
-        with gradebook(course) as book:
-            results.append(result := reader.result(book, student))
-        if listed and student not in listed and not any(NOT_ON_ROSTER in note for note in result.remarks):
+    everyone = _with_bar(sorted({*students, *listed}), "reading marks")
+    results = Reader(course, [assignment], course.config).results(assignment.name, everyone)
+    for result in results:
+        if listed and result.student not in listed and not any(NOT_ON_ROSTER in n for n in result.remarks):
             result.remarks.append(NOT_ON_ROSTER)
     return results
 

@@ -16,7 +16,7 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     from autograder.authoring.load import load_assignment
     from autograder.cells import masters
     from autograder.classroom.enrolment import known_students
-    from autograder.classroom.gradebook import gradebook, held
+    from autograder.classroom.gradebook import held
     from autograder.classroom.submitted import students_of
     from autograder.course_file import SETTINGS, read_weights
     from autograder.results.reader import Reader
@@ -35,18 +35,20 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
         raise CourseError(
             f"{SETTINGS} has no weight for {', '.join(sorted(lacking))}. To leave one out, give it 0."
         )
-    readers = {
-        name: Reader(course, load_assignment(course, name, course.config), course.config) for name in sent
-    }
-    weights = {name: given.get(name, sum(readers[name].assignment.points.values())) for name in sent}
+    assignments = [load_assignment(course, name, course.config) for name in sent]
+    weights = {one.name: given.get(one.name, sum(one.points.values())) for one in assignments}
     if not any(weights.values()):
         raise CourseError(f"Every assignment that was handed in has the weight 0 in {SETTINGS}.")
 
-    with held(course), gradebook(course) as book:
+    with held(course):
         known = known_students(course)
         everyone = {*(s.id for s in known), *(s for students in sent.values() for s in students)}
         students = sorted(everyone - set(course.student_id_exclude.split(",")))
-        term = {s: {name: reader.result(book, s) for name, reader in readers.items()} for s in students}
+        reader = Reader(course, assignments, course.config)
+        columns = [reader.results(name, students) for name in sent]
+    term = {
+        student: dict(zip(sent, row, strict=True)) for student, *row in zip(students, *columns, strict=True)
+    }
     write_whole(out, term_csv(term, weights))
 
     shares = ", ".join(f"{name} {100 * w / sum(weights.values()):.3g}%" for name, w in weights.items())

@@ -15,11 +15,12 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
-from autograder.classroom.batch import grade_student, has_code_to_run, is_current, require_passing_master
+from autograder.classroom.batch import grade_student, has_code_to_run, out_of_date, require_passing_master
 from autograder.classroom.cells import register
 from autograder.classroom.gradebook import gradebook
-from autograder.classroom.lateness import settle
+from autograder.classroom.lateness import Lateness
 from autograder.classroom.saving import save_marks
+from autograder.classroom.stored_marks import read_submissions
 from autograder.classroom.submitted import (
     EXCHANGE_FILES,
     autograded,
@@ -47,6 +48,7 @@ class SubmissionExporter(NotebookExporter):
         converter: Any = self.parent
         self.course: CourseDirectory = converter.coursedir
         self.settings = RunTests(parent=self)
+        self.launcher = self.settings.launcher(self.course)
         try:
             self.assignments = self._prepare(converter)
         except (CourseError, OSError) as error:
@@ -62,7 +64,7 @@ class SubmissionExporter(NotebookExporter):
         _keep_exchange_files(folder := autograded(self.course, student, name).parent)
         if self.on_exchange[name]:
             stand_in_for_exchange_files(folder)
-        graded = grade_student(self.course, self.assignments[name], student, self.settings)
+        graded = grade_student(self.course, self.assignments[name], student, self.settings, self.launcher)
         graded.record.store(graded.notebook)
         return self.from_notebook_node(graded.notebook, resources, **options)
 
@@ -80,8 +82,8 @@ class SubmissionExporter(NotebookExporter):
             register(course, assignment)
             due = self._due(assignment, converter.force)
             if has_code_to_run(course, assignment, due):
-                settings.launcher(course).refuse_if_uncontained()
-                if not settings.launcher(course).is_contained:
+                self.launcher.refuse_if_uncontained()
+                if not self.launcher.is_contained:
                     self.log.warning("%s", UNCONTAINED)
                 require_passing_master(course, assignment, settings)
             for folder in (folder_of(course, student, name) for student in due):
@@ -98,7 +100,7 @@ class SubmissionExporter(NotebookExporter):
             if student == course.student_id or fnmatch.fnmatchcase(student, course.student_id)
             if student not in course.student_id_exclude.split(",")
         ]
-        due = [s for s in chosen if force or not is_current(course, assignment, s, self.settings)]
+        due = chosen if force else out_of_date(course, assignment, chosen, self.settings)
         self.log.info("%s: %d to grade, %d unchanged", assignment.name, len(due), len(chosen) - len(due))
         return due
 
@@ -108,17 +110,13 @@ class SaveMarks(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         exporter, ids, record = self.parent, resources["nbgrader"], Record.of(nb)
-        assignment = exporter.assignments[ids["assignment"]]
-        save_marks(exporter.course, assignment, ids["student"], nb)
-        with gradebook(exporter.course) as book:
-            sent = book.find_submission_notebook(assignment.name, assignment.name, ids["student"])
-            settle(
-                book,
-                sent,
-                folder_of(exporter.course, ids["student"], assignment.name),
-                sent.score,
-                self.config,
-            )
+        course, name, student = exporter.course, ids["assignment"], ids["student"]
+        save_marks(course, exporter.assignments[name], student, nb)
+        with gradebook(course) as book:
+            sent = read_submissions(book, [name], student)[name][student]
+        lateness, score = Lateness(self.config), sum(grade.score for grade in sent.grades.values())
+        lateness.assess(sent, folder_of(course, student, name), score)
+        lateness.save(course)
         replace(record, saved=True).store(nb)
         return nb, resources
 

@@ -10,7 +10,7 @@ from traitlets import default
 
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
-from autograder.classroom.gradebook import gradebook
+from autograder.classroom.stored_marks import students_with_marks
 from autograder.classroom.submitted import students_of
 from autograder.results.reader import Reader
 from autograder.results.student_page import feedback_page
@@ -33,9 +33,8 @@ class FeedbackExporter(Exporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         course, ids = self.course, resources["nbgrader"]
         if (name := ids["assignment"]) not in self.readers:
-            self.readers[name] = Reader(course, load_assignment(course, name, self.config), self.config)
-        with gradebook(course) as book:
-            result = self.readers[name].result(book, ids["student"])
+            self.readers[name] = Reader(course, [load_assignment(course, name, self.config)], self.config)
+        [result] = self.readers[name].results(name, [ids["student"]])
         resources["metadata"] = {"path": str(Path(filename).parent)}
         return feedback_page(result), {**resources, "output_extension": self.file_extension}
 
@@ -48,14 +47,11 @@ class MarksExport(ExportPlugin):
         known = {student.id for student in gradebook.students}
         wanted, chosen = set(map(str, self.assignment)), set(map(str, self.student))
         for name in (path.stem for path in masters(Path(course.root)) if not wanted or path.stem in wanted):
-            senders = {
-                *students_of(course, name),
-                *(s.student_id for s in gradebook.assignment_submissions(name)),
-            }
+            senders = {*students_of(course, name), *students_with_marks(gradebook, name)}
             if senders or wanted:
-                reader = Reader(course, load_assignment(course, name, self.config), self.config)
+                reader = Reader(course, [load_assignment(course, name, self.config)], self.config)
                 students = sorted(s for s in known | senders if not chosen or s in chosen)
-                results += [reader.result(gradebook, student) for student in students]
+                results += reader.results(name, students)
         self.log.info("Exporting grades to %s", destination := self.to or "grades.csv")
         try:
             write_whole(Path(destination), marks_csv(results))

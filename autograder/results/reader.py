@@ -1,18 +1,17 @@
 """Results as they stand today, from the gradebook, the records and the receipts."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from autograder.assignment import Assignment
-from autograder.classroom.hand_marks import HandMarks
-from autograder.classroom.lateness import settle
+from autograder.cells import grade_id
+from autograder.classroom.gradebook import gradebook
+from autograder.classroom.lateness import Lateness
 from autograder.classroom.margin import was_marked
-from autograder.classroom.saving import entries
+from autograder.classroom.stored_marks import StoredSubmission, read_people, read_submissions
 from autograder.classroom.submitted import Receipt, autograded, folder_digest, folder_of, receipts_of
 from autograder.grading.record import Record
 from autograder.results.marks import NOTHING_SENT, STALE, Mark, Result, number
@@ -20,45 +19,43 @@ from autograder.results.marks import NOTHING_SENT, STALE, Mark, Result, number
 MAX_REMARKS = 3  # of one kind, for one student. More become one.
 
 
-@dataclass(frozen=True)
-class Marking:
-    """One student's rows in the gradebook, by cell."""
-
-    student: str
-    grades: dict[str, Grade]
-    comments: dict[str, Comment]
-    by_hand: HandMarks
-
-
 class Reader:
-    """In nbgrader's own commands, `course.config` is from before the configuration was read."""
+    """Reads the gradebook once, for all of `assignments`, and then gives any student's results.
 
-    def __init__(self, course: CourseDirectory, assignment: Assignment, config: Config) -> None:
-        self.course, self.assignment, self.config = course, assignment, config
+    In nbgrader's own commands, `course.config` is from before the configuration was read.
+    """
+
+    def __init__(self, course: CourseDirectory, assignments: Sequence[Assignment], config: Config) -> None:
+        self.course, self.lateness = course, Lateness(config)
+        self.assignments = {assignment.name: assignment for assignment in assignments}
+        self.receipts = {name: receipts_of(course, name) for name in self.assignments}
+        with gradebook(course) as book:
+            self.people, self.sent = read_people(book), read_submissions(book, list(self.assignments))
+
+    def results(self, name: str, students: Iterable[str]) -> list[Result]:
+        """Return these students' results for one assignment, and store any late penalty that has changed."""
+        assignment = self.assignments[name]
+        order = {grade_id(cell): place for place, cell in enumerate(assignment.template.cells)}
+        results = [self._result(assignment, student, order) for student in students]
+        self.lateness.save(self.course)
+        return results
+
+    def _result(self, assignment: Assignment, student: str, order: dict[str, int]) -> Result:
         name = assignment.name
-        self.receipts = receipts_of(course, name)
-
-    def result(self, book: Gradebook, student: str) -> Result:
-        name, receipt = self.assignment.name, self.receipts.get(student, Receipt())
-        result, folder = (
-            Result(student, self.assignment, receipt=receipt),
-            folder_of(self.course, student, name),
+        folder, receipt = folder_of(self.course, student, name), self.receipts[name].get(student)
+        result = Result(
+            student, assignment, self.people.get(student, ("", ""))[0], receipt=receipt or Receipt()
         )
-        result.remarks += receipt.notes
-        record, sent = Record.read(autograded(self.course, student, name)), self._sent(book, student)
-        try:
-            person = book.find_student(student)
-            result.name = f"{person.first_name or ''} {person.last_name or ''}".strip()
-        except MissingEntry:
-            pass
+        result.remarks += result.receipt.notes
+        record, sent = Record.read(autograded(self.course, student, name)), self.sent[name].get(student)
         if sent is None or record is None or not record.saved:
-            result.cause = "not graded yet" if sent or folder.is_dir() else NOTHING_SENT
+            result.cause = "not graded yet" if sent or receipt else NOTHING_SENT
             return result
 
         result.record = record
-        _fill(result, sent, _marking(book, sent), list(self._teammates(book, student)))
+        _fill(result, sent, self._teammates(name, student, result.receipt.team), order)
         unmarked = [cell for cell, mark in result.marks.items() if not mark.by_hand]
-        if folder.is_dir() and record.files_digest != folder_digest(folder):
+        if receipt and record.files_digest != folder_digest(folder):
             result.cause = "sent again since it was graded"
         elif record.cause and not unmarked:
             result.remarks.append(f"marked by hand: {record.cause}")
@@ -66,40 +63,34 @@ class Reader:
             result.cause = record.cause
             if len(unmarked) < len(result.marks):
                 result.remarks.append(f"still to mark by hand: {', '.join(unmarked)}")
-        elif not record.tests_digest.startswith(self.assignment.tests_digest):
+        elif not record.tests_digest.startswith(assignment.tests_digest):
             result.remarks.append(STALE)
-        result.seconds_late, result.penalty = settle(book, sent, folder, result.score or 0, self.config)
+        result.seconds_late, result.penalty = self.lateness.assess(sent, folder, result.score or 0)
         return result
 
-    def _sent(self, book: Gradebook, student: str) -> SubmittedNotebook | None:
-        try:
-            return book.find_submission_notebook(self.assignment.name, self.assignment.name, student)
-        except MissingEntry:
-            return None
-
-    def _teammates(self, book: Gradebook, student: str) -> Iterator[Marking]:
-        team = self.receipts.get(student, Receipt()).team
-        for other, receipt in self.receipts.items() if team else ():
-            if other != student and receipt.team == team and (sent := self._sent(book, other)):
-                yield _marking(book, sent)
+    def _teammates(self, name: str, student: str, team: str) -> list[StoredSubmission]:
+        members = (
+            [other for other, receipt in self.receipts[name].items() if receipt.team == team] if team else []
+        )
+        return [self.sent[name][other] for other in members if other != student and other in self.sent[name]]
 
 
-def _marking(book: Gradebook, sent: SubmittedNotebook) -> Marking:
-    return Marking(sent.student.id, *entries(sent), HandMarks.read(book, sent))
+def _fill(
+    result: Result, own: StoredSubmission, teammates: list[StoredSubmission], order: dict[str, int]
+) -> None:
+    """Fill in the marks and comments. A member who has no manual one for an answer gets their team's."""
 
-
-def _fill(result: Result, sent: SubmittedNotebook, own: Marking, teammates: list[Marking]) -> None:
-    """A member who has no manual mark or comment for an answer gets their team's."""
-
-    def alike(cell: str) -> list[Marking]:
+    def alike(cell: str) -> list[StoredSubmission]:
         return [
             other for other in teammates if other.by_hand.answers.get(cell) == own.by_hand.answers.get(cell)
         ]
 
-    cells = [*sent.notebook.grade_cells, *sent.notebook.task_cells]
+    def in_order(cells: Iterable[str]) -> list[str]:
+        return sorted(cells, key=lambda cell: (order.get(cell, len(order)), cell))
+
     remarked = defaultdict(list)
-    for cell, points in ((cell.name, cell.max_score) for cell in cells if cell.name in own.grades):
-        result.marks[cell], remark = _mark(cell, points, own, alike(cell))
+    for cell in in_order(own.grades):
+        result.marks[cell], remark = _mark(cell, own.points[cell], own, alike(cell))
         if remark:
             remarked[remark.partition(" after it was marked")[0]].append((cell, remark))
     for what, found in remarked.items():
@@ -107,14 +98,16 @@ def _fill(result: Result, sent: SubmittedNotebook, own: Marking, teammates: list
             result.remarks.append(f"{', '.join(cell for cell, _ in found)}: {what}")
         else:
             result.remarks += [f"{cell}: {remark}" for cell, remark in found]
-    for cell, comment in own.comments.items():
-        shared = dict.fromkeys(other.comments[cell].manual_comment for other in alike(cell))
-        if text := comment.manual_comment or "\n\n".join(filter(None, shared)):
+    for cell in in_order({cell for member in (own, *teammates) for cell in member.comments}):
+        shared = dict.fromkeys(other.comments.get(cell) for other in alike(cell))
+        if text := own.comments.get(cell) or "\n\n".join(filter(None, shared)):
             result.comments[cell] = text
 
 
-def _mark(cell: str, points: float, own: Marking, teammates: list[Marking]) -> tuple[Mark, str]:
-    """With a remark, if the marker should look at it."""
+def _mark(
+    cell: str, points: float, own: StoredSubmission, teammates: list[StoredSubmission]
+) -> tuple[Mark, str]:
+    """Return the mark that counts for one cell, and a remark if the marker should look at it."""
     grade = own.grades[cell]
     automatic = Mark(None if grade.auto_score is None else grade.score, points)
     if grade.manual_score is not None:

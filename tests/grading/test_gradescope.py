@@ -261,7 +261,7 @@ def test_an_assignment_comes_out_of_the_zip_as_it_went_in(tmp_path):
     before = Bundle(read_assignment(ROOT, NAME), Limits(3, 900), Host(1536, 20))
     after = Bundle.read(write_files(tmp_path, before.files()))
     assert (after.limits, after.host) == (before.limits, before.host)
-    assert {**vars(after.assignment), "root": ROOT} == vars(before.assignment)
+    assert {**vars(after.assignment), "root": ROOT} == {**vars(before.assignment), "launcher": None}
 
 
 def test_a_loss_to_gradescopes_own_limits_is_doubted():

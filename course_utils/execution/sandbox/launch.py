@@ -226,15 +226,15 @@ def shared_launcher(
     One warm process serves all such launchers, until the checks that it has imported change.
     """
     checks = [(path, path.stat().st_mtime_ns) for path in sorted(PACKAGE.glob("checks/**/*.py"))]
-    paths = view([*private, Path.home()])
-    key = repr((private, paths, methods, require_containment))
+    private = [*private, Path.home()]
+    key = repr((private, methods, require_containment))
     with _sharing:
         if checks != _imported_checks:
             _shared_warm.close()
             _imported_checks[:] = checks
         if key not in _shared:
             _shared[key] = Launcher(
-                paths, methods, require_containment=require_containment, warm=_shared_warm
+                view(private), methods, require_containment=require_containment, warm=_shared_warm
             )
         return _shared[key]
 
