@@ -65,12 +65,16 @@ packages = ["course_utils"]
 KIT_GITIGNORE = "/work/\n.venv/\n__pycache__/\n.ipynb_checkpoints/\nmy-results/\n"
 
 
-def write_kit(root: Path, out: Path) -> None:
-    """The assignments are made afresh from source/, so nothing that was tried out in release/ gets in."""
+def check_destination(out: Path) -> None:
+    """Stop unless `out` is free, or is an earlier kit."""
     if out.suffix != ".zip":
         raise CourseError(f"--out {out} should end in .zip.")
     if out.exists() and not _is_kit(out):
         raise CourseError(f"{out} exists and is not a kit. Choose another name.")
+
+
+def write_kit(root: Path, out: Path) -> None:
+    """Write the kit. Its assignments are made afresh, so nothing that was tried out in release/ gets in."""
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
     package = read_files(PACKAGE.parent, "course_utils") | _in_package(read_files(OURS.parent, OURS.name))
     package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
@@ -108,4 +112,9 @@ def _kit_project() -> str:
 
 
 def _is_kit(path: Path) -> bool:
-    return zipfile.is_zipfile(path) and zipfile.Path(path, f"{DISTRIBUTION}/course_utils/cli.py").exists()
+    """A student's course folder, zipped, is like a kit but for its work/."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        top = zipfile.Path(archive, f"{DISTRIBUTION}/")
+        return (top / "course_utils/cli.py").exists() and not (top / "work").exists()

@@ -27,17 +27,18 @@ from autograder.classroom.submitted import safe_name, students_of
 from autograder.commands.containment import settle_containment
 from autograder.commands.grade_summary import say, summarize
 from autograder.commands.hand_back import hand_back
+from autograder.outputs import write_output
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
 from autograder.plugins.results import FeedbackExporter
 from autograder.results.marks import Result
 from autograder.results.platforms.upload import find_column
 from autograder.results.reader import Reader
 from autograder.results.report import class_report
-from autograder.results.table import marks_csv, refuse_other_file
+from autograder.results.table import marks_csv, refuse_other_file, refuse_other_report
 from autograder.settings import RunTests, open_course
 from course_utils.console import err, out, printable
 from course_utils.errors import CourseError
-from course_utils.writing import write_whole, writing
+from course_utils.writing import writing
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,9 @@ def grade_class(name: str, options: Options) -> None:
         results = _results(course, assignment, students, listed)
         _note_changed_teams(results, roster)
 
-        write_whole(csv, marks_csv(results))
-        write_whole(report := csv.with_suffix(".html"), class_report(assignment, results, ignored))
+        write_output(Path(course.root), csv, marks_csv(results))
+        report = csv.with_suffix(".html")
+        write_output(Path(course.root), report, class_report(assignment, results, ignored))
         handed_back = hand_back(course, results, sheet, roster, csv, options.column)
     summarize(results, ignored)
     say([f"marks: {csv}", f"report: {report}", *handed_back])
@@ -107,6 +109,7 @@ def _refuse_bad_options(options: Options, sheet: Sheet | None, course: CourseDir
     path, root = options.path, Path(course.root).resolve()
     submitted = (root / course.submitted_directory).resolve()
     refuse_other_file(options.csv, options.roster, options.teams)
+    refuse_other_report(options.csv.with_suffix(".html"))
     if (options.student or options.sent_at) and (not path or path.resolve() == submitted):
         raise CourseError("--student and --sent-at are about a file. Give its path too.")
     if options.column and not (sheet and sheet.platform):

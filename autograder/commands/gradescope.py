@@ -32,6 +32,7 @@ def gradescope(
     from autograder.gradescope.bundle import Bundle
     from autograder.gradescope.pack import check_destination, requirement, write_autograder
     from autograder.grading.submission import master_failures
+    from autograder.outputs import keeping_edits
     from autograder.settings import RunTests, open_course
 
     course = open_course(Path.cwd())
@@ -44,7 +45,8 @@ def gradescope(
     if failures := master_failures(loaded, settings.limits, settings.launcher_for_masters(course)):
         listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
         raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
-    write_autograder(Bundle(loaded, settings.limits, host), packages, out)
+    with keeping_edits(Path.cwd(), out):
+        write_autograder(Bundle(loaded, settings.limits, host), packages, out)
 
     say = console.out.print
     say(f"Wrote {out}. It holds the solutions: upload it under Configure Autograder, and nowhere else.")

@@ -7,11 +7,11 @@ from nbgrader.coursedir import CourseDirectory
 
 from autograder.classroom.roster import Student
 from autograder.classroom.sheet import Sheet
+from autograder.outputs import keeping_edits, write_output
 from autograder.results.marks import Result, number
-from autograder.results.platforms.moodle import write_moodle_zip
+from autograder.results.platforms.moodle import numbers_of, write_moodle_zip
 from autograder.results.platforms.upload import NoColumn, filled_in, find_column
 from autograder.results.student_page import write_feedback
-from course_utils.writing import write_whole
 
 
 def hand_back(
@@ -27,17 +27,19 @@ def hand_back(
     lines = [f"feedback: {course.feedback_directory}/<student>/{name}/{name}.html"]
     lines += [f"  send it yourself, since they did not use the exchange: {s}" for s in off_the_exchange]
     bundle = Path(course.feedback_directory, f"{name}-for-moodle.zip")
-    if (left_out := write_moodle_zip(course.root / bundle, results)) is not None:
+    if any(map(numbers_of, results)):
+        with keeping_edits(Path(course.root), course.root / bundle):
+            left_out = write_moodle_zip(course.root / bundle, results) or []
         lines += [f"for Moodle: {bundle}", *(f"  left out: {line}" for line in left_out)]
     if sheet and sheet.platform:
-        lines += _upload(results, sheet, roster, csv, column)
+        lines += _upload(Path(course.root), results, sheet, roster, csv, column)
     elif sheet and "lastdownloadedfromthiscourse" in sheet.keys:
         lines.append("no file to upload: Moodle's gradebook export has no maxima. Use the grading worksheet.")
     return lines
 
 
 def _upload(
-    results: Sequence[Result], sheet: Sheet, roster: Sequence[Student], csv: Path, wanted: str
+    root: Path, results: Sequence[Result], sheet: Sheet, roster: Sequence[Student], csv: Path, wanted: str
 ) -> list[str]:
     path = csv.with_name(f"{csv.stem}-for-{sheet.platform}.csv")
     if path.resolve() == sheet.path.resolve():
@@ -45,10 +47,11 @@ def _upload(
     try:
         column = find_column(sheet, results[0].assignment.name, wanted)
     except NoColumn as why:
-        path.unlink(missing_ok=True)  # It would hold an earlier run's marks.
+        with keeping_edits(root, path):
+            path.unlink(missing_ok=True)  # It would hold an earlier run's marks.
         return [f"no file to upload: {why}"]
     upload = filled_in(sheet, column, roster, results)
-    write_whole(path, upload.text)
+    write_output(root, path, upload.text)
     scale = f"out of {number(column.points)}" if column.points else "not scaled, since it gives no maximum"
     summary = f"to upload: {path}, with {upload.filled} of {len(roster)} marks in {column.title}, {scale}"
     return [summary, *(f"  {note}" for note in upload.notes)]

@@ -12,7 +12,10 @@ from course_utils.console import plain_errors
 @plain_errors
 def kit(out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as kit.zip.")]) -> None:
     """Write the students' download: lessons, assignments and course_utils, with no master."""
-    from autograder.authoring.kit import write_kit
+    from autograder.authoring.kit import check_destination, write_kit
+    from autograder.outputs import keeping_edits
 
-    write_kit(Path.cwd(), out)
+    check_destination(out)
+    with keeping_edits(Path.cwd(), out):
+        write_kit(Path.cwd(), out)
     console.out.print(f"Wrote {out}.")

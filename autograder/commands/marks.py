@@ -19,11 +19,11 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     from autograder.classroom.gradebook import held
     from autograder.classroom.submitted import students_of
     from autograder.course_file import SETTINGS, read_weights
+    from autograder.outputs import write_output
     from autograder.results.reader import Reader
     from autograder.results.table import refuse_other_file
     from autograder.results.term import doubles, term_csv, total
     from autograder.settings import open_course
-    from course_utils.writing import write_whole
 
     course = open_course(root := Path.cwd())
     refuse_other_file(out)
@@ -49,7 +49,7 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     term = {
         student: dict(zip(sent, row, strict=True)) for student, *row in zip(students, *columns, strict=True)
     }
-    write_whole(out, term_csv(term, weights))
+    write_output(root, out, term_csv(term, weights))
 
     shares = ", ".join(f"{name} {100 * w / sum(weights.values()):.3g}%" for name, w in weights.items())
     lines = [f"The total is out of 100: {shares}" + ("." if given else ", by their points.")]

@@ -97,7 +97,7 @@ def _around(
     index: int, cells: list[Cell], copies: Copies, release: list[Cell], origin: Collection[int]
 ) -> set[int]:
     """Return the numbers of the cells from the question to the next released cell, and under the answer."""
-    start = max((cell.number for i in range(index) for cell in copies[i][:1]), default=0)
+    start = next((cell.number for i in reversed(range(index)) for cell in copies[i][:1]), 0)
     below = (cell.number for i in range(index + 1, len(release)) for cell in copies[i][:1])
     end = min(below, default=len(cells) + 1)
     if index and release[index - 1].nbgrader.get("solution") and copies[index]:

@@ -12,11 +12,11 @@ from autograder.authoring.load import load_assignment
 from autograder.cells import masters
 from autograder.classroom.stored_marks import students_with_marks
 from autograder.classroom.submitted import students_of
+from autograder.outputs import write_output
 from autograder.results.reader import Reader
-from autograder.results.student_page import feedback_page
+from autograder.results.student_page import feedback_page, keep_edited_feedback
 from autograder.results.table import marks_csv
 from course_utils.errors import CourseError
-from course_utils.writing import write_whole
 
 
 class FeedbackExporter(Exporter):
@@ -25,6 +25,10 @@ class FeedbackExporter(Exporter):
         converter: Any = self.parent
         self.course = converter.coursedir
         self.readers: dict[str, Reader] = {}
+        # nbgrader deletes each student's folder of feedback before it asks for their page.
+        for graded in map(Path, converter.assignments):
+            for line in keep_edited_feedback(self.course, graded.parent.name, graded.name, whole_folder=True):
+                converter.log.warning("%s", line)
 
     @default("file_extension")
     def _html(self) -> str:
@@ -54,6 +58,6 @@ class MarksExport(ExportPlugin):
                 results += reader.results(name, students)
         self.log.info("Exporting grades to %s", destination := self.to or "grades.csv")
         try:
-            write_whole(Path(destination), marks_csv(results))
+            write_output(Path(course.root), Path(destination), marks_csv(results))
         except CourseError as error:
             self.parent.fail("%s", error)

@@ -15,6 +15,7 @@ from nbgrader.utils import is_grade
 from autograder.assignment import aspect
 from autograder.cells import exercise_of, grade_id, is_test
 from autograder.classroom.submitted import (
+    EXCHANGE_FILES,
     SECRET,
     autograded,
     copy_exchange_files,
@@ -24,7 +25,12 @@ from autograder.classroom.submitted import (
 )
 from autograder.results.marks import Mark, Result
 from autograder.results.pages import templates
+from course_utils.console import err, printable
+from course_utils.work.backups import back_up
+from course_utils.work.stamps import file_digest
 from course_utils.writing import write_whole
+
+SEAL = "<!-- digest of the page above: "  # It shows whether a page was edited after we wrote it.
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,25 @@ def feedback_page(result: Result) -> str:
         else:
             essays[exercise_of(name)].append(Essay(name, mark))
     page = templates.get_template("feedback.html")
-    return page.render(result=result, record=result.record, lines=lines, essays=essays)
+    text = page.render(result=result, record=result.record, lines=lines, essays=essays)
+    return f"{text}\n{SEAL}{file_digest(text.encode())} -->"
+
+
+def keep_edited_feedback(
+    course: CourseDirectory, student: str, assignment: str, whole_folder: bool = False
+) -> list[str]:
+    """Back up a page that somebody has edited and, with `whole_folder`, the files that they put beside it.
+
+    Return a line about each. A page from before there were seals is backed up too, with no line.
+    """
+    page, lines = feedback_path(course, student, assignment), []
+    for path in page.parent.rglob("*") if whole_folder else [page]:
+        if path.is_file() and path.name not in EXCHANGE_FILES:
+            text, sealed, digest = path.read_bytes().replace(b"\r\n", b"\n").rpartition(f"\n{SEAL}".encode())
+            if digest.strip() != f"{file_digest(text)} -->".encode():
+                backup = back_up(Path(course.root), path, f"{student}_{path.name}")
+                lines += [f"kept: your {path} is now {backup}"] if sealed or path != page else []
+    return lines
 
 
 def feedback_path(course: CourseDirectory, student: str, assignment: str) -> Path:
@@ -71,6 +95,8 @@ def write_feedback(course: CourseDirectory, results: Sequence[Result]) -> list[s
             if on_exchange and not (folder_of(course, result.student, name) / SECRET).exists():
                 unreached.append(result.student)
                 stand_in_for_exchange_files(graded.parent)
+            for line in keep_edited_feedback(course, result.student, name):
+                err.print(printable(line))
             write_whole(page := feedback_path(course, result.student, name), feedback_page(result))
             copy_exchange_files(graded.parent, page.parent)
             permissions.set_permissions(name, result.student)

@@ -1,7 +1,6 @@
 """Stage the pages, have Sphinx make the book of them, and add the slides and the downloads."""
 
 import io
-import shutil
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,12 +12,12 @@ from autograder.authoring.kit import STUDENT_DOCS, write_kit
 from autograder.authoring.new_course import read_files, template
 from autograder.authoring.opening import read_address
 from autograder.site import pages, slides
+from autograder.site.folder import is_a_site, put_in_place
 from course_utils.errors import CourseError
 from course_utils.writing import write_whole, writing
 
 HERE = Path(__file__).parent
 DOCS = (*STUDENT_DOCS, "teaching.md")
-MARK = ".tokens-to-text-site"  # Only a folder that has this file is ever replaced.
 TOOLS = ("sphinx", "myst_nb", "sphinx_book_theme", "sphinx_revealjs")
 REVEAL = ("LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js")
 SETTINGS = {
@@ -40,13 +39,13 @@ SETTINGS = {
 
 
 def write_site(root: Path, out: Path) -> list[str]:
-    """The site takes the place of `out` only once it is whole. Returns Sphinx's warnings."""
+    """Build the site, and only then put it in `out`. Return Sphinx's warnings, and what was backed up."""
     if not all(map(find_spec, TOOLS)):
         raise CourseError(
             "the site's tools are not installed. In the clone, run `make site` or `pip install '.[site]'`."
         )
     out = out.resolve()
-    if root.resolve().is_relative_to(out) or (out.exists() and not _is_ours(out)):
+    if root.resolve().is_relative_to(out) or (out.exists() and not is_a_site(out)):
         raise CourseError(f"{out} exists and is not a site that this command wrote. Name a new folder.")
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -56,15 +55,8 @@ def write_site(root: Path, out: Path) -> list[str]:
         for path, data in files.items():
             write_whole(site / pages.DOWNLOADS / path, data)
         write_kit(root, site / pages.DOWNLOADS / "kit.zip")
-        for empty in (MARK, ".nojekyll"):  # Without the second, GitHub Pages drops Sphinx's `_static`.
-            (site / empty).touch()
-        warnings = _sphinx(source, site)
-        _put_in_place(site, out)
-    return warnings
-
-
-def _is_ours(out: Path) -> bool:
-    return out.is_dir() and ((out / MARK).exists() or all(path.name == ".git" for path in out.iterdir()))
+        (site / ".nojekyll").touch()  # Without it, GitHub Pages drops Sphinx's `_static`.
+        return [*_sphinx(source, site), *put_in_place(root, site, out)]
 
 
 def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> None:
@@ -107,14 +99,3 @@ def _sphinx(source: Path, site: Path) -> list[str]:
     with docutils_namespace():
         Sphinx(source, None, site, source.with_name("trees"), "html", dict(SETTINGS), None, said).build()
     return said.getvalue().replace(f"{source}/", "").splitlines()
-
-
-def _put_in_place(site: Path, out: Path) -> None:
-    """What publishing keeps in the folder stays: git's own files, and the name of a custom domain."""
-    out.mkdir(exist_ok=True)
-    (out / MARK).touch()
-    for old in out.iterdir():
-        if old.name not in (".git", "CNAME", MARK):
-            shutil.move(old, site.with_name(f"old-{old.name}"))
-    for new in site.iterdir():
-        new.replace(out / new.name)

@@ -67,9 +67,10 @@ def merge(mine: Saved, new: Saved, earlier: Digests, order: Sequence[str] = ()) 
             blocks[index] = Merged([new.raw(original)])
             places.insert(places.index(index - 1) + 1, index)
 
+    kernel = as_dict(new.metadata.get("kernelspec")) | as_dict(mine.metadata.get("kernelspec"))
     notebook = {
         "cells": _with_ids([cell for place in places for cell in blocks[place].cells], ids),
-        "metadata": new.metadata | mine.metadata | {STAMP: new.metadata.get(STAMP, {})},
+        "metadata": new.metadata | mine.metadata | {STAMP: new.metadata.get(STAMP, {}), "kernelspec": kernel},
         "nbformat": 4,
         "nbformat_minor": 5,
     }

@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 from autograder.cells import exercises, masters
 from autograder.cli import app
 from autograder.site import build
+from autograder.site.folder import MARK
 from tests.grading.making import ROOT, run
 
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
@@ -32,7 +33,8 @@ def site(course):
     worked = course / "release/04_softmax/04_softmax.ipynb"
     worked.write_text(worked.read_text("utf-8").replace("raise NotImplementedError()", "TRIED_OUT"), "utf-8")
     (out := course / "my site").mkdir()
-    for name in (build.MARK, "CNAME", "stale.html"):
+    (out / "notebooks").mkdir()
+    for name in (MARK, "CNAME", "notebooks/stale.html"):
         (out / name).touch()
     assert "WARNING" not in run(course, "course", "site", "--out", out)
     return out
@@ -59,7 +61,7 @@ def page(browser):
 
 
 def test_an_earlier_site_is_replaced_but_for_what_publishes_it(site):
-    assert (site / "CNAME").exists() and not (site / "stale.html").exists()
+    assert (site / "CNAME").exists() and not (site / "notebooks/stale.html").exists()
 
 
 @pytest.mark.parametrize("name", ["notes", "notes/mine.txt", ".", ".."])

@@ -1,0 +1,161 @@
+"""The marker sees all of a written answer, and an earlier mark stands if its marker did."""
+
+import base64
+import json
+import random
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+from nbconvert import HTMLExporter
+from nbgrader.api import Gradebook
+
+from autograder.classroom.hand_marks import TABLE
+from autograder.grading.first_reading import answer_digest
+from autograder.grading.rebuild import rebuild, with_banner
+from course_utils.execution.cells import read_cells
+from tests.grading.making import ESSAY, NAME, RIGHT, ROOT, code, feedback, solved, text
+from tests.grading.teaching import grade, mark_by_hand, marks
+
+BIG, SMALL, OTHER = (base64.b64encode(random.Random(n).randbytes(n)).decode() for n in (60_000, 30, 33))
+URI = f"data:image/png;base64,{BIG}"
+
+
+def attached(source, data, kind="image/png"):
+    return {**text(source), "attachments": {"image.png": {kind: data}}}
+
+
+def read(judge, work):
+    return rebuild(read_cells(bytes(work)), judge.assignment(NAME))
+
+
+def pictures_on(page):
+    tags = BeautifulSoup(page, "html.parser").select("img")
+    return [tag["src"].partition("base64,")[2] for tag in tags]
+
+
+def as_html(rebuilt):
+    """Formgrader's page is made by this exporter."""
+    return HTMLExporter(template_name="basic").from_notebook_node(with_banner(rebuilt.notebook, []))[0]
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        f"![scan]({URI})",
+        f'![a (b)]({URI} "title")',
+        f"![](<{URI}>)",
+        f'<img width="300" src="{URI}" alt="scan">',
+        f"<IMG SRC='{URI}'/>",
+        f"<img src={URI}>",
+        f"![][image1]\n\n[image1]: <{URI}>",
+        f"[my scan]({URI})",
+        f"![](data:image/jpg;charset=utf-8;base64,{BIG})",
+        "![](" + re.sub("(.{76})", "\\1\n", URI) + ")",
+    ],
+    ids=range(10),
+)
+def test_a_picture_in_the_text_is_shown_and_cuts_nothing(judge, picture):
+    rebuilt = read(judge, solved(written=f"Before.\n\n{picture}\n\nAfter."))
+    assert (
+        re.fullmatch(r"(?s)Before\..{1,80}After\..{0,60}", rebuilt.written["written"]) and not rebuilt.notes
+    )
+    assert pictures_on(as_html(rebuilt)) == [BIG]
+
+
+def test_pictures_of_one_name_of_any_size_and_in_outputs_are_all_shown(judge):
+    photo = BIG * 60
+    output = {"output_type": "display_data", "data": {"image/png": OTHER}, "metadata": {}}
+    work = solved().change(
+        "written",
+        **{k: v for k, v in attached("![](attachment:image.png)", SMALL).items() if k != "metadata"},
+    )
+    work.after(
+        "written",
+        attached('<img src="attachment:image.png">', photo, "image/gif"),
+        {**code("plot()"), "outputs": [output]},
+    )
+    assert pictures_on(as_html(read(judge, work))) == [SMALL, photo, OTHER]
+
+
+@pytest.mark.parametrize(
+    "picture", ["![a](attachment:gone.png)", "![a](my scan.png)", "![a](data:text/html;base64,AAAA)"]
+)
+def test_a_picture_that_cannot_be_shown_is_noted(judge, picture):
+    rebuilt = read(judge, solved(written=f"See the attachment: {picture}"))
+    assert "See the attachment: [picture that cannot be shown: a]" in as_html(rebuilt)
+    assert "a picture is not in the notebook" in rebuilt.notes[0]
+
+
+@pytest.mark.parametrize("save", ["colab", "strip"])
+def test_every_cell_of_an_answer_is_read_in_order(judge, save):
+    raw, formula = {**text("Four."), "cell_type": "raw"}, "$$\nx\n\n$$"
+    work = solved(written="Two.").after(
+        "written", "# Three.", raw, "five = 5", text(formula), RIGHT["entropy"]
+    )
+    work.cells.insert(work.cells.index(work["written"]), text("One."))
+    expected = f"One.\n\nTwo.\n\nThree.\n\nFour.\n\n```python\nfive = 5\n```\n\n{formula}"
+    assert read(judge, getattr(work, save)()).written == {"written": expected}
+
+
+def test_a_split_answer_is_joined_and_a_draft_is_not_repeated(judge):
+    work = solved(written="One.").duplicate("written", "Two", "Two, and three.")
+    assert read(judge, work).written == {"written": "One.\n\nTwo, and three."}
+
+
+def test_text_elsewhere_is_shown_in_its_place_and_stays_text(judge):
+    rebuilt = read(judge, solved().last(text("PS <script>x</script>"), "# PPS"))
+    assert rebuilt.written == {"written": ESSAY}
+    assert [cell.source.splitlines()[-1] for cell in rebuilt.notebook.cells[-2:]] == [
+        "PS < script>x< /script>",
+        "# PPS",
+    ]
+
+
+def test_the_text_of_an_earlier_release_is_no_answer(judge):
+    with zipfile.ZipFile(ROOT / "tests/released/08cff8e-term.zip") as term:
+        rebuilt = read(judge, term.read(f"release/{NAME}/{NAME}.ipynb"))
+    assert rebuilt.written == {} and len(rebuilt.notebook.cells) == len(judge.assignment(NAME).release.cells)
+
+
+def as_the_first_releases_left_it(seen):
+    """Store with each mark what those releases stored: a digest of the words and pictures that they read."""
+    with Gradebook("sqlite:///gradebook.db") as book:
+        for sent in book.notebook_submissions(NAME, NAME):
+            row = TABLE.c.notebook_id == sent.id
+            state = json.loads(book.db.execute(TABLE.select().where(row)).one().state)
+            words, pictures = seen[sent.student.id]
+            state["answers"]["written"] = {"digest": answer_digest([words.split(), pictures]), "text": words}
+            book.db.execute(TABLE.update().where(row).values(state=json.dumps(state)))
+        book.db.commit()
+
+
+def test_an_earlier_mark_stands_unless_a_part_of_the_answer_was_hidden(course):
+    small, big, pasted = f"![](data:image/png;base64,{SMALL})", f"![]({URI}) So.", "![](attachment:image.png)"
+    pictures = {"image.png": {"image/png": SMALL}}
+    seen_whole = {
+        "small": (solved(written=small), small, {}),
+        "pasted": (solved(written=pasted).change("written", attachments=pictures), pasted, pictures),
+        "code": (solved().after("written", "print(3)"), ESSAY, {}),
+    }
+    hidden = {
+        "big": (solved(written=big), big[:50_000], {}),
+        "comment": (solved().after("written", "# And so on."), ESSAY, {}),
+    }
+    cases = seen_whole | hidden
+    grade(NAME, {f"{student}.ipynb": work for student, (work, *_) in cases.items()})
+    for student in cases:
+        mark_by_hand(NAME, student, "written", 1)
+    as_the_first_releases_left_it({student: seen for student, (_, *seen) in cases.items()})
+
+    # One of them sends the same answer again, in another file.
+    output = grade(NAME, {"pasted.ipynb": cases["pasted"][0].after("setup", "x = 1")}, "--force")
+    assert {s: row["written"] for s, row in marks().items()} == {s: "1" * (s in seen_whole) for s in cases}
+    assert "big: written: a part of the answer was not shown when it was marked 1 / 2" in output
+    assert pictures_on(feedback(course, "big")) == [BIG] and "So." in feedback(course, "big")
+
+    mark_by_hand(NAME, "big", "written", 2)
+    grade(NAME, None, "--force")
+    assert marks()["big"]["written"] == "2" and Path("marks.csv").stat().st_size < 5000
