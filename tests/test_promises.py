@@ -107,7 +107,7 @@ def test_a_released_term_gets_the_same_marks(term):
     assert rows(term / "marks.csv") == before
     assert by_hand(term) == manual and "Say why the order stays." in feedback(term, "ada")
     assert {path: path.read_bytes() for path in kept} == kept
-    run(term, "course", "build", "--check")
+    assert run(term, "course", "build") == f"wrote: release/{NAME}/{NAME}.ipynb\nrelease/ is up to date.\n"
 
 
 def test_a_released_term_opens_in_plain_nbgrader(term):

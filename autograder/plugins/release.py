@@ -29,13 +29,13 @@ CELL_METADATA = {"nbgrader", "tags", "deletable", "editable"}
 class LintMaster(NbGraderPreprocessor):
     """Stops `nbgrader generate_assignment` at a faulty master, and moves others' work out of its way."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **kw: Any) -> None:
         """Move to work/ whatever somebody wrote in the folders that nbgrader is about to delete.
 
         nbgrader deletes them before it calls any hook or step, but after it has made its steps. Every
         released nbgrader_config.py lists this one.
         """
-        super().__init__(**options)
+        super().__init__(**kw)
         converter = getattr(self.parent, "parent", None)
         if isinstance(converter, GenerateAssignment) and converter.force:
             course, root = converter.coursedir, Path(converter.coursedir.root)
