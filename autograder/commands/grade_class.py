@@ -153,7 +153,10 @@ def _take_in(
 def _grade(course: CourseDirectory, assignment: Assignment, students: list[str], options: Options) -> None:
     settings = RunTests(config=course.config)
     given = (options.path, options.roster, options.teams, options.csv)
-    settings.hide = [*settings.hide, *(str(path.absolute()) for path in given if path)]
+    settings.hide = [
+        *settings.hide,
+        *(str(path.resolve()) for path in given if path and (path.is_file() or path.is_dir())),
+    ]
     if options.require_containment is not None:
         settings.require_containment = options.require_containment
     students = [s for s in students if s not in course.student_id_exclude.split(",")]

@@ -1,5 +1,6 @@
 """One submission, in Gradescope's folders. What is printed here is seen by staff alone."""
 
+import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -17,9 +18,9 @@ from autograder.grading.submission import master_failures
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import public_check
-from course_utils.execution.sandbox.other_user import OtherUser
+from course_utils.execution.sandbox.launch import Launcher, WarmProcess
 from course_utils.execution.sandbox.ration import Ration
-from course_utils.execution.sandbox.session import Setup, session
+from course_utils.execution.sandbox.view import view
 
 LARGE_BYTES = 8 * 2**20
 CLOSED = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")
@@ -71,19 +72,13 @@ def _public(assignment: Assignment) -> Assignment:
 
 
 @contextmanager
-def _launcher(root: Path, bundle: Bundle) -> Iterator[OtherUser]:
-    """One that was seen to keep a worker out of the closed folders."""
-    with closing(OtherUser(root / "runtime" / "public", Ration(bundle.host.room))) as launcher:
-        with session(launcher, bundle.limits, Setup("import os, socket, torch")) as worker:
-
-            def holds(condition: str) -> bool:
-                return worker.ask("statement", source=f"assert {condition}", cell=1, line=1).ok
-
-            if not holds("os.access(os.__file__, os.R_OK) and os.access(torch.__file__, os.R_OK)"):
-                raise CourseError(f"Other users must be able to enter {root}, and each folder above it.")
-            for path in (str(root / name) for name in CLOSED):
-                if not holds(f"not any(os.access({path!r}, how) for how in (os.R_OK, os.W_OK, os.X_OK))"):
-                    raise CourseError(f"Students' code could reach {path}, so it was not run.")
-            if holds("socket.socket()"):
-                print("warning: this kernel has no seccomp filter, so students' code can use the network.")
+def _launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
+    """Give a launcher whose trial worker had no network, and could not read the closed folders."""
+    public, private = root / "runtime" / "public", [(root / name).resolve() for name in CLOSED]
+    # setup.sh may have linked the packages of the image's own Python into ours.
+    linked = [path.resolve() for path in Path(sysconfig.get_path("purelib")).iterdir() if path.is_symlink()]
+    paths = [*view(private, public / "course_utils"), *((str(path), True) for path in linked)]
+    with closing(Launcher(paths, ("user",), private=private, warm=WarmProcess(public))) as launcher:
+        launcher.ration = Ration(bundle.host.room)
+        launcher.refuse_if_uncontained()
         yield launcher

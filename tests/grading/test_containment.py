@@ -14,7 +14,7 @@ from course_utils.execution.sandbox import view as view_module
 from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
 from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
 from course_utils.execution.sandbox.view import view
-from tests.grading.making import BIN, ROOT, TOY, Work, new_course, write_files
+from tests.grading.making import BIN, NAME, ROOT, TOY, Work, new_course, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
 
@@ -33,12 +33,18 @@ def launcher(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(view_module, "SYSTEM", (*view_module.SYSTEM, str(library)))
         patch.setenv("COURSE_TEST_TOKEN", "secret")
-        launcher = Launcher(view([library / "course"]), (request.param,), require_containment=False)
+        launcher = Launcher(
+            view([library / "course"]),
+            (request.param,),
+            private=[library / "course"],
+            require_containment=False,
+        )
         launcher.library = library
         try:
             assert launcher.method == request.param
         except OSError as error:
-            unavailable(str(error))
+            # Neither root nor Landlock can be installed, so CI does not demand them.
+            (pytest.skip if request.param == "user" else unavailable)(str(error))
         yield launcher
         launcher.close()
 
@@ -50,8 +56,10 @@ def runs(worker, source):
 def test_what_student_code_can_reach(launcher, tmp_path):
     """Without containment each of these succeeds, which shows that each is a fair test."""
     own = write_files(tmp_path, {"letter.txt": b"private"})
+    name = f"\0course-test-{os.getpid()}"
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
+        socket.create_server(name, family=socket.AF_UNIX),
         session(launcher, LIMITS, Setup("import os, socket")) as worker,
     ):
         reach = {
@@ -59,11 +67,20 @@ def test_what_student_code_can_reach(launcher, tmp_path):
             "the instructor's file": f"open({str(own / 'letter.txt')!r})",
             "a course inside a library": f"open({str(launcher.library / 'course/source/key.txt')!r})",
             "writing to a library": f"open({str(launcher.library / 'new.txt')!r}, 'w')",
+            "listing the instructor's folder": f"os.listdir({str(own)!r})",
+            "changing the instructor's file": f"os.truncate({str(own / 'letter.txt')!r}, 7)",
+            "its mode": f"os.chmod({str(own / 'letter.txt')!r}, 0o666)",
+            "its time": f"os.utime({str(own / 'letter.txt')!r})",
+            "a local server": f"socket.socket(socket.AF_UNIX).connect({name!r})",
+            "a pair that could send elsewhere": "socket.socketpair(type=socket.SOCK_DGRAM)",
             "the grader": f"os.kill({os.getpid()}, 0)",
             **{
-                name: f"os.stat({str(ROOT / name)!r})"
-                for name in ("source", "autograder/answers", "course_utils/figures", ".git")
-                if (ROOT / name).exists()
+                name: f"open({str(ROOT / name)!r})"
+                for name in (
+                    f"source/{NAME}/{NAME}.ipynb",
+                    "autograder/answers/derived.py",
+                    "course_utils/figures/tokens.py",
+                )
             },
         }
         reached = {name for name, source in reach.items() if runs(worker, source)}
@@ -74,6 +91,32 @@ def test_what_student_code_can_reach(launcher, tmp_path):
         )
         assert runs(worker, "assert 'COURSE_TEST_TOKEN' not in os.environ")
         assert not runs(worker, "import autograder.answers")
+
+
+def test_one_worker_cannot_reach_another(launcher):
+    setup = Setup("import os")
+    with session(launcher, LIMITS, setup) as first, session(launcher, LIMITS, setup) as second:
+        share = "open('key.txt', 'w').close(); os.chmod('.', 0o777); print(os.getcwd())"
+        folder = first.ask("statement", source=share, cell=1, line=1).printed.strip()
+        pid = family(first.process.pid)[-1].pid
+        reach = {
+            "its file": f"open({folder + '/key.txt'!r})",
+            "a signal": f"os.kill({pid}, 0)",
+            "its environment": f"open('/proc/{pid}/environ')",
+            "its pipes": f"os.readlink('/proc/{pid}/fd/0')",
+        }
+        reached = {name for name, source in reach.items() if runs(second, source)}
+        assert reached == (set() if launcher.is_contained else set(reach))
+
+
+def test_what_libraries_need_is_there(launcher):
+    with session(
+        launcher, Limits(60), Setup("import asyncio, mimetypes, subprocess, sys, threadpoolctl")
+    ) as worker:
+        assert runs(
+            worker, "asyncio.run(asyncio.sleep(0)); mimetypes.init(); threadpoolctl.threadpool_info()"
+        )
+        assert runs(worker, "subprocess.run([sys.executable, '-c', 'import json'], check=True)")
 
 
 def test_nothing_is_left_behind(launcher):
@@ -88,7 +131,11 @@ def test_nothing_is_left_behind(launcher):
         assert len(started) >= 2
     alive = psutil.wait_procs(started, timeout=2)[1]
     assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
-    if launcher.method in ("namespaces", "fork"):  # The others have no warm parent to carry anything over.
+    if launcher.method in (
+        "namespaces",
+        "user",
+        "fork",
+    ):  # The others have no warm parent to carry anything over.
         with session(launcher, LIMITS, Setup("")) as worker:
             assert not runs(worker, "open('note.txt')")
 
@@ -171,3 +218,10 @@ def test_without_namespaces_or_a_second_user_nobody_is_graded(tmp_path):
     done = subprocess.run(command, cwd=course, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert done.returncode == 2 and "cannot be contained" in done.stderr and "namespaces: " in done.stderr
     assert not (course / "autograded").exists()
+
+
+@pytest.mark.parametrize("launcher", ["namespaces", "user"], indirect=True)
+def test_a_trial_worker_that_can_read_a_private_file_rules_its_method_out(launcher):
+    leaky = Launcher(launcher.paths, (launcher.method,), private=[launcher.library], warm=launcher.warm)
+    with pytest.raises(OSError, match=r"a worker could read .*shown\.txt"):
+        leaky.refuse_if_uncontained()

@@ -24,6 +24,7 @@ from autograder.grading import Limits, grade_submission
 from autograder.grading.record import Record
 from course_utils.execution.sandbox.ration import OUT_OF_TIME
 from tests.grading.making import BIN, NAME, ROOT, TOY, Work, graded, hidden, new_course, write_files
+from tests.grading.test_second_user import LIKE_DOCKER, needs_root
 
 SECRET = "xyzzy"
 CHECKS = b"""from course_utils.checks.runner import checks
@@ -144,14 +145,14 @@ def root(course, made):
         yield root
 
 
-def submit(root, files):
+def submit(root, files, *wrapper):
     for name in ("submission", "results"):
         shutil.rmtree(root / name, ignore_errors=True)
         (root / name).mkdir()
         (root / name).chmod(0o777)
     write_files(root / "submission", files)
     write_files(root, {"submission_metadata.json": b"{}"})
-    subprocess.run([root / "run_autograder"], cwd=root, env={"PATH": os.defpath}, check=True)
+    subprocess.run([*wrapper, root / "run_autograder"], cwd=root, env={"PATH": os.defpath}, check=True)
     return json.loads((root / "results/results.json").read_bytes())
 
 
@@ -169,7 +170,7 @@ def results(root):
         work = chapter(
             shout="def shout(word):\n    return word.upper()",
             pry=PRY.format(root=root, address=server.getsockname()),
-            tell=TELL.format(stash=f"{root.parent}.stash"),
+            tell=TELL.format(stash="stash"),
             spin="def spin(word):\n    while True:\n        pass",
             hoard="def hoard(word):\n    torch.empty(500 * 2**20, dtype=torch.uint8)\n    return word",
             written="# <b>Because</b> \ud800",
@@ -212,7 +213,6 @@ def test_student_code_reaches_nothing_and_leaves_nothing(root, results):
     assert by_id(results)["pry-same"]["score"] == 1
     programs = [process.info["exe"] or "" for process in psutil.process_iter(["exe"])]
     assert not [program for program in programs if program.startswith(str(root))]
-    assert not Path(f"{root.parent}.stash").exists()
     readable = {path.name for path in root.glob("runtime/public/course_utils/*")}
     assert "checks" in readable and not readable & {"adaptive", "figures"}
     assert not list(root.glob("runtime/venv/lib/*/site-packages/autograder"))
@@ -298,3 +298,21 @@ def test_only_a_master_that_passes_replaces_an_earlier_autograder(course, made, 
     write_files(copy, {f"source/{TOY}/data/mark.txt": b"!"})
     assert gradescope(copy, TOY, "--out", "autograder.zip").exit_code == 0
     assert (copy / "autograder.zip").read_bytes() != before
+
+
+@needs_root
+def test_file_modes_contain_it_where_the_kernel_has_no_landlock(root):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        work = chapter(
+            pry=PRY.format(root=root, address=server.getsockname()),
+            tell=TELL.format(stash=f"{root.parent}.stash"),
+        )
+        results = submit(root, {"work.ipynb": work}, *LIKE_DOCKER, "--no-landlock")
+    assert by_id(results)["pry-same"]["score"] == 1 and not Path(f"{root.parent}.stash").exists()
+
+
+@needs_root
+def test_without_a_network_filter_no_code_is_run(root):
+    results = submit(root, {"work.ipynb": chapter()}, *LIKE_DOCKER, "--no-seccomp")
+    [for_staff] = shown(results, "hidden").values()
+    assert "NOT GRADED" in results["output"] and "network cannot be filtered" in for_staff["output"]

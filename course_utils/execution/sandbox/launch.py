@@ -10,23 +10,26 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
 from course_utils.errors import CourseError
+from course_utils.execution.sandbox import landlock, namespaces, other_user
 from course_utils.execution.sandbox.ration import Ration
 from course_utils.execution.sandbox.remedy import remedy
-from course_utils.execution.sandbox.view import View, bubblewrap, view
+from course_utils.execution.sandbox.trial import PASSED, Trial, sample_files
+from course_utils.execution.sandbox.view import SCRATCH, View, bubblewrap, secrets, view
 from course_utils.folders import PACKAGE
 
-METHODS = ("namespaces", "bubblewrap", "fork", "process")
-CONTAINED = ("namespaces", "bubblewrap")
+METHODS = ("namespaces", "bubblewrap", "user", "fork", "process")
+CONTAINED = ("namespaces", "bubblewrap", "user")
 PACKAGES = PACKAGE.parent
+SET_USER = 7  # CAP_SETUID, from <linux/capability.h>.
 RISK = "it would run with your rights, and could reach the solutions, your files and the network"
 CONSENT = (
     "To run it uncontained all the same, give `course grade` the option --no-require-containment,\n"
@@ -79,6 +82,8 @@ class Launcher:
 
     It refuses to start an uncontained worker, unless `require_containment` is false. That is for the user's
     own code, and for students' code once the instructor has consented.
+
+    Contained workers can read `paths`. A trial worker checks that they cannot read the `private` ones.
     """
 
     ration: Ration | None = None
@@ -88,11 +93,12 @@ class Launcher:
         paths: View,
         methods: tuple[str, ...] = METHODS,
         *,
+        private: Sequence[Path] = (),
         require_containment: bool = True,
         warm: WarmProcess | None = None,
     ) -> None:
         self.paths, self.methods, self.require_containment = paths, methods, require_containment
-        self.warm = warm or WarmProcess()
+        self.private, self.warm = private, warm or WarmProcess()
         self.refusals: list[str] = []
         self._lock = threading.RLock()
         self._sized = True
@@ -131,13 +137,36 @@ class Launcher:
         self.warm.close()
 
     @contextmanager
-    def _start(self, method: str) -> Iterator[Process]:
-        begin = self._fork if method in ("namespaces", "fork") else self._spawn
-        with (
-            tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,
-            begin(scratch, method in CONTAINED) as process,
-        ):
-            yield process
+    def _start(self, method: str, trial: Trial | None = None) -> Iterator[Process]:
+        with ExitStack() as stack:
+            user = stack.enter_context(self._new_user()) if method == "user" else None
+            parent = SCRATCH if user else None  # The instructor's own TMPDIR may be closed to other users.
+            folder = tempfile.TemporaryDirectory(prefix="course-", dir=parent, ignore_cleanup_errors=True)
+            scratch = stack.enter_context(folder)
+            if method in ("bubblewrap", "process"):
+                yield stack.enter_context(self._spawn(scratch, method in CONTAINED))
+            else:
+                yield stack.enter_context(self._fork(scratch, method, user, trial))
+
+    @contextmanager
+    def _new_user(self) -> Iterator[dict[str, Any]]:
+        """Reserve a user for one worker, and give the arguments of `demote.become`."""
+        version = landlock.version()
+        with other_user.reserved_uid(self._uids_in_use) as uid:
+            yield {
+                "uid": uid,
+                "megabytes": self.ration.megabytes if self.ration else 0,
+                "paths": self.paths if version else [],
+                "pass_closed_folders": version >= landlock.COMPLETE_VERSION and not self._is_open_to_all,
+            }
+
+    @cached_property
+    def _uids_in_use(self) -> set[int]:
+        return other_user.uids_in_use(secrets(self.private))
+
+    @cached_property
+    def _is_open_to_all(self) -> bool:
+        return other_user.is_open_to_all(self.paths)
 
     @cached_property
     def _first_that_works(self) -> str:
@@ -160,9 +189,24 @@ class Launcher:
                 refusal = self._bubblewrap_refusal()
             if refusal:
                 raise OSError(refusal)
-        elif method != "process":
+        elif method == "fork":
             with self._start(method):
                 pass
+        elif method != "process":
+            self._run_trial(method)
+
+    def _run_trial(self, method: str) -> None:
+        """Raise `OSError` unless a worker finds for itself that it is contained."""
+        if method == "user" and not namespaces.has_capability(SET_USER):
+            raise OSError("needs root")
+        hidden = secrets(self.private)
+        only_modes = method == "user" and not landlock.version()
+        closed = [str(path) for path in hidden] if only_modes else []
+        trial = Trial(sample_files(hidden, self.paths), closed, os.getpid() if method == "user" else 0)
+        with self._start(method, trial) as process:
+            outcome = process.stdout.read().decode(errors="replace")
+        if outcome != PASSED:
+            raise OSError(outcome or "a trial worker crashed")
 
     def _bubblewrap_refusal(self) -> str:
         with tempfile.TemporaryDirectory(prefix="course-") as scratch:
@@ -172,10 +216,11 @@ class Launcher:
 
     @contextmanager
     def _fork(
-        self, scratch: str, contained: bool, user: Mapping[str, int] | None = None
+        self, scratch: str, method: str, user: Mapping[str, Any] | None, trial: Trial | None
     ) -> Iterator[Process]:
-        paths = self.paths if contained else None
-        request = json.dumps({"scratch": scratch, "view": paths, "user": user}).encode()
+        paths = self.paths if method == "namespaces" else None
+        fields = {"scratch": scratch, "view": paths, "user": user, "trial": trial and asdict(trial)}
+        request = json.dumps(fields).encode()
         lifeline, theirs = socket.socketpair()
         (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
         with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
@@ -184,9 +229,9 @@ class Launcher:
             if not (answer := lifeline.recv(1000)).isdigit():
                 raise OSError(answer.decode(errors="replace") or "the warm process ended")
             try:
-                yield Process(int(answer), *pipes)
+                yield Process(int(answer), *pipes, watched=scratch if user else "")
             finally:
-                if not contained:
+                if method != "namespaces":
                     _kill_tree(int(answer))
                 lifeline.shutdown(socket.SHUT_WR)
                 lifeline.recv(1)
@@ -196,7 +241,7 @@ class Launcher:
         watched = scratch if contained and not self._sized else ""
         wrapper = bubblewrap(self.paths, watched) if contained else []
         process = subprocess.Popen(
-            [*wrapper, *_python("worker")],
+            [*wrapper, *_python("in_bubblewrap" if contained else "worker")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(self.warm.packages),
@@ -234,7 +279,11 @@ def shared_launcher(
             _imported_checks[:] = checks
         if key not in _shared:
             _shared[key] = Launcher(
-                view(private), methods, require_containment=require_containment, warm=_shared_warm
+                view(private),
+                methods,
+                private=private,
+                require_containment=require_containment,
+                warm=_shared_warm,
             )
         return _shared[key]
 

@@ -15,6 +15,7 @@ NEW_USER, NEW_PID, NEW_NET = 0x10000000, 0x20000000, 0x40000000
 READ_ONLY, NO_SUID, REMOUNT, BIND, RECURSIVE, PRIVATE = 1, 2, 32, 4096, 16384, 1 << 18
 DETACH = 2
 SET_DEATH_SIGNAL, SET_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
+SET_KEEP_CAPABILITIES, AMBIENT_CAPABILITY, RAISE = 8, 47, 2
 CAPABILITY_VERSION = 0x20080522
 
 OLD_ROOT = "/old"
@@ -48,10 +49,28 @@ def enter(paths: View) -> None:
     _call("umount2", OLD_ROOT.encode(), DETACH)
 
 
-def drop_privileges() -> None:
-    """Give up the rights with which `enter` built the view, and with them the power to reach our parents."""
+def drop_privileges(but: int | None = None) -> None:
+    """Give up every capability, or all `but` one, and with them the power to reach our parents."""
+    forbid_new_privileges()
+    kept = 0 if but is None else 1 << but
+    _call("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)(kept, kept, kept))
+    if but is not None:  # A Python that this one starts needs it too.
+        _prctl(AMBIENT_CAPABILITY, RAISE, but)
+
+
+def has_capability(number: int) -> bool:
+    _call("capget", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), sets := (ctypes.c_uint32 * 6)())
+    return bool(sets[0] & 1 << number)
+
+
+def forbid_new_privileges() -> None:
+    """Make setuid programs powerless for this process and its children."""
     _prctl(SET_NO_NEW_PRIVILEGES, 1)
-    _call("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+
+
+def keep_capabilities_as_another_user() -> None:
+    """Leave it to `drop_privileges` to choose which capabilities go, and not to the change of user."""
+    _prctl(SET_KEEP_CAPABILITIES, 1)
 
 
 def die_with_parent() -> None:
@@ -88,8 +107,8 @@ def _mount(source: str, target: str, flags: int, options: str = "") -> None:
     )
 
 
-def _prctl(option: int, value: int) -> None:
-    _call("prctl", option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+def _prctl(option: int, value: int, more: int = 0) -> None:
+    _call("prctl", option, *map(ctypes.c_ulong, (value, more, 0, 0)))
 
 
 def _call(name: str, *args: Any) -> None:

@@ -1,52 +1,56 @@
-"""For root in a container that has no user namespaces: each worker runs as a new user who owns nothing.
+"""The method `user`, for root where there are no user namespaces: each worker runs as a new user.
 
-This hides only what file modes hide, so it suits a machine that was set up for it, such as Gradescope's.
+This file is the grader's side. `demote` is the worker's.
 """
 
-import os
-import pwd
+import errno
 import random
-import tempfile
-from collections.abc import Iterator
+import socket
+import stat
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
-from course_utils.execution.sandbox.launch import Launcher, Process, WarmProcess
-from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.view import View
 
 UIDS = range(40_000, 60_000)  # A container may have no more than 65,536.
 
 
-class OtherUser(Launcher):
-    """`packages` holds a `course_utils` that anyone can read, as anyone must be able to read this Python."""
+def uids_in_use(secrets: Collection[Path]) -> set[int]:
+    """Return the users who have an account or a process, or own a secret or a folder above one."""
+    import pwd  # Windows has none.
 
-    ration: Ration
-
-    def __init__(self, packages: Path, ration: Ration) -> None:
-        if os.geteuid() != 0:
-            raise OSError("only root can run students' code as another user")
-        super().__init__([], ("user",), warm=WarmProcess(packages))
-        self.ration = ration
-
-    @property
-    def is_contained(self) -> bool:
-        return True
-
-    @contextmanager
-    def _start(self, method: str) -> Iterator[Process]:
-        user = {"uid": _unused_uid(), "megabytes": self.ration.megabytes}
-        with (
-            tempfile.TemporaryDirectory(prefix="course-", dir="/tmp", ignore_cleanup_errors=True) as scratch,
-            self._fork(scratch, False, user) as process,
-        ):
-            yield process
-
-
-def _unused_uid() -> int:
     running = [process.info["uids"] or () for process in psutil.process_iter(["uids"])]
-    taken = {user.pw_uid for user in pwd.getpwall()}.union(*running)
-    while (uid := random.choice(UIDS)) in taken:
-        pass
-    return uid
+    around = {path for secret in secrets for path in (secret, *secret.parents) if path.exists()}
+    return {user.pw_uid for user in pwd.getpwall()}.union(*running, (path.stat().st_uid for path in around))
+
+
+@contextmanager
+def reserved_uid(in_use: Collection[int]) -> Iterator[int]:
+    """Reserve a user id that no other worker has meanwhile, not even one of another grader.
+
+    The lock is the name of a socket, which the kernel frees however this process ends.
+    """
+    with socket.socket(socket.AF_UNIX) as lock:
+        start = random.SystemRandom().randrange(len(UIDS))
+        for uid in (uid for part in (UIDS[start:], UIDS[:start]) for uid in part if uid not in in_use):
+            try:
+                lock.bind(f"\0course-worker-{uid}")
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+            else:
+                yield uid
+                return
+    raise OSError("no user id is free")
+
+
+def is_open_to_all(paths: View) -> bool:
+    """Return whether file modes let any user reach what workers must read. Under /root they do not."""
+    shown = {name for path, is_shown in paths if is_shown for name in (Path(path), Path(path).resolve())}
+    above = {folder for path in shown for folder in path.parents}
+    return all(path.stat().st_mode & stat.S_IROTH for path in shown) and all(
+        folder.stat().st_mode & stat.S_IXOTH for folder in above
+    )

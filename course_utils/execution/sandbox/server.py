@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable
 
 from course_utils.execution.sandbox import demote, namespaces, worker
+from course_utils.execution.sandbox.trial import Trial
 
 MAX_REQUEST = 2**16
 
@@ -38,6 +39,7 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     children = []
     try:
         os.chdir(request["scratch"])
+        demote.die_first_if_memory_runs_out()
         if request["view"]:
             namespaces.enter(request["view"])
             children.append(_fork(_init, lifeline, stdin, stdout))
@@ -60,7 +62,8 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
         os.waitpid(child, 0)
     if request["user"]:
         demote.end_descendants()
-        demote.remove_files(request["user"]["uid"])
+        if not request["user"]["paths"]:  # Without Landlock, it could write outside its own folder.
+            demote.remove_files(request["user"]["uid"])
 
 
 def _init(*descriptors: int) -> None:
@@ -75,10 +78,17 @@ def _init(*descriptors: int) -> None:
 
 def _work(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     os.setsid()
-    if request["view"]:
-        namespaces.drop_privileges()
-    elif request["user"]:
-        demote.become(**request["user"])
+    try:
+        if request["view"]:
+            demote.restrict_in_namespaces()
+        elif request["user"]:
+            demote.become(**request["user"])
+    except OSError as error:
+        os.write(stdout, str(error).encode(errors="replace"))
+        return
+    if request["trial"]:
+        os.write(stdout, Trial(**request["trial"]).outcome().encode(errors="replace"))
+        return
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     for descriptor in (lifeline, stdin, stdout):

@@ -19,19 +19,20 @@ NOBODY = 65534
 PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
 
 
-def view(private: Iterable[Path]) -> View:
-    """Only what is listed exists. `private` folders are covered even if they lie inside a listed one."""
-    packages = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
-    packages |= {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+def view(private: Iterable[Path], package: Path = PACKAGE) -> View:
+    """List what a worker may read. `private` folders are covered even if they lie inside a listed one.
+
+    `package` is the copy of `course_utils` that workers import.
+    """
+    packages = _package_folders()
     shown = {
         *map(Path, SYSTEM + PROCESSOR),
         *packages,
         *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),
         Path(sys.prefix, "pyvenv.cfg"),
-        *(PACKAGE / name for name in PUBLIC),
+        *(package / name for name in PUBLIC),
     }
-    installed = {p / name for p in (*packages, PACKAGE.parent) for name in ("autograder", "course_utils")}
-    secret = {*installed, *private}
+    secret = {*_installed("autograder"), *_installed("course_utils"), *private}
     shown = {path for path in shown if path.exists()}
     # A folder can be shown under two names, as /lib and /usr/lib often are. Cover a secret under each.
     covered = {
@@ -41,6 +42,26 @@ def view(private: Iterable[Path]) -> View:
         if path.is_dir() and parent.resolve() in path.resolve().parents
     }
     return sorted([(str(path), True) for path in shown] + [(str(path), False) for path in covered])
+
+
+def secrets(private: Iterable[Path]) -> list[Path]:
+    """List what a worker may not read: `private`, and all of the course's code but its public part."""
+    parts = [
+        part for copy in _installed("course_utils") for part in copy.iterdir() if part.name not in PUBLIC
+    ]
+    return list(dict.fromkeys([*private, *_installed("autograder"), *sorted(parts)]))
+
+
+def _package_folders() -> set[Path]:
+    folders = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
+    return folders | {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+
+
+def _installed(name: str) -> list[Path]:
+    """Return every copy of one of the course's two packages."""
+    return sorted(
+        folder / name for folder in {*_package_folders(), PACKAGE.parent} if (folder / name).is_dir()
+    )
 
 
 def bubblewrap(paths: View, scratch: str = "") -> list[str]:

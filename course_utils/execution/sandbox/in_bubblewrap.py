@@ -1,0 +1,10 @@
+"""The program that bubblewrap starts: a worker, with the restrictions that bubblewrap does not set itself."""
+
+from course_utils.execution.sandbox import demote
+
+if __name__ == "__main__":
+    demote.restrict_in_namespaces()  # Before torch can start a thread, which the filter would miss.
+
+    from course_utils.execution.sandbox import worker
+
+    worker.main()

@@ -1,0 +1,69 @@
+"""Check from inside a trial worker that containment holds, before any student's code is run."""
+
+import os
+import socket
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from course_utils.execution.sandbox.view import View
+
+PASSED = "passed"
+
+
+@dataclass(frozen=True)
+class Trial:
+    files: list[str]  # None of these may open.
+    closed: list[str]  # File modes must keep the worker out of these altogether.
+    grader: int  # A process that may not be signalled; 0 if the worker has process ids of its own.
+
+    def outcome(self) -> str:
+        """Run the trial in this process. Returns `PASSED`, or the first fault."""
+        return next(self._faults(), PASSED)
+
+    def _faults(self) -> Iterator[str]:
+        for library in (os.__file__, str(sys.modules["torch"].__file__), __file__):
+            if not _opens(library, os.O_RDONLY):
+                yield f"a worker could not read {library}"
+            if _opens(library, os.O_WRONLY):
+                yield f"a worker could change {library}"
+        for path in self.closed:
+            if any(os.access(path, how) for how in (os.R_OK, os.W_OK, os.X_OK)):
+                yield f"this kernel has no Landlock, and the file modes let any user into {path}"
+        for path in self.files:
+            if _opens(path, os.O_RDONLY):
+                yield f"a worker could read {path}"
+        if self.grader and _succeeds(lambda: os.kill(self.grader, 0)):
+            yield "a worker could signal the grader"
+        if self.grader and _succeeds(lambda: socket.socket().close()):
+            yield "a worker could use the network"
+
+
+def sample_files(secrets: Iterable[Path], paths: View) -> list[str]:
+    """Return one file from each of the `secrets`, outside the folders that workers are meant to read."""
+    shown = {Path(path).resolve() for path, is_shown in paths if is_shown}
+    firsts = (next(_files(secret.resolve(), shown), None) for secret in secrets)
+    return sorted({str(file) for file in firsts if file})
+
+
+def _files(secret: Path, shown: set[Path]) -> Iterator[Path]:
+    if os.path.isfile(secret):  # noqa: PTH113 (`Path.is_file` raises where this user may not look)
+        yield secret
+    for parent, folders, names in os.walk(secret):
+        folders[:] = [name for name in folders if Path(parent, name) not in shown]
+        for file in (Path(parent, name) for name in names):
+            if file not in shown and os.path.isfile(file) and not file.is_symlink():  # noqa: PTH113
+                yield file
+
+
+def _opens(path: str, flags: int) -> bool:
+    return _succeeds(lambda: os.close(os.open(path, flags)))
+
+
+def _succeeds(attempt: Callable[[], object]) -> bool:
+    try:
+        attempt()
+    except OSError:
+        return False
+    return True
