@@ -1,6 +1,6 @@
 """`course marks` against `nbgrader export` with its default settings, on the same gradebook.
 
-    python benchmarks/marks_speed.py [--students 400] [--keep FOLDER]
+    python -m benchmarks.marks_speed [--students 400] [--keep FOLDER]
 
 nbgrader only adds up the gradebook. `course marks` also checks that each mark is for the student's present
 files and the present tests. Both must give every student the same score.
@@ -19,7 +19,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import nbformat
-from grade_speed import ROOT, measure
 from sqlalchemy import Engine, event
 
 from autograder.assignment import Assignment
@@ -31,6 +30,7 @@ from autograder.classroom.gradebook import held
 from autograder.classroom.submitted import folder_of
 from autograder.commands.marks import marks
 from autograder.settings import RunTests, open_course
+from benchmarks.grade_speed import ROOT, measure
 
 NAMES = ("01_tokens", "02_embeddings", "03_heads", "04_softmax")
 VARIANTS = 4
