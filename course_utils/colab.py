@@ -14,7 +14,7 @@ from course_utils.errors import CourseError
 DISTRIBUTION = "tokens-to-text"
 # Only `autograder` imports these.
 INSTRUCTORS = {"alembic", "beautifulsoup4", "nbconvert", "nbgrader", "sqlalchemy"}
-INSTRUCTORS |= {"latex2mathml", "markupsafe", "mistune", "python-dateutil"}
+INSTRUCTORS |= {"babel", "jupyter-core", "latex2mathml", "markupsafe", "mistune", "python-dateutil"}
 NOT_FOR_A_HOST = {"jupyterlab", *INSTRUCTORS}
 
 

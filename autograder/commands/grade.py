@@ -1,7 +1,6 @@
 """`course grade`."""
 
 import gc
-import os
 import re
 from contextlib import suppress
 from datetime import datetime
@@ -10,9 +9,8 @@ from typing import Annotated
 
 import typer
 
+from autograder.commands.grade_options import Options
 from course_utils.console import plain_errors
-
-MAX_DEFAULT_JOBS = 8
 
 
 def _time(text: str) -> datetime:
@@ -58,19 +56,25 @@ def grade(
             show_default=False,
         ),
     ] = None,
+    docker: Annotated[
+        bool, typer.Option("--docker", help="Grade in a Docker container, as on a Mac or on Windows.")
+    ] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
+    options = Options(
+        path, out, roster, teams, column, student.strip(), sent_at, jobs, force, require_containment
+    )
+    if docker:
+        from autograder.commands.grade_in_docker import grade_in_docker
+
+        raise typer.Exit(grade_in_docker(Path(assignment).name, options))
+
     from course_utils.execution.sandbox.launch import head_start
 
-    # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
-    jobs = jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
     with head_start():
         gc.disable()  # nbgrader's imports make many objects and no garbage, and searching them takes seconds
-        from autograder.commands.grade_class import Options, grade_class
+        from autograder.commands.grade_class import grade_class
 
         gc.freeze()
         gc.enable()
-        options = Options(
-            path, out, roster, teams, column, student.strip(), sent_at, jobs, force, require_containment
-        )
         grade_class(Path(assignment).name, options)

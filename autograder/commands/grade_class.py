@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from nbgrader.converters import Autograde, GenerateFeedback
@@ -25,6 +23,7 @@ from autograder.classroom.sheet import Sheet, read_sheet
 from autograder.classroom.spelling import fold
 from autograder.classroom.submitted import safe_name, students_of
 from autograder.commands.containment import settle_containment
+from autograder.commands.grade_options import Options
 from autograder.commands.grade_summary import say, summarize
 from autograder.commands.hand_back import hand_back
 from autograder.outputs import write_output
@@ -40,19 +39,7 @@ from course_utils.console import err, out, printable
 from course_utils.errors import CourseError
 from course_utils.writing import writing
 
-
-@dataclass(frozen=True)
-class Options:
-    path: Path | None
-    csv: Path
-    roster: Path | None
-    teams: Path | None
-    column: str
-    student: str
-    sent_at: datetime | None
-    jobs: int
-    force: bool
-    require_containment: bool | None  # None leaves it to the configuration, and to a question at a terminal.
+MAX_DEFAULT_JOBS = 8
 
 
 def grade_class(name: str, options: Options) -> None:
@@ -166,7 +153,9 @@ def _grade(course: CourseDirectory, assignment: Assignment, students: list[str],
         return
     if has_code_to_run(course, assignment, due):
         settle_containment(course, settings, may_ask=options.require_containment is None)
-    finished = grade_students(course, assignment, due, settings, options.jobs)
+    # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
+    jobs = options.jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
+    finished = grade_students(course, assignment, due, settings, jobs)
     for done, student in enumerate(_with_bar(finished, "grading", len(due)), 1):
         if not err.is_terminal:
             err.print(f"{done}/{len(due)} {printable(student)}")

@@ -65,10 +65,15 @@ def _scripts(bundle: Bundle) -> dict[str, bytes]:
     }
 
 
-def _code() -> dict[str, bytes]:
-    """The grader's own, and in public/ the part that students' code may read."""
+def graders_code() -> dict[str, bytes]:
+    """Return the two packages' files by their paths, without the known answers and the course's notebooks."""
     files = read_files(PACKAGE.parent, "autograder") | read_files(PACKAGE.parent, "course_utils")
-    files = {name: content for name, content in files.items() if not name.startswith(NOT_NEEDED)}
+    return {name: content for name, content in files.items() if not name.startswith(NOT_NEEDED)}
+
+
+def _code() -> dict[str, bytes]:
+    """Return the grader's code, and in public/ the part that students' code may read."""
+    files = graders_code()
     for part in PUBLIC:
         shown = read_files(PACKAGE.parent, f"course_utils/{part}")
         files |= {f"public/{name}": content for name, content in shown.items()}

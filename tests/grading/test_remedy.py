@@ -40,7 +40,7 @@ SYSTEMS = {
     "unknown": ("linux", {}, None, "package `bubblewrap`", "sudo"),
     "nothing wrong": ("linux", UNRESTRICTED, BWRAP, "c.RunTests.methods", "sudo"),
     "WSL 1": ("linux", {"proc/sys/kernel/osrelease": b"4.4.0-19041-Microsoft\n"}, None, "--set-v", "bwrap"),
-    "macOS": ("darwin", {}, None, "Linux virtual machine", "WSL"),
+    "macOS": ("darwin", {}, None, "--docker", "WSL"),
     "Windows": ("win32", {}, None, "WSL 2", "sudo"),
 }
 

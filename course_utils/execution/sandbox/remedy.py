@@ -18,15 +18,15 @@ INSTALLERS = {
     "alpine": "apk add",
 }
 PROFILE = "bwrap-userns-restrict"
-VIRTUAL_MACHINE = "a Linux virtual machine that holds nothing else"
+DOCKER = "install Docker and run `course grade` with --docker"
 
 
 def remedy() -> str:
-    """A few lines, for when neither `namespaces` nor `bubblewrap` works. It only reads, and never raises."""
+    """Return a few lines of advice, for when no method contains code. It only reads, and never raises."""
     if sys.platform == "win32":
-        return f"Containment needs Linux. Grade in WSL 2 (`wsl --install`), or in {VIRTUAL_MACHINE}."
+        return f"Containment needs Linux. Grade in WSL 2 (`wsl --install`), or {DOCKER}."
     if sys.platform != "linux":
-        return f"Containment needs Linux. Grade in {VIRTUAL_MACHINE}."
+        return f"Containment needs Linux. On this machine, {DOCKER}."
     if _read("proc/sys/kernel/osrelease").endswith("-Microsoft"):
         return "WSL 1 has no user namespaces. In Windows, run `wsl --set-version <distribution> 2`."
     lines = _container() if _in_container() else [*_switches(), *_apparmor()]
@@ -35,7 +35,8 @@ def remedy() -> str:
 
 def _container() -> list[str]:
     lines = [
-        "This is a container, and Docker's default settings forbid user namespaces. Start it with:",
+        "This is a container, and Docker's default settings forbid user namespaces. The course's own image",
+        "needs none: on the host, run `course grade` with --docker. Or start this container with:",
         "  --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
         "That weakens the container's own isolation, so mount nothing in it but the course.",
     ]
@@ -75,12 +76,12 @@ def _unexplained() -> list[str]:
         return [
             "bwrap is not installed. Some systems let it make the namespaces that they deny to others:",
             f"  {_install_bubblewrap()}",
-            f"If that does not help, grade in {VIRTUAL_MACHINE}.",
+            f"If that does not help, {DOCKER}.",
         ]
     return [
         "No known setting forbids user namespaces here. Check that c.RunTests.methods, in",
         "nbgrader_config.py, allows `namespaces` or `bubblewrap`, and that `unshare -Urm true` works.",
-        f"If it does not, ask the machine's administrator, or grade in {VIRTUAL_MACHINE}.",
+        f"If it does not, ask the machine's administrator, or {DOCKER}.",
     ]
 
 

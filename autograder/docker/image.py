@@ -1,0 +1,45 @@
+"""Build the image from the installed package, so that it grades with the same code and checks."""
+
+import hashlib
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from autograder.authoring.new_course import read_files, template
+from autograder.gradescope.pack import graders_code
+from course_utils.console import err
+from course_utils.errors import CourseError
+from course_utils.writing import write_whole
+
+NAME = "tokens-to-text"
+
+
+def build_image(root: Path) -> str:
+    """Return the image's name, after building it if Docker lacks it. `root` is the course folder."""
+    if not shutil.which("docker"):
+        raise CourseError("Docker is not installed. On a Mac or on Windows, install Docker Desktop.")
+    if (
+        info := subprocess.run(["docker", "info"], capture_output=True, text=True, errors="replace")
+    ).returncode:
+        raise CourseError(f"Docker does not answer. Is it running?\n{info.stderr.strip()}")
+    files, python = _context(root), sysconfig.get_python_version()
+    image = f"{NAME}:{hashlib.sha256(repr((python, sorted(files.items()))).encode()).hexdigest()[:12]}"
+    if subprocess.run(["docker", "image", "inspect", image], capture_output=True).returncode:
+        err.print(f"Building the image {image}. The first build downloads Python and torch.")
+        with tempfile.TemporaryDirectory(prefix="course-") as folder:
+            for name, content in files.items():
+                write_whole(Path(folder, name), content)
+            build = ["docker", "build", "--build-arg", f"PYTHON={python}", "--tag", image, folder]
+            if subprocess.run(build).returncode:
+                raise CourseError("Nobody was graded, because Docker could not build the image. See above.")
+    return image
+
+
+def _context(root: Path) -> dict[str, bytes]:
+    """Return the files that the Dockerfile copies, by their paths. A course's own pins come first."""
+    files = graders_code()
+    for name in ("Dockerfile", "pyproject.toml", "constraints.txt"):
+        files |= read_files(template(), name)
+    return files | read_files(root, "constraints.txt") | read_files(root, "requirements.txt")
