@@ -24,8 +24,8 @@ def in_image(image, mounts, folder, variables, command):
     for path in {"/usr", "/bin", "/lib", "/lib64", "/etc", sys.prefix, sys.base_prefix}:
         (STORE / image / path.lstrip("/")).mkdir(parents=True, exist_ok=True)
         words += ["--ro-bind-try", path, path]
-    for name in ("autograder", "course_utils"):
-        if (installed := Path(sysconfig.get_path("purelib"), name)).is_dir():  # The real base image has neither.
+    for name in ("autograder", "course_utils"):  # The real base image has neither.
+        if (installed := Path(sysconfig.get_path("purelib"), name)).is_dir():
             words += ["--perms", "700", "--tmpfs", installed]
     words += ["--ro-bind", LIKE_DOCKER, "/like_docker.py", *mounts, "--chdir", folder]
     words += [sys.executable, "/like_docker.py", *os.environ.get("FAKE_KERNEL", "").split(), *command]
