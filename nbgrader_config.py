@@ -25,9 +25,6 @@ c.GenerateAssignment.post_convert_hook = "autograder.plugins.release.remove_stra
 # release/ is committed. Without this, a fresh clone would skip it and leave the gradebook empty.
 c.GenerateAssignment.force = True
 
-# The public checks carry no points, and "Validate" must still report them.
-c.Validator.validate_all = True
-
 # Grading: rebuild each submission from the release, run its tests in a contained process, save the marks.
 c.Autograde.exporter_class = "autograder.plugins.autograde.SubmissionExporter"
 c.Autograde.sanitize_preprocessors = ["nbgrader.preprocessors.ClearOutput"]

@@ -1,5 +1,6 @@
 """What the course's notebooks import. Figures and models load only when their modules are asked for."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
     from course_utils.checks import check, progress
 
 __all__ = ["check", "progress"]
+
+if os.environ.get("NBGRADER_VALIDATING"):
+    import_module("course_utils.validation").repeat_failed_checks()
 
 
 def __getattr__(name: str) -> Any:

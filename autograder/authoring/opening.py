@@ -34,6 +34,13 @@ if not importlib.util.find_spec("course_utils"):
     importlib.import_module("course_utils.colab").install_missing()
 elif importlib.util.find_spec("course_utils.work"):
     importlib.import_module("course_utils.work.startup").in_notebook()"""
+# Without the course, no check can run, and nbgrader's Validate would say "Success!". See `validation.py`.
+UNDER_VALIDATE = """\
+    if "NBGRADER_VALIDATING" in importlib.import_module("os").environ:
+        events = importlib.import_module("IPython").get_ipython().events
+        events.register("pre_run_cell", lambda _: print("This kernel lacks the course.", file=sys.stderr))
+        raise ModuleNotFoundError("course_utils")
+"""
 UPLOAD = """\
     print("The course is not installed. On Colab, upload its kit (a .zip); elsewhere, see its README.")
     [upload] = importlib.import_module("google.colab.files").upload().values()
@@ -64,6 +71,7 @@ def with_opening(notebook: NotebookNode, path: str, address: Address) -> Noteboo
     An opening cell that somebody edited stays below them, as a cell of their own.
     """
     source = f"    kit = {json.dumps(address.requirement)}" if address.requirement else UPLOAD
+    source = UNDER_VALIDATE + source if path.startswith("release/") else source
     folded = {"cellView": "form", "jupyter": {"source_hidden": True}}
     opening = [new_code_cell(OPENING.format(source=source), id=INSTALL, metadata=folded)]
     if address.colab:

@@ -116,12 +116,7 @@ def test_the_hand_in_command_works_wherever_the_terminal_starts(course, monkeypa
     assert course.run("check", "backup/04_softmax.ipynb").exit_code == 2
 
 
-def test_validate_under_the_guides_set_up_reports_wrong_and_missing_code(tmp_path):
-    [settings] = re.findall(
-        r"```python\n(c = get_config.*?)```", (ROOT / "docs/instructor.md").read_text("utf-8"), re.S
-    )
-    (tmp_path / "etc").mkdir()
-    (tmp_path / "etc/nbgrader_config.py").write_text(settings)
+def test_validate_reports_each_failed_check_with_no_configuration(tmp_path):
     (tmp_path / "home/04_softmax").mkdir(parents=True)
     notebook = nbformat.read(ROOT / "release/04_softmax/04_softmax.ipynb", 4)
     master = nbformat.read(ROOT / "source/04_softmax/04_softmax.ipynb", 4)
@@ -134,11 +129,16 @@ def test_validate_under_the_guides_set_up_reports_wrong_and_missing_code(tmp_pat
             cell.source = answers.get(grade_id(cell), cell.source)
         nbformat.write(notebook, tmp_path / "home/04_softmax/04_softmax.ipynb")
         command = [Path(sys.executable).with_name("nbgrader"), "validate", "04_softmax/04_softmax.ipynb"]
-        variables = {**os.environ, "JUPYTER_CONFIG_PATH": str(tmp_path / "etc")}
+        variables = {**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "empty")}
         return subprocess.run(
             command, cwd=tmp_path / "home", env=variables, capture_output=True, text=True
         ).stdout
 
     said = validated({"softmax": right["softmax"], "entropy": right["entropy"].replace("log()", "log2()")})
     assert "Success" not in said and "log_softmax: not started" in said and "in bits" in said
+    assert "FAILED ON 3 CELL(S)" in said  # Two checks, and the written answer.
+    assert "NameError" in validated(right | {"entropy": "def entropy(probs)"})
     assert "Success" in validated(right)
+    uninstall = "import importlib.util\nimportlib.util.find_spec = lambda name: None"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(uninstall))
+    assert "This kernel lacks the course" in validated(right)

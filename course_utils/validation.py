@@ -1,0 +1,35 @@
+"""Make nbgrader's Validate report the public checks, with no configuration on the student's machine.
+
+Validate reads only the cells that carry points. Those hold the hidden tests, and so are empty in a release.
+It fails such a cell if the cell writes to standard error, so a failed check is repeated there.
+"""
+
+import re
+import sys
+from typing import Any
+
+from IPython import get_ipython
+
+CHECK_CELL = re.compile(r"^check\(", re.MULTILINE)
+TEST_CELL = re.compile(r"#\s*Hidden test")
+
+
+def repeat_failed_checks() -> None:
+    """From now on, print a failed check's message in the cells after it, as far as the next hidden test."""
+    failures: dict[str, str] = {}  # By the check cell's text.
+
+    def after_cell(result: Any) -> None:
+        source, error = result.info.raw_cell, result.error_in_exec
+        if not CHECK_CELL.search(source):
+            if failures:
+                print(*failures.values(), sep="\n", file=sys.stderr, flush=True)
+            if TEST_CELL.match(source):
+                failures.clear()
+        elif error is None:
+            failures.pop(source, None)
+        else:
+            is_diagnosis = isinstance(error, AssertionError)
+            failures[source] = str(error) if is_diagnosis else f"{source}\n{type(error).__name__}: {error}"
+
+    if shell := get_ipython():
+        shell.events.register("post_run_cell", after_cell)
