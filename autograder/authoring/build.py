@@ -22,7 +22,7 @@ from course_utils.execution.data_files import FOLDER, files_beside
 from course_utils.execution.outline import read_outline
 from course_utils.notebook_file import read_notebook
 from course_utils.work.backups import shown
-from course_utils.work.rescue import changed_files, move_to_work
+from course_utils.work.rescue import CHECKPOINTS, changed_files, files_in, move_to_work
 from course_utils.work.stamps import PROJECT, stamp
 from course_utils.writing import write_whole
 
@@ -87,8 +87,8 @@ def drift(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
             content = content.replace(b"\r\n", b"\n")  # as git checks it out on Windows
         if content != files[path]:
             found[path] = "changed"
-    for path in set(root.glob("release/**/*")) - files.keys():
-        if path.is_file() and ".ipynb_checkpoints" not in path.relative_to(root).parts:
+    for path in {file for folder in _in_release(root) for file in files_in(folder)} - files.keys():
+        if CHECKPOINTS not in path.relative_to(root).parts:
             found[path] = "stray"
     return dict(sorted(found.items()))
 
@@ -98,13 +98,14 @@ def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
 
     Whatever somebody else wrote in release/ is first moved to work/.
     """
-    for folder in sorted(root.glob("release/*")):
+    for folder in _in_release(root):
         yield from move_to_work(root, folder, changed_files(root, folder, files))
     differences = drift(root, files)
     for path in (path for path, kind in differences.items() if kind == "stray"):
         path.unlink()
         yield f"removed: {shown(root, path)}"
-    remove_empty_folders(root / "release")
+    for folder in _in_release(root):
+        remove_empty_folders(folder)
     for path in (path for path in differences if path in files):
         had = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
         write_whole(path, files[path])
@@ -113,8 +114,13 @@ def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
             yield "  Its set-up cell or badge had been edited. That version is now a cell of its own, below."
 
 
+def _in_release(root: Path) -> list[Path]:
+    """An instructor may have made release/ a repository of its own."""
+    return sorted(path for path in root.glob("release/*") if path.name != ".git")
+
+
 def remove_empty_folders(top: Path) -> None:
-    for folder in sorted(top.rglob("*"), reverse=True):
+    for folder in sorted([top, *top.rglob("*")], reverse=True):
         if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()
 

@@ -5,9 +5,11 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
+import nbformat
 from packaging.requirements import Requirement
 
 from autograder.authoring.build import built_files
+from autograder.authoring.links import to_own_copies
 from autograder.authoring.new_course import read_files, template
 from course_utils.colab import DISTRIBUTION, INSTRUCTORS
 from course_utils.errors import CourseError
@@ -34,8 +36,8 @@ On Linux, to leave out about 3 GB of CUDA libraries, run
 `pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
 
 The lessons are in `notebooks/`. `course lab` puts your own copies of the assignments and of the project in
-`work/`. Do your work there: a newer kit replaces `release/` and `project/`, and never `work/`. After you
-unzip one over this folder, run `pip install .` and `course update`, which keeps your answers.
+`work/`. Do your work there: a newer kit replaces the course's files, and never touches `work/`.
+After you unzip one over this folder, run `pip install .` and `course update`, which keeps your answers.
 
 Read on in [docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
 """
@@ -76,6 +78,7 @@ def check_destination(out: Path) -> None:
 def write_kit(root: Path, out: Path) -> None:
     """Write the kit. Its assignments are made afresh, so nothing that was tried out in release/ gets in."""
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
+    files |= {name: _lesson(data) for name, data in files.items() if name.startswith("notebooks/")}
     package = read_files(PACKAGE.parent, "course_utils") | _in_package(read_files(OURS.parent, OURS.name))
     package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
     # An installed package needs the originals too, and they replace any that a student has worked in.
@@ -92,6 +95,14 @@ def write_kit(root: Path, out: Path) -> None:
     with replacing(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
         for name, data in sorted(files.items()):
             kit.writestr(f"{DISTRIBUTION}/{name}", data)
+
+
+def _lesson(data: bytes) -> bytes:
+    notebook = nbformat.v4.reads(data.decode())
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = to_own_copies(cell.source)
+    return f"{nbformat.v4.writes(notebook)}\n".encode()
 
 
 def _in_package(files: dict[str, bytes]) -> dict[str, bytes]:

@@ -11,6 +11,8 @@ from autograder.classroom.hand_marks import ANSWER, POINTS, UNSEEN, HandMarks, S
 from autograder.grading.rebuild import with_banner
 
 MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
+# Formgrader would let a photograph, or a sentence in a code cell, run off the page.
+FIT_TO_PAGE = "<style>img { max-width: 100% } div.highlight pre { white-space: pre-wrap }</style>"
 CHANGES = {
     ANSWER: "the answer changed after",
     POINTS: "its points changed after",
@@ -38,7 +40,7 @@ def add_margin(notebook: NotebookNode, assignment: Assignment, marks: HandMarks,
         name = grade_id(cell)
         cells += [cell, *(new_markdown_cell(_earlier(old)) for old in reversed(marks.earlier(name)))]
         cells += [guides[name]] if name in guides else []
-    notebook.cells = cells
+    notebook.cells = [*cells, new_markdown_cell(FIT_TO_PAGE)] if guides else cells
     shared = f"{team}: mark one member, and the others get the marks and comments that they lack."
     with_banner(notebook, [shared] if team else [])
 

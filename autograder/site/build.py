@@ -9,6 +9,7 @@ import nbformat
 
 from autograder.authoring.build import built_files
 from autograder.authoring.kit import STUDENT_DOCS, write_kit
+from autograder.authoring.links import to_originals
 from autograder.authoring.new_course import read_files, template
 from autograder.authoring.opening import read_address
 from autograder.site import pages, slides
@@ -64,7 +65,7 @@ def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> Non
         path: nbformat.reads(data.decode(), 4) for path, data in files.items() if path.endswith(".ipynb")
     }
     for cell in (cell for nb in notebooks.values() for cell in nb.cells if cell.cell_type == "markdown"):
-        cell.source = pages.without_own_copies(cell.source)
+        cell.source = to_originals(cell.source)
     docs: dict[str, bytes] = {}
     for name in DOCS:
         docs |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")

@@ -34,16 +34,6 @@ are [slides](slides/index.md) and a [teaching guide](docs/teaching.md).
 Notebooks = Mapping[str, NotebookNode]  # by their paths in the course
 
 
-def without_own_copies(text: str) -> str:
-    """Point the links to a student's own copies, which a book does not have, at the blank notebooks.
-
-    >>> without_own_copies("See [it](../work/a/a.ipynb). (On GitHub: [the blank one](../release/a/a.ipynb).)")
-    'See [it](../release/a/a.ipynb).'
-    """
-    text = re.sub(r" \([Oo]n GitHub: \[the blank one\]\([^)\s]+\)\.?\)", "", text)
-    return text.replace("../work/project/", "../project/").replace("../work/", "../release/")
-
-
 def with_known_links(text: str, path: str, known: Collection[str]) -> str:
     """A link to a file that the site lacks, such as a master, becomes its plain text.
 

@@ -18,12 +18,12 @@ def lab(context: typer.Context) -> None:
     """
     from jupyterlab.labapp import LabApp
 
-    from course_utils.work.startup import prepare, waiting
+    from course_utils.work.startup import start
 
     first = min(Path("notebooks").glob("*.ipynb"), default=None)
     if first is None:
         raise CourseError(f"{Path.cwd()} has no lessons in notebooks/. Run this in the course folder.")
-    for line in [*prepare(Path.cwd()), *waiting(Path.cwd())]:
+    for line in start(Path.cwd(), may_move=True):
         out.print(printable(line), style="yellow")
     # So that `course` works in JupyterLab's terminals, even if the environment was never activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])

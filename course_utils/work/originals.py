@@ -8,6 +8,7 @@ from pathlib import Path
 from shutil import which
 
 from course_utils.errors import Ungradable
+from course_utils.folders import PACKAGE
 from course_utils.work.rescue import files_in
 from course_utils.work.stamps import PROJECT, Saved, file_digest
 
@@ -46,10 +47,11 @@ def handed_out(root: Path) -> list[Path]:
 
 
 def find_original(root: Path, folder: Path) -> Original | None:
-    """Read an original from its `folder`. If somebody worked there, take the kit's spare one, or git's."""
+    """Read an original from its `folder`. If somebody worked there, take a spare one."""
     return (
         read_original(folder)
         or read_original(root / "course_utils/release" / folder.name)
+        or _installed(folder)
         or _committed(folder)
     )
 
@@ -58,6 +60,13 @@ def read_original(folder: Path) -> Original | None:
     """Read an original from a folder. Return None if it is missing, damaged or edited."""
     files = (path for path in files_in(folder) if path.is_file())
     return _original(folder.name, {path.relative_to(folder).as_posix(): path.read_bytes() for path in files})
+
+
+def _installed(folder: Path) -> Original | None:
+    """Return the installed package's original, if it is the very release that `folder` began as."""
+    top = PACKAGE if (PACKAGE / "release").is_dir() else PACKAGE.parent
+    spare, edited = read_original(top / "release" / folder.name), Saved.read(folder / f"{folder.name}.ipynb")
+    return spare if spare and edited and spare.version == edited.version else None
 
 
 def _committed(folder: Path) -> Original | None:

@@ -38,7 +38,11 @@ def changed_files(root: Path, folder: Path, blank: Mapping[Path, bytes]) -> list
             return bool((saved := Saved.read(path)) and saved.is_untouched(known))
         source = root / "source" / folder.name / name  # nbgrader copies whatever lies beside a master.
         is_a_copy = source.is_file() and digest == file_digest(source.read_bytes())
-        return is_a_copy or digest == data.get(name.as_posix()) or not CACHES.isdisjoint(name.parts)
+        return (
+            is_a_copy
+            or digest == data.get(name.as_posix())
+            or not CACHES.isdisjoint((*name.parts, path.name))
+        )
 
     return sorted((path for path in files_in(folder) if not is_ours(path)), key=lambda p: p != notebook)
 

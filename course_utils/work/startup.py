@@ -12,6 +12,14 @@ from course_utils.work.stamps import PROJECT, Saved
 from course_utils.writing import write_whole
 
 
+def start(root: Path, may_move: bool) -> list[str]:
+    """Get work/ ready, and return the lines that the student should read."""
+    try:
+        return [*prepare(root, may_move), *waiting(root)]
+    except (CourseError, OSError) as error:  # The lessons can be read and run in a read-only folder.
+        return [f"Your own copies of the assignments could not be made: {error}"]
+
+
 def prepare(root: Path, may_move: bool = True) -> list[str]:
     """Bring work from release/ to work/, make the missing copies, and renew the blank ones.
 
@@ -20,8 +28,7 @@ def prepare(root: Path, may_move: bool = True) -> list[str]:
     lines = []
     for folder in handed_out(root):
         original, copy = find_original(root, folder), own_copy(root, folder.name)
-        if may_move or not copy.exists():
-            lines += _rescue(root, folder, original, may_move)
+        lines += _rescue(root, folder, original, may_move)
         if not original:
             continue
         is_missing = not (copy.exists() or copy.is_symlink())
@@ -72,8 +79,9 @@ def _rescue(root: Path, folder: Path, original: Original | None, may_move: bool)
         for path in blank.keys() & changed:
             write_whole(path, blank[path])
         return lines
+    advice = f"Go on in {WORK}/" + (", and run `course build`." if has_masters and not original else ".")
     return [
-        f"copied: {shown(root, path)} is now also {copy_to_work(root, folder, path)}. Go on in {WORK}/."
+        f"copied: {shown(root, path)} is now also {copy_to_work(root, folder, path)}. {advice}"
         for path in changed
         if path.is_file() and not _was_copied(root, folder, path)
     ]
@@ -96,10 +104,7 @@ def in_notebook() -> None:
     """
     if not (root := find_root(here := Path.cwd())):
         return
-    try:
-        lines = [*prepare(root, may_move=False), *waiting(root)]
-    except (CourseError, OSError) as error:  # A lesson can be read and run in a read-only folder.
-        lines = [f"Your own copies of the assignments could not be made: {error}"]
+    lines = start(root, may_move=False)
     if here in handed_out(root):
         copy = shown(root, own_copy(root, here.name))
         lines.append(
@@ -115,6 +120,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: Any) -> None:
     """Make the missing copies when plain `jupyter lab` starts in a course folder."""
-    if root := find_root(Path(server.root_dir)):
-        for line in [*prepare(root, may_move=False), *waiting(root)]:
+    root = find_root(Path(server.root_dir))
+    # Any other course that uses nbgrader has a release/ too.
+    if root and ((root / "course.toml").is_file() or (root / "course_utils").is_dir()):
+        for line in start(root, may_move=False):
             server.log.warning("%s", line)

@@ -57,6 +57,16 @@ def test_the_kit_holds_nothing_of_the_instructors(course):
     assert course.run("kit", "--out", "kit.zip").exit_code == 0
 
 
+def test_in_the_kit_an_instructors_own_link_leads_to_the_students_copy(course):
+    link = nbformat.v4.new_markdown_cell("[Do it](../release/04_softmax/04_softmax.ipynb)")
+    Path("notebooks").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=[link]), "notebooks/mine.ipynb")
+    course.run("kit", "--out", "kit.zip")
+    with zipfile.ZipFile("kit.zip") as kit:
+        assert b"[Do it](../work/04_softmax/" in kit.read("tokens-to-text/notebooks/mine.ipynb")
+        assert b"/work/" in kit.read("tokens-to-text/.gitignore").split()
+
+
 def test_the_kit_replaces_no_other_file(course):
     Path("class.zip").write_text("submissions")
     assert course.run("kit", "--out", "class.zip").exit_code == 2
@@ -92,6 +102,8 @@ def test_notebooks_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
     assert "2 of 3 exercises pass, worth 10 of 13 points" in printed
     added = {path.name for path in packages.glob("*.dist-info")} ^ before
     assert {name.split("-")[0] for name in added} == {"tokens_to_text", "pooch"}
+    extension = host / "etc/jupyter/jupyter_server_config.d/tokens-to-text.json"
+    assert "course_utils.work.startup" in extension.read_text()
     assert "3 of 3 exercises pass" in run(programs / "course", "check", course.master, cwd=empty)
 
     # tests/test_lessons.py runs the lessons. Here, all that any notebook imports must come with the kit.

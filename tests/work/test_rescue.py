@@ -148,11 +148,24 @@ def test_in_a_clone_git_sees_no_change_afterwards(course):
         command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *words]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
+    replace(MASTER, "A model ends", "Our model ends")
+    build()
     for words in (["init"], ["add", "."], ["commit", "-m", "Release"]):
         git(*words)
+    replace(RELEASE, "raise NotImplementedError()", "return mine")
+    prepare(course)
+    assert git("status", "--short") == "" and "return mine" in COPY.read_text("utf-8")
+
+
+def test_without_git_the_installed_release_takes_the_place_of_the_same_one_only(course):
     RELEASE.write_bytes(bytes(solved()))
     prepare(course)
-    assert git("status", "--short") == "" and COPY.read_bytes() == bytes(solved())
+    assert RELEASE.read_bytes() == (ROOT / RELEASE).read_bytes() and COPY.read_bytes() == bytes(solved())
+    replace(MASTER, "A model ends", "Our model ends")
+    build()
+    replace(RELEASE, "raise NotImplementedError()", "return mine")
+    assert "run `course build`" in prepare(course)[0] and RELEASE.read_bytes() in in_work()
+    assert prepare(course) == []
 
 
 def test_an_open_notebook_is_not_moved_and_its_later_state_wins(kit, monkeypatch, capsys):
