@@ -11,9 +11,9 @@ WORK, BACKUPS, HISTORY = "work", "backups", ".history"
 
 def work_folder(root: Path) -> Path:
     """Return the course's work/, which is made if need be. git ignores it, whatever .gitignore says."""
-    if not (folder := root / WORK).exists():
-        write_whole(folder / ".gitignore", "*\n")
-    return folder
+    if not (ignore := root / WORK / ".gitignore").exists():
+        write_whole(ignore, "*\n")
+    return ignore.parent
 
 
 def find_backup(root: Path, name: str, content: bytes) -> Path | None:
