@@ -22,7 +22,7 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     from autograder.outputs import write_output
     from autograder.results.reader import Reader
     from autograder.results.table import refuse_other_file
-    from autograder.results.term import doubles, term_csv, total
+    from autograder.results.term import doubles, term_csv, total, withhold_totals
     from autograder.settings import open_course
 
     course = open_course(root := Path.cwd())
@@ -49,6 +49,7 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     term = {
         student: dict(zip(sent, row, strict=True)) for student, *row in zip(students, *columns, strict=True)
     }
+    withhold_totals(term, pairs := doubles(term, known))
     write_output(root, out, term_csv(term, weights))
 
     shares = ", ".join(f"{name} {100 * w / sum(weights.values()):.3g}%" for name, w in weights.items())
@@ -61,7 +62,8 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
         if weights[name] and result.not_final and total({name: result}, weights) is None
     ]
     lines += [
-        f"{a} and {b} may be one student. Grade their work again with one roster."
-        for a, b in doubles(term, known)
+        f"{a} and {b} may be one student. Grade their work again with one roster. "
+        "If they are two, give each their own address in it."
+        for a, b in pairs
     ]
     console.out.print(printable("\n".join([*lines, f"marks: {out}"])))

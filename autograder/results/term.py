@@ -37,8 +37,16 @@ def term_csv(term: Term, weights: Mapping[str, float]) -> str:
     return text.getvalue()
 
 
+def withhold_totals(term: Term, pairs: Sequence[tuple[str, str]]) -> None:
+    """Where two ids may be one student, do not count as 0 for one what the other has handed in."""
+    for one, other in [*pairs, *(pair[::-1] for pair in pairs)]:
+        for name, result in term[one].items():
+            if result.cause == NOTHING_SENT and term[other][name].record.saved:
+                result.cause = f"may have been handed in as {other}"
+
+
 def doubles(term: Term, known: Sequence[Student]) -> list[tuple[str, str]]:
-    """Pairs of ids that share a name or an address, and never both handed in one assignment."""
+    """Return the pairs of ids that share a name or an address, and never both handed in one assignment."""
     sent = {
         s: {name for name, r in results.items() if r.cause != NOTHING_SENT} for s, results in term.items()
     }

@@ -134,10 +134,11 @@ def test_validate_reports_each_failed_check_with_no_configuration(tmp_path):
             command, cwd=tmp_path / "home", env=variables, capture_output=True, text=True
         ).stdout
 
-    said = validated({"softmax": right["softmax"], "entropy": right["entropy"].replace("log()", "log2()")})
+    said = validated(
+        {"softmax": "def softmax(logits)", "entropy": right["entropy"].replace("log()", "log2()")}
+    )
     assert "Success" not in said and "log_softmax: not started" in said and "in bits" in said
-    assert "FAILED ON 3 CELL(S)" in said  # Two checks, and the written answer.
-    assert "NameError" in validated(right | {"entropy": "def entropy(probs)"})
+    assert "NameError" in said and "FAILED ON 4 CELL(S)" in said  # Three checks, and the written answer.
     assert "Success" in validated(right)
     uninstall = "import importlib.util\nimportlib.util.find_spec = lambda name: None"
     notebook.cells.insert(0, nbformat.v4.new_code_cell(uninstall))

@@ -123,3 +123,22 @@ def test_ones_own_code_runs_where_nothing_can_be_contained(course, judge, monkey
     monkeypatch.setattr(Launcher, "method", "fork" if sys.platform == "linux" else "process")
     assert judge.check(solved()) == {"softmax", "log_softmax", "entropy"}
     assert "Wrote" in command("gradescope", TOY, "--out", "autograder.zip")
+
+
+def test_nbgrader_autograde_grades_changed_work_only_and_tries_the_master_first(course):
+    def autograde():
+        settings = open_course(course)
+        return NbGraderAPI(settings, config=settings.config).autograde(TOY, "ada", force=False)
+
+    configure(CONSENT)
+    sent = f"submitted/ada/{TOY}/{TOY}.ipynb"
+    write_files(course, {sent: Work(TOY)})
+    assert autograde()["success"]
+    graded = course / f"autograded/ada/{TOY}/{TOY}.ipynb"
+    before = graded.stat().st_mtime_ns
+    assert autograde()["success"] and graded.stat().st_mtime_ns == before
+    write_files(course, {sent: Work(TOY).put(double="def double(x):\n    return 2")})
+    assert autograde()["success"] and "0 to grade" in grade(TOY) and marks()["ada"]["score"] == "2"
+    broken = "def double(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION"
+    write_files(course, {f"source/{TOY}/{TOY}.ipynb": Work(TOY).put(double=broken), sent: Work(TOY)})
+    assert "the master's own answers fail" in autograde()["log"] and graded.exists()

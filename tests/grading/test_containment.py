@@ -1,5 +1,6 @@
 """What students' code can reach. Every target is a file, process or loopback server that a test makes."""
 
+import errno
 import os
 import shutil
 import socket
@@ -225,3 +226,12 @@ def test_a_trial_worker_that_can_read_a_private_file_rules_its_method_out(launch
     leaky = Launcher(launcher.paths, (launcher.method,), private=[launcher.library], warm=launcher.warm)
     with pytest.raises(OSError, match=r"a worker could read .*shown\.txt"):
         leaky.refuse_if_uncontained()
+
+
+@pytest.mark.parametrize("launcher", CONTAINED, indirect=True)
+def test_system_calls_that_no_answer_needs_are_refused(launcher):
+    setup = Setup("import ctypes; libc = ctypes.CDLL(None, use_errno=True)")
+    with session(launcher, LIMITS, setup) as worker:
+        # Each of these is harmless, and succeeds where there is no filter.
+        for call in ("libc.unshare(0)", "libc.process_vm_readv(0, None, 0, None, 0, 0)"):
+            assert runs(worker, f"assert ({call}, ctypes.get_errno()) == (-1, {errno.EPERM})")

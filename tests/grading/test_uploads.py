@@ -147,5 +147,9 @@ def test_the_term_never_counts_an_ungraded_file_as_0_and_names_a_student_with_tw
     assert {s: row["total"] for s, row in rows(Path("term.csv")).items()} == {
         "'=bo": "",
         "Ada King": "100",
-        "s1": "0",
+        "s1": "",
     }
+    assert "may have been handed in as Ada King" in rows(Path("term.csv"))["s1"]["notes"]
+    namesakes = b"id,name,email\ns1,Ada King,one@example.org\nAda King,Ada King,two@example.org"
+    grade(TOY, None, "--roster", write_files(course, {"list.csv": namesakes}) / "list.csv")
+    assert "one student" not in command("marks") and rows(Path("term.csv"))["s1"]["total"] == "0"
