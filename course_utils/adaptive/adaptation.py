@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 import os
 import shutil
 from dataclasses import asdict, dataclass, field
@@ -11,17 +10,17 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from course_utils.adaptive.essays import Writing
+from course_utils.adaptive.card import write_card
+from course_utils.adaptive.evaluation.degradation import Harm
+from course_utils.adaptive.evaluation.generation import Writing
+from course_utils.adaptive.evaluation.savings import Savings
 from course_utils.adaptive.folder import whole_folder
-from course_utils.adaptive.harm import Harm
 from course_utils.adaptive.kinds import Ids
-from course_utils.adaptive.savings import Savings
 from course_utils.adaptive.score import Candidate
 from course_utils.adaptive.source import Source
-from course_utils.adaptive.teach import Teaching
+from course_utils.adaptive.training.loop import Training
+from course_utils.adaptive.training.search import Attempt
 from course_utils.errors import CourseError
-
-TINY_SAVING = 0.03
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,12 @@ class Adaptation:
     job: str = ""
     harm: tuple[Harm, ...] = ()
     unmeasured: str = ""  # why a figure of harm is missing
-    teaching: Teaching | None = None
+    teaching: Training | None = None
     inside_words: bool = False
     source: Source = field(default_factory=Source, repr=False)
     writings: tuple[Writing, ...] = ()  # of a decoder
+    init: str = "mean"
+    attempts: tuple[Attempt, ...] = ()  # on the validation set; the last one is this model
 
     @property
     def first_id(self) -> int:
@@ -46,32 +47,20 @@ class Adaptation:
 
     @property
     def warnings(self) -> list[str]:
-        """Each with its remedy."""
-        found = []
-        if harmed := " and on ".join(f"{harm.text} text" for harm in self.harm if harm.is_large):
-            remedy = (
-                "Bring more text or more --teach-minutes," if self.teaching else "Run again with --teach,"
-            )
-            found.append(
-                f"The new tokens have harmed this {self.job}, on {harmed}. Do not use it in the original's "
-                f"place as it is. {remedy} ask for fewer --tokens, or fine-tune it on your task."
-            )
+        """What is wrong with an untrained model. A trained one with such a fault is never returned."""
+        found, remedy = [], "Leave out --init, or add --teach, to get a model that is within it."
+        if texts := " and on ".join(f"{harm.text} text" for harm in self.harm if harm.is_large):
+            found.append(f"This untrained {self.job} is outside its tolerance on {texts}. {remedy}")
         if any(writing.stutters for writing in self.writings):
             found.append(
-                "This decoder writes one new token over and over, where the original does not. Do not use "
-                "it in the original's place. Run again with fewer --tokens, --teach or another --seed."
+                "This untrained decoder writes one new token over and over, where the original does not."
             )
         if self.unmeasured:
-            found.append(f"Harm was not measured {self.unmeasured} Compare the two models before you use it.")
-        if self.savings.before and self.savings.share < TINY_SAVING:
-            found.append(
-                f"The saving is tiny, {self.savings.share:.1%}, and not worth any change in what the model "
-                "does. Keep the original, or try more text, --score frequency or --inside-words."
-            )
+            found.append(f"Degradation was not measured {self.unmeasured}")
         return found
 
     def save(self, out: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write the model, its tokenizer, the files that came with them, tokens.tsv and summary.json."""
+        """Write the model, its tokenizer, their other files, the card, tokens.tsv and summary.json."""
         with whole_folder(Path(out), overwrite) as folder:
             try:
                 self.source.save(self.model, self.tokenizer, folder)
@@ -80,7 +69,11 @@ class Adaptation:
             for weights in folder.glob("*.safetensors"):  # which are written for their owner's eyes only
                 shutil.copymode(folder / "config.json", weights)
             self._write_tokens(folder / "tokens.tsv")
-            (folder / "summary.json").write_text(json.dumps(self._summary(), indent=2), encoding="utf-8")
+            write_card(self, folder / "README.md")
+            summary = json.loads(
+                json.dumps(self._summary()), parse_constant=lambda _: None
+            )  # JSON has no NaN
+            (folder / "summary.json").write_text(json.dumps(summary, indent=2), encoding="utf-8")
 
     def _write_tokens(self, path: Path) -> None:
         # A token starts with Ġ, ▁, ## or something other than punctuation, and none holds white space.
@@ -96,10 +89,12 @@ class Adaptation:
         return {
             "job": self.job,
             "tokens_added": len(self.tokens),
+            "init": self.init,
             "inside_words": self.inside_words,
             "savings": asdict(self.savings) | {"share": self.savings.share},
-            "harm": [asdict(harm) | ({} if math.isfinite(harm.new) else {"new": None}) for harm in self.harm],
+            "harm": [asdict(harm) for harm in self.harm],
             "writings": [asdict(writing) for writing in self.writings],
             "teaching": self.teaching and asdict(self.teaching),
+            "attempts": [asdict(attempt) for attempt in self.attempts],
             "warnings": self.warnings,
         }

@@ -13,9 +13,9 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.jobs.job import frame_of, reads_left_to_right
 from course_utils.adaptive.kinds import Ids, plain_encoder
-from course_utils.adaptive.rows import Damper, head_damper
+from course_utils.adaptive.tasks.task import frame_of, reads_left_to_right
+from course_utils.adaptive.training.embeddings import Damper, head_damper
 from course_utils.adaptive.working import working
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
@@ -63,8 +63,11 @@ def first_layers(model: Any, layers: int) -> Any:
 
 def _states(body: Any, inputs: list[torch.Tensor]) -> torch.Tensor:
     """The last hidden states of all inputs, end to end."""
+    scale = getattr(body.get_input_embeddings(), "embed_scale", 1)  # which Gemma's layer applies to ids alone
     mask = pad_sequence([vectors.new_ones(len(vectors)) for vectors in inputs], batch_first=True)
-    states = body(inputs_embeds=pad_sequence(inputs, batch_first=True), attention_mask=mask).last_hidden_state
+    states = body(
+        inputs_embeds=scale * pad_sequence(inputs, batch_first=True), attention_mask=mask
+    ).last_hidden_state
     return states[mask.bool()]
 
 

@@ -1,32 +1,37 @@
 """The steps in a row: what `course adapt` runs."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from operator import add
 from typing import Any
-
-import torch
 
 from course_utils.adaptive.adaptation import Adaptation
 from course_utils.adaptive.count import count_texts
 from course_utils.adaptive.distill import distilled_rows
+from course_utils.adaptive.evaluation.degradation import Evaluation, shuffled_passages
+from course_utils.adaptive.evaluation.generation import Generations
+from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, Split, line_hashes
+from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
 from course_utils.adaptive.folder import loading, open_model, open_tokenizer
-from course_utils.adaptive.harm import Exams
 from course_utils.adaptive.initialize import mean_rows, random_rows
-from course_utils.adaptive.inside import lacks_spaces
-from course_utils.adaptive.jobs import Decoder, Job, job_of
-from course_utils.adaptive.kinds import tokenizer_kind
+from course_utils.adaptive.kinds import Ids, tokenizer_kind
+from course_utils.adaptive.layout import Unsupported, check_layout, refusing
+from course_utils.adaptive.options import Options
 from course_utils.adaptive.projection import PROJECTIONS, projected_rows, train_vectors
-from course_utils.adaptive.samples import Passage, draw, without
-from course_utils.adaptive.savings import MAX_HELD_OUT, Ending, measure_savings
-from course_utils.adaptive.score import MIN_COUNT, SCORES, require_one_of
+from course_utils.adaptive.samples import draw
 from course_utils.adaptive.selection import Selection
-from course_utils.adaptive.source import read_source
-from course_utils.adaptive.teach import MINUTES, reading_list, teach_rows
+from course_utils.adaptive.source import read_source, tokenizer_settings
+from course_utils.adaptive.tasks import Decoder, Task, task_of
+from course_utils.adaptive.training.loop import Training, train_embeddings, training_passages
+from course_utils.adaptive.training.search import Search
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
-INITIALIZATIONS = ("mean", *PROJECTIONS, "random", "distill")
 HEAD_STEPS = 60  # of the next-token loss, with which a decoder's distillation ends
+CANNOT_RUN = "could not be run on text alone"
 
 Progress = Callable[[str], None]
 
@@ -36,9 +41,9 @@ def adapt_model(
     base: Iterable[str] | None = None,
     model: str = "FacebookAI/roberta-base",
     *,
-    tokens: int = 10_000,
-    init: str = "mean",
-    score: str = "kl",
+    tokens: int | None = None,
+    init: str | None = None,
+    score: str | None = None,
     rule: str = "smoothed",
     min_count: int | None = None,
     held_out: Iterable[str] | None = None,
@@ -46,128 +51,171 @@ def adapt_model(
     seed: int = 0,
     progress: Progress = lambda step: None,
     inside_words: bool | None = None,
-    teach: bool = False,
-    teach_minutes: float = MINUTES,
+    teach: bool | None = None,
+    teach_minutes: float | None = None,
     advance: Callable[[float], None] = lambda share: None,
+    steps: int | None = None,
+    tolerance: float | None = None,
 ) -> Adaptation:
-    """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as they may be read twice.
+    """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as they are read more than once.
 
-    Savings and harm are measured on `held_out`, and not at all if it is empty. Without it, they are measured
-    on the domain's last tenth, savings with tokens chosen from the rest; the tokens that the model gets are
-    always chosen from all of the domain. `inside_words` is on by default for text without spaces.
+    By default it trains the new embeddings, and keeps fewer tokens if need be, until the model is within
+    `tolerance` percent of the original on held-out text. If none is, it raises `OutsideTolerance`.
+    With an `init` and no training option, it applies that initialization alone: "mean" is the paper's method.
+
+    The held-out text is `held_out`, or else the domain's last tenth. If it is empty, nothing is measured.
     """
-    _check_arguments(domain, base, tokens, init, score, rule, teach_minutes)
-    progress("Loading the tokenizer")
-    tokenizer = open_tokenizer(model)
-    tokenizer_kind(tokenizer)
-    progress("Counting the domain corpus")
-    domain_end = Ending(domain)
-    domain_counts = count_texts(domain_end, tokenizer, scheduler=scheduler)
-    progress("Counting the base corpus")
-    base = wikipedia_articles() if base is None else base
-    base_end = Ending(base)
-    base_counts = count_texts(base_end, tokenizer, scheduler=scheduler)
-
-    progress("Choosing tokens")
-    inside = lacks_spaces("\n".join(domain_end.kept)) if inside_words is None else inside_words
-    selection = Selection(tokenizer, tokens, score, rule, min_count)
-    chosen = (
-        selection.inside_words(domain, base) if inside else selection.at_starts(domain_counts, base_counts)
-    )
-    if not chosen:
-        raise selection.nothing_to_add(inside)
-    extended = extend_tokenizer(tokenizer, list(chosen), inside)
-
-    progress("Measuring on held-out text")
-    if held_out is None:
-        own = _last_tenth(domain_end)
-        domain_counts.subtract(count_texts([own.text], tokenizer))
-        rest = (
-            selection.merges(without(domain, [own]))
-            if inside
-            else selection.at_starts(domain_counts, base_counts)
-        )
-        savings = measure_savings([own.text], tokenizer, extend_tokenizer(tokenizer, list(rest), inside))
-    else:
-        held_out = list(held_out) if isinstance(held_out, Iterator) else held_out
-        own = Passage(0, "\n".join(draw([held_out] if isinstance(held_out, str) else held_out, MAX_HELD_OUT)))
-        savings = measure_savings(held_out, tokenizer, extended)
-    texts = {"domain": own, "general": _last_tenth(base_end)} if held_out is None or own.text else {}
-
-    progress("Loading the model")
-    network = open_model(model)
-    size, embeddings = network.num_parameters(), len(network.get_input_embeddings().weight)
-    if embeddings < len(tokenizer):
-        raise CourseError(
-            f"{model} has {embeddings:,} embeddings, but its tokenizer has {len(tokenizer):,} ids."
-        )
-    with loading(model):
-        source = read_source(model, network, extended)
-    job = job_of(network, tokenizer, extended, list(chosen), source.pooling)
-    progress("Trying the original model")
-    exams = Exams(job, texts)
-
-    def unmeasured_domain() -> Iterator[str]:
-        return without(domain, exams.passages("domain") if held_out is None else [])
-
-    projected = {}
-    if init in PROJECTIONS:
-        progress("Training word2vec on both corpora")
-        weight = network.get_input_embeddings().weight
-        projected = PROJECTIONS[init](*train_vectors(domain, base, extended, tokenizer, seed), weight)
-        rows = projected_rows(weight, job.sequences, projected, job.first_id)
-    else:
-        rows = _rows(job, init, unmeasured_domain(), seed, progress)
-    extend_model(network, job.sequences, rows, job.first_id)
-
-    teaching = None
-    if teach or (init == "distill" and isinstance(job, Decoder)):
-        progress("Teaching the new tokens" if teach else "Fitting the new rows as outputs")
-        lessons = reading_list(unmeasured_domain(), without(base, exams.passages("general")), seed)
-        if teach:
-            teaching = teach_rows(job, lessons, seconds=60 * teach_minutes, seed=seed, advance=advance)
-        else:
-            teach_rows(job, lessons, steps=HEAD_STEPS, seed=seed, advance=advance)
-    progress("Trying the adapted model")
-    harm = exams.harm()
-    added, from_word2vec = network.num_parameters() - size, sum(i >= job.first_id for i in projected)
-    return Adaptation(
-        *(network, extended, chosen, savings, added, from_word2vec),
-        job=job.name,
-        harm=harm,
-        unmeasured=exams.unmeasured,
-        teaching=teaching,
-        inside_words=inside,
-        source=source,
-        writings=exams.writings(),
-    )
-
-
-def _check_arguments(
-    domain: Any, base: Any, tokens: int, init: str, score: str, rule: str, minutes: float
-) -> None:
-    require_one_of("init", init, INITIALIZATIONS)
-    require_one_of("score", score, SCORES)
-    require_one_of("rule", rule, MIN_COUNT)
-    if tokens < 1:
-        raise CourseError(f"the number of tokens must be at least 1, not {tokens}.")
-    if not minutes > 0:
-        raise CourseError(f"the minutes of teaching must be above 0, not {minutes}.")
+    options = Options(tokens, init, score, rule, inside_words, teach, teach_minutes, steps, tolerance)
     if any(isinstance(texts, str | Iterator) for texts in (domain, base)):
         raise CourseError("give a corpus as a list of texts, or as Corpus(path).")
+    progress("Loading the model")
+    tokenizer = open_tokenizer(model)
+    tokenizer_kind(tokenizer)
+    network = open_model(model)
+    check_layout(network, range(len(tokenizer), len(tokenizer)))
+    with loading(model):
+        source = read_source(model, network)
+    task, parameters = task_of(network, tokenizer, source.pooling), network.num_parameters()
+    del network  # The task's model may be replaced, and this one should then leave memory.
+
+    if isinstance(held_out, str | Iterator):
+        held_out = [held_out] if isinstance(held_out, str) else list(held_out)
+    reserved, count = (
+        line_hashes(held_out or []),
+        partial(count_texts, tokenizer=tokenizer, scheduler=scheduler),
+    )
+    measures = held_out is None or bool(reserved)
+    progress("Counting the domain corpus")
+    own = Split(domain, count, held_out is None, reserved)
+    progress("Counting the base corpus")
+    general = Split(wikipedia_articles() if base is None else base, count, measures, reserved)
+    held_out = [own.held_out] if held_out is None else held_out
+
+    progress("Choosing tokens")
+    inside = options.inside_words_for(task, own.ending)
+    selection = Selection(tokenizer, options.tokens_for(task), options.ranking, rule, min_count, inside)
+    chosen = selection.choose(own, general, own.counts, general.counts)
+    # The paper's method has nothing to fit, so once it is measured, it is applied to the whole corpus.
+    takes_all = measures and options.initialization == "mean" and not options.trains
+    kept = (
+        selection.choose(own.texts, general.texts, own.whole_counts, general.whole_counts)
+        if takes_all
+        else chosen
+    )
+    if not kept:
+        raise selection.nothing_to_add()
+    check_layout(task.model, range(task.first_id, task.first_id + max(len(kept), len(chosen))))
+    task.replace(task.model, extend_tokenizer(tokenizer, list(chosen), inside), list(chosen))
+
+    run, found = Run(task, options, own, general, seed, progress, advance), dict[str, Any]()
+    texts = {"domain": "\n".join(draw(held_out, MAX_HELD_OUT)), "general": general.held_out}
+    passages = {name: shuffled_passages(text) for name, text in texts.items()}
+    if not measures:
+        run.initialize()
+        if options.trains:
+            run.train()
+    elif options.trains:
+        found = run.search(passages, partial(open_model, model), inside)
+    else:
+        found = run.compare(passages)
+    savings = measure_savings(held_out, tokenizer, task.new)
+    if takes_all and list(kept) != list(chosen):
+        task.replace(open_model(model), extend_tokenizer(tokenizer, list(kept), inside), list(kept))
+        run.initialize()
+
+    source.settings = tokenizer_settings(task.new)
+    return Adaptation(
+        *(task.model, task.new, {sequence: kept[sequence] for sequence in task.sequences}, savings),
+        parameters_added=task.model.num_parameters() - parameters,
+        projected=len(run.projected & set(task.sequences)),
+        job=task.name,
+        teaching=reduce(add, run.trainings) if run.trainings else None,
+        inside_words=inside,
+        source=source,
+        init=options.initialization,
+        **found,
+    )
 
 
-def _last_tenth(ending: Ending) -> Passage:
-    text = ending.last_tenth()
-    return Passage(ending.place_of(text), text)
+@dataclass
+class Run:
+    """The steps that change the task's model. `search` and `compare` return fields of an `Adaptation`."""
 
+    task: Task
+    options: Options
+    domain: Iterable[str]  # without the held-out text, as is the base
+    base: Iterable[str]
+    seed: int
+    progress: Progress
+    advance: Callable[[float], None]
+    projected: set[Ids] = field(default_factory=set)
+    trainings: list[Training] = field(default_factory=list)
 
-def _rows(job: Job, init: str, domain: Iterable[str], seed: int, progress: Progress) -> torch.Tensor:
-    weight = job.model.get_input_embeddings().weight
-    if init == "random":
-        return random_rows(
-            weight, len(job.sequences), getattr(job.model.config, "initializer_range", 0.02), seed
-        )
-    if init == "distill":
-        return distilled_rows(job.model, job.sequences, job.new, domain, seed=seed, progress=progress)
-    return mean_rows(weight, job.sequences)
+    def initialize(self) -> None:
+        """Extend the model with the new tokens' first embeddings."""
+        task, init = self.task, self.options.initialization
+        weight = task.model.get_input_embeddings().weight
+        if init in PROJECTIONS:
+            self.progress("Training word2vec on both corpora")
+            vectors = train_vectors(self.domain, self.base, task.new, task.old, self.seed)
+            projected = PROJECTIONS[init](*vectors, weight)
+            self.projected = {own for i, own in enumerate(task.sequences, task.first_id) if i in projected}
+            rows = projected_rows(weight, task.sequences, projected, task.first_id)
+        elif init == "random":
+            spread = getattr(task.model.config, "initializer_range", 0.02)
+            rows = random_rows(weight, len(task.sequences), spread, self.seed)
+        elif init == "distill":
+            with refusing(task.model, "cannot be distilled"):
+                rows = distilled_rows(
+                    task.model, task.sequences, task.new, self.domain, self.seed, self.progress
+                )
+        else:
+            rows = mean_rows(weight, task.sequences)
+        extend_model(task.model, task.sequences, rows, task.first_id)
+        if init == "distill" and isinstance(task, Decoder) and not self.options.trains:
+            self.progress("Fitting the new embeddings as outputs")
+            self._train(HEAD_STEPS)
+
+    def train(self, share: float = 1) -> None:
+        """Train the new embeddings for this share of the steps."""
+        self.progress(f"Training the embeddings of {len(self.task.sequences):,} new tokens")
+        self.trainings.append(self._train(math.ceil(share * self.options.steps_for(self.task))))
+
+    def _train(self, steps: int) -> Training:
+        seed = self.seed + len(self.trainings)  # so that more training sees other passages
+        texts = training_passages(self.domain, self.base, seed)
+        with refusing(self.task.model, "could not be trained on text alone"):
+            return train_embeddings(self.task, texts, steps, seed, self.advance)
+
+    def search(
+        self, passages: dict[str, list[str]], open_original: Callable[[], Any], inside: bool
+    ) -> dict[str, Any]:
+        """Initialize, train and keep fewer tokens until the model is within the tolerance."""
+        self.progress("Running the original model on held-out text")
+        with refusing(self.task.model, CANNOT_RUN):
+            search = Search(self.task, passages, self.options.tolerance_for(self.task))
+        self.initialize()
+        with refusing(self.task.model, "could not be run with the new tokens"):
+            harm = search.run(self.task, self.train, open_original, inside, self.progress)
+        return {"harm": harm, "writings": search.writings, "attempts": tuple(search.attempts)}
+
+    def compare(self, passages: dict[str, list[str]]) -> dict[str, Any]:
+        """Initialize, and measure the degradation. Nothing depends on it, so a small sample will do."""
+        task = self.task
+        self.progress("Running the original model on held-out text")
+        try:
+            with refusing(task.model, CANNOT_RUN):
+                evaluation = Evaluation(task, passages, task.sample_tokens // 4)
+                generations = Generations(task, passages)
+        except Unsupported as error:
+            self.initialize()
+            return {"unmeasured": f"at all, since {error}"}
+        self.initialize()
+        self.progress("Running the adapted model")
+        missing = " or ".join(name for name in passages if name not in evaluation.samples)
+        with refusing(task.model, "could not be run with the new tokens"):
+            return {
+                "harm": evaluation.measure(task, self.options.tolerance_for(task)),
+                "writings": generations.compare(task),
+                "unmeasured": missing and f"on {missing} text, since there is too little to hold any out.",
+            }

@@ -26,30 +26,40 @@ class Selection:
     score: str
     rule: str
     min_count: int | None
+    inside_words: bool
 
     @property
     def least(self) -> int:
         return MIN_COUNT[self.rule] if self.min_count is None else max(self.min_count, 1)
 
-    def at_starts(self, domain: Counter[Ids], base: Counter[Ids]) -> dict[Ids, Candidate]:
+    def choose(
+        self,
+        domain: Iterable[str],
+        base: Iterable[str],
+        domain_counts: Counter[Ids],
+        base_counts: Counter[Ids],
+    ) -> dict[Ids, Candidate]:
+        """The new tokens, best first. Any number of them from the start make a valid vocabulary too."""
+        return (
+            self._merges(domain, base) if self.inside_words else self._at_starts(domain_counts, base_counts)
+        )
+
+    def _at_starts(self, domain: Counter[Ids], base: Counter[Ids]) -> dict[Ids, Candidate]:
         candidates = score_sequences(domain, base, self.score, self.rule, self.min_count)
         chosen = choose_sequences(candidates, self.tokenizer, self.n)
         return {sequence: candidates[sequence] for sequence in chosen}
 
-    def merges(self, domain: Iterable[str]) -> list[Ids]:
-        return continue_merges(draw(domain, MAX_TEXT), self.tokenizer, self.n, self.least)
-
-    def inside_words(self, domain: Iterable[str], base: Iterable[str]) -> dict[Ids, Candidate]:
+    def _merges(self, domain: Iterable[str], base: Iterable[str]) -> dict[Ids, Candidate]:
         """Merges are chosen by frequency alone, so that is their score."""
-        sequences = self.merges(domain)
+        sequences = continue_merges(draw(domain, MAX_TEXT), self.tokenizer, self.n, self.least)
         own, general = (
             count_anywhere(draw(texts, MAX_TEXT), self.tokenizer, sequences) for texts in (domain, base)
         )
         candidates = score_sequences(own, general, "frequency", "smoothed", 1)
         return {sequence: candidates[sequence] for sequence in sequences}
 
-    def nothing_to_add(self, inside_words: bool) -> NothingToAdd:
-        if inside_words:
+    def nothing_to_add(self) -> NothingToAdd:
+        if self.inside_words:
             needs, other = f"Two tokens must follow each other {self.least} times inside words", ""
         else:
             where = "in each corpus" if self.rule == "strict" else "in the domain corpus"

@@ -38,7 +38,7 @@ def _matches(path: Path, patterns: list[str]) -> bool:
     return any(fnmatch(path.name, pattern) for pattern in patterns)
 
 
-def _settings(tokenizer: Any) -> list[Any]:
+def tokenizer_settings(tokenizer: Any) -> list[Any]:
     """What a program may have changed between adapting and saving."""
     names = "special_tokens_map chat_template model_max_length padding_side truncation_side add_prefix_space"
     return copy.deepcopy([len(tokenizer), *(getattr(tokenizer, name, None) for name in names.split())])
@@ -48,6 +48,7 @@ def _settings(tokenizer: Any) -> list[Any]:
 class Source:
     """They are held in memory, so the original may be gone by the time of saving."""
 
+    name: str = ""  # on the hub, or of the folder without its path
     files: dict[str, bytes] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     settings: list[Any] = field(default_factory=list)
@@ -77,7 +78,7 @@ class Source:
                 model.generation_config = generation
 
         tokenizer.save_pretrained(folder)
-        if _settings(tokenizer) != self.settings:
+        if tokenizer_settings(tokenizer) != self.settings:
             files = {
                 n: c for n, c in files.items() if n not in TOKENIZER_SETTINGS and "chat_template" not in n
             }
@@ -111,7 +112,7 @@ def _folder(name: str, patterns: list[str]) -> Path:
         return Path(str(cached_file(name, "config.json", local_files_only=True))).parent
 
 
-def read_source(name: str, model: Any, extended: Any) -> Source:
+def read_source(name: str, model: Any) -> Source:
     """Of the subfolders, only sentence-transformers' modules are taken."""
     folder = _folder(name, SMALL)
     listing = folder / "modules.json"
@@ -119,7 +120,7 @@ def read_source(name: str, model: Any, extended: Any) -> Source:
     if modules - {""}:
         folder = _folder(name, SMALL + [f"{module}/*" for module in modules - {""}])
     generation = copy.deepcopy(getattr(model, "generation_config", None))
-    source = Source(settings=_settings(extended), generation=generation)
+    source = Source(Path(name).resolve().name if Path(name).is_dir() else name, generation=generation)
     for path in sorted(folder.iterdir()):
         if path.name in modules or path.name == "additional_chat_templates":
             inside = filter(Path.is_file, path.rglob("*"))

@@ -9,6 +9,8 @@ import psutil
 import torch
 import transformers
 
+from course_utils.adaptive.layout import configs_in, settings_of
+
 
 def _place(model: Any) -> tuple[str, torch.dtype | None]:
     """The GPU if the model fits twice over, and float32 if it then still does: CPUs are slow in 16 bits."""
@@ -24,12 +26,13 @@ def _place(model: Any) -> tuple[str, torch.dtype | None]:
 def working(model: Any) -> Iterator[None]:
     """Meanwhile the model is frozen, quiet, able to take a padded batch, and where it runs best."""
     tensors = [(t, t.dtype, t.device, t.requires_grad) for t in chain(model.parameters(), model.buffers())]
-    pad, verbosity = getattr(model.config, "pad_token_id", 0), transformers.logging.get_verbosity()
+    unpadded = [config for config in configs_in(model.config) if getattr(config, "pad_token_id", 0) is None]
+    pad, verbosity = [*settings_of(model, "pad_token_id"), 0][0], transformers.logging.get_verbosity()
     device, dtype = _place(model)
     try:
         transformers.logging.set_verbosity_error()
-        if pad is None:
-            model.config.pad_token_id = 0
+        for config in unpadded:
+            config.pad_token_id = pad
         for tensor, *_ in tensors:
             tensor.requires_grad_(False)
             tensor.data = tensor.data.to(device, dtype if tensor.is_floating_point() else None)
@@ -38,6 +41,6 @@ def working(model: Any) -> Iterator[None]:
         for tensor, its_dtype, its_device, learns in tensors:
             tensor.data = tensor.data.to(its_device, its_dtype)
             tensor.requires_grad_(learns)
-        if pad is None:
-            model.config.pad_token_id = None
+        for config in unpadded:
+            config.pad_token_id = None
         transformers.logging.set_verbosity(verbosity)

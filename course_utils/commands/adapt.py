@@ -10,7 +10,7 @@ from typer import Option
 
 from course_utils import console
 from course_utils.commands.adapt_progress import Steps, Watched
-from course_utils.commands.adapt_summary import print_figures, print_harm, print_top_tokens, printable
+from course_utils.commands.adapt_summary import print_degradation, print_figures, print_top_tokens, printable
 from course_utils.errors import CourseError
 
 Init = StrEnum("Init", ["mean", "projection", "network", "random", "distill"])
@@ -28,9 +28,20 @@ def adapt(
     model: Annotated[
         str, Option(metavar="NAME", help="On the hub, or a folder.")
     ] = "FacebookAI/roberta-base",
-    tokens: Annotated[int, Option(min=1, help="New ids, BPE's intermediate ones included.")] = 10_000,
-    init: Annotated[Init, Option(help="Where the new embeddings come from.")] = Init.mean,
-    score: Annotated[Score, Option(help="How candidates are ranked.")] = Score.kl,
+    tokens: Annotated[
+        int | None, Option(min=1, help="The most new ids. The default is set by the model's task.")
+    ] = None,
+    tolerance: Annotated[
+        float | None, Option(metavar="PERCENT", help="How much worse the model may get: 1 for a decoder.")
+    ] = None,
+    steps: Annotated[int | None, Option(min=1, help="Steps of training: 300 for a decoder.")] = None,
+    init: Annotated[
+        Init | None,
+        Option(help="Only initialize the new embeddings, with no training. mean is the paper's method."),
+    ] = None,
+    score: Annotated[
+        Score | None, Option(help="How candidates are ranked: frequency, or kl with --init.")
+    ] = None,
     rule: Annotated[Rule, Option(help="strict also needs a candidate in the base corpus.")] = Rule.smoothed,
     min_count: Annotated[
         int | None, Option(min=1, help="Occurrences that a candidate needs: 5 if smoothed, 20 if strict.")
@@ -43,21 +54,24 @@ def adapt(
         str | None, Option(metavar="PATH", help="Text to measure on, not the domain's last tenth.")
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Count on this Dask cluster.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**31, help="For --teach, and every --init but mean.")] = 0,
+    seed: Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same model.")] = 0,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result in DIR.")] = False,
     teach: Annotated[
-        bool, Option("--teach", help="Train the new embeddings on the text, to repair the model.")
+        bool, Option("--teach", help="Train and keep to the tolerance even with --init.")
     ] = False,
     teach_minutes: Annotated[
-        float | None, Option(metavar="N", help="Teach for this long, and not for 10 minutes.")
+        float | None, Option(metavar="N", help="Set --steps to what one core does in about N minutes.")
     ] = None,
     inside_words: Annotated[
-        bool | None, Option(help="Let tokens fire inside words too. The default for text without spaces.")
+        bool | None, Option(help="Let tokens fire inside words: the default for decoders and unspaced text.")
     ] = None,
 ) -> None:
-    """Add a domain's words to a model's vocabulary, so that its texts take fewer tokens."""
+    """Add a domain's words to a model's vocabulary, so that its texts take fewer tokens.
+
+    The model is written only if it stays within a tolerance of the original on held-out text.
+    """
     started = time.perf_counter()
-    with Steps() as steps:
+    with Steps() as display:
         domain_texts = _corpus(domain, column, out)
         base_texts = _corpus(base, base_column, out, column)
         held_out_texts = None if held_out is None else _corpus(held_out, None, out, column)
@@ -66,14 +80,13 @@ def adapt(
 
         from course_utils.adaptive import adapt_model
         from course_utils.adaptive.folder import check_destination
-        from course_utils.adaptive.teach import MINUTES
         from course_utils.data import Corpus
 
         check_destination(out, overwrite)
         transformers.logging.disable_progress_bar()
         result = adapt_model(
-            Watched(domain_texts, steps),
-            Watched(base_texts, steps),
+            Watched(domain_texts, display),
+            Watched(base_texts, display),
             model,
             tokens=tokens,
             init=init,
@@ -83,22 +96,24 @@ def adapt(
             held_out=held_out_texts,
             scheduler=scheduler,
             seed=seed,
-            progress=steps.begin,
+            progress=display.begin,
             inside_words=inside_words,
-            teach=teach or teach_minutes is not None,
-            teach_minutes=MINUTES if teach_minutes is None else teach_minutes,
-            advance=steps.advance_to,
+            teach=teach or None,
+            teach_minutes=teach_minutes,
+            advance=display.advance_to,
+            steps=steps,
+            tolerance=tolerance,
         )
-        steps.begin("Saving")
+        display.begin("Saving")
         result.save(out, overwrite)
     print_top_tokens(result)
     for role, texts in {"domain": domain_texts, "base": base_texts, "held-out": held_out_texts}.items():
         if isinstance(texts, Corpus):
             console.out.print(printable(f"Read as {role} text: {texts.report()}"))
-    print_figures(result, tokens, init, held_out)
+    print_figures(result, tokens, held_out)
     seconds = time.perf_counter() - started
-    console.out.print(f"Time: {seconds:.0f} s. Wrote {out}, with tokens.tsv and summary.json.")
-    print_harm(result)
+    console.out.print(f"Time: {seconds:.0f} s. Wrote {out}, with README.md, tokens.tsv and summary.json.")
+    print_degradation(result)
 
 
 def _corpus(source: str, column: str | None, out: Path, domain_column: str | None = None) -> Iterable[str]:

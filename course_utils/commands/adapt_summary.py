@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from course_utils.adaptive import Adaptation, Candidate, Ids
 
 TOP = 10
+SMALL_SAVING = 0.03
 
 
 def printable(token: str) -> str:
@@ -34,17 +35,19 @@ def print_top_tokens(result: "Adaptation") -> None:
     console.out.print("", table, "", sep="\n")
 
 
-def print_figures(result: "Adaptation", asked: int, init: str, held_out: str | None) -> None:
+def print_figures(result: "Adaptation", asked: int | None, held_out: str | None) -> None:
     from course_utils.adaptive.kinds import kind_of
 
     say, added, saved = console.out.print, len(result.tokens), result.savings
-    fewer = f", fewer than the {asked:,} asked for: there are no more candidates" if added < asked else ""
+    fewer = ""
+    if result.attempts[1:]:
+        fewer = f", since {result.attempts[-2].tokens:,} were not within the tolerance"
+    elif asked and added < asked:
+        fewer = f", fewer than the {asked:,} asked for: there are no more candidates"
     say(f"Tokens added: {added:,}{fewer}.")
     if result.inside_words:
-        say(
-            "They are merges that fire inside words too, chosen by frequency whatever --score and --rule say."
-        )
-    if init in ("projection", "network"):
+        say("They are merges that fire inside words too, chosen by frequency.")
+    if result.init in ("projection", "network"):
         say(f"Rows: {result.projected:,} projected; {added - result.projected:,} too rare, given the mean.")
     if saved.before:
         text = held_out or "the domain's last tenth, with tokens chosen from the rest"
@@ -52,6 +55,8 @@ def print_figures(result: "Adaptation", asked: int, init: str, held_out: str | N
             f"Tokens saved on held-out text: {saved.share:.1%}, "
             f"from {saved.before:,} to {saved.after:,} ({text})."
         )
+        if saved.share < SMALL_SAVING:
+            say("More text, more --tokens or --inside-words may save more.")
         if kind_of(result.tokenizer).words_can_grow:
             say(f"Words that grew there, taking more tokens than before: {saved.grown:,} of {saved.words:,}.")
     else:
@@ -59,27 +64,20 @@ def print_figures(result: "Adaptation", asked: int, init: str, held_out: str | N
     before = result.model.num_parameters() - result.parameters_added
     say(f"Parameters added: {result.parameters_added:,} ({result.parameters_added / before:.1%}).")
     if result.teaching:
-        taught = result.teaching
+        training = result.teaching
         say(
-            f"Taught for {taught.seconds:.0f} s on {taught.device}: "
-            f"{taught.steps:,} steps, {taught.characters:,} characters."
+            f"Trained for {training.seconds:.0f} s on {training.device}: "
+            f"{training.steps:,} steps, {training.characters:,} characters."
         )
     if result.source.left_out:
         say(printable(f"Not copied from the original's folder: {', '.join(result.source.left_out)}."))
 
 
-def print_harm(result: "Adaptation") -> None:
+def print_degradation(result: "Adaptation") -> None:
     if result.harm:
-        console.out.print(
-            f"\nDoes this {result.job} still do its job? On held-out passages, old against new:"
-        )
+        console.out.print(f"\nThe adapted {result.job} against the original, on held-out passages:")
     for harm in result.harm:
-        figure = f"{harm.new:.3f}, where 1 is the same"
-        if harm.is_loss:
-            figure = (
-                f"{harm.old:.3f} before, {harm.new:.3f} now ({harm.new / harm.old - 1:+.1%}; lower is better)"
-            )
-        console.out.print(f"  {harm.text} text, {harm.passages:,} passages: {harm.measure} {figure}")
+        console.out.print(console.printable(f"  {harm}"))
     for writing in result.writings:
         lines = (
             f"\nAfter {writing.prompt!r}",

@@ -23,6 +23,7 @@ def adapt(tiny_model, domain, base, tmp_path, monkeypatch):
     pd.DataFrame({"title": "A title", "body": domain[8:]}).to_csv("domain.csv.gz")
     Path("base.txt").write_text("\n".join(base))
     usual = ["--domain", "domain.csv.gz", "--column", "body", "--base", "base.txt", "--out", "out"]
+    usual += ["--init", "mean"]
 
     def run(*options, family="bert"):
         return CliRunner().invoke(app, ["adapt", *usual, "--model", tiny_model(family), *options])
@@ -54,7 +55,7 @@ def test_the_summary_and_the_table_are_true(adapt, tokenizer_of):
 def test_fewer_candidates_grown_words_and_the_users_own_held_out_text(adapt, tokenizer_of):
     text = "Hypoplasia of the metacarpals."
     Path("test.txt").write_text(text)
-    result = adapt("--held-out", "test.txt", "--init", "random", "--score", "pmi")
+    result = adapt("--held-out", "test.txt", "--init", "random", "--score", "pmi", "--tokens", "10000")
     old, new = tokenizer_of("bert"), transformers.AutoTokenizer.from_pretrained("out")
     assert f"Tokens added: {len(new) - len(old):,}, fewer than the 10,000 asked for" in result.stdout
     assert f"from {len(old.tokenize(text))} to {len(new.tokenize(text))} (test.txt)" in result.stdout
@@ -71,7 +72,7 @@ def test_any_token_can_be_printed(tiny_model, tmp_path):
         "--score",
         "frequency",
     ]
-    options = ["--model", tiny_model("gpt2"), "--out", str(tmp_path / "out")]
+    options = ["--init", "mean", "--model", tiny_model("gpt2"), "--out", str(tmp_path / "out")]
     result = CliRunner(charset="ascii").invoke(app, ["adapt", *corpora, *options])
     assert result.exit_code == 0
     assert "cr?me" in result.stdout
@@ -81,14 +82,14 @@ def test_any_token_can_be_printed(tiny_model, tmp_path):
 
 def test_the_held_out_tenth_has_no_say_in_the_tokens_measured_on_it(tiny_model, base):
     texts = ["the and the and"] * 95 + ["the xylorimba"] * 10
-    result = adapt_model(texts, base, tiny_model("bert"))
+    result = adapt_model(texts, base, tiny_model("bert"), init="mean")
     assert result.tokenizer.tokenize("xylorimba") == ["xylorimba"]
     assert result.savings.before == result.savings.after > 0
 
 
 def test_the_default_base_and_a_named_set(tiny_model, tmp_path):
     options = ["--domain", "hpo", "--model", tiny_model("gpt2"), "--out", str(tmp_path / "a" / "b")]
-    result = CliRunner().invoke(app, ["adapt", *options])
+    result = CliRunner().invoke(app, ["adapt", "--init", "mean", *options])
     assert float(re.search(r"held-out text: ([\d.]+)%", result.stdout)[1]) > 5
 
 
@@ -113,6 +114,9 @@ def test_a_result_is_replaced_only_when_asked(adapt):
         (["--domain", "picture.png"], "binary"),
         (["--column", "abstract"], "no column 'abstract'"),
         (["--rule", "strict"], "no token to add"),
+        (["--tolerance", "0"], "tolerance must be above 0"),
+        (["--tolerance", "nan"], "tolerance must be above 0"),
+        (["--steps", "5", "--teach-minutes", "1"], "not both"),
         (["--out", "base.txt"], "would destroy"),
         (["--out", "empty.txt"], "is a file"),
         (["--out", "empty.txt/model"], "cannot write"),

@@ -36,7 +36,7 @@ def saved(request, tiny_model, base, tmp_path_factory):
     is_bpe, out = request.param in ("gpt2", "llama3"), tmp_path_factory.mktemp("inside") / "out"
     words = WORDS if is_bpe else ["oboe", "hypoplasia", "xylorimba", "femur", "of", "the"]
     texts = JAPANESE if is_bpe else ["".join(chance.choices(words, k=9)) for _ in range(300)]
-    result = adapt_model(texts[30:], base, tiny_model(request.param), tokens=100, held_out=[])
+    result = adapt_model(texts[30:], base, tiny_model(request.param), init="mean", tokens=100, held_out=[])
     result.save(out)
     old, new = (AutoTokenizer.from_pretrained(folder) for folder in (tiny_model(request.param), out))
     return old, new, result, texts[:30], words, out
@@ -66,15 +66,16 @@ def test_any_text_decodes_as_it_did(saved, data):
 def test_text_with_spaces_gets_them_only_when_asked(tiny_model, base):
     texts = ["xylorimba hoboes", "preoboes"] * 10
     usual, asked = (
-        adapt_model(texts, base, tiny_model("gpt2"), inside_words=on, held_out=[]) for on in (None, True)
+        adapt_model(texts, base, tiny_model("gpt2"), init="mean", inside_words=on, held_out=[])
+        for on in (None, True)
     )
     assert len(usual.tokenizer.tokenize("xylorimba")) > 1 == len(asked.tokenizer.tokenize("xylorimba"))
     with pytest.raises(CourseError, match="--inside-words"):
-        adapt_model(JAPANESE, base, tiny_model("gpt2"), inside_words=False, held_out=[])
+        adapt_model(JAPANESE, base, tiny_model("gpt2"), init="mean", inside_words=False, held_out=[])
 
 
 def test_the_last_tenth_has_no_say_in_the_merges_measured_on_it(tiny_model, base):
-    result = adapt_model(["オーボエの音楽"] * 90 + ["ꙮꙮꙮ"] * 15, base, tiny_model("gpt2"))
+    result = adapt_model(["オーボエの音楽"] * 90 + ["ꙮꙮꙮ"] * 15, base, tiny_model("gpt2"), init="mean")
     assert len(result.tokenizer.tokenize("ꙮꙮꙮ")) < 3 and result.savings.after > 15 * 9
 
 

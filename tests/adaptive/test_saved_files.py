@@ -10,7 +10,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer, models
 
-from course_utils.adaptive import adapt_model, harm, open_model
+from course_utils.adaptive import adapt_model, open_model
 from course_utils.data import hpo_documents
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,7 +44,7 @@ def smol(tmp_path_factory):
 @pytest.mark.parametrize("teach", [False, True])
 def test_only_the_vocabulary_and_the_rows_change(smol, base, tmp_path, teach):
     out = tmp_path / "out"
-    result = adapt_model(NUMBERS, base, str(smol), score="frequency", teach=teach)
+    result = adapt_model(NUMBERS, base, str(smol), init="mean", score="frequency", teach=teach, held_out=[])
     result.save(out)
     for name in ("tokenizer_config.json", "special_tokens_map.json", "generation_config.json", "LICENSE"):
         assert (out / name).read_bytes() == (smol / name).read_bytes()
@@ -67,7 +67,7 @@ def test_only_the_vocabulary_and_the_rows_change(smol, base, tmp_path, teach):
 
 
 def test_what_a_program_changes_before_saving_is_saved(smol, base, tmp_path):
-    result = adapt_model(NUMBERS, base, str(smol), score="frequency", held_out=[])
+    result = adapt_model(NUMBERS, base, str(smol), init="mean", score="frequency", held_out=[])
     result.tokenizer.chat_template = "mine"
     result.model.generation_config.do_sample = True
     result.save(tmp_path / "out")
@@ -76,12 +76,13 @@ def test_what_a_program_changes_before_saving_is_saved(smol, base, tmp_path):
     assert "Digits" in (tmp_path / "out/tokenizer.json").read_text(encoding="utf-8")
 
 
-def test_sentence_transformers_loads_the_same_model(base, tmp_path, monkeypatch):
+def test_sentence_transformers_loads_the_same_model(base, tmp_path):
     from sentence_transformers import SentenceTransformer
 
-    monkeypatch.setattr(harm, "MOST", 100)
     text = "Hypoplasia of the distal phalanges."
-    result = adapt_model(hpo_documents()[:2000], base, MINILM, score="frequency", held_out=[text])
+    result = adapt_model(
+        hpo_documents()[:2000], base, MINILM, init="mean", score="frequency", held_out=[text]
+    )
     result.save(tmp_path / "out")
     old, new = (SentenceTransformer(name, device="cpu") for name in (MINILM, str(tmp_path / "out")))
     assert list(map(type, new)) == list(map(type, old)) and new.max_seq_length == old.max_seq_length == 256
@@ -91,7 +92,9 @@ def test_sentence_transformers_loads_the_same_model(base, tmp_path, monkeypatch)
 
     new.prompts["query"], new[1].pooling_mode = "query: ", "cls"
     new.save(str(tmp_path / "prompted"))
-    again = adapt_model([" xylorimba"] * 9, base, str(tmp_path / "prompted"), held_out=["a xylorimba"])
+    again = adapt_model(
+        [" xylorimba"] * 9, base, str(tmp_path / "prompted"), init="mean", held_out=["a xylorimba"]
+    )
     shutil.rmtree(tmp_path / "prompted")
     again.save(tmp_path / "again")
     last = SentenceTransformer(str(tmp_path / "again"), device="cpu")

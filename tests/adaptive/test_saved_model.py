@@ -64,7 +64,7 @@ def test_a_head_of_its_own_survives_a_config_that_calls_it_tied(tiny_model, doma
     head = old.get_output_embeddings()
     head.weight = torch.nn.Parameter(torch.randn_like(head.weight))
     old.save_pretrained(folder)
-    result = adapt_model(domain[:300], base, str(folder), tokens=20, held_out=[])
+    result = adapt_model(domain[:300], base, str(folder), init="mean", tokens=20, held_out=[])
     result.save(tmp_path / "after")
     new = open_model(str(tmp_path / "after"))
     config = json.loads((tmp_path / "after/config.json").read_text())
@@ -97,14 +97,14 @@ def test_a_pooler_in_the_checkpoint_survives(tiny_model, domain, base, tmp_path)
     config = transformers.AutoConfig.from_pretrained(folder)
     config.architectures = ["BertForMaskedLM"]
     config.save_pretrained(folder)
-    adapt_model(domain, base, folder, tokens=5, held_out=[]).save(tmp_path / "out")
+    adapt_model(domain, base, folder, init="mean", tokens=5, held_out=[]).save(tmp_path / "out")
     old, new = (transformers.AutoModel.from_pretrained(path).pooler for path in (folder, tmp_path / "out"))
     assert torch.equal(new.dense.weight, old.dense.weight)
 
 
 def test_a_model_with_too_few_rows_is_refused(tiny_model, domain, base):
     with pytest.raises(CourseError, match="30,521 embeddings, but its tokenizer has 30,522"):
-        adapt_model(domain, base, tiny_model("bert", spare_rows=-1), held_out=[])
+        adapt_model(domain, base, tiny_model("bert", spare_rows=-1), init="mean", held_out=[])
 
 
 def test_random_rows_are_seeded_and_small():

@@ -94,7 +94,9 @@ def test_tokens_tsv_needs_no_quoting_and_holds_no_formula(pair):
 @pytest.mark.parametrize("family", ["roberta", "bert", "xlmr"])
 def test_an_adapted_model_can_be_adapted_again(adapted, base, family, tmp_path):
     _, first, _ = adapted(family)
-    adapt_model([" oboes oboeist xylorimba"] * 9, base, str(first), held_out=[]).save(tmp_path / "second")
+    adapt_model([" oboes oboeist xylorimba"] * 9, base, str(first), init="mean", held_out=[]).save(
+        tmp_path / "second"
+    )
     once, twice = AutoTokenizer.from_pretrained(first), AutoTokenizer.from_pretrained(tmp_path / "second")
     assert once.get_vocab().items() < twice.get_vocab().items()
     assert (

@@ -13,7 +13,7 @@ from course_utils.adaptive import (
     measure_savings,
     score_sequences,
 )
-from course_utils.adaptive.savings import Ending
+from course_utils.adaptive.evaluation.held_out import Ending
 from course_utils.errors import CourseError
 
 DOMAIN = {(1,): 100, (1, 2): 80, (1, 2, 3): 20, (1, 4): 5, (1, 5): 4}
@@ -120,6 +120,7 @@ def test_savings_count_the_words_that_grew():
     [
         ([f"line {i}" for i in range(100, 135)], "line 132\nline 133\nline 134"),
         ([" ".join(f"w{i}" for i in range(100, 125))], " w123 w124"),
+        (["あいうえお。" * 15], "あいうえお。"),
         (["short"], ""),
     ],
 )
@@ -130,7 +131,7 @@ def test_the_last_tenth_starts_between_words(texts, expected):
 
 
 def test_only_a_bounded_ending_is_kept(monkeypatch):
-    monkeypatch.setattr("course_utils.adaptive.savings.MAX_HELD_OUT", 20)
+    monkeypatch.setattr("course_utils.adaptive.evaluation.held_out.MAX_HELD_OUT", 20)
     ending = Ending([f"line {i}" for i in range(100, 900)])
     list(ending)
     assert len(ending.kept) == 3

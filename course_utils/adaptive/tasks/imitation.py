@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from course_utils.adaptive.jobs.job import Job, Row, reads_left_to_right
+from course_utils.adaptive.tasks.task import Row, Task, reads_left_to_right
 
 
 class Readings(NamedTuple):
@@ -19,9 +19,11 @@ class Readings(NamedTuple):
     spans: torch.Tensor  # (text, new position, old position): 1 where the new token stands for the old one
 
 
-def read_twice(job: Job, model: Any, rows: Sequence[Row], **more: Any) -> Readings:
-    pieces = [[job.sequences[i - job.first_id] if i >= job.first_id else (i,) for i in row] for row in rows]
-    old, new = job.inputs([[i for token in row for i in token] for row in pieces]), job.inputs(rows)
+def read_twice(task: Task, model: Any, rows: Sequence[Row], **more: Any) -> Readings:
+    pieces = [
+        [task.sequences[i - task.first_id] if i >= task.first_id else (i,) for i in row] for row in rows
+    ]
+    old, new = task.inputs([[i for token in row for i in token] for row in pieces]), task.inputs(rows)
     owners = torch.full(old["input_ids"].shape, -1)
     for number, row in enumerate(pieces):
         own = [position for position, token in enumerate(row) for _ in token]

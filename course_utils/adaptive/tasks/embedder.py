@@ -3,25 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
-from course_utils.adaptive.jobs.imitation import read_twice, state_loss
-from course_utils.adaptive.jobs.job import Job
-from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.tasks.imitation import read_twice, state_loss
+from course_utils.adaptive.tasks.task import Task
 
 # A word that had four pieces must now weigh as much in one position, so its states cannot stay as they were.
 STATES = 0.02
-MAX_MOVE = 0.05  # of the distance between two passages
+APART = 0.4  # 1 minus the cosine of two passages, below which a move counts for more
 
 
-class Embedder(Job):
+class Embedder(Task):
     name = "embedder"
     measure = "cosine"
-    limit = 0.98
-
-    def __init__(self, model: Any, old: Any, new: Any, sequences: Sequence[Ids], pooling: str) -> None:
-        super().__init__(model, old, new, sequences)
-        self.pooling = pooling
+    tolerance = 2.0
+    tokens = 500
+    steps = 900
 
     @property
     def body(self) -> Any:
@@ -41,17 +39,15 @@ class Embedder(Job):
         inputs = self.inputs(self.framed(tokenizer, texts))
         return list(self._pooled(self.body(**inputs), inputs["attention_mask"]).cpu())
 
-    def likeness(self, before: list[Any], after: list[Any]) -> list[float]:
+    def similarity(self, before: list[Any], after: list[Any]) -> list[float]:
         return torch.cosine_similarity(torch.stack(before), torch.stack(after)).tolist()
 
-    def is_harmed(self, old: float, new: float, before: list[Any]) -> bool:
-        """E5 and its like put all texts close together. There a high cosine can hide a large move."""
-        if super().is_harmed(old, new, before):
-            return True
+    def degradation(self, old: np.ndarray, new: np.ndarray, before: list[Any]) -> np.ndarray:
+        """1 minus the cosine; scaled up if the model puts all texts close together, as E5 does."""
         if len(before) < 2:
-            return False
+            return old - new
         apart = torch.pdist(torch.nn.functional.normalize(torch.stack(before))).square().mean().item() / 2
-        return 1 - new > MAX_MOVE * apart  # Both are 1 minus a cosine.
+        return (old - new) / np.clip(apart / APART, 1e-6, 1)
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
         readings = read_twice(self, self.body, self.framed(self.new, texts))

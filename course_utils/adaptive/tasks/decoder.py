@@ -6,12 +6,15 @@ from typing import Any
 
 import torch
 
-from course_utils.adaptive.jobs.job import Loss
+from course_utils.adaptive.tasks.task import Loss
 
 
 class Decoder(Loss):
     name = "decoder"
     measure = "bits per byte"
+    tolerance = 1.0
+    tokens = 2_500
+    inside_words = True  # which saved distilgpt2 more, and cost it less, than twice as many word starts
 
     def _nats(self, tokenizer: Any, texts: Sequence[str]) -> torch.Tensor:
         """For each token of each text, which follows BOS or the like; 0 on padding."""

@@ -7,18 +7,18 @@ from typing import Any
 
 import torch
 
-from course_utils.adaptive.jobs.imitation import read_twice, state_loss
-from course_utils.adaptive.jobs.job import Job
+from course_utils.adaptive.tasks.imitation import read_twice, state_loss
+from course_utils.adaptive.tasks.task import Task
 
 WRITTEN = 32  # tokens
 
 
-class Translator(Job):
+class Translator(Task):
     name = "encoder-decoder"
     measure = "overlap of what they write"
-    limit = 0.9
+    tolerance = 10.0
+    tokens = 500
     writes = True
-    cost = 2
 
     def _prompts(self, texts: Sequence[str]) -> list[str]:
         """T5's configuration lists the prefixes that name its tasks."""
@@ -37,15 +37,15 @@ class Translator(Job):
         written = tokenizer.batch_decode(self._write(tokenizer, texts), skip_special_tokens=True)
         return [text.split() for text in written]
 
-    def likeness(self, before: list[Any], after: list[Any]) -> list[float]:
+    def similarity(self, before: list[Any], after: list[Any]) -> list[float]:
         return [SequenceMatcher(None, old, new).ratio() for old, new in zip(before, after, strict=True)]
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
         """The decoder should go on as the original did, in old tokens."""
         written = self._write(self.old, texts)
         rows = self.framed(self.new, self._prompts(texts))
-        readings = read_twice(self, self.model, rows, decoder_input_ids=written[:, :-1])
-        real = written[:, 1:] != self.old.pad_token_id
+        readings = read_twice(self, self.model, rows, decoder_input_ids=written[:, :-1], use_cache=False)
+        real = written[:, 1:] != (self.old.pad_token_id or 0)
         old = readings.old.logits[real][:, : self.first_id].float().log_softmax(-1)
         new = readings.new.logits[real].float().log_softmax(-1)[:, : self.first_id]
         divergence = (old.exp() * (old - new)).sum() / real.sum().clamp_min(1)
