@@ -1,21 +1,20 @@
 """Judge a student's notebook as the grader does, with the public checks in place of the hidden tests."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.cells import MAX_FILE_BYTES, Cell, read_cells
 from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.code import Code, defined_names, with_answers_as_code
-from course_utils.execution.judge import RESCUED, Test, Verdict, judge, public_check
+from course_utils.execution.judge import RESCUED, Verdict, judge, public_check
 from course_utils.execution.machine import warnings_for_students
 from course_utils.execution.outline import originals, read_outline
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.runner import Runner
-from course_utils.execution.sandbox.session import Limits, Setup, session
+from course_utils.execution.sandbox.session import Limits, Setup
 from course_utils.folders import course_root
 
 
@@ -25,7 +24,10 @@ class Report:
     diagnoses: dict[str, str | None]  # None for an exercise that passes
 
 
-def check_notebook(path: Path, timeout: float) -> Report:
+def check_notebook(
+    path: Path, timeout: float, progress: Callable[[str, float], None] = lambda doing, seconds: None
+) -> Report:
+    """Run a saved notebook and its checks. `progress` is told what is running, and for how long."""
     cells = _read(path)
     original = _original_of(path, cells)
     outline = read_outline(original)
@@ -34,9 +36,9 @@ def check_notebook(path: Path, timeout: float) -> Report:
     checks = check_files(outline.exercises, cells_of_checks, course_root(original.parent))
     setup = Setup(outline.setup, outline.files, own_checks(checks))
     limits = Limits(seconds=min(Limits.seconds, timeout), cell_seconds=timeout)
-    tests = {name: [Test(public_check(code, name))] for name in outline.exercises}
+    tests = {name: [public_check(code, name)] for name in outline.exercises}
     launcher = shared_launcher([], require_containment=False)  # The code is the student's own.
-    with Runner(partial(session, launcher, limits, setup), outline.exercises) as runner:
+    with Runner(launcher, limits, setup, outline.exercises, progress) as runner:
         verdicts = judge(code, tests, runner)
 
     diagnoses = {name: None if v.passes else _diagnosis(name, v) for name, v in verdicts.items()}

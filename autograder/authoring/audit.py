@@ -1,4 +1,4 @@
-"""Try known answers on the public check and the hidden tests, with the test runner that grading uses."""
+"""Try known answers on the public check and the hidden tests, through the proxy that grading uses."""
 
 import sys
 import tempfile
@@ -17,7 +17,10 @@ from course_utils.checks.runner import check_as
 from course_utils.checks.wording import is_cause
 from course_utils.errors import CourseError
 from course_utils.execution.outline import read_outline
-from course_utils.execution.sandbox.testing import Tester
+from course_utils.execution.proxy.connection import Disconnected
+from course_utils.execution.proxy.in_a_thread import connected_in_a_thread
+from course_utils.execution.statements import interface
+from course_utils.execution.testing import run_setup, run_test
 from course_utils.notebook_file import read_notebook
 from course_utils.writing import write_whole
 
@@ -27,11 +30,12 @@ class Bench:
     """One exercise's tests, ready for any answer."""
 
     exercise: Exercise
-    tester: Tester
+    setup_names: dict[str, Any]
+    classes: dict[str, type]  # Those that the setup cell defines.
 
     def define(self, source: Any) -> Callable[..., Any]:
         """The answer that this source, or compiled code, defines after the set-up cell and nothing else."""
-        namespace = dict(self.tester.names)
+        namespace = dict(self.setup_names)
         exec(source, namespace)
         answer: Callable[..., Any] = namespace[self.exercise.name]
         return answer
@@ -44,11 +48,13 @@ class Bench:
         return None
 
     def hidden_failures(self, answer: Callable[..., Any]) -> Iterator[tuple[str, str]]:
-        """The id of each test cell that fails, and why."""
+        """Yield the id of each test cell that fails, and why."""
+        methods = interface(self.exercise.answer.source)
         for cell in self.exercise.tests:
             try:
-                self.tester.run(cell.source, self.exercise.name, answer)
-            except (Exception, SystemExit) as error:
+                with connected_in_a_thread(answer, self.classes, methods) as connection:
+                    run_test(cell.source, self.setup_names, self.exercise.name, connection)
+            except (Exception, SystemExit, Disconnected) as error:
                 yield grade_id(cell), f"{type(error).__name__}: {error}"
 
 
@@ -87,12 +93,13 @@ def benches(master: Path) -> Iterator[list[Bench]]:
             write_whole(Path(name), content)
         sys.path.insert(0, scratch)
         try:
-            tester = Tester(shape.setup)
+            names = {"__name__": "__main__"}
+            classes = run_setup(shape.setup, names)
             if unchecked := [exercise.name for exercise in found if exercise.name not in CHECKS]:
                 raise CourseError(
                     f"{master.name}: no module in checks/ has a check for {', '.join(unchecked)}."
                 )
-            yield [Bench(exercise, tester) for exercise in found]
+            yield [Bench(exercise, names, classes) for exercise in found]
         finally:
             sys.path.remove(scratch)
 

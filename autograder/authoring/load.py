@@ -29,7 +29,7 @@ from course_utils.notebook_file import read_notebook
 __all__ = ["read_assignment"]
 
 # Raise this with any change in how a notebook is read, so that the marks given before it are stale.
-READING = 3
+READING = 4
 
 
 def read_assignment(root: str | PathLike[str], name: str) -> Assignment:

@@ -3,7 +3,6 @@
 import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -13,13 +12,13 @@ from autograder.gradescope.bundle import FOLDER, Bundle
 from autograder.gradescope.host import CHECKS_END, TESTS_END
 from autograder.grading import grade_submission
 from autograder.grading.files import folder_files
-from autograder.grading.rebuild import copied
 from autograder.grading.submission import master_failures
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import public_check
 from course_utils.execution.sandbox.launch import Launcher, WarmProcess
 from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.runner import Test
 from course_utils.execution.sandbox.view import view
 
 LARGE_BYTES = 8 * 2**20
@@ -37,12 +36,12 @@ def grade(root: Path, began: float) -> notices.Results:
         # A notebook is several times its size while it is read, and there is no room for that beside torch.
         is_large = any(file.size > LARGE_BYTES or file.name.lower().endswith(".zip") for file in files)
         records = []
-        for version, ends in ((_public(assignment), CHECKS_END), (assignment, TESTS_END)):
+        for tests, ends in ((_public_checks(assignment), CHECKS_END), (None, TESTS_END)):
             deadline, cutoff = (began + host.seconds(end) for end in ends)
             if is_large:
                 launcher.close()
             launcher.ration = Ration(host.room, deadline, cutoff)
-            records.append(grade_submission(files, version, limits, launcher).record)
+            records.append(grade_submission(files, assignment, limits, launcher, tests).record)
             if records[-1].cause:
                 return notices.ungradable(records[-1].cause)
     public, hidden = records
@@ -61,14 +60,16 @@ def verify(root: Path) -> None:
     print(f"The master of {bundle.assignment.name} passes every test, as another user.")
 
 
-def _public(assignment: Assignment) -> Assignment:
-    """With each exercise's public check as its first test, and nothing in the others."""
-    template, code = copied(assignment.template), Code([], assignment.outline)
-    for exercise in exercises(template):
-        for test in exercise.tests:
-            is_check = test is exercise.tests[0] and exercise.name in assignment.outline.checks
-            test.source = public_check(code, exercise.name) if is_check else ""
-    return replace(assignment, template=template)
+def _public_checks(assignment: Assignment) -> dict[str, list[Test]]:
+    """Put each exercise's public check in place of its first test, and nothing in place of the others."""
+    code, nothing = Code([], assignment.outline), Test("", is_public=True)
+    return {
+        exercise.name: [
+            public_check(code, exercise.name) if i == 0 and exercise.name in code.outline.checks else nothing
+            for i in range(len(exercise.tests))
+        ]
+        for exercise in exercises(assignment.template)
+    }
 
 
 @contextmanager

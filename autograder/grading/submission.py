@@ -1,8 +1,7 @@
 """`grade_submission`: choose the notebook, repair it, and have it judged."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -17,10 +16,11 @@ from autograder.grading.rebuild import copied, rebuild, with_banner
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
-from course_utils.execution.judge import RESCUED, Test, Verdict, judge
+from course_utils.execution.judge import RESCUED, Verdict, judge
 from course_utils.execution.sandbox.launch import Launcher, shared_launcher
-from course_utils.execution.sandbox.runner import Runner
-from course_utils.execution.sandbox.session import Limits, Reply, session
+from course_utils.execution.sandbox.runner import Runner, Test
+from course_utils.execution.sandbox.session import Limits, Reply
+from course_utils.execution.statements import interface
 
 DEFAULT_LIMITS = Limits()
 
@@ -46,11 +46,13 @@ def grade_submission(
     assignment: Assignment,
     limits: Limits = DEFAULT_LIMITS,
     launcher: Launcher | None = None,
+    tests: Mapping[str, Sequence[Test]] | None = None,
 ) -> Graded:
     """Grade what one student sent: notebooks, zips and whatever lay beside them. Nothing is written.
 
     The default `launcher` hides the course folder and your home from the student's code. Where it cannot,
     this raises a `CourseError`, unless nbgrader_config.py has `c.RunTests.require_containment = False`.
+    `tests` has, for each exercise, what to run in place of its test cells.
     """
     sent = [
         file if isinstance(file, File) else File.on_disk((Path(file).name,), Path(file)) for file in files
@@ -63,10 +65,8 @@ def grade_submission(
     code, graded = Code(cells, assignment.outline), exercises(rebuilt.notebook)
 
     launcher = launcher or assignment.launcher or shared_launcher([assignment.root])
-    tests = {
-        exercise.name: [Test(cell.source, _points(cell)) for cell in exercise.tests] for exercise in graded
-    }
-    with Runner(partial(session, launcher, limits, assignment.setup), list(tests)) as runner:
+    tests = tests or hidden_tests(assignment)
+    with Runner(launcher, limits, assignment.setup, list(tests)) as runner:
         verdicts = judge(code, tests, runner)
 
     for exercise in graded:
@@ -82,6 +82,17 @@ def grade_submission(
     )
     doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
     return Graded(with_banner(rebuilt.notebook, [*doubts, *record.repairs, *record.notes]), record)
+
+
+def hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
+    """Return the test cells of each exercise."""
+    interfaces = {e.name: interface(e.answer.source) for e in exercises(assignment.master)}
+    return {
+        exercise.name: [
+            Test(cell.source, _points(cell), interface=interfaces[exercise.name]) for cell in exercise.tests
+        ]
+        for exercise in exercises(assignment.template)
+    }
 
 
 def not_graded(assignment: Assignment, cause: str) -> Graded:

@@ -16,7 +16,7 @@ RULED_OUT, LIBRARY, COURSE = BANS = ("slip.ruled-out", "slip.library", "slip.cou
 BUILT_INS: dict[str, re.Pattern[str]] = {}
 WHAT: dict[str, str] = {}
 WITHOUT_LIBRARIES: set[str] = set()
-HARNESS = ("course_utils.checks", "course_utils.execution.sandbox")
+HARNESS = ("course_utils.checks", "course_utils.execution")
 NUMERICAL = ("scipy", "sklearn")
 # By package, the functions that do a whole exercise. The rest of scipy and sklearn are building blocks.
 READY_MADE = {

@@ -37,6 +37,12 @@ def own_code(answer: Any) -> IsOwn:
     return is_own
 
 
+def is_own_class(kind: type) -> bool:
+    """Tell whether a class was defined in a notebook or a file beside it, and not in a library."""
+    module = sys.modules.get(kind.__module__)
+    return kind.__module__ == "__main__" or (module is not None and own_code(None)(vars(module)))
+
+
 def own_frames(error: BaseException, is_own: IsOwn) -> list[tuple[FrameType, int]]:
     """Those that the error passed through, with their lines; the innermost last."""
     return [

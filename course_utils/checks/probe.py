@@ -8,19 +8,18 @@ A `hint` says what the case tests. It is shown beside a wrong result, and never 
 
 import copy
 import inspect
-import io
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from torch import Tensor
 
-from course_utils.checks.bans import WHAT, Watch
+from course_utils.checks.bans import WHAT
 from course_utils.checks.compare import Fault, Tolerance, differences, form_faults, matches
-from course_utils.checks.diagnosis import ENDLESS, Diagnosis, message
-from course_utils.checks.evidence.errors import read_error
-from course_utils.checks.own_code import Endless, own_frames, place, time_limit
+from course_utils.checks.diagnosis import Diagnosis, message
+from course_utils.checks.observation import observer
+from course_utils.checks.own_code import Endless
 from course_utils.checks.showing import Typed, shorten, show, show_call
 from course_utils.checks.wording import WORDING, say
 
@@ -61,22 +60,11 @@ class Trial:
         self.probe, self.given, self.given_by_name = probe, args, kwargs
         self.args = tuple(map(fresh, args))
         self.kwargs = {key: fresh(value) for key, value in kwargs.items()}
-        self.result: Any = None
-        self.error: BaseException | None = None
-        self._printed, self._watch = io.StringIO(), Watch(probe.exercise, probe.answer)
-        with (
-            redirect_stdout(self._printed),
-            redirect_stderr(self._printed),
-            probe.within,
-            self._watch.running(),
-            time_limit(self._watch.is_own, probe.seconds) if probe.seconds else nullcontext(),
-        ):
-            try:
-                self.result = probe.answer(*self.args, **self.kwargs)
-            except (Exception, SystemExit, Endless) as error:
-                self.error = error
-        if self._watch.banned:
-            name, cause = next(iter(self._watch.banned.items()))
+        with probe.within:
+            self._seen = observer.get()(probe.exercise, probe.answer, self.args, self.kwargs, probe.seconds)
+        self.result, self.error = self._seen.result, self._seen.error
+        if self._seen.banned:
+            name, cause = next(iter(self._seen.banned.items()))
             raise self._failure(say(cause, what=say(WHAT.get(probe.exercise, ""))), cause, {"called": name})
         # torch raises NotImplementedError too, but always with a message.
         if isinstance(self.error, Endless) or (
@@ -184,19 +172,12 @@ class Trial:
         return self.fault(fault.symptom, **rows, problem=fault.text)
 
     def _raised(self, **rows: str) -> Diagnosis:
-        error = self.error
-        assert error is not None
-        frames = own_frames(error, self._watch.is_own)
-        if isinstance(error, Endless):
-            cause, raised, perhaps = ENDLESS, "", ""
-        else:
-            cause, perhaps = read_error(error, [frame for frame, _ in frames], self._watch.failed_built_in)
-            raised = shorten(f"{type(error).__name__}: {error}")
-        at = place(frames[-1][0].f_code, frames[-1][1], self.probe.answer) if frames else ""
+        error, (cause, perhaps, at) = self.error, self._seen.read_error()
+        raised = "" if isinstance(error, Endless) else shorten(f"{type(error).__name__}: {error}")
         return self.fault(cause, raised=raised, at=at, perhaps=perhaps, **rows)
 
     def _failure(self, hint: str, cause: str, rows: Mapping[str, str]) -> Diagnosis:
-        rows = {**rows, "printed": shorten(self._printed.getvalue())}
+        rows = {**rows, "printed": shorten(self._seen.printed)}
         failure = Diagnosis("" if self.probe.quiet else message(self.call, rows, hint), hint, cause)
         failure.trial, failure.rows, failure.__cause__ = self, rows, self.error
         failure.seen = self.result if self.error is None else self.error

@@ -8,6 +8,7 @@ import torch
 
 from course_utils.checks.diagnosis import ENDLESS, NOT_STARTED, Diagnosis
 from course_utils.checks.generated import GENERATORS, Case, Draw, drawn_cases, failure_of
+from course_utils.checks.observation import DEFAULT_SETTINGS, Settings, notebook_settings
 from course_utils.checks.probe import Probe
 
 Check = Callable[[Probe], None]
@@ -67,6 +68,13 @@ def survey(probe: Probe, todo: list[Step]) -> Survey:
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """The cases are the same every time, and the student's own random stream goes on where it was."""
-    with torch.random.fork_rng(devices=[]), torch.enable_grad():
-        yield
+    """Make the cases the same every time, while the answer keeps the notebook's settings.
+
+    Afterwards, the student's own random stream goes on where it was.
+    """
+    token = notebook_settings.set(Settings.current())
+    try:
+        with torch.random.fork_rng(devices=[]), DEFAULT_SETTINGS.applied():
+            yield
+    finally:
+        notebook_settings.reset(token)

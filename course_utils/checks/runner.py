@@ -9,6 +9,7 @@ from typing import Any
 from course_utils.checks.diagnosis import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, Readable, message
 from course_utils.checks.evidence.explain import explain
 from course_utils.checks.generated import shrunk
+from course_utils.checks.observation import observe_here, observer
 from course_utils.checks.own_code import own_code, own_frames, place
 from course_utils.checks.probe import Probe
 from course_utils.checks.register import CHECKS, Step, checks, steps, survey, undisturbed
@@ -65,8 +66,9 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
     if name not in CHECKS:
         hint = say("state.no-check", name=name)
         raise CheckFailed(hint, hint)
-    probe, todo = Probe(name, answer, strict=True, seconds=SECONDS), steps(name)
+    explained &= observer.get() is observe_here  # The search needs the answer's code, and a proxy has none.
     with undisturbed():
+        probe, todo = Probe(name, answer, strict=True, seconds=SECONDS), steps(name)
         found = survey(probe, todo)
         failures = {step: failure for step, failure in found.items() if failure}
         if not failures:

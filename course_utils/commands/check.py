@@ -1,11 +1,15 @@
 """`course check`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from course_utils.console import out, plain_errors, printable
+from course_utils.console import err, out, plain_errors, printable
+
+SLOW_SECONDS = 2
 
 
 @plain_errors
@@ -19,10 +23,10 @@ def check(
 
     if (found := locate(notebook)) != notebook:
         out.print(printable(f"Checking {found}"))
-    with head_start():
+    with head_start(), _progress() as progress:
         from course_utils.self_check import check_notebook
 
-        report = check_notebook(found, timeout)
+        report = check_notebook(found, timeout, progress)
     for warning in report.warnings:
         out.print(printable(f"warning: {warning}"), style="yellow")
     for name, diagnosis in report.diagnoses.items():
@@ -31,3 +35,19 @@ def check(
     out.print(f"{passed} of {len(report.diagnoses)} exercises pass.")
     if passed < len(report.diagnoses):
         raise typer.Exit(1)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], None]]:
+    """Show what is running: on a line that changes at a terminal, and elsewhere once for each slow step."""
+    announced = set()
+    with err.status("Starting Python") if err.is_terminal else nullcontext() as status:
+
+        def show(doing: str, seconds: float) -> None:
+            if status:
+                status.update(f"Running {doing}: {seconds:.0f} s")
+            elif seconds >= SLOW_SECONDS and doing not in announced:
+                announced.add(doing)
+                err.print(f"Still running {doing} ...")
+
+        yield show

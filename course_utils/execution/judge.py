@@ -8,17 +8,11 @@ from course_utils.execution.code import Code
 from course_utils.execution.machine import doubts, is_newer_syntax
 from course_utils.execution.needs import related
 from course_utils.execution.programs import Program, step_of
-from course_utils.execution.sandbox.runner import GAVE_UP, Runner
+from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Test
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import Statement
 
 RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
-
-
-@dataclass(frozen=True)
-class Test:
-    source: str
-    points: float = 1
 
 
 @dataclass(frozen=True)
@@ -134,12 +128,11 @@ class _Trial:
         return replace(verdict, replies=replies, answer=answer.source, cell=answer.cell, is_started=True)
 
     def _explain(self, name: str) -> tuple[Reply | None, list[str]]:
-        """The public check and the faults, from a new worker that has seen no hidden test."""
+        """Get the public check's reply and the faults from a new worker, which has seen no hidden input."""
         best = self.best[name]
         self.runner.restart()
-        check, faults = self._public_check(best.program), self._faults(name)
-        if any(reply.stopped for reply in best.replies):
-            return check, faults
+        self.runner.load(best.program.steps)
+        faults, check = self._faults(name), self._public_check(best.program)
         self._attempt(best.program)  # Another exercise's answer may have spoilt the worker that they shared.
         return check, faults
 
@@ -156,11 +149,12 @@ class _Trial:
         tests, replies = self.tests[name], {}
         if best:
             # Only a test that has failed so far can change the mark, or the reason for it.
-            replies = self._retry(program, best)
+            failed = (i for i, before in enumerate(best.replies) if not before.ok)
+            replies = {i: self.runner.test(program.steps, name, tests[i]) for i in failed}
             if all(not r.ok and r.error == best.replies[i].error for i, r in replies.items()):
                 return
         whole = [
-            replies.get(i) or self.runner.test(program.steps, name, t.source) for i, t in enumerate(tests)
+            replies.get(i) or self.runner.test(program.steps, name, test) for i, test in enumerate(tests)
         ]
         if banned := next((reply for reply in whole if reply.forfeits), None):
             whole = [banned if reply.ok else reply for reply in whole]
@@ -175,25 +169,10 @@ class _Trial:
         if not best or attempt.rank > best.rank or all(reply.ok for reply in whole):
             self.best[name] = attempt
 
-    def _retry(self, program: Program, best: Attempt) -> dict[int, Reply]:
-        """An endless loop that is still there is waited for once, not once for each test."""
-        replies, still_endless = {}, False
-        for i, before in enumerate(best.replies):
-            if before.stopped and still_endless:
-                replies[i] = before
-            elif not before.ok:
-                replies[i] = self.runner.test(
-                    program.steps, program.exercise, self.tests[program.exercise][i].source
-                )
-                still_endless |= before.stopped and replies[i].stopped
-        return replies
-
     def _public_check(self, program: Program) -> Reply | None:
         name = program.exercise
-        if name not in self.code.outline.checks:
-            self.runner.load(program.steps)
-            return None
-        return self.runner.test(program.steps, name, public_check(self.code, name))
+        has_check = name in self.code.outline.checks
+        return self.runner.test(program.steps, name, public_check(self.code, name)) if has_check else None
 
     def _faults(self, name: str) -> list[str]:
         """Syntax errors in what the answer needs, and what failed there in the worker that is running."""
@@ -214,9 +193,10 @@ class _Trial:
         return next((cell.source for cell in self.code.cells if cell.number == number), "")
 
 
-def public_check(code: Code, name: str) -> str:
-    """As a test's source. `check` itself goes by `__name__`, which a decorator or a lambda does not keep."""
-    written = code.outline.checks.get(name, f"check({name})")
-    if written.strip() != f"check({name})":
-        return written
-    return f"from course_utils.checks.runner import check_as\ncheck_as({name!r}, {name})"
+def public_check(code: Code, name: str) -> Test:
+    """Make a test of an exercise's check cell."""
+    source = code.outline.checks.get(name, f"check({name})")
+    if source.strip() == f"check({name})":
+        # `check` itself goes by `__name__`, which a decorator or a lambda does not keep.
+        source = f"from course_utils.checks.runner import check_as\ncheck_as({name!r}, {name})"
+    return Test(source, is_public=True)

@@ -72,6 +72,25 @@ def statements(source: str, cell: int = 0) -> tuple[Statement, ...]:
             return tuple(_salvage(source.split("\n"), cell))
 
 
+def interface(source: str) -> frozenset[str]:
+    """Return the names of the methods and attributes that some code defines.
+
+    >>> sorted(interface("class Box:\\n    size = 1\\n    def __init__(self):\\n        self.items = max(a)"))
+    ['__init__', 'items', 'size']
+    """
+    names: set[str] = set()
+    valid = [s for s in statements(source) if not s.error]
+    with _parser:
+        trees = [ast.parse(s.source) for s in valid]
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names.add(node.attr)
+        elif isinstance(node, ast.ClassDef):
+            members = symtable.symtable(ast.unparse(node), "<student>", "exec").get_children()[-1]
+            names |= {symbol.get_name() for symbol in members.get_symbols() if symbol.is_assigned()}
+    return frozenset(names)
+
+
 def _salvage(lines: list[str], cell: int) -> Iterator[Statement]:
     starts = sorted({0, len(lines)} | {i for i, line in enumerate(lines) if OPENS_STATEMENT.match(line)})
     at = broken = 0

@@ -9,29 +9,33 @@ from typing import Any
 
 from course_utils.checks import CheckFailed, Diagnosis
 from course_utils.checks.bans import BANS
+from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
 
-MAX_OUTPUT, MAX_HINT, MAX_LACK = 10_000, 500, 200
+MAX_HINT, MAX_LACK = 500, 200
 OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
 NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\b(cuda|mps)\b.*\bnot\b")
 MAX_CAUSES = 10
 
 
-def describe(error: BaseException, student: dict[str, Any]) -> dict[str, Any]:
-    """`error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name."""
-    theirs = any(frame.f_globals is student for frame, _ in traceback.walk_tb(error.__traceback__))
+def describe(error: BaseException, is_students: bool) -> dict[str, Any]:
+    """Word a failure, which `is_students` if it came out of the student's code.
+
+    `error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name.
+    """
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
     message = f"{type(error).__name__}: {error}"[:MAX_OUTPUT]
     cause = ""
     if OUT_OF_MEMORY.search(f"{kind} {str(error)[:MAX_OUTPUT]}"):
         hint = "Your code asked for too much memory."
-    elif isinstance(error, Diagnosis | CheckFailed) and not theirs:
+    elif isinstance(error, Diagnosis | CheckFailed) and not is_students:
         message, hint, cause = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT], error.cause[:MAX_HINT]
         if isinstance(error, Diagnosis) and error.trial and hint and not cause:
             hint = say("state.tested", rule=hint)
     else:
-        hint = f"Your code raised {kind}." if theirs else "The result was not what the test expects."
-    return {"error": message, "hint": hint, "cause": cause, "forfeits": cause in BANS, "lack": _lack(error)}
+        hint = f"Your code raised {kind}." if is_students else "The result was not what the test expects."
+    lack = lack_behind(error)
+    return {"error": message, "hint": hint, "cause": cause, "forfeits": cause in BANS, "lack": lack}
 
 
 class Lacks:
@@ -48,8 +52,8 @@ class Lacks:
             self.noticed.append(f"there is no module {name!r}"[:MAX_LACK])
 
 
-def _lack(error: BaseException | None) -> str:
-    """The error, or one behind it, if it tells of something that this machine lacks and another may have."""
+def lack_behind(error: BaseException | None) -> str:
+    """Word the error, or one behind it, if it tells of something that only this machine may lack."""
     for _ in range(MAX_CAUSES):
         if error is None:
             break

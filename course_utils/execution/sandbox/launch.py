@@ -222,7 +222,7 @@ class Launcher:
         fields = {"scratch": scratch, "view": paths, "user": user, "trial": trial and asdict(trial)}
         request = json.dumps(fields).encode()
         lifeline, theirs = socket.socketpair()
-        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+        (their_in, our_in), (our_out, their_out) = os.pipe(), _output_pipe()
         with lifeline, _pipes(os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")) as pipes:
             with theirs, os.fdopen(their_in), os.fdopen(their_out, "w"):
                 self.warm.send(request, [theirs.fileno(), their_in, their_out])
@@ -240,16 +240,18 @@ class Launcher:
     def _spawn(self, scratch: str, contained: bool) -> Iterator[Process]:
         watched = scratch if contained and not self._sized else ""
         wrapper = bubblewrap(self.paths, watched) if contained else []
-        process = subprocess.Popen(
-            [*wrapper, *_python("in_bubblewrap" if contained else "worker")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_environment(self.warm.packages),
-            cwd=scratch,
-            start_new_session=True,
-        )
-        assert process.stdin and process.stdout
-        with _pipes(process.stdin, process.stdout) as pipes:
+        our_out, their_out = _output_pipe()
+        with os.fdopen(their_out, "wb"):
+            process = subprocess.Popen(
+                [*wrapper, *_python("in_bubblewrap" if contained else "worker")],
+                stdin=subprocess.PIPE,
+                stdout=their_out,
+                env=_environment(self.warm.packages),
+                cwd=scratch,
+                start_new_session=True,
+            )
+        assert process.stdin
+        with _pipes(process.stdin, os.fdopen(our_out, "rb")) as pipes:
             try:
                 yield Process(process.pid, *pipes, watched=watched)
             finally:
@@ -316,6 +318,14 @@ def head_start() -> Iterator[None]:
             requests.close()
             process.kill()
             process.wait()
+
+
+def _output_pipe() -> tuple[int, int]:
+    """Make our end and a worker's of its standard output: a socket if there can be one, for `lend_pipes`."""
+    if sys.platform == "win32":
+        return os.pipe()
+    ours, theirs = socket.socketpair()
+    return ours.detach(), theirs.detach()
 
 
 @contextmanager

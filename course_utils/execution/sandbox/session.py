@@ -7,7 +7,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 
 from course_utils.execution.sandbox.launch import Launcher, Process, family
+from course_utils.execution.sandbox.lending import lend_pipes
 from course_utils.execution.sandbox.ration import OUT_OF_TIME, Ration
 from course_utils.execution.sandbox.view import SCRATCH_BYTES, SCRATCH_FILES
 
@@ -23,6 +24,7 @@ POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
 MAX_REPLY_BYTES = 2**20
 MAX_PROCESSES = 32
+CRASHED = "Python crashed or was ended by your code."
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Reply:
     stopped: bool = False  # The worker died, or passed a limit.
     cause: str = ""  # The id that `hint` words, if it has one.
     forfeits: bool = False  # The answer made a call for which the whole exercise earns nothing.
+    fingerprint: str = ""  # Only in reply to a request for one.
 
 
 class Stopped(Exception):
@@ -64,40 +67,80 @@ class Stopped(Exception):
 
 
 class Session:
+    """One worker, as the grader sees it."""
+
     def __init__(self, process: Process, limits: Limits) -> None:
         self.process, self.limits = process, limits
+        self.while_waiting: Callable[[float], None] = lambda seconds: None  # Called a few times a second.
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._ration: Ration | None = None
         self._resting = 0
 
+    @property
+    def is_alive(self) -> bool:
+        with suppress(psutil.Error):
+            return bool(psutil.Process(self.process.pid).status() != psutil.STATUS_ZOMBIE)
+        return False
+
     def keep_to(self, ration: Ration) -> None:
-        """From now on. The memory that the worker has so far is the warm process's, and is not counted."""
+        """Enforce a ration from now on. The memory so far is the warm process's, and is not counted."""
         self._ration, self._resting = ration, sum(_resident(self.process.pid))
 
+    def run_setup(self, source: str) -> None:
+        """Run the setup cell. A failure is not the student's, so it is an OSError."""
+        try:
+            reply = self._wait_for(self, {"do": "setup", "source": source}, START_SECONDS)
+        except Stopped as stop:
+            raise OSError(f"the setup cell failed: {stop}") from stop
+        if not reply.ok:
+            raise OSError(f"the setup cell failed: {reply.error}")
+
     def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
+        """Send a request and wait for the reply. Raises `Stopped` if the worker dies or passes a limit."""
+        return self._within_ration(lambda: self._wait_for(self, {"do": do, **request}, seconds))
+
+    def be_tested(self, tester: "Session", **request: Any) -> Reply:
+        """Have a test process run one test on this notebook process. The limits hold for the two together."""
+
+        def test() -> Reply:
+            try:
+                pipes = lend_pipes([self.process.stdin, self.process.stdout], tester.process.stdout)
+            except OSError:
+                raise Stopped(CRASHED) from None
+            reply = self._wait_for(tester, {"do": "test", "pipes": pipes, **request}, 0)
+            if reply.stopped:
+                raise Stopped(reply.hint)
+            return reply
+
+        return self._within_ration(test)
+
+    def _within_ration(self, wait: Callable[[], Reply]) -> Reply:
         if self._ration and time.monotonic() > self._ration.cutoff:
             return Reply(False, OUT_OF_TIME, OUT_OF_TIME, stopped=True)
         try:
-            return self._ask(json.dumps({"do": do, **request}).encode() + b"\n", seconds)
+            return wait()
         except Stopped:
             if self._ration:
                 self._ration.stops += 1
             raise
 
-    def _ask(self, line: bytes, seconds: float) -> Reply:
-        until = self._ration.end_of_step() if self._ration else math.inf
+    def _wait_for(self, asked: "Session", request: dict[str, Any], seconds: float) -> Reply:
+        began, until = time.monotonic(), self._ration.end_of_step() if self._ration else math.inf
         poll = RATIONED_POLL_SECONDS if self._ration else POLL_SECONDS
-        threading.Thread(target=self._exchange, args=(line,), daemon=True).start()
-        meter = _Meter(self.process.pid, Limits(seconds or self.limits.seconds, self.limits.megabytes))
+        line = json.dumps(request).encode() + b"\n"
+        threading.Thread(target=asked._exchange, args=(line,), daemon=True).start()
+        pids = {self.process.pid, asked.process.pid}
+        meter = _Meter(pids, Limits(seconds or self.limits.seconds, self.limits.megabytes))
         while True:
             try:
-                reply = _reply(json.loads(self._lines.get(timeout=poll)))
+                reply = _reply(json.loads(asked._lines.get(timeout=poll)))
             except queue.Empty:
                 reply = None
                 meter.enforce()
                 self._enforce_ration(until)
-            except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
-                raise Stopped("Python crashed or was ended by your code.") from None
+                self.while_waiting(time.monotonic() - began)
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
+                raise Stopped(CRASHED) from None
             if self.process.watched and _is_overfull(self.process.watched):
                 raise Stopped(f"Your code wrote more than {SCRATCH_BYTES >> 20} MB, or too many files.")
             if reply:
@@ -127,10 +170,11 @@ class Session:
 def _reply(sent: dict[str, Any]) -> Reply:
     """Nothing that a worker sends is trusted to have the right type."""
     texts: dict[str, Any] = {}
-    for key in ("hint", "error", "printed", "lack", "cause"):
+    for key in ("hint", "error", "printed", "lack", "cause", "fingerprint"):
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
-    return Reply(sent["ok"] is True, line=line, bound=bound, forfeits=sent.get("forfeits") is True, **texts)
+    flags = {key: sent.get(key) is True for key in ("ok", "stopped", "forfeits")}
+    return Reply(line=line, bound=bound, **flags, **texts)
 
 
 def _resident(pid: int) -> Iterator[int]:
@@ -154,20 +198,22 @@ def _is_overfull(folder: str) -> bool:
 
 
 class _Meter:
-    """Charges a worker for computing and for sleeping, but not for waiting its turn on a busy machine."""
+    """Charges workers for computing and for sleeping, but not for waiting their turn on a busy machine."""
 
-    def __init__(self, pid: int, limits: Limits) -> None:
-        self.pid, self.limits = pid, limits
+    def __init__(self, pids: Collection[int], limits: Limits) -> None:
+        self.pids, self.limits = pids, limits
         self.charged, self.clock = 0.0, time.monotonic()
         self.cpu: float | None = None
 
     def enforce(self) -> None:
-        processes, cpu, memory, running = family(self.pid), 0.0, 0, False
-        for process in processes:
-            with suppress(psutil.Error):
-                cpu += sum(process.cpu_times()[:2])
-                memory += process.memory_info().rss
-                running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        families, cpu, running = {pid: family(pid) for pid in self.pids}, 0.0, False
+        memory = dict.fromkeys(families, 0)
+        for pid, processes in families.items():
+            for process in processes:
+                with suppress(psutil.Error), process.oneshot():
+                    cpu += sum(process.cpu_times()[:2])
+                    memory[pid] += process.memory_info().rss
+                    running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         now = time.monotonic()
         # Some systems call every live process "running", so a little of the wall time always counts.
         waited = min(now - self.clock, 5 * POLL_SECONDS) * (0.05 if running else 1)
@@ -175,33 +221,35 @@ class _Meter:
         self.cpu, self.clock = cpu, now
         if self.charged > self.limits.seconds:
             raise Stopped(f"Your code was stopped after {self.limits.seconds:g} s. Is there an endless loop?")
-        if len(processes) > MAX_PROCESSES:
+        if max(map(len, families.values())) > MAX_PROCESSES:
             raise Stopped(f"Your code was stopped for starting more than {MAX_PROCESSES} processes.")
-        if memory > self.limits.megabytes * 2**20:
+        if max(memory.values()) > self.limits.megabytes * 2**20:
             raise Stopped(f"Your code was stopped for using more than {self.limits.megabytes} MB of memory.")
 
 
 @contextmanager
-def session(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session]:
-    """A new worker that has run the setup cell. A failure here is not the student's, so it is an OSError."""
+def session(
+    launcher: Launcher, limits: Limits, setup: Setup, is_for_tests: bool = False
+) -> Iterator[Session]:
+    """Start a worker and run the setup cell in it. A failure is not the student's, so it is an OSError."""
     with launcher.start() as process:
         started = Session(process, limits)
         try:
-            files, checks = _encoded(setup.files), _encoded(setup.checks)
             reply = started.ask(
-                "setup",
+                "prepare",
                 START_SECONDS,
-                source=setup.source,
+                is_for_tests=is_for_tests,
                 megabytes=limits.megabytes,
-                files=files,
-                checks=checks,
+                files=_encoded(setup.files),
+                checks=_encoded(setup.checks),
                 file_bytes=SCRATCH_BYTES if process.watched else 0,
             )
         except Stopped as error:
             raise OSError(f"the process for student code did not start ({launcher.method})") from error
         if not reply.ok:
-            raise OSError(f"the setup cell failed: {reply.error}")
-        if launcher.ration:
+            raise OSError(f"the assignment's files could not be loaded: {reply.error}")
+        started.run_setup(setup.source)
+        if launcher.ration and not is_for_tests:
             started.keep_to(launcher.ration)
         yield started
 

@@ -1,0 +1,70 @@
+"""A digest of an answer, to tell whether two ways of running a notebook gave the same one."""
+
+import ast
+import hashlib
+import inspect
+import io
+import pickle
+import textwrap
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from torch import Tensor
+
+from course_utils.checks.own_code import is_own_class, names_in, own_code
+from course_utils.execution.proxy.containers import tensor_parts
+
+
+def fingerprint(answer: Any) -> str:
+    """Return a digest of the answer's code, its helpers and their data. Raises if one of them has none.
+
+    >>> fingerprint([1, {"a": 2}]) == fingerprint([1, {"a": 2}]) != fingerprint([1, {"a": 3}])
+    True
+    """
+    _Describer(description := io.BytesIO()).dump(answer)
+    return hashlib.sha256(description.getbuffer()).hexdigest()
+
+
+class _Describer(pickle.Pickler):
+    """Walks any data, and describes code by its text. What it writes is only hashed, and never loaded."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.fast = True  # Otherwise equal values are written differently when they are one object.
+        self._seen: set[Any] = set()
+
+    def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, ModuleType):
+            return value.__name__
+        if isinstance(value, Tensor):
+            return tensor_parts(value)
+        if isinstance(value, staticmethod | classmethod) or inspect.isfunction(
+            getattr(value, "__wrapped__", None)
+        ):
+            value = value if inspect.isfunction(value) else value.__wrapped__
+        if isinstance(value, FunctionType) or (isinstance(value, type) and is_own_class(value)):
+            is_new = value not in self._seen
+            self._seen.add(value)
+            return [value.__qualname__, _parts(value) if is_new else None]
+        return None
+
+
+def _parts(code: FunctionType | type) -> Any:
+    if isinstance(code, type):
+        members = vars(code).items()
+        return [code.__bases__, [m for name, m in members if callable(m) or not name.startswith("__")]]
+    closure = [cell.cell_contents for cell in code.__closure__ or ()]
+    if not own_code(None)(code.__globals__):
+        return [code.__module__, closure]
+    used = sorted(names_in(code.__code__) & code.__globals__.keys())
+    outside = [(name, code.__globals__[name]) for name in used]
+    return [_text(code.__code__), code.__defaults__, code.__kwdefaults__, vars(code), closure, outside]
+
+
+def _text(code: CodeType) -> Any:
+    """Return code without its layout and line numbers, which differ between a statement and a whole cell."""
+    try:
+        return ast.dump(ast.parse(textwrap.dedent(inspect.getsource(code))))
+    except (OSError, SyntaxError):
+        constants = [_text(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
+        return [code.co_code, code.co_names, constants]

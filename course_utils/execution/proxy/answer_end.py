@@ -1,0 +1,79 @@
+"""The notebook's end of a connection: it calls the answer when the test asks, and reports what happened."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from course_utils.checks.observation import Settings, capturing, needs_gradients, observe_here
+from course_utils.execution.proxy.channel import Channel
+from course_utils.execution.proxy.connection import Connection, Notes
+from course_utils.execution.proxy.randomness import RandomStates
+from course_utils.execution.proxy.values import DTYPES, flattened, paired
+
+
+class AnswerEnd(Connection):
+    """`find_missing` names what the answer asked for in vain, such as a module, given its error or None."""
+
+    def __init__(
+        self,
+        channel: Channel,
+        classes: Mapping[str, type],
+        answer: Any,
+        find_missing: Callable[[BaseException | None], str] = lambda _: "",
+    ) -> None:
+        super().__init__(channel, classes, first_number=1)
+        self._answer, self._find_missing = answer, find_missing
+        self._random, self._pid = RandomStates(), os.getpid()
+
+    def serve(self) -> None:
+        """Do what the test asks, until it ends."""
+        self._serve_until("end")
+
+    def _reply_to(self, operation: str, operands: Any, notes: Notes) -> tuple[str, Any, Notes]:
+        self._random.adopt(notes["random"])
+        function, args, kwargs = self._as_a_call(operation, operands)
+        notebook = Settings.current()
+        settings = Settings(
+            notes["gradients"] and (notebook.gradients or needs_gradients(function, args, kwargs)),
+            notebook.dtype if notes["dtype"] == "torch.float32" else DTYPES[notes["dtype"]],
+        )
+        with settings.applied():
+            if notes["exercise"] is None:
+                seen = capturing(function, args, kwargs, BaseException)
+            else:
+                seen = observe_here(notes["exercise"], function, args, kwargs, None, BaseException)
+        if os.getpid() != self._pid:  # The answer forked, and only one process may reply.
+            os._exit(0)
+        report = {
+            "used random": [state is not None for state in self._random.changes()],
+            "printed": seen.printed,
+            "banned": flattened(seen.banned),
+            "missing": self._find_missing(seen.error),
+        }
+        if seen.error is None:
+            return "result", seen.result, report
+        return "error", seen.error, {**report, "error": list(seen.read_error())}
+
+    def _as_a_call(self, operation: str, operands: Any) -> tuple[Callable[..., Any], Any, dict[str, Any]]:
+        """Return the function to watch, and its arguments. For a call, that is the student's own function."""
+        match operation, operands:
+            case "answer", _:
+                return lambda: self._answer, (), {}
+            case "special", (function, "__call__", args, kwargs):
+                return function, args, paired(kwargs)
+        return self._perform, (operation, *operands), {}
+
+    @contextmanager
+    def _own_work(self) -> Iterator[None]:
+        """Pause the watch on the answer, since a test's function and the way to it are not the student's."""
+        watch = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            with torch._C.DisableTorchFunction():
+                yield
+        finally:
+            sys.setprofile(watch)

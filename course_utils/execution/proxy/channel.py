@@ -1,0 +1,47 @@
+"""Messages between two processes: one line of JSON, followed by the contents of its `bytes` values."""
+
+import json
+from typing import IO, Any
+
+MAX_BYTES = 128 * 2**20
+
+
+class TooLarge(ValueError):
+    """A message is over `MAX_BYTES`."""
+
+
+class Channel:
+    """A message is made of lists, text, numbers, booleans, None and bytes."""
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._attached: list[bytes] = []
+        self._room = 0
+        self._encoder = json.JSONEncoder(
+            ensure_ascii=False, check_circular=False, separators=(",", ":"), default=self._attach
+        )
+        self._decoder = json.JSONDecoder(object_hook=self._read_attachment)
+
+    def send(self, message: list[Any]) -> None:
+        self._attached = []
+        line = self._encoder.encode(message).encode(errors="surrogatepass")
+        if len(line) + sum(map(len, self._attached)) >= MAX_BYTES:
+            raise TooLarge
+        self._outgoing.write(b"".join([line, b"\n", *self._attached]))
+        self._outgoing.flush()
+
+    def receive(self) -> Any:
+        line = self._incoming.readline(MAX_BYTES)
+        self._room = MAX_BYTES - len(line)
+        return self._decoder.decode(line.decode(errors="surrogatepass"))
+
+    def _attach(self, content: bytes) -> dict[str, int]:
+        self._attached.append(content)
+        return {"bytes": len(content)}
+
+    def _read_attachment(self, placeholder: dict[str, int]) -> bytes:
+        size = placeholder["bytes"]
+        if not 0 <= size <= self._room:
+            raise TooLarge
+        self._room -= size
+        return self._incoming.read(size)

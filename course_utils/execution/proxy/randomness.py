@@ -1,0 +1,83 @@
+"""The global random generators of torch, numpy and Python, kept in step from the test to the answer.
+
+A seed that the test sets holds in the answer. Nothing travels back but the fact that the answer drew numbers,
+since an answer that could set the test's generator could choose the test's inputs.
+"""
+
+import random
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy
+import numpy.random
+import torch
+
+State = list[Any]
+
+
+@dataclass(frozen=True)
+class Generator:
+    read: Callable[[], State]
+    write: Callable[[State], object]
+    seed: Callable[[int], object]
+    draw_seed: Callable[[], int]
+
+
+def _read_numpy() -> State:
+    state: Any = numpy.random.get_state()
+    return [state[1].tobytes(), *state[2:]]
+
+
+def _read_python() -> State:
+    version, words, spare = random.getstate()
+    return [version, array("I", words).tobytes(), spare]
+
+
+GENERATORS = (
+    Generator(
+        lambda: [torch.get_rng_state().numpy().tobytes()],
+        lambda state: torch.set_rng_state(torch.frombuffer(bytearray(state[0]), dtype=torch.uint8)),
+        torch.default_generator.manual_seed,
+        lambda: int(torch.randint(2**32, ())),
+    ),
+    Generator(
+        _read_numpy,
+        lambda state: numpy.random.set_state(("MT19937", numpy.frombuffer(state[0], "I"), *state[1:])),
+        numpy.random.seed,
+        lambda: int(numpy.random.randint(2**31)),
+    ),
+    Generator(
+        _read_python,
+        lambda state: random.setstate((state[0], tuple(array("I", state[1])), state[2])),
+        random.seed,
+        lambda: random.getrandbits(32),
+    ),
+)
+
+
+class RandomStates:
+    """The generators' states, as they were when the two ends last compared them."""
+
+    def __init__(self) -> None:
+        self._known: list[State | None] = [None] * len(GENERATORS)
+
+    def changes(self) -> list[State | None]:
+        """Return each generator's state if it has changed, and otherwise None."""
+        before, self._known = self._known, [generator.read() for generator in GENERATORS]
+        return [None if old == new else new for old, new in zip(before, self._known, strict=True)]
+
+    def adopt(self, states: list[State | None]) -> None:
+        """Take over the test's `changes`, at the answer's end."""
+        for index, state in enumerate(states):
+            if state is not None:
+                GENERATORS[index].write(state)
+                self._known[index] = state
+
+    def move_on(self, used: list[bool]) -> None:
+        """Leave the streams from which the answer drew, so that the test does not draw the same numbers."""
+        for index, generator in enumerate(GENERATORS):
+            if used[index]:
+                generator.seed(generator.draw_seed())
+                self._known[index] = generator.read()

@@ -1,0 +1,100 @@
+"""Stand-ins: an object that is not plain data stays in its process, and the other one sends it requests."""
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache
+from types import GeneratorType
+from typing import Any, Protocol
+
+_BINARY = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
+# These hand no value to the object but an argument or an index, so they cannot show it an expected result.
+PROTOCOLS = frozenset(
+    f"__{name}__"
+    for name in "call iter next reversed len bool hash str getitem setitem delitem enter exit".split()  # noqa: SIM905
+)
+OPERATORS = frozenset(
+    f"__{name}__"
+    for name in (
+        *(prefix + name for name in _BINARY for prefix in ("", "r", "i")),
+        *"eq ne lt le gt ge contains neg pos abs invert int float index round instancecheck".split(),  # noqa: SIM905
+    )
+)
+# Python and torch look for other special names to choose how to treat an object, and must not find them.
+DESCRIPTIONS = frozenset({"__name__", "__doc__", "__code__", "__defaults__", "__annotations__", "__bases__"})
+
+
+class Owner(Protocol):
+    """The way to the process that has the real objects."""
+
+    def request(self, operation: str, *operands: Any) -> Any: ...
+
+    def attribute(self, owner: Any, name: str) -> Any: ...
+
+    def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
+    def guarded(self, name: str, value: Any) -> Any: ...
+
+
+class StandIn:
+    """Takes the place of an object in the other process. Its subclasses add that object's special methods."""
+
+    __slots__ = ("__weakref__", "_owner")
+    _owner: Owner
+
+    def __init__(self, owner: Owner) -> None:
+        object.__setattr__(self, "_owner", owner)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name not in DESCRIPTIONS:
+            raise AttributeError(name)
+        return self._owner.attribute(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._owner.request("setattr", self, name, value)
+
+    def __repr__(self) -> str:
+        return str(self._owner.request("repr", self))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return self._owner.request("deepcopy", self)
+
+
+@lru_cache(maxsize=256)
+def special_methods(kind: type) -> tuple[str, ...]:
+    """List the special methods that a class has, but for those that every object has.
+
+    >>> special_methods(type(iter([])))
+    ('__iter__', '__next__')
+    """
+    defined = {name for base in kind.__mro__[:-1] for name, method in vars(base).items() if method}
+    return tuple(sorted(defined & (PROTOCOLS | OPERATORS)))
+
+
+@lru_cache(maxsize=256)
+def stand_in_class(name: str, methods: tuple[str, ...]) -> type[StandIn]:
+    """Make a class with just these special methods, so that `callable` and `Iterable` judge it rightly."""
+    members: dict[str, Any] = {
+        "__slots__": (),
+        "__hash__": object.__hash__,
+        "__doc__": property(lambda self: self._owner.attribute(self, "__doc__")),
+        **{method: _forwarding(method) for method in methods if method in PROTOCOLS | OPERATORS},
+    }
+    if name == GeneratorType.__name__:
+        members["__class__"] = property(lambda _: GeneratorType)  # For `inspect.isgenerator`.
+    return type(name, (StandIn,), members)
+
+
+def _forwarding(name: str) -> Callable[..., Any]:
+    def method(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
+        return self._owner.special(self, name, args, kwargs)
+
+    return method
+
+
+def apply_special(target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Do to the real object what a special method was asked to do to its stand-in."""
+    if name == "__call__":
+        return operator.call(target, *args, **kwargs)
+    if name not in PROTOCOLS | OPERATORS:
+        raise AttributeError(name)
+    return getattr(type(target), name)(target, *args)

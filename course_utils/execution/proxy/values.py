@@ -1,0 +1,154 @@
+"""The immutable values that cross as copies. Each is taken apart into simpler values, and rebuilt from them.
+
+An instance of a subclass arrives as its base class, so no method that a student wrote comes with it.
+"""
+
+import re
+import sys
+from collections import namedtuple
+from collections.abc import Callable, ItemsView, KeysView, Mapping, Sequence, ValuesView
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
+from types import EllipsisType, NotImplementedType
+from typing import Any
+
+import numpy
+import torch
+
+DTYPES = {str(dtype): dtype for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
+TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
+NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
+
+Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS`, and the arguments for that builder.
+
+
+def take_apart(value: Any) -> Parts | None:
+    """Return the name of the value's kind and its parts, or None if it is no immutable plain value.
+
+    >>> take_apart(range(3)), take_apart(len)
+    (('range', (0, 3, 1)), None)
+    """
+    match value:
+        case torch.Size():
+            return "size", value
+        case tuple() if type(value).__module__ == "torch.return_types":
+            return "torch-result", (type(value).__name__, *value)
+        case tuple():
+            return "tuple", value
+        case numpy.generic() if value.dtype.kind in NUMPY_KINDS:
+            return "numpy-scalar", (value.dtype.str, value.item())
+        case int():
+            return "int", (hex(value),)  # Python refuses to read a very long number in decimal.
+        case float():
+            return "same", (float.__float__(value),)
+        case str():
+            return "same", (str.__str__(value),)
+        case bytes():
+            return "same", (bytes(memoryview(value)),)
+        case complex():
+            return "complex", (value.real, value.imag)
+        case Fraction():
+            return "fraction", (value.numerator, value.denominator)
+        case Decimal():
+            return "decimal", (str(value),)
+        case range() | slice():
+            return type(value).__name__, (value.start, value.stop, value.step)
+        case frozenset():
+            return "frozenset", tuple(value)
+        case Mapping():
+            return "mapping", flattened(value)
+        case KeysView():
+            return "keys", tuple(value)
+        case ValuesView():
+            return "values", tuple(value)
+        case ItemsView():
+            return "items", tuple(value)
+        case re.Pattern():
+            return "pattern", (value.pattern, value.flags)
+        case torch.dtype() | torch.device():
+            return type(value).__name__, (str(value),)
+        case EllipsisType() | NotImplementedType():
+            return repr(value), ()
+        case type() if TYPES.get(value.__name__) is value:
+            return "type", (value.__name__,)
+    return _table_parts(value) if "pandas" in sys.modules else None
+
+
+def flattened(mapping: Mapping[Any, Any]) -> list[Any]:
+    """List a mapping's keys and values in turn."""
+    return list(chain.from_iterable(mapping.items()))
+
+
+def paired(parts: Sequence[Any]) -> dict[Any, Any]:
+    """Undo `flattened`."""
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def numpy_dtype(name: str) -> numpy.dtype[Any]:
+    if (dtype := numpy.dtype(str(name))).kind not in NUMPY_KINDS:
+        raise TypeError(f"{dtype} holds neither numbers nor text")
+    return dtype
+
+
+@lru_cache(maxsize=64)
+def named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    return namedtuple(name, fields, rename=True)
+
+
+def _torch_result(name: str, *items: Any) -> Any:
+    [kind] = [kind for kind in torch.return_types.all_return_types if kind.__name__ == name]
+    return kind(items)
+
+
+def _table_parts(value: Any) -> Parts | None:
+    import pandas
+
+    if isinstance(value, pandas.Series):
+        return "series", (tuple(value), tuple(value.index), value.name)
+    if isinstance(value, pandas.DataFrame):
+        table = value.to_dict("tight")
+        return "table", [table[part] for part in ("data", "index", "columns", "index_names", "column_names")]
+    return None
+
+
+def _series(items: Any, index: Any, name: Any) -> Any:
+    import pandas
+
+    return pandas.Series(list(items), list(index), name=name)
+
+
+def _table(data: Any, index: Any, columns: Any, index_names: Any, column_names: Any) -> Any:
+    import pandas
+
+    names = {"index_names": index_names, "column_names": column_names}
+    return pandas.DataFrame.from_dict({"data": data, "index": index, "columns": columns, **names}, "tight")
+
+
+BUILDERS: dict[str, Callable[..., Any]] = {
+    "same": lambda value: value,
+    "tuple": lambda *items: items,
+    "size": lambda *sizes: torch.Size(sizes),
+    "torch-result": _torch_result,
+    "numpy-scalar": lambda dtype, item: numpy_dtype(dtype).type(item),
+    "int": lambda digits: int(digits, 16),
+    "complex": complex,
+    "fraction": Fraction,
+    "decimal": Decimal,
+    "range": range,
+    "slice": slice,
+    "frozenset": lambda *items: frozenset(items),
+    "mapping": lambda *parts: paired(parts),
+    "keys": lambda *keys: dict.fromkeys(keys).keys(),
+    "values": lambda *values: dict(enumerate(values)).values(),
+    "items": lambda *items: dict(items).items(),
+    "pattern": re.compile,
+    "dtype": DTYPES.__getitem__,
+    "device": torch.device,
+    "Ellipsis": lambda: ...,
+    "NotImplemented": lambda: NotImplemented,
+    "type": TYPES.__getitem__,
+    "series": _series,
+    "table": _table,
+}

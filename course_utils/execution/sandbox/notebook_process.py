@@ -1,0 +1,117 @@
+"""The worker that holds a student's code. It is given no hidden test, and nothing that it says earns a mark.
+
+It stays as the notebook's cells left it: a library that they patched or a setting that they changed is not
+put back.
+"""
+
+import __future__
+
+import builtins
+import functools
+import linecache
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from IPython.display import display
+
+from course_utils.checks import Diagnosis
+from course_utils.checks.observation import CappedOutput
+from course_utils.execution.fingerprint import fingerprint
+from course_utils.execution.proxy.answer_end import AnswerEnd
+from course_utils.execution.proxy.channel import Channel
+from course_utils.execution.sandbox.errors import Lacks, describe, lack_behind
+from course_utils.execution.sandbox.shell import start_shell
+from course_utils.execution.statements import leading_blank_lines
+from course_utils.execution.testing import NOT_DEFINED, run_cell, run_setup
+
+
+class NotebookProcess:
+    """Each public method but `reply` is a request. It raises if it fails, and may return a result."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._student = sys.modules["__main__"] = ModuleType("__main__")
+        self._names = vars(self._student)
+        self._home = Path.cwd()
+        self._lacks = Lacks(self._names)
+        self._failed_line = 0
+
+    @functools.cached_property
+    def _shell(self) -> Any:
+        return start_shell(self._student, self._home, self._lacks)
+
+    def setup(self, source: str) -> None:
+        """Run the assignment's setup cell."""
+        sys.meta_path.append(self._lacks)
+        vars(builtins)["display"] = display
+        self._classes = run_setup(source, self._names)
+        self._setup_names = dict(self._names)
+        self._names["get_ipython"] = lambda: self._shell
+
+    def cell(self, source: str, count: int) -> None:
+        """Run a whole cell, exactly as Jupyter does."""
+        self._shell.execution_count = count
+        result = self._shell.run_cell(source, store_history=True)
+        if (error := result.error_in_exec) is not None:
+            lines = (
+                n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_globals is self._names
+            )
+            self._failed_line = next(lines, 0) + leading_blank_lines(source)
+        result.raise_error()
+
+    def statement(self, source: str, cell: int, line: int) -> None:
+        """Run one statement. It may not turn a function or a module into data, as `sum = 0` would."""
+        before, file = {**vars(builtins), **self._names}, f"cell {cell}"
+        lines = linecache.cache.setdefault(file, (0, None, [], file))[2]  # type: ignore[misc]
+        lines += ["\n"] * (line - len(lines))
+        lines[line - 1 : line + source.count("\n")] = (source + "\n").splitlines(keepends=True)
+        try:
+            # Annotations stay unevaluated, so that a forgotten `from typing import List` breaks nothing.
+            code = compile("\n" * (line - 1) + source, file, "exec", __future__.annotations.compiler_flag)
+            exec(code, self._names)
+        finally:
+            for name, old in before.items():
+                new = self._names.get(name, old)
+                if new is not old and _is_code(old) and not _is_code(new):
+                    self._names[name] = old
+
+    def check(self, source: str, name: str) -> None:
+        """Run a public check, which carries no points, beside the answer, whose code it can then read."""
+        if not callable(answer := self._names.get(name)):
+            raise Diagnosis(NOT_DEFINED.format(name), NOT_DEFINED.format(name))
+        run_cell(source, {**self._setup_names, name: answer})
+
+    def serve(self, name: str) -> None:
+        """Call the answer for the test process, which has taken over our pipes for the length of one test."""
+        answer = self._names.get(name)
+        AnswerEnd(self._channel, self._classes, answer if callable(answer) else None, self._lack).serve()
+
+    def fingerprint(self, name: str) -> dict[str, str]:
+        """Return a digest of the answer and all that it uses."""
+        return {"fingerprint": fingerprint(self._names.get(name))}
+
+    def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
+        """Carry out a request. `watch` has the exercises, and the reply lists those whose names it bound."""
+        sys.stdout = sys.stderr = printed = CappedOutput()
+        sys.path_importer_cache.pop(str(self._home), None)  # The last step may have written a module there.
+        before, self._failed_line = {name: self._names.get(name) for name in request.pop("watch", ())}, 0
+        self._lacks.noticed.clear()
+        try:
+            reply = {"ok": True, "lack": "", **(method(**request) or {})}
+        except BaseException as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            is_students = any(frame.f_globals is self._names for frame, _ in frames)
+            reply = {"ok": False, "line": self._failed_line, **describe(error, is_students)}
+        bound = [name for name, old in before.items() if self._names.get(name) is not old]
+        return {**reply, "printed": printed.getvalue(), "bound": bound, "lack": reply["lack"] or self._lack()}
+
+    def _lack(self, error: BaseException | None = None) -> str:
+        return lack_behind(error) or next(iter(self._lacks.noticed), "")
+
+
+def _is_code(value: object) -> bool:
+    return callable(value) or isinstance(value, ModuleType)

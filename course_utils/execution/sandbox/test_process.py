@@ -1,0 +1,63 @@
+"""The worker that runs hidden tests. It runs no student's code, so one serves a whole class."""
+
+import json
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import IO, Any
+
+from course_utils.checks.observation import CappedOutput
+from course_utils.execution.proxy.channel import Channel
+from course_utils.execution.proxy.connection import Disconnected
+from course_utils.execution.proxy.test_end import TestEnd
+from course_utils.execution.sandbox.errors import MAX_LACK, describe
+from course_utils.execution.sandbox.lending import borrowed_pipes
+from course_utils.execution.sandbox.session import CRASHED, MAX_REPLY_BYTES
+from course_utils.execution.testing import run_setup, run_test
+
+
+class TestProcess:
+    """Each public method but `reply` is a request, and raises if it fails."""
+
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+        self._connection: TestEnd | None = None
+
+    def setup(self, source: str) -> None:
+        """Run the setup cell in a new namespace, so that no student meets what another's answer did to it."""
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self._names = vars(module)
+        self._classes = run_setup(source, self._names)
+
+    def test(self, source: str, name: str, interface: list[str], pipes: list[int]) -> None:
+        """Run one test on the answer in the notebook process whose pipes the grader has lent us."""
+        with borrowed_pipes(pipes, self._replies) as (to_notebook, from_notebook):
+            self._connection = TestEnd(
+                Channel(from_notebook, to_notebook), self._classes, frozenset(interface)
+            )
+            try:
+                to_notebook.write(json.dumps({"do": "serve", "name": name}).encode() + b"\n")
+                to_notebook.flush()
+            except OSError:
+                raise Disconnected(CRASHED) from None
+            try:
+                run_test(source, self._names, name, self._connection)
+            finally:
+                if not self._connection.failure:
+                    from_notebook.readline(MAX_REPLY_BYTES)  # Its reply to `serve`, which tells us nothing.
+
+    def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
+        """Carry out a request. The reply's hint is in our own words, whatever the answer sent."""
+        sys.stdout = sys.stderr = printed = CappedOutput()
+        self._connection = None
+        try:
+            method(**request)
+        except Disconnected as failure:
+            return {"ok": False, "stopped": True, "hint": str(failure)}
+        except BaseException as error:
+            connection = self._connection
+            reply = {"ok": False, **describe(error, connection is not None and connection.raised(error))}
+            if connection and connection.missing:
+                reply["lack"] = connection.missing[:MAX_LACK]
+            return {**reply, "printed": printed.getvalue()}
+        return {"ok": True, "printed": printed.getvalue()}
