@@ -66,7 +66,7 @@ def _memory_order(tensor: Tensor) -> list[int]:
     A transposed argument stays transposed, so that `view` fails on it as it would without the proxy.
     """
     long = [dim for dim, size in enumerate(tensor.shape) if size > 1]
-    by_stride = iter(sorted(long, key=lambda dim: -tensor.stride(dim)))
+    by_stride = iter(sorted(long, key=lambda dim: -tensor.stride()[dim]))
     order = [next(by_stride) if dim in long else dim for dim in range(tensor.dim())]
     return order if tensor.permute(order).is_contiguous() else []
 

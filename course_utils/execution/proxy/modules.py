@@ -58,7 +58,7 @@ def describe_module(module: nn.Module) -> list[str]:
 
 
 def create_module(owner: Owner, layer: str, own_class: str = "") -> nn.Module:
-    kind = _stand_in_class(own_class, LAYERS[layer]) if own_class else LAYERS[layer]
+    kind = _stand_in_class(own_class, layer) if own_class else LAYERS[layer]
     module = object.__new__(kind)
     nn.Module.__init__(module)
     if own_class:
@@ -93,5 +93,5 @@ def _is_setting(value: Any) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _stand_in_class(name: str, layer: type[nn.Module]) -> type[nn.Module]:
-    return type(name, (ModuleStandIn, layer), {})
+def _stand_in_class(name: str, layer: str) -> type[nn.Module]:
+    return type(name, (ModuleStandIn, LAYERS[layer]), {})

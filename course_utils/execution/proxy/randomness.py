@@ -30,6 +30,11 @@ def _read_numpy() -> State:
     return [state[1].tobytes(), *state[2:]]
 
 
+def _write_numpy(state: State) -> None:
+    words, position, has_spare, spare = state
+    numpy.random.set_state(("MT19937", numpy.frombuffer(words, numpy.uint32), position, has_spare, spare))
+
+
 def _read_python() -> State:
     version, words, spare = random.getstate()
     return [version, array("I", words).tobytes(), spare]
@@ -44,7 +49,7 @@ GENERATORS = (
     ),
     Generator(
         _read_numpy,
-        lambda state: numpy.random.set_state(("MT19937", numpy.frombuffer(state[0], "I"), *state[1:])),
+        _write_numpy,
         numpy.random.seed,
         lambda: int(numpy.random.randint(2**31)),
     ),

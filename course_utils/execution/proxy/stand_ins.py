@@ -59,15 +59,18 @@ class StandIn:
         return self._owner.request("deepcopy", self)
 
 
-@lru_cache(maxsize=256)
 def special_methods(kind: type) -> tuple[str, ...]:
     """List the special methods that a class has, but for those that every object has.
 
     >>> special_methods(type(iter([])))
     ('__iter__', '__next__')
     """
-    defined = {name for base in kind.__mro__[:-1] for name, method in vars(base).items() if method}
-    return tuple(sorted(defined & (PROTOCOLS | OPERATORS)))
+    names = PROTOCOLS | OPERATORS
+    return tuple(
+        sorted(
+            {name for base in kind.__mro__[:-1] for name in names & vars(base).keys() if getattr(kind, name)}
+        )
+    )
 
 
 @lru_cache(maxsize=256)

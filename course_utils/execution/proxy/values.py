@@ -71,7 +71,7 @@ def take_apart(value: Any) -> Parts | None:
             return type(value).__name__, (str(value),)
         case EllipsisType() | NotImplementedType():
             return repr(value), ()
-        case type() if TYPES.get(value.__name__) is value:
+        case type() if value in TYPES.values():
             return "type", (value.__name__,)
     return _table_parts(value) if "pandas" in sys.modules else None
 

@@ -173,7 +173,7 @@ def _reply(sent: dict[str, Any]) -> Reply:
     for key in ("hint", "error", "printed", "lack", "cause", "fingerprint"):
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
-    flags = {key: sent.get(key) is True for key in ("ok", "stopped", "forfeits")}
+    flags: dict[str, Any] = {key: sent.get(key) is True for key in ("ok", "stopped", "forfeits")}
     return Reply(line=line, bound=bound, **flags, **texts)
 
 
