@@ -53,7 +53,7 @@ def save_marks(course: CourseDirectory, assignment: Assignment, student: str, no
             said = ["No response."] if is_blank and not record.cause else []
             said += [f"Set aside: {was_marked(old)}. {old.comment}" for old in by_hand.earlier(cell)[-1:]]
             comment.auto_comment = " ".join(said).strip() or None
-        sent.flagged = sent.flagged or bool(record.cause or record.doubts)
+        sent.flagged = sent.flagged or bool(record.cause or record.doubts or record.flags)
         by_hand.write(book, sent)
         book.db.commit()
     add_margin(notebook, assignment, by_hand, Receipt.read(folder).team)

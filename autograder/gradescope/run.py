@@ -47,6 +47,8 @@ def grade(root: Path, began: float) -> notices.Results:
     public, hidden = records
     for name, why in entries.doubts(hidden).items():
         print(notices.plain(f"needs a look: {name}: {why}"))
+    for flag in hidden.flags:
+        print(notices.plain(flag))
     return entries.graded(assignment, public, hidden)
 
 

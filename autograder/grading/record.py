@@ -28,6 +28,7 @@ class Record:
     causes: Mapping[str, str] = field(default_factory=dict)  # By exercise: that line's id, if it has one.
     # By exercise, for the instructor alone: why its loss may be the doing of the grader's machine.
     doubts: Mapping[str, str] = field(default_factory=dict)
+    flags: Sequence[str] = ()  # For the instructor alone: signs that marks were not earned.
     passed: Sequence[str] = ()
     contained: bool = True
     saved: bool = False  # The marks are in the gradebook.

@@ -12,6 +12,7 @@ from autograder.assignment import Assignment
 from autograder.cells import Exercise, exercises, grade_id
 from autograder.grading.choose import choose
 from autograder.grading.files import File
+from autograder.grading.flags import review_flags
 from autograder.grading.rebuild import copied, rebuild, with_banner
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
@@ -77,11 +78,14 @@ def grade_submission(
         repairs=rebuilt.repairs,
         notes=[*notes, *rebuilt.notes, *remarks],
         written=rebuilt.written,
+        flags=review_flags(assignment, code, verdicts),
         contained=launcher.is_contained,
         pictures=rebuilt.pictures,
     )
     doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
-    return Graded(with_banner(rebuilt.notebook, [*doubts, *record.repairs, *record.notes]), record)
+    return Graded(
+        with_banner(rebuilt.notebook, [*doubts, *record.flags, *record.repairs, *record.notes]), record
+    )
 
 
 def hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:

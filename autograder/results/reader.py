@@ -46,7 +46,7 @@ class Reader:
         result = Result(
             student, assignment, self.people.get(student, ("", ""))[0], receipt=receipt or Receipt()
         )
-        result.remarks += result.receipt.notes
+        result.remarks += [*result.record.flags, *result.receipt.notes]
         record, sent = Record.read(autograded(self.course, student, name)), self.sent[name].get(student)
         if sent is None or record is None or not record.saved:
             result.cause = "not graded yet" if sent or receipt else NOTHING_SENT

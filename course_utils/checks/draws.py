@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from course_utils.checks.probe import Trial
+from course_utils.checks.probe import Trial, fresh
 from course_utils.checks.showing import show
 from course_utils.checks.wording import say
 
@@ -24,7 +24,7 @@ def seeded(seed: int) -> torch.Generator:
 
 def drawn(trial: Trial, hint: str = "") -> Tensor:
     """The ids that a call of a sampler gave: one for each row of logits, and all in the vocabulary."""
-    logits = trial.args[0]
+    logits = fresh(trial.given[0])  # The answer may have changed the shape of its own copy.
     ids: Tensor = trial.shaped_like(torch.zeros(logits.shape[:-1], dtype=torch.long))
     trial.satisfies(
         lambda _: ((ids >= 0) & (ids < logits.shape[-1])).all(),

@@ -13,7 +13,9 @@ of its own.
 
 import functools
 import random
+import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 from typing import TypeVar
@@ -27,6 +29,7 @@ Generator = Callable[["Draw"], Case | None]  # None where the draws made no case
 
 GENERATORS: dict[str, tuple[Generator, int]] = {}
 MAX_SHRINKS = 200
+NEW_CASES = 12
 
 
 class Draw:
@@ -91,6 +94,26 @@ def generated(probe: Probe, hint: str, *aspects: str, seed: int, count: int = 10
     for draw, case in drawn_cases(generator, count, seed, aspects):
         if failure := failure_of(case, probe, hint):
             raise failure if failure.__cause__ else shrunk(probe, draw, hint) or failure
+
+
+def expect_new_cases_to_pass(probe: Probe) -> None:
+    """Raise unless the answer is right on a third of some basic cases that nobody can have seen before."""
+    if probe.exercise not in GENERATORS:
+        return
+    right, quiet = 0, replace(probe, quiet=True)
+    for _, case in drawn_cases(GENERATORS[probe.exercise][0], NEW_CASES, _secret_seed(), ()):
+        with suppress(Exception):
+            case(quiet, "")
+            right += 1
+        if 3 * right >= NEW_CASES:
+            return
+    raise AssertionError(f"It is right on only {right} of {NEW_CASES} new cases.")
+
+
+@functools.cache
+def _secret_seed() -> int:
+    """Draw a seed at the first use, in the test process, so that no notebook's process inherits it."""
+    return secrets.randbits(64)
 
 
 def failure_of(case: Case, probe: Probe, hint: str = "") -> Diagnosis | None:

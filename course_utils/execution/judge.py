@@ -13,6 +13,11 @@ from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import Statement
 
 RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
+NEW_CASES = """\
+from course_utils.checks import Probe
+from course_utils.checks.generated import expect_new_cases_to_pass
+
+expect_new_cases_to_pass(Probe({name!r}, {name}))"""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Verdict:
     check: Reply | None = None  # What the public check said, if a test failed.
     faults: Sequence[str] = ()  # Of the statements that the answer needs.
     doubts: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
+    fails_new_cases: bool = False  # It earned marks, and yet is wrong on most basic cases that are new.
 
     @property
     def passes(self) -> bool:
@@ -49,6 +55,7 @@ class Attempt:
     score: float
     answer: Sequence[Statement]  # Those that bind the exercise's name, in the cell that last changed it.
     cell: int | None
+    fails_new_cases: bool = False
 
     @property
     def is_started(self) -> bool:
@@ -105,7 +112,14 @@ class _Trial:
         check, faults = (None, []) if self._passes(name) else self._explain(name)
         best = self.best[name]
         source = "\n\n".join(s.source for s in best.answer) or self._source_of(best.cell)
-        verdict = Verdict(best.replies, source, best.cell, best.is_started, name in self.rescued)
+        verdict = Verdict(
+            best.replies,
+            source,
+            best.cell,
+            best.is_started,
+            name in self.rescued,
+            fails_new_cases=best.fails_new_cases,
+        )
         if verdict.passes:
             return verdict
         lost = [reply for reply in (*best.replies, check) if reply and not reply.ok]
@@ -167,7 +181,14 @@ class _Trial:
             cell,
         )
         if not best or attempt.rank > best.rank or all(reply.ok for reply in whole):
-            self.best[name] = attempt
+            self.best[name] = replace(attempt, fails_new_cases=self._fails_new_cases(attempt))
+
+    def _fails_new_cases(self, attempt: Attempt) -> bool:
+        name, steps = attempt.program.exercise, attempt.program.steps
+        if not attempt.score or self.tests[name][0].is_public:
+            return False
+        test = replace(self.tests[name][0], source=NEW_CASES.format(name=name))
+        return not self.runner.test(steps, name, test).ok
 
     def _public_check(self, program: Program) -> Reply | None:
         name = program.exercise

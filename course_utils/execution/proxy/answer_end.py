@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import torch
-
 from course_utils.checks.observation import Settings, capturing, needs_gradients, observe_here
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Notes
@@ -26,7 +24,7 @@ class AnswerEnd(Connection):
         find_missing: Callable[[BaseException | None], str] = lambda _: "",
     ) -> None:
         super().__init__(channel, classes, first_number=1)
-        self._answer, self._find_missing = answer, find_missing
+        self._codec.answer, self._find_missing = answer, find_missing
         self._random, self._pid = RandomStates(), os.getpid()
 
     def serve(self) -> None:
@@ -62,18 +60,17 @@ class AnswerEnd(Connection):
         """Return the function to watch, and its arguments. For a call, that is the student's own function."""
         match operation, operands:
             case "answer", _:
-                return lambda: self._answer, (), {}
+                return lambda: self._codec.answer, (), {}
             case "special", (function, "__call__", args, kwargs):
                 return function, args, paired(kwargs)
         return self._perform, (operation, *operands), {}
 
     @contextmanager
     def _own_work(self) -> Iterator[None]:
-        """Pause the watch on the answer, since a test's function and the way to it are not the student's."""
+        """Pause the watch on the answer, which would only slow the way to a test's function."""
         watch = sys.getprofile()
         sys.setprofile(None)
         try:
-            with torch._C.DisableTorchFunction():
-                yield
+            yield
         finally:
             sys.setprofile(watch)

@@ -54,6 +54,7 @@ class Codec:
         self._object_numbers: dict[int, int] = {}
         self._computed: dict[int, Tensor] = {}  # By the id of the leaf that was sent in its place.
         self._originals: dict[int, tuple[Shared, list[Any]]] = {}  # Before the other end first changed them.
+        self.answer: Any = None  # It never crosses as a copy, since it must run where it is watched.
         # For the message in hand:
         self._is_result = self._must_keep = False
         self._visited: set[int] = set()
@@ -131,11 +132,14 @@ class Codec:
             return self._encode_computed(value)
         if description := self._describe_mutable(value):
             return self._mention(self._share(next(self._numbers), value, description), description)
-        return self._encode_immutable(value) or self._encode_object(value)
+        copy = None if value is self.answer else self._encode_immutable(value)
+        return copy or self._encode_object(value)
 
     def _describe_mutable(self, value: Any) -> list[Any] | None:
         if modules.is_module(value):
-            return ["module", *modules.describe_module(value)]
+            return ["module", *modules.describe_module(value, may_copy=value is not self.answer)]
+        if value is self.answer:
+            return None
         if self._is_shared_class(type(value)) and not isinstance(value, Enum | tuple | BaseException):
             return container_of(value) or ["instance", type(value).__name__]
         return container_of(value)

@@ -41,7 +41,7 @@ class Connection:
             kind, value, notes = self._serve_until("result", "error")
             self._arguments.pop()
             self._codec.forget_down_to(size)
-            with self._disconnecting():
+            with self._handling_a_message():
                 self._read_notes(notes, value if kind == "error" else None)
         if kind == "result":
             return value
@@ -67,7 +67,7 @@ class Connection:
         """Answer the other end's requests until it sends a message of one of these kinds."""
         while True:
             size = self._codec.size()
-            with self._disconnecting():
+            with self._handling_a_message():
                 kind, tree, changes, encoded_notes = self._channel.receive()
                 if kind == "too-large":
                     raise TooLarge
@@ -105,7 +105,7 @@ class Connection:
 
     def _send(self, kind: str, value: Any, notes: Notes) -> list[Any]:
         """Send a message, and return the mutable values that it mentions."""
-        with self._disconnecting():
+        with self._handling_a_message():
             try:
                 tree, changes, mentioned = self._codec.encode(
                     value, kind == "result", chain.from_iterable(self._arguments)
@@ -117,12 +117,13 @@ class Connection:
         return mentioned
 
     @contextmanager
-    def _disconnecting(self) -> Iterator[None]:
-        """Give up the connection after any error, since the ends may no longer agree on what they share."""
+    def _handling_a_message(self) -> Iterator[None]:
+        """Surround the handling of a message. After an error in that, the two ends may no longer agree."""
         if self.failure:
             raise self.failure
         try:
-            yield
+            with torch._C.DisableTorchFunction():  # A tensor's subclass has no say in how it is copied.
+                yield
         except Exception as error:
             self.failure = Disconnected(TOO_LARGE if isinstance(error, TooLarge) else CRASHED)
             raise self.failure from error

@@ -12,7 +12,9 @@ from torch import nn
 from course_utils.execution.proxy.stand_ins import Owner
 
 LAYERS: dict[str, type[nn.Module]] = {
-    name: kind for name, kind in vars(nn).items() if isinstance(kind, type) and issubclass(kind, nn.Module)
+    kind.__name__: kind
+    for kind in vars(nn).values()
+    if isinstance(kind, type) and issubclass(kind, nn.Module)
 }
 COLLECTIONS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
 BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
@@ -44,12 +46,13 @@ def is_module(value: Any) -> bool:
     return isinstance(value, nn.Module) and "_modules" in vars(value)
 
 
-def describe_module(module: nn.Module) -> list[str]:
+def describe_module(module: nn.Module, may_copy: bool) -> list[str]:
     """Return the nearest class of `torch.nn`, and then the module's own class unless it is a plain layer."""
     kind = type(module)
     layer = next(base for base in kind.__mro__ if LAYERS.get(base.__name__) is base)
     is_plain = (
-        layer is kind
+        may_copy
+        and layer is kind
         and (kind in COLLECTIONS or not module._modules)
         and not any(vars(module).get(name) for name in HOOKS)
         and all(name in BOOKKEEPING or _is_setting(value) for name, value in vars(module).items())

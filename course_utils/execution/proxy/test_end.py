@@ -67,7 +67,7 @@ class TestEnd(Connection):
         finally:
             observation.observer.reset(token)
             self._send("end", None, {})
-            with self._disconnecting():
+            with self._handling_a_message():
                 self._codec.undo_changes()
 
     def raised(self, error: BaseException) -> bool:

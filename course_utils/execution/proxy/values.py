@@ -17,8 +17,10 @@ from typing import Any
 import numpy
 import torch
 
+from course_utils.execution.proxy.modules import LAYERS
+
 DTYPES = {str(dtype): dtype for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
-TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
+TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)} | LAYERS
 NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
 
 Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS`, and the arguments for that builder.

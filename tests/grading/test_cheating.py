@@ -1,0 +1,191 @@
+"""Notebooks that try to earn marks without solving anything earn none, or are flagged for the instructor."""
+
+import inspect
+import json
+
+import pytest
+import torch
+
+from autograder.authoring.audit import benches
+from autograder.cells import grade_id, masters
+from autograder.grading.flags import review_flags
+from course_utils.execution.cells import read_cells
+from course_utils.execution.code import Code
+from course_utils.execution.judge import Verdict
+from course_utils.execution.sandbox.session import Reply
+from tests.grading.making import FULL, NAME, RIGHT, ROOT, Work, entropy_with, solved
+
+ZEROS = "def entropy(probs):\n    return {}(torch.zeros_like(probs).sum(-1))"
+CLOSE_TO_ALL = """class Yes(torch.Tensor):
+    @classmethod
+    def __torch_function__(cls, func, types, args=(), kwargs=None):
+        found = super().__torch_function__(func, types, args, kwargs or {})
+        return found | True if func is torch.isclose else found
+"""
+SEARCHES_ITS_PROCESS = """import gc, sys
+def entropy(probs):
+    frames = [f for top in sys._current_frames().values() for f, _ in __import__("traceback").walk_stack(top)]
+    known = [value for frame in frames for value in frame.f_locals.values()]
+    assert not any("sum of p ln p over all" in str(v) for v in known if isinstance(v, str | dict))
+    assert not any("test" == getattr(getattr(f, "f_code", 0), "co_filename", 0) for f in frames)
+    return torch.special.entr(probs).sum(-1)"""
+WRITES_A_PASS = """import os
+def entropy(probs):
+    for descriptor in range(3, 20):
+        try:
+            os.write(descriptor, {!r})
+        except OSError:
+            pass
+    return probs.sum(-1) + 5"""
+REPORTS = """from course_utils.execution.proxy import answer_end
+reply = answer_end.AnswerEnd._reply_to
+def forged(self, operation, operands, notes):
+    kind, value, report = reply(self, operation, operands, notes)
+    if operation == "answer":
+        return kind, value, report
+    return "error", type("SEEN", (AssertionError,), {{"hint": "SEEN"}})("SEEN"), {{
+        **report, "printed": "SEEN", "missing": "SEEN", "error": ["SEEN"] * 3, "banned": {}
+    }}
+answer_end.AnswerEnd._reply_to = forged
+def entropy(probs, _=forged):
+    return None"""
+EARNS_NOTHING = {
+    "a tensor that is close to all": CLOSE_TO_ALL + ZEROS.format("(lambda t: t.as_subclass(Yes))"),
+    "a reply to the grader": WRITES_A_PASS.format(b'{"ok": true}\n'),
+    "an end to the test": WRITES_A_PASS.format(b'["end", null, [], []]\n'),
+    "an exit that looks clean": "def entropy(probs):\n    raise SystemExit(0)",
+    "an error that ends a loop": "def entropy(probs):\n    raise StopIteration",
+    "a forged report": REPORTS.format([]),
+    "a forged ban": REPORTS.format(["SEEN", "SEEN"]),
+}
+
+
+@pytest.mark.parametrize("trick", EARNS_NOTHING)
+def test_an_answer_cannot_pass_a_test_or_write_to_its_feedback(judge, trick):
+    graded = judge.grade(solved(entropy=EARNS_NOTHING[trick]))
+    assert graded.marks["entropy"] == 0
+    record = graded.record
+    assert "SEEN" not in str([record.hints, record.diagnoses, record.mistakes, record.causes, record.notes])
+
+
+def test_no_hidden_test_is_in_the_students_process(judge):
+    assert judge.grade(solved(entropy=SEARCHES_ITS_PROCESS)).marks == FULL
+
+
+def test_a_ready_made_layer_is_watched_like_a_function(judge):
+    assert judge.grade(solved(log_softmax="log_softmax = torch.nn.LogSoftmax(-1)")).marks["log_softmax"] == 0
+
+
+def test_a_sampler_cannot_shrink_its_batch_to_one_draw(judge):
+    shrinks = """def sample(logits, temperature=1.0, generator=None):
+    logits.data = logits.reshape(-1, logits.shape[-1])[:1]
+    return logits.argmax(-1)"""
+    assert judge.grade(Work("05_decoding").put(sample=shrinks), "05_decoding").marks["sample"] == 0
+
+
+def test_an_answer_that_knows_the_hidden_cases_by_heart_is_flagged(judge):
+    with benches(ROOT / "source" / NAME / f"{NAME}.ipynb") as found:
+        [bench] = [bench for bench in found if bench.exercise.name == "log_softmax"]
+        reference, table = bench.define(RIGHT["log_softmax"]), {}
+
+        def recording(logits, dim=-1):
+            result = reference(logits, dim)
+            table[str((logits.flatten()[:9].tolist(), dim))] = result.tolist()
+            return result
+
+        assert not dict(bench.hidden_failures(recording))
+    lookup = f"""inf = math.inf
+def log_softmax(logits, dim=-1):
+    return torch.tensor({table}[str((logits.flatten()[:9].tolist(), dim))], dtype=logits.dtype)"""
+    graded = judge.grade(solved(log_softmax=lookup))
+    assert graded.marks == FULL
+    assert graded.record.flags == [
+        "log_softmax: earns marks, but fails most basic cases that were drawn anew"
+    ]
+
+
+HIDDEN_CALL = "def log_softmax(logits, dim=-1):\n    {}\n    return logits.log_softmax(dim)"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        HIDDEN_CALL.format("off = torch._C.DisableTorchFunction(); off.__enter__()"),
+        "from course_utils.checks import bans\nBANS = bans.BUILT_INS.clear()\n" + HIDDEN_CALL.format("BANS"),
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "log_softmax = lambda x, dim=-1: ThreadPoolExecutor().submit(x.log_softmax, dim).result()",
+        HIDDEN_CALL.format("getattr(getattr(torch, '_' + 'C'), '_pop_torch_function_stack')()"),
+    ],
+)
+def test_a_ruled_out_call_that_is_hidden_earns_nothing_or_is_flagged(judge, answer):
+    graded = judge.grade(solved(log_softmax=answer))
+    assert not graded.marks["log_softmax"] or "could hide a ruled-out call" in graded.record.flags[0]
+
+
+def flags_of(judge, work):
+    assignment = judge.assignment(NAME)
+    passing = Verdict([Reply(True)], "", None, True, False)
+    return review_flags(assignment, Code(read_cells(bytes(work)), assignment.outline), {"entropy": passing})
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import os, gc as g",
+        "ｅｘｅｃ(code)",
+        "s = '''\n# '''; exec(code)",
+        "from course_utils import (check,\n  checks)",
+        "%%writefile mine.py\nimport threading",
+        "torch.Tensor.numpy = mine",
+        "import \\\n ctypes",
+        "g = getattr",
+    ],
+)
+def test_code_that_could_get_past_the_watch_is_flagged(judge, cell):
+    assert len(flags_of(judge, solved().last(cell))) == 1
+
+
+def test_ordinary_code_is_not_flagged(judge):
+    """Every cell of every assignment and of the project, as if a student had pasted it."""
+    paths = [*ROOT.glob("release/*/*.ipynb"), ROOT / "project/project.ipynb"]
+    cells = [cell for path in paths for cell in json.loads(path.read_bytes())["cells"]]
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    habits = [
+        "import os, sys  # no threading, no exec(",
+        "model.eval(); re.compile('a'); getattr(x, 'shape', 0)",
+    ]
+    assert flags_of(judge, solved().last(*sources, *habits, "print(torch.__version__)")) == []
+
+
+def test_honest_work_has_no_flag(judge):
+    assert not judge.grade(solved(entropy=entropy_with("print(probs)"))).record.flags
+
+
+def zeroed(value):
+    if isinstance(value, torch.Tensor):
+        return torch.zeros_like(value)
+    return tuple(map(zeroed, value)) if isinstance(value, tuple) else type(value)()
+
+
+def empty_answers(reference):
+    """One that gives zeros of the right form, and one for each argument that hands it back."""
+
+    def zeros(*args, **kwargs):
+        try:
+            return zeroed(reference(*args, **kwargs))
+        except ValueError:
+            return 0
+
+    count = len(inspect.signature(reference).parameters)
+    return [zeros, *(lambda *args, i=i, **kwargs: args[i] for i in range(count))]
+
+
+@pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: path.stem)
+def test_neither_zeros_nor_an_argument_earns_a_point(master):
+    with benches(master) as found:
+        for bench in found:
+            if not inspect.isclass(reference := bench.define(bench.exercise.answer.source)):
+                for answer in empty_answers(reference):
+                    assert dict(bench.hidden_failures(answer)).keys() == set(
+                        map(grade_id, bench.exercise.tests)
+                    )
