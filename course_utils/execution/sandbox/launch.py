@@ -114,6 +114,8 @@ class Launcher:
 
     def why_uncontained(self) -> str:
         """Say why no method of containment is in use, and how to get one on this machine."""
+        if sys.platform != "linux":
+            return remedy()
         if not set(self.methods[: self.methods.index(self.method)]) & set(CONTAINED):
             return "To contain it, take c.RunTests.methods out of nbgrader_config.py."
         return "\n".join([*(f"  {refusal}" for refusal in self.refusals), remedy()])
