@@ -36,7 +36,7 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
     mine = (
         solved()
         .after("setup", "HELPER = 1")
-        .after("written", text("More."), {**text("x"), "cell_type": "raw"})
+        .after("written", text("More."), {**text("é 語 🎻"), "cell_type": "raw"})
     )
     mine.change("written", source=f"{ESSAY} ![](attachment:image.png)", attachments=PICTURE)
     kit.copy.write_bytes(old := save(mine))
@@ -50,7 +50,7 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
         expected += {
             **{name: [answer] for name, answer in RIGHT.items()},
             "setup": [cell.source, "HELPER = 1"],
-            "written": [f"{ESSAY} ![](attachment:image.png)", "More.", "x"],
+            "written": [f"{ESSAY} ![](attachment:image.png)", "More.", "é 語 🎻"],
         }.get(cell.id, [cell.source])
     assert kit.texts() == expected and kit.backups() == [old]
     nbformat.validate(merged := json.loads(kit.copy.read_bytes()))
