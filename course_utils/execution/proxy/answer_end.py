@@ -47,7 +47,7 @@ class AnswerEnd(Connection):
         if os.getpid() != self._pid:  # The answer forked, and only one process may reply.
             os._exit(0)
         report = {
-            "used random": [state is not None for state in self._random.changes()],
+            "used random": self._random.which_changed(),
             "printed": seen.printed,
             "banned": flattened(seen.banned),
             "missing": self._find_missing(seen.error),

@@ -4,6 +4,7 @@ A seed that the test sets holds in the answer. Nothing travels back but the fact
 since an answer that could set the test's generator could choose the test's inputs.
 """
 
+import ctypes
 import random
 from array import array
 from collections.abc import Callable
@@ -15,14 +16,25 @@ import numpy.random
 import torch
 
 State = list[Any]
+MT19937_BYTES = 625 * 4
 
 
 @dataclass(frozen=True)
 class Generator:
+    glance: Callable[[], object]  # Quicker than `read`, and changes whenever that does.
     read: Callable[[], State]
     write: Callable[[State], object]
     seed: Callable[[int], object]
     draw_seed: Callable[[], int]
+
+
+def _glance_at_torch() -> bytes:
+    return torch.get_rng_state().numpy().tobytes()
+
+
+def _glance_at_numpy() -> bytes:
+    """Read the generator's words and position where they lie. `get_state` takes a hundred times as long."""
+    return ctypes.string_at(numpy.random.get_bit_generator().ctypes.state_address, MT19937_BYTES)
 
 
 def _read_numpy() -> State:
@@ -42,18 +54,21 @@ def _read_python() -> State:
 
 GENERATORS = (
     Generator(
-        lambda: [torch.get_rng_state().numpy().tobytes()],
+        _glance_at_torch,
+        lambda: [_glance_at_torch()],
         lambda state: torch.set_rng_state(torch.frombuffer(bytearray(state[0]), dtype=torch.uint8)),
         torch.default_generator.manual_seed,
         lambda: int(torch.randint(2**32, ())),
     ),
     Generator(
+        _glance_at_numpy,
         _read_numpy,
         _write_numpy,
         numpy.random.seed,
         lambda: int(numpy.random.randint(2**31)),
     ),
     Generator(
+        random.getstate,
         _read_python,
         lambda state: random.setstate((state[0], tuple(array("I", state[1])), state[2])),
         random.seed,
@@ -66,23 +81,28 @@ class RandomStates:
     """The generators' states, as they were when the two ends last compared them."""
 
     def __init__(self) -> None:
-        self._known: list[State | None] = [None] * len(GENERATORS)
+        self._known: list[object] = [None] * len(GENERATORS)
+
+    def which_changed(self) -> list[bool]:
+        """Tell for each generator whether it has been seeded or drawn from since the last comparison."""
+        before, self._known = self._known, [generator.glance() for generator in GENERATORS]
+        return [old != new for old, new in zip(before, self._known, strict=True)]
 
     def changes(self) -> list[State | None]:
         """Return each generator's state if it has changed, and otherwise None."""
-        before, self._known = self._known, [generator.read() for generator in GENERATORS]
-        return [None if old == new else new for old, new in zip(before, self._known, strict=True)]
+        found = zip(GENERATORS, self.which_changed(), strict=True)
+        return [generator.read() if has_changed else None for generator, has_changed in found]
 
     def adopt(self, states: list[State | None]) -> None:
         """Take over the test's `changes`, at the answer's end."""
         for index, state in enumerate(states):
             if state is not None:
                 GENERATORS[index].write(state)
-                self._known[index] = state
+                self._known[index] = GENERATORS[index].glance()
 
     def move_on(self, used: list[bool]) -> None:
         """Leave the streams from which the answer drew, so that the test does not draw the same numbers."""
         for index, generator in enumerate(GENERATORS):
             if used[index]:
                 generator.seed(generator.draw_seed())
-                self._known[index] = generator.read()
+                self._known[index] = generator.glance()

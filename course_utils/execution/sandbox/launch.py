@@ -280,6 +280,7 @@ def shared_launcher(
     with _sharing:
         if checks != _imported_checks:
             _shared_warm.close()
+            _shared.clear()  # The test processes that they started have the old checks too.
             _imported_checks[:] = checks
         if key not in _shared:
             _shared[key] = Launcher(

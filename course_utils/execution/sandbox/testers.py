@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import Limits, Session, Setup, session
 
+MAX_WAITING = 8
 Purpose = tuple[Launcher, Limits, Setup]
 
 
@@ -37,20 +38,21 @@ def tester(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session
         yield process
         with _lock:
             _idle.append(_Tester(purpose, process, ending.pop_all()))
+    _end_all_but(MAX_WAITING)
+
+
+def _take(purpose: Purpose) -> _Tester | None:
+    """Take a waiting process for this purpose, if there is one."""
+    with _lock:
+        for index, waiting in enumerate(_idle):
+            if waiting.purpose == purpose and waiting.process.is_alive:
+                return _idle.pop(index)
+    return None
 
 
 @atexit.register
-def end_testers() -> None:
-    """End the test processes that are waiting."""
-    _take(None)
-
-
-def _take(purpose: Purpose | None) -> _Tester | None:
-    """Take a waiting process for this purpose, if there is one, and end those for any other."""
+def _end_all_but(newest: int = 0) -> None:
     with _lock:
-        useless = [t for t in _idle if t.purpose != purpose or not t.process.is_alive]
-        _idle[:] = [t for t in _idle if all(t is not other for other in useless)]
-        found = _idle.pop() if _idle else None
-    for other in useless:
-        other.ending.close()
-    return found
+        surplus = [_idle.pop(0) for _ in range(len(_idle) - newest)]
+    for waiting in surplus:
+        waiting.ending.close()
