@@ -1,5 +1,7 @@
 """The students' commands. Each imports what it needs when it runs, so that `course --help` is quick."""
 
+import sys
+
 import typer
 
 from course_utils.commands.adapt import adapt
@@ -17,6 +19,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def course() -> None:
     """Tokens to Text. Commands work on the course in the current folder."""
+    # Where it can, jsonschema imports this to check IRIs, which no notebook has. The import takes a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)

@@ -364,7 +364,12 @@ def _kill_tree(pid: int) -> None:
 
 
 def _python(module: str, *args: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"course_utils.execution.sandbox.{module}", *args]
+    """Return the command that runs a module of the sandbox. `worker.main` turns garbage collection on."""
+    # torch's import makes many objects and no garbage, and searching them is a fifth of its time.
+    program = (
+        f"import gc, runpy; gc.disable(); runpy.run_module('{__package__}.{module}', run_name='__main__')"
+    )
+    return [sys.executable, "-P", "-c", program, *args]
 
 
 def _environment(packages: Path) -> dict[str, str]:

@@ -5,7 +5,6 @@ since the children of a process that has started torch's threads hang.
 """
 
 import contextlib
-import gc
 import json
 import os
 import signal
@@ -21,7 +20,6 @@ MAX_REQUEST = 2**16
 
 def serve(requests: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()  # A collection in a child would otherwise copy every page that it shares with us.
     while True:
         message, descriptors, _, _ = socket.recv_fds(requests, MAX_REQUEST, 3)
         if not message:

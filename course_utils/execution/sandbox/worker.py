@@ -5,6 +5,7 @@ runs hidden tests. No process is ever both.
 """
 
 import base64
+import gc
 import io
 import json
 import os
@@ -57,6 +58,8 @@ _ADDRESS_SPACE = psutil.Process().memory_info().vms if Path("/proc/self").exists
 
 
 def main() -> None:
+    gc.freeze()  # A collection would otherwise copy every page that a forked worker shares with its parent.
+    gc.enable()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
