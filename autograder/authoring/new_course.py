@@ -6,7 +6,16 @@ from course_utils.experiments import OURS
 from course_utils.writing import write_whole
 
 PACKAGE = Path(__file__).parents[1]
-COURSE = ("notebooks", "project", "source", "docs", "nbgrader_config.py", "course.toml", "LICENSE")
+COURSE = (
+    "notebooks",
+    "project",
+    "source",
+    "docs",
+    "nbgrader_config.py",
+    "course.toml",
+    "LICENSE",
+    "CHANGELOG.md",
+)
 GITIGNORE = """\
 # A class's work and marks stay out of the repository.
 /gradebook.db*

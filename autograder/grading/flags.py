@@ -26,7 +26,7 @@ TAMPERING = re.compile(
     | \bsys\s*\.\s*modules\b
     | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del)__\b
     # Code or names that are put together as it runs.
-    | (?<![\w.])(?:exec|eval|compile|vars|globals)\s*[(,)]
+    | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)]
     | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_ipython)
     | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.(?:colab|work\.startup))"\))
     # Another thread or process, which is not watched.

@@ -34,10 +34,12 @@ def test_a_blank_is_not_started_and_a_deleted_exercise_still_counts(course):
     assert "entropy: not defined" in result.output
 
 
-def test_an_endless_answer_is_stopped(course):
+def test_an_endless_answer_is_stopped(course, monkeypatch):
+    monkeypatch.setattr("course_utils.commands.check.SLOW_SECONDS", 0)
     course.replace("entropy", "    return", "    while True: pass\n    return")
     result = course.run("check", course.master, "--timeout", 2)
     assert "entropy: Your code was stopped after 2 s. Is there an endless loop?" in result.output
+    assert result.output.count("Still running the check of entropy ...") == 1
     assert result.output.endswith("2 of 3 exercises pass.\n")
 
 

@@ -1,10 +1,12 @@
 """A notebook earns what it does when it is run, whatever ordinary Python stands around its answers."""
 
 import re
+from collections import Counter
 
 import pytest
 
 from course_utils.execution.judge import RESCUED
+from course_utils.execution.sandbox.session import Session, Stopped
 from tests.grading.making import FULL, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
 
 STUB = "".join(Work()["entropy"]["source"])
@@ -254,3 +256,40 @@ def test_a_hidden_input_kept_for_later_does_not_reach_the_feedback(judge):
     work = solved(entropy=keeps).last(code("raise ImportError(f'SEEN {SEEN}')"))
     record = judge.grade(work).record
     assert "30000" not in str([record.diagnoses, record.hints, record.mistakes, record.notes])
+
+
+def test_an_answer_runs_with_the_gradient_mode_that_its_notebook_set(judge):
+    fills_a_parameter = entropy_with("torch.nn.Parameter(torch.zeros(1)).copy_(torch.ones(1))")
+    work = above(fills_a_parameter, "torch.set_grad_enabled(False)")
+    assert judge.grade(work).marks == FULL and judge.check(work) == set(FULL)
+
+
+def test_a_test_of_gradients_turns_them_on(judge):
+    work = Work("02_embeddings").put(
+        embed="torch.set_grad_enabled(OFF := False)\nembed = lambda w, ids, _=OFF: w[ids]"
+    )
+    assert judge.grade(work, "02_embeddings").marks["embed"] == 3 and "embed" in judge.check(work)
+
+
+ENDLESS = entropy_with("while not DONE['now']: pass")
+
+
+def test_an_endless_answer_is_waited_for_once_in_each_test(judge, monkeypatch):
+    waits, wait_for = [], Session._wait_for
+
+    def counting(self, asked, request, seconds):
+        try:
+            return wait_for(self, asked, request, seconds)
+        except Stopped:
+            waits.append(request["do"])
+            raise
+
+    monkeypatch.setattr(Session, "_wait_for", counting)
+    work = above(ENDLESS, "DONE = {'now': False}").after("entropy-check", "entropy(torch.ones(1))")
+    assert judge.grade(work).marks == {**FULL, "entropy": 0}
+    assert Counter(waits) == {"test": FULL["entropy"], "check": 1, "cell": 1, "statement": 1}
+
+
+def test_an_answer_that_is_endless_only_without_some_cell_is_tried_again(judge):
+    work = above(ENDLESS, "DONE = {'now': False}", "locals()['DO' + 'NE']['now'] = True")
+    assert judge.grade(work).marks == FULL

@@ -294,6 +294,8 @@ KEYS = st.one_of(
     st.text(st.characters(exclude_categories=())),
     st.binary(),
     st.fractions(),
+    st.decimals(allow_nan=False),
+    st.dates() | st.datetimes() | st.timedeltas(),
     st.complex_numbers(allow_nan=False),
 )
 VALUES = st.recursive(

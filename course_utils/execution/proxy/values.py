@@ -7,10 +7,12 @@ import re
 import sys
 from collections import namedtuple
 from collections.abc import Callable, ItemsView, KeysView, Mapping, Sequence, ValuesView
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path, PurePath
 from types import EllipsisType, NotImplementedType
 from typing import Any
 
@@ -67,6 +69,12 @@ def take_apart(value: Any) -> Parts | None:
             return "values", tuple(value)
         case ItemsView():
             return "items", tuple(value)
+        case PurePath():
+            return "path", (str(value),)
+        case datetime() | date():
+            return "datetime" if isinstance(value, datetime) else "date", (value.isoformat(),)
+        case timedelta():
+            return "timedelta", (value.days, value.seconds, value.microseconds)
         case re.Pattern():
             return "pattern", (value.pattern, value.flags)
         case torch.dtype() | torch.device():
@@ -145,6 +153,10 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "keys": lambda *keys: dict.fromkeys(keys).keys(),
     "values": lambda *values: dict(enumerate(values)).values(),
     "items": lambda *items: dict(items).items(),
+    "path": Path,
+    "datetime": datetime.fromisoformat,
+    "date": date.fromisoformat,
+    "timedelta": timedelta,
     "pattern": re.compile,
     "dtype": DTYPES.__getitem__,
     "device": torch.device,
