@@ -34,7 +34,8 @@ def _glance_at_torch() -> bytes:
 
 def _glance_at_numpy() -> bytes:
     """Read the generator's words and position where they lie. `get_state` takes a hundred times as long."""
-    return ctypes.string_at(numpy.random.get_bit_generator().ctypes.state_address, MT19937_BYTES)
+    bits = numpy.random.get_bit_generator()  # type: ignore[attr-defined]
+    return ctypes.string_at(bits.ctypes.state_address, MT19937_BYTES)
 
 
 def _read_numpy() -> State:
