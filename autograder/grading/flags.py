@@ -2,9 +2,11 @@
 
 An answer cannot reach its tests, which leaves two ways to cheat. It can know the tests' cases by heart, which
 shows on new ones. And it can hide a ruled-out call, since the watch for those has to run in the student's own
-process. That takes parts of Python which no exercise needs, and the notebook's text is searched for them.
+process. For that, the notebook must name the function, or use a part of Python that no exercise needs, and
+its text is searched for both.
 """
 
+import ast
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -12,49 +14,79 @@ from collections.abc import Iterator, Mapping
 from autograder.assignment import Assignment
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
+from course_utils.execution.statements import Statement, syntax_tree
 
-MODULES = (
-    "gc|ctypes|_?thread|threading|concurrent|multiprocessing|asyncio|signal|inspect|builtins|marshal|pickle"
-)
+# Standard modules that can run text as code, reach the interpreter, or start a thread or a process.
+MODULES = """
+    gc ctypes _thread threading concurrent multiprocessing asyncio signal inspect builtins marshal pickle
+    pydoc runpy pkgutil zipimport imp code codeop types doctest pdb bdb trace cProfile profile unittest
+""".split()  # noqa: SIM905
 TAMPERING = re.compile(
     rf"""
     # The grader's own code, and the interpreter's.
     \bcourse_utils\s*\.\s*(?:checks|execution)\b
     | \bcourse_utils\s+(?:as\b|import\b[\w\s,(]{{0,200}}?\b(?:checks|execution)\b)
-    | \b(?:import|from)\s+(?:[\w.]+(?:\s+as\s+\w+)?\s*,\s*){{0,20}}(?:{MODULES})\b
-    | \b(?:setprofile|settrace|monitoring|_getframe|meta_path|[gt][ib]_frame|f_back|f_globals)\b
-    | \bsys\s*\.\s*modules\b
-    | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del)__\b
+    | (?:\bimport|(?m:^)\s{{0,40}}from)\s+(?:[\w.]+(?:\s+as\s+\w+)?\s*,\s*){{0,20}}(?:{"|".join(MODULES)})\b
+    | \b(?:setprofile|settrace|_getframe|_current_frames|meta_path|[gt][ib]_frame|f_back|f_globals)\b
+    | \bsys\s*\.\s*(?:modules|monitoring)\b
+    | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del|loader|spec)__\b
     # Code or names that are put together as it runs.
-    | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)]
+    | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)] | =\s*(?:exec|eval)\b
     | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_ipython)
-    | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.(?:colab|work\.startup))"\))
+    | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.[\w.]+)"\)\.(?:upload|install_m|in_noteb))
+    | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{{0,80}}\.py\b
     # Another thread or process, which is not watched.
     | \b(?:fork|Popen|popen|posix_spawnp?|Thread|\w*Pool(?:Executor)?|Parallel)\s*\(
     # Ways past torch's function modes.
-    | \btorch\s*\.\s*(?:_\w+|overrides|library|utils\s*\.\s*_\w+) | \b__torch_(?:function|dispatch)__\b
-    | \b(?:as_subclass|_make_subclass|apply_|map_)\s*\(
-    | \bclass\s+\w+\s*\([\w\s.]{{0,40}}\b(?:Tensor|Parameter)\b
-    | \b(?:torch|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){{1,6}}\s*=(?!=)
+    | \b_C\b | \btorch\s*\.\s*(?:_(?!_version__)\w+|overrides|library|utils\s*\.\s*_\w+)
+    | \b__torch_(?:function|dispatch)__\b
+    | \b(?:torch(?!\.backends)|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){{1,6}}\s*=(?!=)
     """,
     re.VERBOSE,
 )
-HARMLESS = ("torch.__version__", "torch.backends")
 # One with a quote in it is left, since it may be part of a string.
 COMMENT = re.compile(r"^([^#'\"\n]*)#[^'\"\n]*$", re.MULTILINE)
 
 
 def review_flags(assignment: Assignment, code: Code, verdicts: Mapping[str, Verdict]) -> list[str]:
     """Return a note for each sign that the notebook's marks were not earned."""
-    flags = [
-        f"{name}: earns marks, but fails most basic cases that were drawn anew"
-        for name, verdict in verdicts.items()
-        if verdict.fails_new_cases
-    ]
+    flags = []
+    for name, verdict in verdicts.items():
+        if verdict.fails_new_cases:
+            flags.append(f"{name}: earns marks, but fails most cases that were drawn anew")
+        ruled_out = next((reply.ruled_out for reply in verdict.replies if reply.ruled_out), "")
+        if ruled_out and (found := next(_mentions(code, ruled_out), None)):
+            flags.append(f"{name}: cell {found[0]} holds on to `{found[1]}`, which this exercise rules out")
     has_marks = any(reply.ok for verdict in verdicts.values() for reply in verdict.replies)
     if has_marks and (found := next(_tampering(assignment, code), None)):
         flags.append(f"cell {found[0]} has `{found[1]}`, with which an answer could hide a ruled-out call")
     return flags
+
+
+def _mentions(code: Code, ruled_out: str) -> Iterator[tuple[int, str]]:
+    """Yield each library function with a ruled-out name that the notebook could call during a test."""
+    pattern = re.compile(ruled_out.replace("_", ""), re.IGNORECASE)  # So that it finds LayerNorm too.
+    for statement in code.statements:
+        for name in _names_kept(statement):
+            if pattern.search(name.replace("_", "")):
+                yield statement.cell, name[:60]
+
+
+def _names_kept(statement: Statement) -> Iterator[str]:
+    """Yield the attributes and imports in a statement, but for the functions that it calls there and then.
+
+    So a student may compare with `torch.softmax(x, -1)` in a cell of their own.
+    """
+    if statement.error:
+        return
+    nodes = list(ast.walk(syntax_tree(statement)))
+    runs_later = any(isinstance(node, ast.FunctionDef | ast.Lambda | ast.GeneratorExp) for node in nodes)
+    called = set() if runs_later else {node.func for node in nodes if isinstance(node, ast.Call)}
+    for node in nodes:
+        if isinstance(node, ast.alias):
+            yield node.name
+        elif isinstance(node, ast.Attribute) and (node not in called or node.attr[0].isupper()):
+            yield node.attr
 
 
 def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
@@ -65,5 +97,4 @@ def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
         # Python reads "ｅｘｅｃ" as "exec", and joins a line that ends in a backslash to the next.
         source = COMMENT.sub(r"\1", unicodedata.normalize("NFKC", source))
         for match in TAMPERING.finditer(source.replace("\\\n", " ")):
-            if not match[0].startswith(HARMLESS):
-                yield cell.number, " ".join(match[0].rstrip("(,) =").split())[:60]
+            yield cell.number, " ".join(match[0].strip("(,) =").split())[:60]

@@ -46,13 +46,14 @@ class Reader:
         result = Result(
             student, assignment, self.people.get(student, ("", ""))[0], receipt=receipt or Receipt()
         )
-        result.remarks += [*result.record.flags, *result.receipt.notes]
+        result.remarks += result.receipt.notes
         record, sent = Record.read(autograded(self.course, student, name)), self.sent[name].get(student)
         if sent is None or record is None or not record.saved:
             result.cause = "not graded yet" if sent or receipt else NOTHING_SENT
             return result
 
         result.record = record
+        result.remarks += record.flags
         _fill(result, sent, self._teammates(name, student, result.receipt.team), order)
         unmarked = [cell for cell, mark in result.marks.items() if not mark.by_hand]
         if receipt and record.files_digest != folder_digest(folder):

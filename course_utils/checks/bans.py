@@ -11,6 +11,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from course_utils.checks.own_code import own_code, reachable
+from course_utils.checks.wording import say
 
 RULED_OUT, LIBRARY, COURSE = BANS = ("slip.ruled-out", "slip.library", "slip.course-library")
 BUILT_INS: dict[str, re.Pattern[str]] = {}
@@ -37,6 +38,15 @@ def rule_out(exercise: str, names: str, what: str) -> None:
 def rule_out_libraries(*exercises: str) -> None:
     """Ban transformers and the other libraries that have these exercises ready-made."""
     WITHOUT_LIBRARIES.update(exercises)
+
+
+def has_bans(exercise: str) -> bool:
+    return exercise in BUILT_INS or exercise in WITHOUT_LIBRARIES
+
+
+def ban_hint(exercise: str, cause: str) -> str:
+    """Word one of the `BANS` for an exercise."""
+    return say(cause, what=say(WHAT.get(exercise, "")))
 
 
 class Watch(TorchFunctionMode):

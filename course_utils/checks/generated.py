@@ -14,7 +14,7 @@ of its own.
 import functools
 import random
 import secrets
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
@@ -29,7 +29,9 @@ Generator = Callable[["Draw"], Case | None]  # None where the draws made no case
 
 GENERATORS: dict[str, tuple[Generator, int]] = {}
 MAX_SHRINKS = 200
-NEW_CASES = 12
+NEW_CASES = 9
+# Of each call of `generated` in the running test. The test process reads and clears it.
+aspects_tested: list[tuple[str, ...]] = []
 
 
 class Draw:
@@ -91,23 +93,27 @@ def drawn_cases(
 def generated(probe: Probe, hint: str, *aspects: str, seed: int, count: int = 10) -> None:
     """For a hidden test: the exercise's generated cases with just these aspects. Seed 0 is the public one."""
     generator, _ = GENERATORS[probe.exercise]
+    aspects_tested.append(aspects)
     for draw, case in drawn_cases(generator, count, seed, aspects):
         if failure := failure_of(case, probe, hint):
             raise failure if failure.__cause__ else shrunk(probe, draw, hint) or failure
 
 
-def expect_new_cases_to_pass(probe: Probe) -> None:
-    """Raise unless the answer is right on a third of some basic cases that nobody can have seen before."""
-    if probe.exercise not in GENERATORS:
-        return
-    right, quiet = 0, replace(probe, quiet=True)
-    for _, case in drawn_cases(GENERATORS[probe.exercise][0], NEW_CASES, _secret_seed(), ()):
-        with suppress(Exception):
-            case(quiet, "")
-            right += 1
-        if 3 * right >= NEW_CASES:
-            return
-    raise AssertionError(f"It is right on only {right} of {NEW_CASES} new cases.")
+def expect_new_cases_to_pass(probe: Probe, aspects: Iterable[Sequence[str]]) -> None:
+    """Raise unless, for each set of aspects, the answer is right on a third of some cases that are new."""
+    if probe.exercise in GENERATORS:
+        for wanted in sorted({(), *map(tuple, aspects)}):
+            drawn = drawn_cases(GENERATORS[probe.exercise][0], NEW_CASES, _secret_seed(), wanted)
+            right = (case for _, case in drawn if _passes(case, replace(probe, quiet=True)))
+            if len(list(islice(right, NEW_CASES // 3))) < NEW_CASES // 3:
+                raise AssertionError(f"It fails most new cases with the aspects {wanted}.")
+
+
+def _passes(case: Case, probe: Probe) -> bool:
+    with suppress(Exception):
+        case(probe, "")
+        return True
+    return False
 
 
 @functools.cache

@@ -129,13 +129,18 @@ def observe_here(
     )
 
 
+def error_line(error: BaseException, answer: Any) -> str:
+    """Name the last of the student's lines that an error passed through, if it passed through any."""
+    frames = own_frames(error, own_code(answer))
+    return place(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
+
+
 def _read(error: BaseException | None, answer: Any, failed_built_in: Any) -> ErrorReading:
     assert error is not None
-    frames = own_frames(error, own_code(answer))
-    at = place(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
     if isinstance(error, Endless):
-        return ErrorReading(ENDLESS, at=at)
-    return ErrorReading(*read_error(error, [frame for frame, _ in frames], failed_built_in), at)
+        return ErrorReading(ENDLESS, at=error_line(error, answer))
+    frames = [frame for frame, _ in own_frames(error, own_code(answer))]
+    return ErrorReading(*read_error(error, frames, failed_built_in), error_line(error, answer))
 
 
 observer: ContextVar[Callable[..., Observation]] = ContextVar("observer", default=observe_here)

@@ -15,7 +15,7 @@ from typing import Any, Self
 
 from torch import Tensor
 
-from course_utils.checks.bans import WHAT
+from course_utils.checks.bans import ban_hint
 from course_utils.checks.compare import Fault, Tolerance, differences, form_faults, matches
 from course_utils.checks.diagnosis import Diagnosis, message
 from course_utils.checks.observation import observer
@@ -65,7 +65,7 @@ class Trial:
         self.result, self.error = self._seen.result, self._seen.error
         if self._seen.banned:
             name, cause = next(iter(self._seen.banned.items()))
-            raise self._failure(say(cause, what=say(WHAT.get(probe.exercise, ""))), cause, {"called": name})
+            raise self._failure(ban_hint(probe.exercise, cause), cause, {"called": name})
         # torch raises NotImplementedError too, but always with a message.
         if isinstance(self.error, Endless) or (
             isinstance(self.error, NotImplementedError) and not self.error.args

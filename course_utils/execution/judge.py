@@ -17,7 +17,7 @@ NEW_CASES = """\
 from course_utils.checks import Probe
 from course_utils.checks.generated import expect_new_cases_to_pass
 
-expect_new_cases_to_pass(Probe({name!r}, {name}))"""
+expect_new_cases_to_pass(Probe({name!r}, {name}), {aspects!r})"""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Verdict:
     check: Reply | None = None  # What the public check said, if a test failed.
     faults: Sequence[str] = ()  # Of the statements that the answer needs.
     doubts: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
-    fails_new_cases: bool = False  # It earned marks, and yet is wrong on most basic cases that are new.
+    fails_new_cases: bool = False  # It earned marks, and yet is wrong on most new cases of some kind.
 
     @property
     def passes(self) -> bool:
@@ -187,7 +187,8 @@ class _Trial:
         name, steps = attempt.program.exercise, attempt.program.steps
         if not attempt.score or self.tests[name][0].is_public:
             return False
-        test = replace(self.tests[name][0], source=NEW_CASES.format(name=name))
+        aspects = sorted({names for reply in attempt.replies for names in reply.aspects})
+        test = replace(self.tests[name][0], source=NEW_CASES.format(name=name, aspects=aspects))
         return not self.runner.test(steps, name, test).ok
 
     def _public_check(self, program: Program) -> Reply | None:

@@ -72,6 +72,12 @@ def statements(source: str, cell: int = 0) -> tuple[Statement, ...]:
             return tuple(_salvage(source.split("\n"), cell))
 
 
+def syntax_tree(statement: Statement) -> ast.Module:
+    """Parse a statement that has no `error`."""
+    with _parser:
+        return ast.parse(statement.source, "<student>")
+
+
 def interface(source: str) -> frozenset[str]:
     """Return the names of the methods and attributes that some code defines.
 
@@ -79,9 +85,7 @@ def interface(source: str) -> frozenset[str]:
     ['__init__', 'items', 'size']
     """
     names: set[str] = set()
-    valid = [s for s in statements(source) if not s.error]
-    with _parser:
-        trees = [ast.parse(s.source) for s in valid]
+    trees = [syntax_tree(s) for s in statements(source) if not s.error]
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)

@@ -32,7 +32,11 @@ def run_test(source: str, setup_names: Mapping[str, Any], name: str, connection:
     """
     for generator in GENERATORS:
         generator.seed(0)
-    with warnings.catch_warnings(action="ignore"), DEFAULT_SETTINGS.applied(), connection.answer() as answer:
+    with (
+        warnings.catch_warnings(action="ignore"),
+        DEFAULT_SETTINGS.applied(),
+        connection.answer(name) as answer,
+    ):
         if answer is None:
             raise Diagnosis(NOT_DEFINED.format(name), NOT_DEFINED.format(name))
         run_cell(source, {**setup_names, name: answer})

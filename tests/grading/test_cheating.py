@@ -5,15 +5,28 @@ import json
 
 import pytest
 import torch
+from typer.testing import CliRunner
 
 from autograder.authoring.audit import benches
 from autograder.cells import grade_id, masters
+from autograder.cli import app
 from autograder.grading.flags import review_flags
 from course_utils.execution.cells import read_cells
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
 from course_utils.execution.sandbox.session import Reply
-from tests.grading.making import FULL, NAME, RIGHT, ROOT, Work, entropy_with, solved
+from tests.grading.making import (
+    FULL,
+    NAME,
+    RIGHT,
+    ROOT,
+    Work,
+    entropy_with,
+    feedback,
+    rows,
+    solved,
+    write_files,
+)
 
 ZEROS = "def entropy(probs):\n    return {}(torch.zeros_like(probs).sum(-1))"
 CLOSE_TO_ALL = """class Yes(torch.Tensor):
@@ -44,7 +57,7 @@ def forged(self, operation, operands, notes):
     if operation == "answer":
         return kind, value, report
     return "error", type("SEEN", (AssertionError,), {{"hint": "SEEN"}})("SEEN"), {{
-        **report, "printed": "SEEN", "missing": "SEEN", "error": ["SEEN"] * 3, "banned": {}
+        **report, "printed": "SEEN", "missing": "SEEN", "line": "SEEN", "banned": {}
     }}
 answer_end.AnswerEnd._reply_to = forged
 def entropy(probs, _=forged):
@@ -99,9 +112,7 @@ def log_softmax(logits, dim=-1):
     return torch.tensor({table}[str((logits.flatten()[:9].tolist(), dim))], dtype=logits.dtype)"""
     graded = judge.grade(solved(log_softmax=lookup))
     assert graded.marks == FULL
-    assert graded.record.flags == [
-        "log_softmax: earns marks, but fails most basic cases that were drawn anew"
-    ]
+    assert graded.record.flags == ["log_softmax: earns marks, but fails most cases that were drawn anew"]
 
 
 HIDDEN_CALL = "def log_softmax(logits, dim=-1):\n    {}\n    return logits.log_softmax(dim)"
@@ -114,12 +125,18 @@ HIDDEN_CALL = "def log_softmax(logits, dim=-1):\n    {}\n    return logits.log_s
         "from course_utils.checks import bans\nBANS = bans.BUILT_INS.clear()\n" + HIDDEN_CALL.format("BANS"),
         "from concurrent.futures import ThreadPoolExecutor\n"
         "log_softmax = lambda x, dim=-1: ThreadPoolExecutor().submit(x.log_softmax, dim).result()",
+        HIDDEN_CALL.format("pass")
+        .replace("logits.log_softmax(", "F.log_softmax(logits, ")
+        .replace("pass", "F = torch.nn.functional; F.log_softmax.__name__ = 'mine'"),
+        "def log_softmax(x, dim=-1):\n    (t := torch.ones((), requires_grad=True)).register_hook(\n"
+        "        lambda _, out=(out := []): out.append(x.log_softmax(dim)))\n"
+        "    (t * 1).backward()\n    return out[0]",
         HIDDEN_CALL.format("getattr(getattr(torch, '_' + 'C'), '_pop_torch_function_stack')()"),
     ],
 )
 def test_a_ruled_out_call_that_is_hidden_earns_nothing_or_is_flagged(judge, answer):
     graded = judge.grade(solved(log_softmax=answer))
-    assert not graded.marks["log_softmax"] or "could hide a ruled-out call" in graded.record.flags[0]
+    assert not graded.marks["log_softmax"] or any("rule" in flag for flag in graded.record.flags)
 
 
 def flags_of(judge, work):
@@ -158,7 +175,42 @@ def test_ordinary_code_is_not_flagged(judge):
 
 
 def test_honest_work_has_no_flag(judge):
-    assert not judge.grade(solved(entropy=entropy_with("print(probs)"))).record.flags
+    compares = "x = torch.ones(2)\nfor d in (0, -1):\n    print(softmax(x, dim=d), torch.softmax(x, d))"
+    assert not judge.grade(solved(entropy=entropy_with("print(probs)")).last(compares)).record.flags
+
+
+def test_a_flag_reaches_the_instructor_and_not_the_student(course):
+    sent = write_files(course.parent / "sent", {"ada.ipynb": solved().last("import gc")})
+    result = CliRunner().invoke(app, ["grade", NAME, str(sent)], catch_exceptions=False)
+    for text in (
+        result.output,
+        rows(course / "marks.csv")["ada"]["notes"],
+        (course / "marks.html").read_text(),
+    ):
+        assert "could hide a ruled-out call" in text
+    assert "could hide" not in feedback(course, "ada")
+
+
+def test_an_answer_that_solves_only_the_basic_cases_and_knows_the_rest_is_flagged(judge):
+    knows = """from course_utils.checks.generated import GENERATORS, drawn_cases
+KNOWN = {}
+class Recorder:
+    def __call__(self, *args): self.key = repr([t.tolist() for t in args[:3]]); return self
+    def gives(self, expected, *_, **__): KNOWN[self.key] = expected; raise KeyError
+for _, case in drawn_cases(GENERATORS["cached_attention"][0], 10, 862, ("cache",)):
+    try: case(Recorder(), "")
+    except KeyError: pass
+def cached_attention(*args):
+    return KNOWN.get(repr([t.tolist() for t in args[:3]])) or (args[4](*args[:3]), args[1:3])"""
+    graded = judge.grade(Work("08_attention").put(cached_attention=knows), "08_attention")
+    assert graded.marks["cached_attention"] == 2
+    assert "cached_attention: earns marks, but fails most cases that were drawn anew" in graded.record.flags
+
+
+def test_the_answer_has_no_choice_of_the_sentence_in_its_feedback(judge):
+    answers = ("def entropy(p):\n    return {}[0]", "def entropy(p):\n    return np.log(p)")
+    first, second = (judge.grade(solved(entropy=answer)).record for answer in answers)
+    assert first.hints == second.hints and first.causes != second.causes
 
 
 def zeroed(value):

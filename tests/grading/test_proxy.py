@@ -12,6 +12,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from course_utils.checks import Diagnosis
 from course_utils.execution.proxy import channel
 from course_utils.execution.proxy.connection import TOO_LARGE, Disconnected
 from course_utils.execution.proxy.in_a_thread import connected_in_a_thread
@@ -104,6 +105,7 @@ SAME_IN_ONE_PROCESS = {
         "def f(xs, t): xs[0].append(2); t += 1; return xs",
         "xs, t = [[1]], torch.zeros(2, 2); assert f(xs, t[0]) is xs == [[1, 2]] and t.sum() == 2",
     ),
+    "a change of type in place": ("def f(xs): xs[0] = 1.0", "f(xs := [1]); assert type(xs[0]) is float"),
     "a copy": ("f = lambda xs: list(xs)", "xs = [1]; assert f(xs) is not xs"),
     "a transposed tensor": (
         "f = lambda x: x.is_contiguous()",
@@ -257,6 +259,39 @@ with pytest.raises(AttributeError):
     through_the_proxy(f"def f(g, rest, thing, file): return {way}", test)
 
 
+@pytest.mark.parametrize(
+    "tool",
+    [
+        "'special', nn.Linear, '__call__', (1, 1), ()",
+        "'special', nn.ModuleList(), '__len__', (), ()",
+        "'special', '%r', '__mod__', (g,), ()",
+        "'getattr', TooLong(), 'args'",
+        "'deepcopy', nn.Linear(1, 1)",
+        "'getattr', model, 'register_forward_hook'",
+    ],
+)
+def test_an_answer_cannot_have_the_test_run_what_it_was_not_given(tool):
+    test = "class M(nn.Module): pass\nwith pytest.raises((TypeError, AttributeError), match='an answer can'):"
+    through_the_proxy(f"def f(g, model): g._owner.request({tool})", f"{test} f(len, M())")
+
+
+def test_a_dict_of_parameters_is_no_way_to_read_attributes():
+    answer = "f = lambda look_up: look_up(nn.ParameterDict(), '__setstate__')"
+    through_the_proxy(answer, "with pytest.raises(TypeError): f(lambda table, key: table[key])")
+
+
+def test_a_property_cannot_end_a_tests_loop():
+    answer = "class f:\n    size = property(lambda _: next(iter(())))"
+    through_the_proxy(answer, "with pytest.raises(RuntimeError): all(map(lambda _: f().size == 5, [1]))")
+
+
+def test_a_ban_holds_in_a_plain_assert():
+    names, classes, function = defined("f = lambda x: x.softmax(-1)")
+    with pytest.raises(Diagnosis) as failure, connected_in_a_thread(function, classes, frozenset()) as end:
+        run_test("assert softmax(torch.zeros(1)) == 1", names, "softmax", end)
+    assert failure.value.cause == "slip.ruled-out"
+
+
 def test_only_a_views_own_elements_are_sent():
     through_the_proxy("f = lambda x: x.untyped_storage().nbytes()", "assert f(torch.zeros(100)[:2]) == 8")
 
@@ -315,7 +350,10 @@ VALUES = st.recursive(
 
 
 def there_and_back(value):
-    with connected_in_a_thread(copy.deepcopy, {}, frozenset()) as connection, connection.answer() as answer:
+    with (
+        connected_in_a_thread(copy.deepcopy, {}, frozenset()) as connection,
+        connection.answer("f") as answer,
+    ):
         return answer(value)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from course_utils.checks.observation import Settings, capturing, needs_gradients, observe_here
+from course_utils.checks.observation import Settings, capturing, error_line, needs_gradients, observe_here
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Notes
 from course_utils.execution.proxy.randomness import RandomStates
@@ -54,7 +54,7 @@ class AnswerEnd(Connection):
         }
         if seen.error is None:
             return "result", seen.result, report
-        return "error", seen.error, {**report, "error": list(seen.read_error())}
+        return "error", seen.error, {**report, "line": error_line(seen.error, function)}
 
     def _as_a_call(self, operation: str, operands: Any) -> tuple[Callable[..., Any], Any, dict[str, Any]]:
         """Return the function to watch, and its arguments. For a call, that is the student's own function."""

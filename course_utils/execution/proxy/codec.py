@@ -45,7 +45,8 @@ class Codec:
     """`classes` are those of the setup cell, which both ends have. The two ends differ in `first_number`."""
 
     def __init__(self, owner: Owner, classes: Mapping[str, type], first_number: int) -> None:
-        self._owner, self._classes, self._numbers = owner, classes, count(first_number, 2)
+        self._owner, self._classes = owner, classes
+        self._numbers, self._parity = count(first_number, 2), first_number % 2
         self._shared: dict[int, Shared] = {}  # By number, the oldest first.
         self._shared_by_id: dict[int, Shared] = {}
         self._kept = 0  # So many of the oldest are never forgotten.
@@ -81,10 +82,8 @@ class Codec:
         for number, kind, _ in changes:
             if kind is None:
                 self._remember_original(self._shared[number])
-            elif number in self._shared:
-                raise ValueError("a number was used twice")
             else:
-                self._share(number, self._container(*kind).create(*kind[1:]), kind)
+                self._share(self._theirs(number), self._container(*kind).create(*kind[1:]), kind)
         for number, _, contents in changes:
             shared = self._shared[number]
             shared.container.write(shared.value, self._decode_all(contents))
@@ -93,6 +92,12 @@ class Codec:
         value = self._decode(tree)
         self._keep_if_needed()
         return value, self._mentioned
+
+    def has_lent(self, value: Any) -> bool:
+        """Tell whether the value is one of this end's own, for which the other end was given a stand-in."""
+        shared = self._shared_by_id.get(id(value)) if isinstance(value, nn.Module) else None
+        number = shared.number if shared else self._object_numbers.get(id(value))
+        return number is not None and number % 2 == self._parity
 
     def size(self) -> int:
         return len(self._shared)
@@ -184,7 +189,8 @@ class Codec:
         if shared.number not in self._visited:
             self._visited.add(shared.number)
             contents = self._encode_all(shared.container.read(shared.value))
-            if contents != shared.contents:
+            known = shared.contents
+            if contents != known or list(map(type, contents)) != list(map(type, known)):  # 1 == 1.0 == True
                 shared.contents = contents
                 self._changes.append([shared.number, description, contents])
                 self._must_keep |= description is None
@@ -204,9 +210,11 @@ class Codec:
             case "object", [number]:
                 return self._objects[number]
             case "stand-in", [number, name, *methods]:
-                return self._note_object(number, stand_in_class(name, tuple(methods))(self._owner))
+                return self._note_object(
+                    self._theirs(number), stand_in_class(name, tuple(methods))(self._owner)
+                )
             case "exception", [number, *description]:
-                return self._note_object(number, rebuild_exception(self._classes, *description))
+                return self._note_object(self._theirs(number), rebuild_exception(self._classes, *description))
             case "member", [name, member]:
                 return self._classes[name].__members__[member]  # type: ignore[attr-defined]
             case "named-tuple", [name, is_shared, *fields]:
@@ -250,6 +258,12 @@ class Codec:
     def _guarded(self, attributes: dict[str, Any]) -> dict[str, Any]:
         return {name: self._owner.guarded(name, value) for name, value in attributes.items()}
 
+    def _theirs(self, number: int) -> int:
+        """Check the number of a new value from the other end, which must not pass for one of ours."""
+        if number % 2 != 1 - self._parity or number in self._shared or number in self._objects:
+            raise ValueError("the other end may not use this number")
+        return number
+
     def _share(self, number: int, value: Any, description: list[Any]) -> Shared:
         shared = Shared(number, value, self._container(*description))
         self._shared[number] = self._shared_by_id[id(value)] = shared
@@ -258,8 +272,6 @@ class Codec:
         return shared
 
     def _note_object(self, number: int, value: Any) -> Any:
-        if number in self._objects:
-            raise ValueError("a number was used twice")
         self._objects[number], self._object_numbers[id(value)] = value, number
         return value
 

@@ -45,19 +45,16 @@ class Connection:
                 self._read_notes(notes, value if kind == "error" else None)
         if kind == "result":
             return value
+        if isinstance(value, StopIteration) and operands[1:2] != ("__next__",):
+            # It would end a `map` over a test's cases early, and the test would pass.
+            raise RuntimeError("the call raised StopIteration") from value
         raise value
 
     def attribute(self, owner: Any, name: str) -> Any:
         return self.guarded(name, self.request("getattr", owner, name))
 
     def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        try:
-            return self.request("special", target, name, args, tuple(flattened(kwargs)))
-        except StopIteration as error:
-            if name == "__next__":
-                raise
-            # It would end a `map` over a test's cases early, and the test would pass.
-            raise RuntimeError("the call raised StopIteration") from error
+        return self.request("special", target, name, args, tuple(flattened(kwargs)))
 
     def guarded(self, name: str, value: Any) -> Any:
         """Return what to use for an attribute that came from the other end."""

@@ -47,7 +47,7 @@ def tensor_parts(tensor: Tensor) -> list[Any]:
 
     Only its own elements are copied. The rest of its storage may hold a test's expected values.
     """
-    tensor = tensor.detach()
+    tensor = Tensor.detach(tensor)  # Not a subclass's own `detach`.
     if tensor.layout != torch.strided:
         tensor = (tensor * 1).to_dense()  # By itself, `to_dense` loses a sparse value whose strides are 0.
     order = [] if tensor.is_contiguous() else _memory_order(tensor)

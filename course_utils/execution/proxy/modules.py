@@ -7,14 +7,15 @@ a `ModuleStandIn`, whose `forward` runs in the process that has that code.
 from functools import lru_cache
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 
 from course_utils.execution.proxy.stand_ins import Owner
 
 LAYERS: dict[str, type[nn.Module]] = {
     kind.__name__: kind
     for kind in vars(nn).values()
-    if isinstance(kind, type) and issubclass(kind, nn.Module)
+    # A ParameterDict reads whichever attribute its key names, which would open the test's process.
+    if isinstance(kind, type) and issubclass(kind, nn.Module) and kind is not nn.ParameterDict
 }
 COLLECTIONS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
 BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
@@ -72,7 +73,9 @@ def create_module(owner: Owner, layer: str, own_class: str = "") -> nn.Module:
 def read_module(module: nn.Module) -> list[Any]:
     """List its settings, such as `training` and `in_features`, its parameters, its buffers and its layers."""
     settings = {
-        name: value for name, value in vars(module).items() if name not in BOOKKEEPING and _is_setting(value)
+        name: value
+        for name, value in vars(module).items()
+        if name not in BOOKKEEPING and not name.startswith("__") and _is_setting(value)
     }
     parts = (settings, module._parameters, module._buffers, module._modules)
     return [tuple(sorted(module._non_persistent_buffers_set)), *(tuple(part.items()) for part in parts)]
@@ -80,6 +83,9 @@ def read_module(module: nn.Module) -> list[Any]:
 
 def write_module(module: nn.Module, contents: list[Any]) -> None:
     unsaved_buffers, settings, parameters, buffers, layers = contents
+    for parts, kind in ((settings, object), (parameters, Tensor), (buffers, Tensor), (layers, nn.Module)):
+        if any(name.startswith("__") or not (part is None or isinstance(part, kind)) for name, part in parts):
+            raise TypeError("a module cannot have such a part")
     vars(module).update(
         {name: value for name, value in settings if name not in BOOKKEEPING and _is_setting(value)},
         _non_persistent_buffers_set=set(unsaved_buffers),

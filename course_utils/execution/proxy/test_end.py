@@ -13,10 +13,10 @@ import numpy
 import torch
 
 from course_utils.checks import observation
-from course_utils.checks.bans import BANS
+from course_utils.checks.bans import BANS, ban_hint, has_bans
+from course_utils.checks.diagnosis import NOT_STARTED, Diagnosis
 from course_utils.checks.observation import ErrorReading, Observation
 from course_utils.checks.own_code import is_own_class
-from course_utils.checks.wording import WORDING
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Notes
 from course_utils.execution.proxy.randomness import RandomStates
@@ -29,8 +29,8 @@ DATA_METHODS = frozenset(
     for name in dir(kind)
     if not name.startswith("_") and callable(getattr(kind, name))
 )
-# An answer may use the public attributes of these, and of the test's own classes. Other objects, such as a
-# generator or a file, have attributes that lead to the test's variables or to the rest of its process.
+# Of the libraries' classes, only these have attributes that an answer may use. Others, such as a generator or
+# a file, have some that lead to the test's variables or to the rest of its process.
 OPEN_CLASSES = (
     SimpleNamespace,
     io.StringIO,
@@ -38,7 +38,6 @@ OPEN_CLASSES = (
     random.Random,
     numpy.random.Generator,
     numpy.random.RandomState,
-    torch.nn.Module,
     torch.optim.Optimizer,
     torch.distributions.Distribution,
 )
@@ -50,29 +49,33 @@ class TestEnd(Connection):
     def __init__(self, channel: Channel, classes: Mapping[str, type], interface: frozenset[str]) -> None:
         super().__init__(channel, classes, first_number=0)
         self._interface, self._random = interface, RandomStates()
-        self._exercise: str | None = None  # While a probe is calling: the exercise whose bans apply.
+        self._exercise: str | None = None  # The exercise for whose bans the calls are watched.
         self._banned: dict[str, str] = {}
-        self._readings: dict[int, ErrorReading] = {}  # By the id of an error that came from the answer.
+        self._lines: dict[int, str] = {}  # By the id of an error that came from the answer: where it was.
         self.missing = ""  # What the answer asked for that this machine lacks, such as a module.
 
     @contextmanager
-    def answer(self) -> Iterator[Any]:
+    def answer(self, exercise: str) -> Iterator[Any]:
         """Yield the answer's stand-in. Afterwards, the test's data is as if the answer had changed nothing.
 
-        If the connection failed, this raises `Disconnected`, even if the test caught that.
+        This raises if the connection failed or the answer made a ruled-out call, whatever the test caught.
         """
         token = observation.observer.set(self._observe)
         try:
-            yield self.request("answer", None)
+            answer = self.request("answer", None)
+            self._exercise = exercise if has_bans(exercise) else None
+            yield answer
         finally:
             observation.observer.reset(token)
             self._send("end", None, {})
             with self._handling_a_message():
                 self._codec.undo_changes()
+            for call, cause in self._banned.items():  # Those that no probe has reported.
+                raise Diagnosis(f"It calls {call}.", ban_hint(exercise, cause), cause)
 
     def raised(self, error: BaseException) -> bool:
         """Tell whether an error came out of the answer."""
-        return id(error) in self._readings
+        return id(error) in self._lines
 
     def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Refuse an operator that would let the answer judge itself, as in `answer(x) == expected`."""
@@ -95,15 +98,20 @@ class TestEnd(Connection):
         return refuse
 
     def _perform(self, operation: str, target: Any, *operands: Any) -> Any:
+        """Act only on what the test itself has handed over, so that an answer cannot bring its own tools."""
+        if not self._codec.has_lent(target):
+            raise TypeError("an answer can use only what the test has given it")
         if operation in ("getattr", "setattr") and not _is_open(target, operands[0]):
             raise AttributeError(f"an answer cannot use `.{operands[0]}` of a test's {type(target).__name__}")
+        if operation == "deepcopy" and not _has_open_attributes(target):
+            return target  # As `deepcopy` does with a function.
         return super()._perform(operation, target, *operands)
 
     def _observe(
         self, exercise: str, answer: Callable[..., Any], args: Any, kwargs: Any, seconds: float | None
     ) -> Observation:
         """Call for a probe. The watching is done at the other end, and the sandbox limits the time."""
-        outer, self._exercise = self._exercise, exercise
+        outer, self._exercise = self._exercise, self._exercise or exercise
         result, error, printed = None, None, io.StringIO()
         try:
             with redirect_stdout(printed):
@@ -113,7 +121,11 @@ class TestEnd(Connection):
         finally:
             self._exercise = outer
         banned, self._banned = self._banned, {}
-        reading = self._readings.get(id(error), ErrorReading("symptom.raised"))
+        # The cause is shown in the feedback, so the answer gets no choice of it. The public check names one.
+        is_stub = isinstance(error, NotImplementedError) and not error.args
+        reading = ErrorReading(
+            NOT_STARTED if is_stub else "symptom.raised", at=self._lines.get(id(error), "")
+        )
         return Observation(result, error, printed.getvalue(), banned, lambda: reading)
 
     def _notes_for_request(self) -> Notes:
@@ -121,18 +133,23 @@ class TestEnd(Connection):
         return {**super()._notes_for_request(), **notes, "dtype": str(torch.get_default_dtype())}
 
     def _read_notes(self, notes: Notes, error: BaseException | None) -> None:
-        """Take in what the answer did. A cause reaches the feedback, so it must be one of our own ids."""
+        """Take in what the answer did. Of this, only a ban's id can reach the feedback."""
         self._random.move_on(notes["used random"])
         sys.stdout.write(notes["printed"])
         self.missing = self.missing or str(notes["missing"])
         self._banned |= {str(call): cause for call, cause in paired(notes["banned"]).items() if cause in BANS}
         if error is not None:
-            cause, perhaps, at = map(str, notes["error"])
-            is_known = cause in WORDING and cause.startswith(("slip.", "symptom."))
-            self._readings[id(error)] = ErrorReading(cause if is_known else "symptom.raised", perhaps, at)
+            self._lines[id(error)] = str(notes["line"])
+
+
+def _has_open_attributes(target: Any) -> bool:
+    return isinstance(target, (*OPEN_CLASSES, torch.nn.Module)) or is_own_class(type(target))
 
 
 def _is_open(target: Any, name: str) -> bool:
+    """Tell whether an attribute is public, and is the instructor's own or of one of the `OPEN_CLASSES`."""
     if type(name) is not str or name.startswith("_") or isinstance(target, type):
         return False
-    return is_own_class(type(target)) or isinstance(target, OPEN_CLASSES)
+    inherited = [kind for kind in type(target).__mro__ if name in vars(kind)][:1]
+    is_own = all(map(is_own_class, inherited))
+    return _has_open_attributes(target) and (is_own or isinstance(target, OPEN_CLASSES))

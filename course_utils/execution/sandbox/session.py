@@ -60,6 +60,9 @@ class Reply:
     cause: str = ""  # The id that `hint` words, if it has one.
     forfeits: bool = False  # The answer made a call for which the whole exercise earns nothing.
     fingerprint: str = ""  # Only in reply to a request for one.
+    # Of a hidden test that passed:
+    aspects: tuple[tuple[str, ...], ...] = ()  # Of the cases that it generated.
+    ruled_out: str = ""  # A pattern for the names of the functions that its exercise rules out.
 
 
 class Stopped(Exception):
@@ -76,11 +79,11 @@ class Session:
         self._ration: Ration | None = None
         self._resting = 0
 
-    @property
-    def is_alive(self) -> bool:
+    def memory(self) -> int:
+        """Return the bytes that the worker's own process holds, or 0 if it has ended."""
         with suppress(psutil.Error):
-            return bool(psutil.Process(self.process.pid).status() != psutil.STATUS_ZOMBIE)
-        return False
+            return int(psutil.Process(self.process.pid).memory_info().rss)
+        return 0
 
     def keep_to(self, ration: Ration) -> None:
         """Enforce a ration from now on. The memory so far is the warm process's, and is not counted."""
@@ -170,11 +173,12 @@ class Session:
 def _reply(sent: dict[str, Any]) -> Reply:
     """Nothing that a worker sends is trusted to have the right type."""
     texts: dict[str, Any] = {}
-    for key in ("hint", "error", "printed", "lack", "cause", "fingerprint"):
+    for key in ("hint", "error", "printed", "lack", "cause", "fingerprint", "ruled_out"):
         texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     flags: dict[str, Any] = {key: sent.get(key) is True for key in ("ok", "stopped", "forfeits")}
-    return Reply(line=line, bound=bound, **flags, **texts)
+    aspects = tuple(tuple(map(str, names)) for names in sent.get("aspects", ()))
+    return Reply(line=line, bound=bound, aspects=aspects, **flags, **texts)
 
 
 def _resident(pid: int) -> Iterator[int]:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import IO, Any
 
+from course_utils.checks.bans import BUILT_INS
+from course_utils.checks.generated import aspects_tested
 from course_utils.checks.observation import CappedOutput
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Disconnected
@@ -17,7 +19,7 @@ from course_utils.execution.testing import run_setup, run_test
 
 
 class TestProcess:
-    """Each public method but `reply` is a request, and raises if it fails."""
+    """Each public method but `reply` is a request. It raises if it fails, and may return a result."""
 
     def __init__(self, replies: IO[bytes]) -> None:
         self._replies = replies
@@ -29,8 +31,12 @@ class TestProcess:
         self._names = vars(module)
         self._classes = run_setup(source, self._names)
 
-    def test(self, source: str, name: str, interface: list[str], pipes: list[int]) -> None:
-        """Run one test on the answer in the notebook process whose pipes the grader has lent us."""
+    def test(self, source: str, name: str, interface: list[str], pipes: list[int]) -> dict[str, Any]:
+        """Run one test on the answer in the notebook process whose pipes the grader has lent us.
+
+        Return the aspects of the cases that it generated, and the pattern of the names that are ruled out.
+        """
+        aspects_tested.clear()
         with borrowed_pipes(pipes, self._replies) as (to_notebook, from_notebook):
             self._connection = TestEnd(
                 Channel(from_notebook, to_notebook), self._classes, frozenset(interface)
@@ -45,13 +51,14 @@ class TestProcess:
             finally:
                 if not self._connection.failure:
                     from_notebook.readline(MAX_REPLY_BYTES)  # Its reply to `serve`, which tells us nothing.
+        return {"aspects": aspects_tested, "ruled_out": BUILT_INS[name].pattern if name in BUILT_INS else ""}
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
         """Carry out a request. The reply's hint is in our own words, whatever the answer sent."""
         sys.stdout = sys.stderr = printed = CappedOutput()
         self._connection = None
         try:
-            method(**request)
+            result = method(**request) or {}
         except Disconnected as failure:
             return {"ok": False, "stopped": True, "hint": str(failure)}
         except BaseException as error:
@@ -60,4 +67,4 @@ class TestProcess:
             if connection and connection.missing:
                 reply["lack"] = connection.missing[:MAX_LACK]
             return {**reply, "printed": printed.getvalue()}
-        return {"ok": True, "printed": printed.getvalue()}
+        return {"ok": True, "printed": printed.getvalue(), **result}

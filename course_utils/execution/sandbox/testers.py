@@ -4,12 +4,13 @@ import atexit
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import Limits, Session, Setup, session
 
 MAX_WAITING = 8
+MAX_GROWTH = 256 * 2**20  # Past this it is replaced, so that one student's results cost another no memory.
 Purpose = tuple[Launcher, Limits, Setup]
 
 
@@ -17,7 +18,8 @@ Purpose = tuple[Launcher, Limits, Setup]
 class _Tester:
     purpose: Purpose
     process: Session
-    ending: ExitStack = field(repr=False)
+    first_memory: int
+    ending: ExitStack
 
 
 _idle: list[_Tester] = []
@@ -28,26 +30,32 @@ _lock = threading.Lock()
 def tester(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session]:
     """Lend a test process that has just run the setup cell. It is kept, unless the block raises."""
     purpose = launcher, limits, setup
-    found = _take(purpose)
-    with found.ending if found else ExitStack() as ending:
-        if found:
-            process = found.process
-            process.run_setup(setup.source)
-        else:
-            process = ending.enter_context(session(launcher, limits, setup, is_for_tests=True))
-        yield process
-        with _lock:
-            _idle.append(_Tester(purpose, process, ending.pop_all()))
+    found = _take(purpose) or _start(purpose)
+    with found.ending:
+        yield found.process
+        if found.process.memory() < found.first_memory + MAX_GROWTH:
+            with _lock:
+                _idle.append(replace(found, ending=found.ending.pop_all()))
     _end_all_but(MAX_WAITING)
 
 
+def _start(purpose: Purpose) -> _Tester:
+    process = (ending := ExitStack()).enter_context(session(*purpose, is_for_tests=True))
+    return _Tester(purpose, process, process.memory(), ending)
+
+
 def _take(purpose: Purpose) -> _Tester | None:
-    """Take a waiting process for this purpose, if there is one."""
+    """Take a waiting process for this purpose, if there is one and it can still run the setup cell."""
     with _lock:
-        for index, waiting in enumerate(_idle):
-            if waiting.purpose == purpose and waiting.process.is_alive:
-                return _idle.pop(index)
-    return None
+        places = [index for index, waiting in enumerate(_idle) if waiting.purpose == purpose]
+        found = _idle.pop(places[0]) if places else None
+    if found:
+        try:
+            found.process.run_setup(purpose[2].source)
+        except OSError:
+            found.ending.close()
+            return None
+    return found
 
 
 @atexit.register
