@@ -15,7 +15,7 @@ from autograder.cells import exercise_of, exercises, grade_id, is_answer, is_tes
 REGIONS = {"SOLUTION": is_solution, "HIDDEN TESTS": is_test, "MARK SCHEME": is_task}
 MARKERS = [f"{edge} {region}" for region in REGIONS for edge in ("BEGIN", "END")]
 # How the names of calls that can fail a test begin: `Trial`'s verdicts, `follows`, and the usual helpers.
-VERDICTS: tuple[str, ...] = ("gives", "satisfies", "raises", "shaped_like", "keeps_")
+VERDICTS: tuple[str, ...] = ("gives", "satisfies", "raises", "warns", "shaped_like", "keeps_")
 VERDICTS += ("follows", "generated", "check", "assert", "expect")
 
 

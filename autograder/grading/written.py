@@ -74,6 +74,7 @@ def find_written(
         elif cell.kind == "code":
             pieces += [
                 _code_as_markdown(gallery.take(text, cell), cell in answered),
+                *([_fenced(cell.output, "text")] if cell.output else []),
                 *gallery.take_figures(cell),
             ]
         else:
@@ -114,10 +115,14 @@ def _code_as_markdown(source: str, is_answer_cell: bool) -> str:
         return "\n".join(line.strip().lstrip("#").strip() for line in source.splitlines())
     if is_answer_cell or "](attachment:" in source:  # Text in a cell of the wrong type.
         return source
+    return _fenced(textwrap.dedent(source).strip(), "python")
+
+
+def _fenced(text: str, language: str) -> str:
     fence = "```"
-    while fence in source:
+    while fence in text:
         fence *= 2
-    return f"{fence}python\n{textwrap.dedent(source).strip()}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _without_points(line: str) -> str:

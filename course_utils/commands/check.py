@@ -20,9 +20,12 @@ def check(
     """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
     from course_utils.execution.sandbox.launch import head_start
     from course_utils.work.locate import locate
+    from course_utils.work.startup import keep_work_in
 
     if (found := locate(notebook)) != notebook:
         out.print(printable(f"Checking {found}"))
+    for line in keep_work_in(found):
+        out.print(printable(line), style="yellow")
     with head_start(), _progress() as progress:
         from course_utils.self_check import check_notebook
 

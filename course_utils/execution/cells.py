@@ -9,6 +9,7 @@ from course_utils.errors import Ungradable
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_CELLS, MAX_CODE_CHARACTERS = 2_000, 1_000_000
+MAX_OUTPUT = 2_000
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 STAMP = "released"  # In a cell's metadata: the digest of the text that it was released with.
@@ -29,6 +30,7 @@ class Cell:
     retyped: bool = False  # It is an answer cell, and was sent as text.
     stamp: str = ""
     figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
+    output: str = ""  # The text in its saved outputs, each as far as `MAX_OUTPUT`.
 
     @property
     def grade_id(self) -> str:
@@ -78,7 +80,15 @@ def _cell(number: int, cell: dict[str, Any]) -> Cell:
             for kind, data in _mapping(_mapping(output).get("data")).items()
             if kind in IMAGES
         ),
+        output="\n".join(filter(None, (_shown_text(_mapping(output)) for output in outputs[:20]))),
     )
+
+
+def _shown_text(output: dict[str, Any]) -> str:
+    """Return what an output printed, or the value that it shows unless that is a picture."""
+    data = _mapping(output.get("data"))
+    text = _text(output.get("text") or (data.keys().isdisjoint(IMAGES) and data.get("text/plain"))).rstrip()
+    return text if len(text) <= MAX_OUTPUT else f"{text[:MAX_OUTPUT]} [cut here]"
 
 
 def lines(source: str) -> tuple[str, ...]:

@@ -114,6 +114,13 @@ def in_notebook() -> None:
         print(line)
 
 
+def keep_work_in(notebook: Path) -> list[str]:
+    """Copy a notebook to work/ if it is an original that holds work, and return lines that say so."""
+    folder = notebook.absolute().parent
+    root = find_root(folder)
+    return start(root, may_move=False) if root and folder in handed_out(root) else []
+
+
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
     return [{"module": __name__}]
 

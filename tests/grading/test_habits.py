@@ -293,3 +293,11 @@ def test_an_endless_answer_is_waited_for_once_in_each_test(judge, monkeypatch):
 def test_an_answer_that_is_endless_only_without_some_cell_is_tried_again(judge):
     work = above(ENDLESS, "DONE = {'now': False}", "locals()['DO' + 'NE']['now'] = True")
     assert judge.grade(work).marks == FULL
+
+
+@pytest.mark.parametrize(("attribute", "earns_marks"), [("__name__", True), ("__code__", False)])
+def test_looking_at_a_tests_function_earns_marks_or_a_note(judge, attribute, earns_marks):
+    answer = f"def cached_attention(q, k, v, cache, f):\n    f.{attribute}\n    return f(q, k, v), (k, v)"
+    graded = judge.grade(Work("08_attention").put(cached_attention=answer), "08_attention")
+    assert graded.marks["cached_attention"] == earns_marks
+    assert ("cannot use `.__code__`" in str(graded.record.doubts)) is not earns_marks

@@ -125,6 +125,30 @@ SAME_IN_ONE_PROCESS = {
         "import itertools; g = f(itertools.count())\n"
         "assert inspect.isgenerator(g) and [next(g), next(g)] == [0, 2] and list(f(iter([]))) == []",
     ),
+    "a series": (
+        "f = lambda s: s",
+        "import pandas as pd; s = pd.Series(['a'], pd.Index([3], name='n'), 'category', 'word')\n"
+        "pd.testing.assert_series_equal(f(s), s)",
+    ),
+    "a decorator": (
+        "import functools\nf = lambda g: functools.wraps(g)(lambda x: g(x) + 1)",
+        "def g(x):\n    'Doc.'\n    return x\n"
+        "assert (f(g).__name__, f(g).__doc__, f(g)(1)) == ('g', 'Doc.', 2)",
+    ),
+    "signatures": (
+        "def f(g, *, k=2): return list(inspect.signature(g).parameters)",
+        "assert f(lambda a, b=1: 0) == ['a', 'b'] and str(inspect.signature(f)) == '(g, *, k=2)'",
+    ),
+    "a warning": (
+        "import warnings\nf = lambda: warnings.warn('old', FutureWarning)",
+        "with pytest.warns(FutureWarning, match='old'): f()",
+    ),
+    "hooks": (
+        LORA,
+        "m, seen = f(nn.Linear(3, 3)), []\n"
+        "hooks = [part.register_forward_hook(lambda p, x, y: seen.append(p)) for part in (m.drop, m)]\n"
+        "m(torch.ones(3)); hooks[0].remove(); m(torch.ones(3)); assert seen == [m.drop, m, m]",
+    ),
     "a test's own object": (
         "def f(t): t.used = True; return t.encode('a') + [len(t)]",
         "class T:\n    encode = staticmethod(list)\n    __len__ = lambda _: 7\n"
@@ -290,6 +314,11 @@ def test_a_ban_holds_in_a_plain_assert():
     with pytest.raises(Diagnosis) as failure, connected_in_a_thread(function, classes, frozenset()) as end:
         run_test("assert softmax(torch.zeros(1)) == 1", names, "softmax", end)
     assert failure.value.cause == "slip.ruled-out"
+
+
+def test_a_default_of_a_tests_function_is_not_shown():
+    answer = "f = lambda g: inspect.signature(g).parameters['table'].default"
+    through_the_proxy(answer, "assert f(lambda table=[7]: 0) is ...")
 
 
 def test_only_a_views_own_elements_are_sent():

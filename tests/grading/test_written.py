@@ -159,3 +159,13 @@ def test_an_earlier_mark_stands_unless_a_part_of_the_answer_was_hidden(course):
     mark_by_hand(NAME, "big", "written", 2)
     grade(NAME, None, "--force")
     assert marks()["big"]["written"] == "2" and Path("marks.csv").stat().st_size < 5000
+
+
+def test_a_code_cell_in_the_answer_comes_with_what_it_printed_and_showed(judge):
+    outputs = [
+        {"output_type": "stream", "name": "stdout", "text": ["<b>345600\n"]},
+        {"output_type": "execute_result", "data": {"text/plain": "42"}, "metadata": {}},
+    ]
+    rebuilt = read(judge, solved().after("written", {**code("print(450 * 768)\n6 * 7"), "outputs": outputs}))
+    assert rebuilt.written["written"].endswith("```text\n<b>345600\n42\n```")
+    assert "<b>345600" not in as_html(rebuilt) and "345600" in as_html(rebuilt)

@@ -206,3 +206,11 @@ def test_the_path_in_an_older_guide_means_the_students_copy(kit, monkeypatch):
 def test_the_exchanges_copy_is_found_by_the_path_in_the_notebook(tmp_path, monkeypatch):
     monkeypatch.chdir(write_files(tmp_path, {f"{NAME}/{NAME}.ipynb": solved()}))
     assert locate(COPY) == tmp_path / NAME / f"{NAME}.ipynb"
+
+
+def test_checking_a_notebook_in_release_saves_it_from_the_next_unzip(kit):
+    kit.release.write_bytes(bytes(solved()))
+    result = CliRunner().invoke(app, ["check", f"release/{NAME}/{NAME}.ipynb"], catch_exceptions=False)
+    assert "Go on in work/" in result.output and "3 of 3 exercises pass" in result.output
+    kit.correct()
+    assert kit.copy.read_bytes() == bytes(solved())

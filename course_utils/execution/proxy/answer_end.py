@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -9,8 +10,11 @@ from typing import Any
 from course_utils.checks.observation import Settings, capturing, error_line, needs_gradients, observe_here
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Notes
+from course_utils.execution.proxy.exceptions import describe_warning
 from course_utils.execution.proxy.randomness import RandomStates
 from course_utils.execution.proxy.values import DTYPES, flattened, paired
+
+MAX_WARNINGS = 20  # For one call.
 
 
 class AnswerEnd(Connection):
@@ -39,7 +43,7 @@ class AnswerEnd(Connection):
             notes["gradients"] and (notebook.gradients or needs_gradients(function, args, kwargs)),
             notebook.dtype if notes["dtype"] == "torch.float32" else DTYPES[notes["dtype"]],
         )
-        with settings.applied():
+        with settings.applied(), warnings.catch_warnings(record=True, action="always") as warned:
             if notes["exercise"] is None:
                 seen = capturing(function, args, kwargs, BaseException)
             else:
@@ -49,6 +53,7 @@ class AnswerEnd(Connection):
         report = {
             "used random": self._random.which_changed(),
             "printed": seen.printed,
+            "warnings": [describe_warning(warning) for warning in warned[:MAX_WARNINGS]],
             "banned": flattened(seen.banned),
             "missing": self._find_missing(seen.error),
         }

@@ -1,6 +1,7 @@
 """Requests and replies between a test and an answer. Either end may ask, also while it owes a reply."""
 
 import copy
+import inspect
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -94,11 +95,17 @@ class Connection:
                 return getattr(target, name)
             case "setattr", (name, value):
                 return setattr(target, name, value)
+            case "signature", ():
+                parameters = inspect.signature(target).parameters.values()
+                return [(p.name, int(p.kind), *self._default_of(p)) for p in parameters]
             case "repr", ():
                 return repr(target)
             case "deepcopy", ():
                 return copy.deepcopy(target)
         raise ValueError(f"no such operation: {operation}")
+
+    def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
+        return () if parameter.default is parameter.empty else (parameter.default,)
 
     def _send(self, kind: str, value: Any, notes: Notes) -> list[Any]:
         """Send a message, and return the mutable values that it mentions."""

@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+from warnings import WarningMessage
 
 MAX_MESSAGE = 10_000
 BUILT_IN = {
@@ -11,6 +12,13 @@ BUILT_IN = {
     for name, kind in vars(builtins).items()
     if isinstance(kind, type) and issubclass(kind, BaseException) and not issubclass(kind, BaseExceptionGroup)
 }
+WARNINGS = {name: kind for name, kind in BUILT_IN.items() if issubclass(kind, Warning)}
+
+
+def describe_warning(warning: WarningMessage) -> list[str]:
+    """Return the key in `WARNINGS` of the nearest built-in category, and the message."""
+    category = next(kind.__name__ for kind in warning.category.__mro__ if kind in WARNINGS.values())
+    return [category, str(warning.message)[:MAX_MESSAGE]]
 
 
 def describe_exception(error: BaseException, shared: Mapping[str, type]) -> list[Any]:

@@ -19,7 +19,9 @@ LAYERS: dict[str, type[nn.Module]] = {
 }
 COLLECTIONS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
 BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
-HOOKS = [name for name in BOOKKEEPING if name.endswith("_hooks")]
+# These cross with a module, and are called where its `forward` runs.
+FORWARD_HOOKS = sorted(name for name in BOOKKEEPING if name.startswith("_forward_"))
+OTHER_HOOKS = [name for name in BOOKKEEPING if name.endswith("_hooks") and name not in FORWARD_HOOKS]
 
 
 class ModuleStandIn(nn.Module):
@@ -29,6 +31,8 @@ class ModuleStandIn(nn.Module):
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self._owner.special(self, "__call__", args, kwargs)
+
+    __call__ = forward  # The real module calls the hooks.
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -55,7 +59,7 @@ def describe_module(module: nn.Module, may_copy: bool) -> list[str]:
         may_copy
         and layer is kind
         and (kind in COLLECTIONS or not module._modules)
-        and not any(vars(module).get(name) for name in HOOKS)
+        and not any(vars(module).get(name) for name in OTHER_HOOKS)
         and all(name in BOOKKEEPING or _is_setting(value) for name, value in vars(module).items())
     )
     return [layer.__name__] if is_plain else [layer.__name__, kind.__name__]
@@ -71,18 +75,19 @@ def create_module(owner: Owner, layer: str, own_class: str = "") -> nn.Module:
 
 
 def read_module(module: nn.Module) -> list[Any]:
-    """List its settings, such as `training` and `in_features`, its parameters, its buffers and its layers."""
+    """List its settings, such as `training` and `in_features`, its parameters, buffers, layers and hooks."""
     settings = {
         name: value
         for name, value in vars(module).items()
         if name not in BOOKKEEPING and not name.startswith("__") and _is_setting(value)
     }
-    parts = (settings, module._parameters, module._buffers, module._modules)
+    hooks = (vars(module)[name] for name in FORWARD_HOOKS)
+    parts = (settings, module._parameters, module._buffers, module._modules, *hooks)
     return [tuple(sorted(module._non_persistent_buffers_set)), *(tuple(part.items()) for part in parts)]
 
 
 def write_module(module: nn.Module, contents: list[Any]) -> None:
-    unsaved_buffers, settings, parameters, buffers, layers = contents
+    unsaved_buffers, settings, parameters, buffers, layers, *hooks = contents
     for parts, kind in ((settings, object), (parameters, Tensor), (buffers, Tensor), (layers, nn.Module)):
         if any(name.startswith("__") or not (part is None or isinstance(part, kind)) for name, part in parts):
             raise TypeError("a module cannot have such a part")
@@ -93,6 +98,9 @@ def write_module(module: nn.Module, contents: list[Any]) -> None:
         _buffers=dict(buffers),
         _modules=dict(layers),
     )
+    for name, registered in zip(FORWARD_HOOKS, hooks, strict=True):
+        vars(module)[name].clear()  # A hook's handle refers to this very dict.
+        vars(module)[name].update(registered)
 
 
 def _is_setting(value: Any) -> bool:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import lru_cache
+from inspect import Parameter, Signature
 from types import GeneratorType
 from typing import Any, Protocol
 
@@ -19,8 +20,9 @@ OPERATORS = frozenset(
         *"eq ne lt le gt ge contains neg pos abs invert int float index round instancecheck".split(),  # noqa: SIM905
     )
 )
+NAMES = frozenset({"__name__", "__qualname__", "__doc__"})
 # Python and torch look for other special names to choose how to treat an object, and must not find them.
-DESCRIPTIONS = frozenset({"__name__", "__doc__", "__code__", "__defaults__", "__annotations__", "__bases__"})
+DESCRIPTIONS = NAMES | {"__code__", "__defaults__", "__annotations__", "__bases__"}
 
 
 class Owner(Protocol):
@@ -48,6 +50,17 @@ class StandIn:
         if name.startswith("__") and name not in DESCRIPTIONS:
             raise AttributeError(name)
         return self._owner.attribute(self, name)
+
+    @property
+    def __signature__(self) -> Signature:
+        """Give `inspect.signature` the parameters of the real function."""
+        parameters = self._owner.request("signature", self)
+        return Signature(
+            [
+                Parameter(name, kind, default=[Parameter.empty, *default][-1])
+                for name, kind, *default in parameters
+            ]
+        )
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._owner.request("setattr", self, name, value)

@@ -1,9 +1,11 @@
 """The test's end of a connection. Whatever arrives here may have been written to earn marks by cheating."""
 
+import inspect
 import io
 import random
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from types import SimpleNamespace
@@ -19,8 +21,9 @@ from course_utils.checks.observation import ErrorReading, Observation
 from course_utils.checks.own_code import is_own_class
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Notes
+from course_utils.execution.proxy.exceptions import WARNINGS
 from course_utils.execution.proxy.randomness import RandomStates
-from course_utils.execution.proxy.stand_ins import OPERATORS, StandIn
+from course_utils.execution.proxy.stand_ins import NAMES, OPERATORS, StandIn
 from course_utils.execution.proxy.values import paired
 
 DATA_METHODS = frozenset(
@@ -51,6 +54,7 @@ class TestEnd(Connection):
         self._interface, self._random = interface, RandomStates()
         self._exercise: str | None = None  # The exercise for whose bans the calls are watched.
         self._banned: dict[str, str] = {}
+        self._warnings: list[tuple[str, type[Warning]]] = []
         self._lines: dict[int, str] = {}  # By the id of an error that came from the answer: where it was.
         self.missing = ""  # What the answer asked for that this machine lacks, such as a module.
 
@@ -77,6 +81,14 @@ class TestEnd(Connection):
         """Tell whether an error came out of the answer."""
         return id(error) in self._lines
 
+    def request(self, operation: str, *operands: Any) -> Any:
+        """Ask the answer's end, and repeat here the warnings that the answer gave."""
+        try:
+            return super().request(operation, *operands)
+        finally:
+            while self._warnings:
+                warnings.warn(*self._warnings.pop(0), stacklevel=2)
+
     def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Refuse an operator that would let the answer judge itself, as in `answer(x) == expected`."""
         if name not in OPERATORS or name in self._interface or name == "__instancecheck__":
@@ -101,11 +113,19 @@ class TestEnd(Connection):
         """Act only on what the test itself has handed over, so that an answer cannot bring its own tools."""
         if not self._codec.has_lent(target):
             raise TypeError("an answer can use only what the test has given it")
-        if operation in ("getattr", "setattr") and not _is_open(target, operands[0]):
-            raise AttributeError(f"an answer cannot use `.{operands[0]}` of a test's {type(target).__name__}")
+        reads_a_name = operation == "getattr" and operands[0] in NAMES
+        if operation in ("getattr", "setattr") and not reads_a_name and not _is_open(target, operands[0]):
+            refusal = f"an answer cannot use `.{operands[0]}` of a test's {type(target).__name__}"
+            if hasattr(target, operands[0]):  # It would have worked in the student's own notebook.
+                self.missing = self.missing or refusal
+            raise AttributeError(refusal)
         if operation == "deepcopy" and not _has_open_attributes(target):
             return target  # As `deepcopy` does with a function.
         return super()._perform(operation, target, *operands)
+
+    def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
+        """Hide the value, since a test's function may keep its table of results in a default."""
+        return tuple(... for _ in super()._default_of(parameter))
 
     def _observe(
         self, exercise: str, answer: Callable[..., Any], args: Any, kwargs: Any, seconds: float | None
@@ -136,6 +156,8 @@ class TestEnd(Connection):
         """Take in what the answer did. Of this, only a ban's id can reach the feedback."""
         self._random.move_on(notes["used random"])
         sys.stdout.write(notes["printed"])
+        for category, message in notes["warnings"]:
+            self._warnings.append((str(message), WARNINGS[category]))
         self.missing = self.missing or str(notes["missing"])
         self._banned |= {str(call): cause for call, cause in paired(notes["banned"]).items() if cause in BANS}
         if error is not None:

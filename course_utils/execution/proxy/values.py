@@ -115,25 +115,18 @@ def _torch_result(name: str, *items: Any) -> Any:
 def _table_parts(value: Any) -> Parts | None:
     import pandas
 
-    if isinstance(value, pandas.Series):
-        return "series", (tuple(value), tuple(value.index), value.name)
-    if isinstance(value, pandas.DataFrame):
-        table = value.to_dict("tight")
-        return "table", [table[part] for part in ("data", "index", "columns", "index_names", "column_names")]
-    return None
+    if not isinstance(value, pandas.Series | pandas.DataFrame):
+        return None
+    frame = pandas.DataFrame(value)
+    parts = frame.to_dict("tight"), [str(dtype) for dtype in frame.dtypes]
+    return ("series", (value.name, *parts)) if isinstance(value, pandas.Series) else ("table", parts)
 
 
-def _series(items: Any, index: Any, name: Any) -> Any:
+def _table(contents: dict[str, Any], dtypes: list[str]) -> Any:
     import pandas
 
-    return pandas.Series(list(items), list(index), name=name)
-
-
-def _table(data: Any, index: Any, columns: Any, index_names: Any, column_names: Any) -> Any:
-    import pandas
-
-    names = {"index_names": index_names, "column_names": column_names}
-    return pandas.DataFrame.from_dict({"data": data, "index": index, "columns": columns, **names}, "tight")
+    table = pandas.DataFrame.from_dict(contents, "tight")
+    return table.astype(dict(zip(table.columns, map(str, dtypes), strict=True)))
 
 
 BUILDERS: dict[str, Callable[..., Any]] = {
@@ -163,6 +156,6 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "Ellipsis": lambda: ...,
     "NotImplemented": lambda: NotImplemented,
     "type": TYPES.__getitem__,
-    "series": _series,
+    "series": lambda name, *parts: _table(*parts).iloc[:, 0].rename(name),
     "table": _table,
 }
