@@ -53,7 +53,7 @@ def grade_submission(
 
     The default `launcher` hides the course folder and your home from the student's code. Where it cannot,
     this raises a `CourseError`, unless nbgrader_config.py has `c.RunTests.require_containment = False`.
-    `tests` has, for each exercise, what to run in place of its test cells.
+    `tests` has, for each exercise, what to run in place of its test cells. Then nothing is flagged.
     """
     sent = [
         file if isinstance(file, File) else File.on_disk((Path(file).name,), Path(file)) for file in files
@@ -66,9 +66,9 @@ def grade_submission(
     code, graded = Code(cells, assignment.outline), exercises(rebuilt.notebook)
 
     launcher = launcher or assignment.launcher or shared_launcher([assignment.root])
-    tests = tests or hidden_tests(assignment)
-    with Runner(launcher, limits, assignment.setup, list(tests)) as runner:
-        verdicts = judge(code, tests, runner)
+    chosen = tests or hidden_tests(assignment)
+    with Runner(launcher, limits, assignment.setup, list(chosen)) as runner:
+        verdicts = judge(code, chosen, runner)
 
     for exercise in graded:
         _show_outputs(rebuilt.notebook, exercise, verdicts[exercise.name])
@@ -78,7 +78,7 @@ def grade_submission(
         repairs=rebuilt.repairs,
         notes=[*notes, *rebuilt.notes, *remarks],
         written=rebuilt.written,
-        flags=review_flags(assignment, code, verdicts),
+        flags=[] if tests else review_flags(assignment, code, verdicts),
         contained=launcher.is_contained,
         pictures=rebuilt.pictures,
     )
