@@ -9,7 +9,7 @@ import torch
 import transformers
 from typer.testing import CliRunner
 
-from course_utils.adaptive import adapt_model, mean_rows, open_model, open_tokenizer, pipeline
+from course_utils.adaptive import adapt_model, mean_rows, open_model, open_tokenizer
 from course_utils.adaptive.samples import Passage, draw, short_passages, without
 from course_utils.adaptive.tasks import Classifier, Tagger, Task, task_of
 from course_utils.adaptive.training import loop
@@ -101,7 +101,9 @@ def test_an_embedders_move_is_judged_by_how_far_apart_it_puts_texts(tiny_model, 
 
 
 def test_a_model_that_writes_nan_is_harmed(tiny_model, domain, base, monkeypatch, tmp_path):
-    monkeypatch.setattr(pipeline, "mean_rows", lambda weight, new: torch.full((len(new), 8), torch.nan))
+    monkeypatch.setattr(
+        "course_utils.adaptive.run.mean_rows", lambda weight, new: torch.full((len(new), 8), torch.nan)
+    )
     result = adapt_model(domain, base, tiny_model("gpt2"), init="mean", tokens=5, held_out=HELD_OUT)
     result.save(tmp_path / "out")
     assert "outside its tolerance on domain text and on general text" in result.warnings[0]
@@ -145,7 +147,7 @@ def test_a_draw_is_bounded_and_from_all_over():
 
 
 def test_distilled_rows_do_not_ruin_a_tied_head(monkeypatch):
-    monkeypatch.setattr(pipeline, "HEAD_STEPS", 4)
+    monkeypatch.setattr("course_utils.adaptive.run.HEAD_STEPS", 4)
     monkeypatch.setattr("course_utils.adaptive.tasks.task.BATCH", 150)
     general = ["The council said on Monday that the bridge would stay shut until the spring."] * 20
     settings = {"tokens": 30, "score": "frequency", "init": "distill", "held_out": HELD_OUT}
@@ -211,7 +213,7 @@ def test_a_decoder_that_stutters_on_a_new_token_is_reported(monkeypatch, tmp_pat
 
     sound = run()
     assert sound.writings and not any(writing.stutters for writing in sound.writings)
-    monkeypatch.setattr(pipeline, "mean_rows", one_long_row)
+    monkeypatch.setattr("course_utils.adaptive.run.mean_rows", one_long_row)
     (ruined := run()).save(tmp_path / "out")
     assert any("over and over" in warning for warning in ruined.warnings)
     stored = json.loads((tmp_path / "out/summary.json").read_text())["writings"]

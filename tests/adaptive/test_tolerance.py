@@ -12,7 +12,7 @@ import transformers
 from huggingface_hub import ModelCard
 from typer.testing import CliRunner
 
-from course_utils.adaptive import OutsideTolerance, adapt_model, open_model, pipeline
+from course_utils.adaptive import OutsideTolerance, adapt_model, open_model
 from course_utils.adaptive.evaluation.degradation import Evaluation, Sample
 from course_utils.adaptive.tasks import Decoder
 from course_utils.adaptive.training import search
@@ -99,7 +99,9 @@ def test_the_test_set_is_read_once_and_can_reject_the_model(decoder, prose, monk
 
 def test_a_decoder_that_gives_nan_or_stutters_is_not_returned(decoder, prose, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(CourseError, match=r"nan%|non-finite"):
-        patch.setattr(pipeline, "mean_rows", lambda weight, new: torch.full((len(new), 16), torch.nan))
+        patch.setattr(
+            "course_utils.adaptive.run.mean_rows", lambda weight, new: torch.full((len(new), 16), torch.nan)
+        )
         adapt_model(*prose, decoder, steps=1)
     monkeypatch.setattr(search.Generations, "compare", lambda *_: (search.Writing("", "", "", True),))
     with pytest.raises(OutsideTolerance, match="over and over"):

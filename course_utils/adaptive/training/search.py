@@ -119,7 +119,8 @@ class Search:
         tried = "".join(f"\n  {attempt}" for attempt in self.attempts)
         return OutsideTolerance(
             f"no adapted {task.name} was within the tolerance of {self.tolerance:g}% ({task.measure}), "
-            f"so none is written. On the validation set:{tried}\n{ending}\n"
+            f"so none is written. On the validation set, with 95% margins that must fit in it too:"
+            f"{tried}\n{ending}\n"
             "Keep the original, or try more text, more --steps, fewer --tokens or a larger --tolerance."
         )
 
