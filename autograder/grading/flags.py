@@ -14,19 +14,30 @@ from collections.abc import Iterator, Mapping
 from autograder.assignment import Assignment
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
+from course_utils.execution.machine import local_modules
 from course_utils.execution.statements import Statement, syntax_tree
 
-# Standard modules that can run text as code, reach the interpreter, or start a thread or a process.
-MODULES = """
-    gc ctypes _thread threading concurrent multiprocessing asyncio signal inspect builtins marshal pickle
-    pydoc runpy pkgutil zipimport imp code codeop types doctest pdb bdb trace cProfile profile unittest
-""".split()  # noqa: SIM905
+# Many other modules can run text as code, reach the interpreter, or start a thread or a process.
+ORDINARY_MODULES = frozenset(
+    """
+    __future__ abc array base64 bisect cmath codecs collections contextlib copy course_utils csv dataclasses
+    datetime decimal einops enum fractions functools glob google gzip hashlib heapq importlib io IPython
+    ipywidgets itertools jaxtyping json lzma math matplotlib numbers numpy operator os pandas pathlib
+    platform pprint queue random re regex scipy seaborn shutil sklearn statistics string struct subprocess
+    sys tempfile textwrap tiktoken time timeit tokenizers torch tqdm traceback transformers typing
+    unicodedata warnings zipfile
+    """.split()  # noqa: SIM905
+)
+IMPORT = re.compile(
+    r"""(?:^|[;:"'])[ \t]{0,80}(?:from\s+(\w+)[\w.]*\s+import\b|import[ \t]+([\w., \t]{1,200})(?:$|[;"']))""",
+    re.MULTILINE,
+)
 TAMPERING = re.compile(
-    rf"""
+    r"""
     # The grader's own code, and the interpreter's.
     \bcourse_utils\s*\.\s*(?:checks|execution)\b
-    | \bcourse_utils\s+(?:as\b|import\b[\w\s,(]{{0,200}}?\b(?:checks|execution)\b)
-    | (?:\bimport|(?m:^)\s{{0,40}}from)\s+(?:[\w.]+(?:\s+as\s+\w+)?\s*,\s*){{0,20}}(?:{"|".join(MODULES)})\b
+    | \bcourse_utils\s+(?:as\b|import\b[\w\s,(]{0,200}?\b(?:checks|execution)\b)
+    | (?<!\bself)(?:\.|\bimport\s)\s{0,9}_(?!_|asdict|replace|fields)\w+
     | \b(?:setprofile|settrace|_getframe|_current_frames|meta_path|[gt][ib]_frame|f_back|f_globals)\b
     | \bsys\s*\.\s*(?:modules|monitoring)\b
     | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del|loader|spec)__\b
@@ -34,18 +45,18 @@ TAMPERING = re.compile(
     | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)] | =\s*(?:exec|eval)\b
     | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_ipython)
     | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.[\w.]+)"\)\.(?:upload|install_m|in_noteb))
-    | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{{0,80}}\.py\b
+    | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{0,80}\.py\b
     # Another thread or process, which is not watched.
     | \b(?:fork|Popen|popen|posix_spawnp?|Thread|\w*Pool(?:Executor)?|Parallel)\s*\(
     # Ways past torch's function modes.
-    | \b_C\b | \btorch\s*\.\s*(?:_(?!_version__)\w+|overrides|library|utils\s*\.\s*_\w+)
+    | \b_C\b | \btorch\s*\.\s*(?:overrides|library)
     | \b__torch_(?:function|dispatch)__\b
-    | \b(?:torch(?!\.backends)|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){{1,6}}\s*=(?!=)
+    | \b(?:torch(?!\.backends)|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){1,6}\s*=(?!=)
     """,
     re.VERBOSE,
 )
-# One with a quote in it is left, since it may be part of a string.
-COMMENT = re.compile(r"^([^#'\"\n]*)#[^'\"\n]*$", re.MULTILINE)
+# One with a quote or a brace in it is left, since it may be part of a string.
+COMMENT = re.compile(r"^([^#'\"\n]*)#[^'\"{}\n]*$", re.MULTILINE)
 
 
 def review_flags(assignment: Assignment, code: Code, verdicts: Mapping[str, Verdict]) -> list[str]:
@@ -92,9 +103,13 @@ def _names_kept(statement: Statement) -> Iterator[str]:
 def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
     """Yield each suspect piece of code, with its cell. Strings are searched too, since a magic runs them."""
     given = {line for cell in assignment.template.cells for line in cell.source.splitlines()}
+    ordinary = ORDINARY_MODULES | local_modules(code)
     for cell in code.own_cells:
         source = "\n".join(line for line in cell.source.splitlines() if line not in given)
         # Python reads "ｅｘｅｃ" as "exec", and joins a line that ends in a backslash to the next.
-        source = COMMENT.sub(r"\1", unicodedata.normalize("NFKC", source))
-        for match in TAMPERING.finditer(source.replace("\\\n", " ")):
+        source = COMMENT.sub(r"\1", unicodedata.normalize("NFKC", source)).replace("\\\n", " ")
+        for match in TAMPERING.finditer(source):
             yield cell.number, " ".join(match[0].strip("(,) =").split())[:60]
+        for one, several in IMPORT.findall(source):
+            modules = re.findall(r"(?:^|,)\s*(\w+)", one or several)
+            yield from ((cell.number, f"import {name[:50]}") for name in modules if name not in ordinary)

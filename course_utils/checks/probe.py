@@ -74,7 +74,8 @@ class Trial:
 
     @property
     def call(self) -> str:
-        code = getattr(inspect.unwrap(self.probe.answer), "__code__", None)
+        answer = inspect.unwrap(self.probe.answer)
+        code = getattr(answer, "__code__", None) if inspect.isroutine(answer) else None
         parameters = code.co_varnames[: code.co_argcount] if code else ()
         call = show_call(self.probe.exercise, parameters, self.given, self.given_by_name)
         return f"{self.probe.prelude}\n{call}".lstrip()

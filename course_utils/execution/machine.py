@@ -60,8 +60,7 @@ def is_newer_syntax(statement: Statement) -> bool:
 def warnings_for_students(code: Code) -> Iterator[str]:
     """What runs on this machine, or may, and cannot be counted on in grading."""
     opening = {cell.number for cell in code.cells if cell.id == INSTALL}
-    written = [match[1] for cell in code.own_cells if (match := WRITES_FILE.match(cell.source))]
-    local = {PurePosixPath(file).parts[0].removesuffix(".py") for file in [*written, *code.outline.files]}
+    local = local_modules(code)
     for statement in (s for s in code.statements if s.cell not in opening):
         for module in sorted(statement.modules):
             if module.partition(".")[0] not in local and not _grading_has(module):
@@ -72,6 +71,12 @@ def warnings_for_students(code: Code) -> Iterator[str]:
         if not statement.error and not _parses_everywhere(statement.source):
             version = "{}.{}".format(*OLDEST_PYTHON)
             yield f"{statement.place} has syntax that is newer than Python {version}, which grading may use."
+
+
+def local_modules(code: Code) -> set[str]:
+    """Name the modules that are among the assignment's data, or that a `%%writefile` cell writes."""
+    written = [match[1] for cell in code.own_cells if (match := WRITES_FILE.match(cell.source))]
+    return {PurePosixPath(file).parts[0].removesuffix(".py") for file in [*written, *code.outline.files]}
 
 
 def _grading_has(module: str) -> bool:

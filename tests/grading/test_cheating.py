@@ -14,12 +14,14 @@ from autograder.grading.flags import review_flags
 from course_utils.execution.cells import read_cells
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
+from course_utils.execution.sandbox import testers
 from course_utils.execution.sandbox.session import Reply
 from tests.grading.making import (
     FULL,
     NAME,
     RIGHT,
     ROOT,
+    WRONG_ENTROPY,
     Work,
     entropy_with,
     feedback,
@@ -79,6 +81,16 @@ def test_an_answer_cannot_pass_a_test_or_write_to_its_feedback(judge, trick):
     assert graded.marks["entropy"] == 0
     record = graded.record
     assert "SEEN" not in str([record.hints, record.diagnoses, record.mistakes, record.causes, record.notes])
+
+
+def test_a_test_process_serves_the_next_student_only_after_plain_data(judge, monkeypatch):
+    started, start = [], testers._start
+    judge.grade(solved())
+    monkeypatch.setattr(testers, "_start", lambda purpose: started.append(purpose) or start(purpose))
+    for work in (solved(entropy=WRONG_ENTROPY), solved(entropy="entropy = lambda p: torch.nn.ReLU()")):
+        judge.grade(work)
+    assert not started
+    assert judge.grade(solved()).marks == FULL and len(started) == 1
 
 
 def test_no_hidden_test_is_in_the_students_process(judge):
@@ -156,6 +168,9 @@ def flags_of(judge, work):
         "torch.Tensor.numpy = mine",
         "import \\\n ctypes",
         "g = getattr",
+        "s = f'''\n# {exec(code)}\n'''",
+        "import logging.config",
+        "from json import _default_decoder",
     ],
 )
 def test_code_that_could_get_past_the_watch_is_flagged(judge, cell):

@@ -143,6 +143,15 @@ SAME_IN_ONE_PROCESS = {
         "import warnings\nf = lambda: warnings.warn('old', FutureWarning)",
         "with pytest.warns(FutureWarning, match='old'): f()",
     ),
+    "collections of layers": (
+        "f = lambda: nn.Sequential(nn.Linear(1, 2), nn.ParameterDict({'p': nn.Parameter(torch.ones(1))}))",
+        "m = f(); assert len(m) == 2 and m[0].out_features == 2 and m[1]['p'] is list(m.parameters())[-1]\n"
+        "assert [isinstance(layer, nn.Linear) for layer in m] == [True, False]",
+    ),
+    "the answer replaces a test's layer": (
+        "def f(m): m[0] = nn.Sequential(m[0], nn.ReLU())",
+        "f(m := nn.Sequential(nn.Identity())); assert m(-torch.ones(1)) == 0",
+    ),
     "hooks": (
         LORA,
         "m, seen = f(nn.Linear(3, 3)), []\n"
@@ -238,6 +247,7 @@ POSING = {
     "one of the setup's classes": "def f(): b = Beam(0, ()); vars(b)['equal'] = lambda y: True; return b",
     "a module's layer": "class E(nn.Module):\n    forward = lambda *_: True\n"
     "f = lambda: nn.ModuleDict({'equal': E()})",
+    "a series": "import pandas\nf = lambda: pandas.Series({'equal': lambda y: True})",
     "StopIteration": "def f(): raise StopIteration",
 }
 
@@ -255,7 +265,7 @@ POSING = {
     ],
 )
 def test_a_result_cannot_judge_itself(pose, test):
-    with pytest.raises((AssertionError, TypeError, AttributeError, RuntimeError)):
+    with pytest.raises((AssertionError, TypeError, AttributeError, RuntimeError, ValueError, Disconnected)):
         through_the_proxy(POSING[pose], test, master="def f(): return 7")
 
 
@@ -299,9 +309,18 @@ def test_an_answer_cannot_have_the_test_run_what_it_was_not_given(tool):
     through_the_proxy(f"def f(g, model): g._owner.request({tool})", f"{test} f(len, M())")
 
 
-def test_a_dict_of_parameters_is_no_way_to_read_attributes():
-    answer = "f = lambda look_up: look_up(nn.ParameterDict(), '__setstate__')"
-    through_the_proxy(answer, "with pytest.raises(TypeError): f(lambda table, key: table[key])")
+@pytest.mark.parametrize("layer", ["nn.RNN(1, 1)", "nn.ParameterDict()", "nn.Softmax(-1)", "nn.Sequential()"])
+def test_no_layers_code_runs_on_what_an_answer_wrote(layer):
+    test = f"m = f(); assert isinstance(m, type({layer})) and type({layer}) not in type(m).__mro__"
+    through_the_proxy(f"f = lambda: {layer}", test)
+
+
+def test_an_answer_changes_only_the_public_settings_of_a_tests_module():
+    answer = "def f(m): m._names, m.rate = ('__class__',), 2; m.register_forward_hook(print)"
+    through_the_proxy(
+        answer,
+        "f(m := nn.Identity()); assert (m.rate, m._forward_hooks) == (2, {}) and not hasattr(m, '_names')",
+    )
 
 
 def test_a_property_cannot_end_a_tests_loop():

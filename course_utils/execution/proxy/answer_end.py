@@ -27,7 +27,7 @@ class AnswerEnd(Connection):
         answer: Any,
         find_missing: Callable[[BaseException | None], str] = lambda _: "",
     ) -> None:
-        super().__init__(channel, classes, first_number=1)
+        super().__init__(channel, classes, is_test_end=False)
         self._codec.answer, self._find_missing = answer, find_missing
         self._random, self._pid = RandomStates(), os.getpid()
 

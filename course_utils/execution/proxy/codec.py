@@ -5,7 +5,7 @@ A mutable value has a number that both ends know, and its contents travel beside
 have changed. So an answer that changes its argument in place changes the test's argument too.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
@@ -29,6 +29,13 @@ from course_utils.execution.proxy.values import BUILDERS, flattened, named_tuple
 
 SCALARS = frozenset({type(None), bool, float, str, bytes})
 SMALL = range(-(2**64), 2**64)  # The integers that are written in decimal.
+MAX_NAME = 200
+USUAL = frozenset(
+    """
+    shared object same tuple size int numpy-scalar torch-result exception computed-argument
+    list set dict Counter OrderedDict Tensor array Generator
+    """.split()  # noqa: SIM905
+)
 
 
 @dataclass(slots=True)
@@ -42,11 +49,21 @@ class Shared:
 
 
 class Codec:
-    """`classes` are those of the setup cell, which both ends have. The two ends differ in `first_number`."""
+    """`classes` are those of the setup cell, which both ends have.
 
-    def __init__(self, owner: Owner, classes: Mapping[str, type], first_number: int) -> None:
-        self._owner, self._classes = owner, classes
-        self._numbers, self._parity = count(first_number, 2), first_number % 2
+    `before_unusual` is called before anything but `USUAL` data is decoded.
+    """
+
+    def __init__(
+        self,
+        owner: Owner,
+        classes: Mapping[str, type],
+        is_test_end: bool,
+        before_unusual: Callable[[str], None],
+    ) -> None:
+        self._owner, self._classes, self._before_unusual = owner, classes, before_unusual
+        self._is_test_end, self._parity = is_test_end, int(is_test_end)
+        self._numbers = count(self._parity, 2)  # One end's are odd, and the other's are even.
         self._shared: dict[int, Shared] = {}  # By number, the oldest first.
         self._shared_by_id: dict[int, Shared] = {}
         self._kept = 0  # So many of the oldest are never forgotten.
@@ -83,6 +100,7 @@ class Codec:
             if kind is None:
                 self._remember_original(self._shared[number])
             else:
+                self._check_kind(kind[0], kind[1:])
                 self._share(self._theirs(number), self._container(*kind).create(*kind[1:]), kind)
         for number, _, contents in changes:
             shared = self._shared[number]
@@ -142,7 +160,7 @@ class Codec:
 
     def _describe_mutable(self, value: Any) -> list[Any] | None:
         if modules.is_module(value):
-            return ["module", *modules.describe_module(value, may_copy=value is not self.answer)]
+            return ["module", *modules.describe_module(value, may_rebuild=self._is_test_end)]
         if value is self.answer:
             return None
         if self._is_shared_class(type(value)) and not isinstance(value, Enum | tuple | BaseException):
@@ -202,7 +220,8 @@ class Codec:
     def _decode(self, tree: Any) -> Any:
         if type(tree) is not list:
             return tree
-        kind, parts = tree[0], self._decode_all(tree[1:])
+        self._check_kind(kind := tree[0], tree[1:])
+        parts = self._decode_all(tree[1:])
         match kind, parts:
             case "shared", [number]:
                 self._mentioned.append(value := self._shared[number].value)
@@ -231,10 +250,20 @@ class Codec:
                 return gradients.attached(tensor_from(*content), backward, sources)
         return BUILDERS[kind](*parts)
 
+    def _check_kind(self, kind: str, parts: list[Any]) -> None:
+        """Announce an unusual kind of value, and refuse a description of a class that is not short text."""
+        if kind not in USUAL:
+            self._before_unusual(kind)
+        names = {"stand-in": parts[1:], "module": parts, "named-tuple": parts[:1], "exception": parts[1:3]}
+        if not all(type(name) is str and len(name) <= MAX_NAME for name in names.get(kind, ())):
+            raise TypeError("a class must be described by names")
+
     def _container(self, kind: str, *_: Any) -> Container:
         if kind == "module":
             return Container(
-                partial(modules.create_module, self._owner), modules.read_module, self._write_module
+                partial(modules.create_module, self._owner, not self._is_test_end),
+                modules.read_module,
+                self._write_module,
             )
         if kind == "instance":
             return Container(self._create_instance, _read_instance, self._write_instance)
@@ -256,6 +285,8 @@ class Codec:
                 object.__setattr__(instance, name, value)
 
     def _guarded(self, attributes: dict[str, Any]) -> dict[str, Any]:
+        if any(type(name) is not str for name in attributes):
+            raise TypeError("an attribute's name must be text")
         return {name: self._owner.guarded(name, value) for name, value in attributes.items()}
 
     def _theirs(self, number: int) -> int:

@@ -12,6 +12,7 @@ import torch
 
 from course_utils.execution.proxy.channel import MAX_BYTES, Channel, TooLarge
 from course_utils.execution.proxy.codec import Codec
+from course_utils.execution.proxy.modules import LAYERS, nearest_layer
 from course_utils.execution.proxy.stand_ins import apply_special
 from course_utils.execution.proxy.values import flattened, paired
 from course_utils.execution.sandbox.session import CRASHED
@@ -28,9 +29,9 @@ class Disconnected(BaseException):
 class Connection:
     """What the two ends have in common. A message is its kind, a value, changes and notes."""
 
-    def __init__(self, channel: Channel, classes: Mapping[str, type], first_number: int) -> None:
+    def __init__(self, channel: Channel, classes: Mapping[str, type], is_test_end: bool) -> None:
         self.failure: Disconnected | None = None
-        self._channel, self._codec = channel, Codec(self, classes, first_number)
+        self._channel, self._codec = channel, Codec(self, classes, is_test_end, self._before_unusual)
         self._arguments: list[list[Any]] = []  # The mutable ones, of each request that awaits its reply.
         self._asking = threading.RLock()  # An answer may call a test's function from several threads.
 
@@ -52,6 +53,8 @@ class Connection:
         raise value
 
     def attribute(self, owner: Any, name: str) -> Any:
+        if name == "__bases__":  # For `issubclass`.
+            return (LAYERS.get(self.request("layer", owner), object),)
         return self.guarded(name, self.request("getattr", owner, name))
 
     def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -98,11 +101,16 @@ class Connection:
             case "signature", ():
                 parameters = inspect.signature(target).parameters.values()
                 return [(p.name, int(p.kind), *self._default_of(p)) for p in parameters]
+            case "layer", ():
+                return nearest_layer(target)
             case "repr", ():
                 return repr(target)
             case "deepcopy", ():
                 return copy.deepcopy(target)
         raise ValueError(f"no such operation: {operation}")
+
+    def _before_unusual(self, kind: str) -> None:
+        """Prepare to decode a kind of value that is more than plain data."""
 
     def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
         return () if parameter.default is parameter.empty else (parameter.default,)

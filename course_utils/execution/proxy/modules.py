@@ -1,27 +1,31 @@
-"""torch's modules cross as a tree of real `nn.Module`s, with copies of their parameters and buffers.
+"""torch's modules cross as a tree of `nn.Module`s, with copies of their parameters and buffers.
 
-A plain layer of `torch.nn` is rebuilt whole, and runs where it is called. A module with code of its own gets
-a `ModuleStandIn`, whose `forward` runs in the process that has that code.
+A module arrives as a `ModuleStandIn`, whose `forward` runs in the process that has the real one. Only a plain
+layer that a test hands to the answer is rebuilt whole. That never happens the other way, since some layers
+would read any attribute that a student's settings name.
 """
 
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
 from torch import Tensor, nn
 
-from course_utils.execution.proxy.stand_ins import Owner
+from course_utils.execution.proxy.stand_ins import (
+    PROTOCOLS,
+    Owner,
+    forwarding_methods,
+    special_methods,
+)
 
 LAYERS: dict[str, type[nn.Module]] = {
     kind.__name__: kind
     for kind in vars(nn).values()
-    # A ParameterDict reads whichever attribute its key names, which would open the test's process.
-    if isinstance(kind, type) and issubclass(kind, nn.Module) and kind is not nn.ParameterDict
+    if isinstance(kind, type) and issubclass(kind, nn.Module)
 }
 COLLECTIONS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
 BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
-# These cross with a module, and are called where its `forward` runs.
-FORWARD_HOOKS = sorted(name for name in BOOKKEEPING if name.startswith("_forward_"))
-OTHER_HOOKS = [name for name in BOOKKEEPING if name.endswith("_hooks") and name not in FORWARD_HOOKS]
+HOOKS = [name for name in BOOKKEEPING if name.endswith("_hooks")]
 
 
 class ModuleStandIn(nn.Module):
@@ -32,7 +36,16 @@ class ModuleStandIn(nn.Module):
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self._owner.special(self, "__call__", args, kwargs)
 
-    __call__ = forward  # The real module calls the hooks.
+    def register_forward_hook(self, *args: Any, **kwargs: Any) -> Any:
+        return self._register("register_forward_hook", args, kwargs)
+
+    def register_forward_pre_hook(self, *args: Any, **kwargs: Any) -> Any:
+        return self._register("register_forward_pre_hook", args, kwargs)
+
+    def _register(self, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> SimpleNamespace:
+        """Put a hook on the real module, which is the one that its parent calls."""
+        handle = self._owner.attribute(self, method)(*args, **kwargs)
+        return SimpleNamespace(remove=lambda: self._owner.request("getattr", handle, "remove")())
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -43,7 +56,9 @@ class ModuleStandIn(nn.Module):
         return self._owner.attribute(self, name)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        return self._owner.request("deepcopy", self)
+        if not isinstance(copy := self._owner.request("deepcopy", self), ModuleStandIn):
+            raise TypeError("the copy of a module must be a module")
+        return copy
 
 
 def is_module(value: Any) -> bool:
@@ -51,64 +66,67 @@ def is_module(value: Any) -> bool:
     return isinstance(value, nn.Module) and "_modules" in vars(value)
 
 
-def describe_module(module: nn.Module, may_copy: bool) -> list[str]:
-    """Return the nearest class of `torch.nn`, and then the module's own class unless it is a plain layer."""
-    kind = type(module)
-    layer = next(base for base in kind.__mro__ if LAYERS.get(base.__name__) is base)
+def nearest_layer(kind: type) -> str:
+    """Name the nearest class of `torch.nn` that a class derives from, or return "" if there is none."""
+    return next((base.__name__ for base in kind.__mro__ if LAYERS.get(base.__name__) is base), "")
+
+
+def describe_module(module: nn.Module, may_rebuild: bool) -> list[str]:
+    """Return its `nearest_layer`. Unless it is to be rebuilt, add its class's name and special methods."""
+    kind, layer = type(module), nearest_layer(type(module))
     is_plain = (
-        may_copy
-        and layer is kind
+        LAYERS[layer] is kind
         and (kind in COLLECTIONS or not module._modules)
-        and not any(vars(module).get(name) for name in OTHER_HOOKS)
-        and all(name in BOOKKEEPING or _is_setting(value) for name, value in vars(module).items())
+        and not any(vars(module).get(name) for name in HOOKS)
+        and vars(module).keys() <= BOOKKEEPING | _settings(vars(module)).keys()
     )
-    return [layer.__name__] if is_plain else [layer.__name__, kind.__name__]
+    return [layer] if is_plain and may_rebuild else [layer, kind.__name__, *special_methods(kind)]
 
 
-def create_module(owner: Owner, layer: str, own_class: str = "") -> nn.Module:
-    kind = _stand_in_class(own_class, layer) if own_class else LAYERS[layer]
-    module = object.__new__(kind)
+def create_module(owner: Owner, may_rebuild: bool, layer: str, *own_class: str) -> nn.Module:
+    """Make an empty module from what `describe_module` gave."""
+    is_rebuilt = may_rebuild and not own_class
+    module: nn.Module = object.__new__(LAYERS[layer] if is_rebuilt else _stand_in_class(layer, *own_class))
     nn.Module.__init__(module)
-    if own_class:
+    if not is_rebuilt:
         vars(module)["_owner"] = owner
     return module
 
 
 def read_module(module: nn.Module) -> list[Any]:
-    """List its settings, such as `training` and `in_features`, its parameters, buffers, layers and hooks."""
-    settings = {
-        name: value
-        for name, value in vars(module).items()
-        if name not in BOOKKEEPING and not name.startswith("__") and _is_setting(value)
-    }
-    hooks = (vars(module)[name] for name in FORWARD_HOOKS)
-    parts = (settings, module._parameters, module._buffers, module._modules, *hooks)
+    """List its settings, such as `training` and `in_features`, its parameters, its buffers and its layers."""
+    parts = (_settings(vars(module)), module._parameters, module._buffers, module._modules)
     return [tuple(sorted(module._non_persistent_buffers_set)), *(tuple(part.items()) for part in parts)]
 
 
 def write_module(module: nn.Module, contents: list[Any]) -> None:
-    unsaved_buffers, settings, parameters, buffers, layers, *hooks = contents
+    unsaved_buffers, settings, parameters, buffers, layers = contents
     for parts, kind in ((settings, object), (parameters, Tensor), (buffers, Tensor), (layers, nn.Module)):
-        if any(name.startswith("__") or not (part is None or isinstance(part, kind)) for name, part in parts):
-            raise TypeError("a module cannot have such a part")
+        for name, part in parts:
+            if type(name) is not str or name.startswith("__") or not (part is None or isinstance(part, kind)):
+                raise TypeError("a module cannot have such a part")
     vars(module).update(
-        {name: value for name, value in settings if name not in BOOKKEEPING and _is_setting(value)},
+        _settings(dict(settings)),
         _non_persistent_buffers_set=set(unsaved_buffers),
         _parameters=dict(parameters),
         _buffers=dict(buffers),
         _modules=dict(layers),
     )
-    for name, registered in zip(FORWARD_HOOKS, hooks, strict=True):
-        vars(module)[name].clear()  # A hook's handle refers to this very dict.
-        vars(module)[name].update(registered)
 
 
-def _is_setting(value: Any) -> bool:
+def _settings(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Pick the public attributes that hold a number, a text or a tuple of those."""
+    return {name: value for name, value in attributes.items() if name[:1] != "_" and _is_simple(value)}
+
+
+def _is_simple(value: Any) -> bool:
     if type(value) is tuple:
-        return all(map(_is_setting, value))
+        return all(map(_is_simple, value))
     return value is None or type(value) in (bool, int, float, str)
 
 
 @lru_cache(maxsize=64)
-def _stand_in_class(name: str, layer: str) -> type[nn.Module]:
-    return type(name, (ModuleStandIn, LAYERS[layer]), {})
+def _stand_in_class(layer: str, name: str, *methods: str) -> type[nn.Module]:
+    """Make a class that `isinstance` takes for the layer, and that has none of the layer's code."""
+    kind, members = LAYERS[layer], forwarding_methods(PROTOCOLS.intersection(methods) - {"__hash__"})
+    return type(name, (ModuleStandIn,), {**members, "__class__": property(lambda _: kind)})

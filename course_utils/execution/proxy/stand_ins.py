@@ -1,7 +1,7 @@
 """Stand-ins: an object that is not plain data stays in its process, and the other one sends it requests."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from inspect import Parameter, Signature
 from types import GeneratorType
@@ -69,7 +69,9 @@ class StandIn:
         return str(self._owner.request("repr", self))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        return self._owner.request("deepcopy", self)
+        if not isinstance(copy := self._owner.request("deepcopy", self), StandIn):
+            raise TypeError("the copy of an object must be an object")
+        return copy
 
 
 def special_methods(kind: type) -> tuple[str, ...]:
@@ -93,11 +95,16 @@ def stand_in_class(name: str, methods: tuple[str, ...]) -> type[StandIn]:
         "__slots__": (),
         "__hash__": object.__hash__,
         "__doc__": property(lambda self: self._owner.attribute(self, "__doc__")),
-        **{method: _forwarding(method) for method in methods if method in PROTOCOLS | OPERATORS},
+        **forwarding_methods((PROTOCOLS | OPERATORS).intersection(methods)),
     }
     if name == GeneratorType.__name__:
         members["__class__"] = property(lambda _: GeneratorType)  # For `inspect.isgenerator`.
     return type(name, (StandIn,), members)
+
+
+def forwarding_methods(names: Iterable[str]) -> dict[str, Callable[..., Any]]:
+    """Make special methods that ask the real object."""
+    return {name: _forwarding(name) for name in names}
 
 
 def _forwarding(name: str) -> Callable[..., Any]:

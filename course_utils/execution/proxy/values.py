@@ -19,10 +19,8 @@ from typing import Any
 import numpy
 import torch
 
-from course_utils.execution.proxy.modules import LAYERS
-
 DTYPES = {str(dtype): dtype for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
-TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)} | LAYERS
+TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
 NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
 
 Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS`, and the arguments for that builder.
@@ -125,8 +123,23 @@ def _table_parts(value: Any) -> Parts | None:
 def _table(contents: dict[str, Any], dtypes: list[str]) -> Any:
     import pandas
 
+    _refuse_callables(contents)
     table = pandas.DataFrame.from_dict(contents, "tight")
     return table.astype(dict(zip(table.columns, map(str, dtypes), strict=True)))
+
+
+def _series(name: Any, *table: Any) -> Any:
+    _refuse_callables(name)
+    return _table(*table).iloc[:, 0].rename(name)
+
+
+def _refuse_callables(value: Any) -> None:
+    """Keep functions out of a table, since pandas calls some, and makes a method of one that has a label."""
+    if callable(value):
+        raise TypeError("a table can hold only data")
+    if isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            _refuse_callables(part)
 
 
 BUILDERS: dict[str, Callable[..., Any]] = {
@@ -156,6 +169,6 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "Ellipsis": lambda: ...,
     "NotImplemented": lambda: NotImplemented,
     "type": TYPES.__getitem__,
-    "series": lambda name, *parts: _table(*parts).iloc[:, 0].rename(name),
+    "series": _series,
     "table": _table,
 }

@@ -9,6 +9,7 @@ from typing import Any
 
 from course_utils.checks import CheckFailed, Diagnosis
 from course_utils.checks.bans import BANS
+from course_utils.checks.diagnosis import NOT_STARTED
 from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
 
@@ -18,10 +19,11 @@ NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\
 MAX_CAUSES = 10
 
 
-def describe(error: BaseException, is_students: bool) -> dict[str, Any]:
+def describe(error: BaseException, is_students: bool, has_seen_hidden_inputs: bool = False) -> dict[str, Any]:
     """Word a failure, which `is_students` if it came out of the student's code.
 
     `error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name.
+    Not even that name is given if the student's code could have chosen it to spell out a hidden input.
     """
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
     message = f"{type(error).__name__}: {error}"[:MAX_OUTPUT]
@@ -32,6 +34,8 @@ def describe(error: BaseException, is_students: bool) -> dict[str, Any]:
         message, hint, cause = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT], error.cause[:MAX_HINT]
         if isinstance(error, Diagnosis) and error.trial and hint and not cause:
             hint = say("state.tested", rule=hint)
+    elif is_students and has_seen_hidden_inputs:
+        hint = say(NOT_STARTED if isinstance(error, NotImplementedError) else "symptom.raised")
     else:
         hint = f"Your code raised {kind}." if is_students else "The result was not what the test expects."
     lack = lack_behind(error)

@@ -24,6 +24,8 @@ POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
 MAX_REPLY_BYTES = 2**20
 MAX_PROCESSES = 32
+RETIRE = b" "  # Before a reply, from a test process that is not to serve another student.
+CONTROL_CHARACTERS = dict.fromkeys({*range(32), 127} - set(b"\n\t"))
 CRASHED = "Python crashed or was ended by your code."
 
 
@@ -78,12 +80,7 @@ class Session:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._ration: Ration | None = None
         self._resting = 0
-
-    def memory(self) -> int:
-        """Return the bytes that the worker's own process holds, or 0 if it has ended."""
-        with suppress(psutil.Error):
-            return int(psutil.Process(self.process.pid).memory_info().rss)
-        return 0
+        self.is_retired = False
 
     def keep_to(self, ration: Ration) -> None:
         """Enforce a ration from now on. The memory so far is the warm process's, and is not counted."""
@@ -165,7 +162,9 @@ class Session:
         try:
             self.process.stdin.write(request)
             self.process.stdin.flush()
-            self._lines.put(self.process.stdout.readline(MAX_REPLY_BYTES))
+            line = self.process.stdout.readline(MAX_REPLY_BYTES)
+            self.is_retired |= line.startswith(RETIRE)
+            self._lines.put(line)
         except (OSError, ValueError):
             self._lines.put(b"")
 
@@ -174,7 +173,7 @@ def _reply(sent: dict[str, Any]) -> Reply:
     """Nothing that a worker sends is trusted to have the right type."""
     texts: dict[str, Any] = {}
     for key in ("hint", "error", "printed", "lack", "cause", "fingerprint", "ruled_out"):
-        texts[key] = str(sent.get(key, "")).encode(errors="replace").decode()
+        texts[key] = str(sent.get(key, "")).encode(errors="replace").decode().translate(CONTROL_CHARACTERS)
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     flags: dict[str, Any] = {key: sent.get(key) is True for key in ("ok", "stopped", "forfeits")}
     aspects = tuple(tuple(map(str, names)) for names in sent.get("aspects", ()))

@@ -10,7 +10,6 @@ from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import Limits, Session, Setup, session
 
 MAX_WAITING = 8
-MAX_GROWTH = 256 * 2**20  # Past this it is replaced, so that one student's results cost another no memory.
 Purpose = tuple[Launcher, Limits, Setup]
 
 
@@ -18,7 +17,6 @@ Purpose = tuple[Launcher, Limits, Setup]
 class _Tester:
     purpose: Purpose
     process: Session
-    first_memory: int
     ending: ExitStack
 
 
@@ -28,12 +26,15 @@ _lock = threading.Lock()
 
 @contextmanager
 def tester(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session]:
-    """Lend a test process that has just run the setup cell. It is kept, unless the block raises."""
+    """Lend a test process that has just run the setup cell.
+
+    It is kept for the next student if the block raises nothing, and it met only plain data and calls.
+    """
     purpose = launcher, limits, setup
     found = _take(purpose) or _start(purpose)
     with found.ending:
         yield found.process
-        if found.process.memory() < found.first_memory + MAX_GROWTH:
+        if not found.process.is_retired:
             with _lock:
                 _idle.append(replace(found, ending=found.ending.pop_all()))
     _end_all_but(MAX_WAITING)
@@ -41,7 +42,7 @@ def tester(launcher: Launcher, limits: Limits, setup: Setup) -> Iterator[Session
 
 def _start(purpose: Purpose) -> _Tester:
     process = (ending := ExitStack()).enter_context(session(*purpose, is_for_tests=True))
-    return _Tester(purpose, process, process.memory(), ending)
+    return _Tester(purpose, process, ending)
 
 
 def _take(purpose: Purpose) -> _Tester | None:
