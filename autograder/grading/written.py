@@ -26,7 +26,7 @@ class Written:
 
 
 def own_texts(cells: Sequence[Cell], release: Sequence[Cell]) -> dict[int, str]:
-    """By a cell's number, its lines that the course did not write."""
+    """Return, by a cell's number, its lines that the course did not write."""
     given = {_without_points(line) for cell in release for line in lines(cell.source)} - {""}
     return {
         cell.number: ""

@@ -42,7 +42,7 @@ def configs_in(config: Any) -> list[Any]:
 
 
 def settings_of(model: Any, name: str) -> list[Any]:
-    """Each value that the model's configurations give a setting, the outermost first."""
+    """List each value that the model's configurations give a setting, the outermost first."""
     values = (getattr(config, name, None) for config in configs_in(model.config))
     return [value for value in values if value is not None]
 
@@ -75,7 +75,7 @@ def vocabulary_size(model: Any) -> int:
 
 
 def token_tensors(model: Any) -> dict[str, tuple[torch.Tensor, int]]:
-    """Each such tensor under each of its names, with the axis along which the tokens lie."""
+    """Find each tensor that has an entry for every token, under each of its names, with the tokens' axis."""
     with refusing(model, "has a vocabulary that cannot be resized"):
         size, own = vocabulary_size(model), _tensors(model)
         small, large = (_tensors(_skeleton(model, n)) for n in (size, size + 1))

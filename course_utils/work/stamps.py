@@ -48,7 +48,7 @@ def _version(cells: list[str], files: Mapping[str, str]) -> str:
 
 @cache
 def unstamped() -> dict[str, Digests]:
-    """By assignment, the cells that were released before there were stamps."""
+    """Return, by assignment, the cells that were released before there were stamps."""
     return json.loads(Path(__file__).with_name("unstamped.json").read_bytes())
 
 

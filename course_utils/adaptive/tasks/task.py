@@ -48,14 +48,14 @@ class Task:
         raise NotImplementedError
 
     def similarity(self, before: list[Any], after: list[Any]) -> list[float]:
-        """For each text, 1 if the two outputs are the same, and less as they differ."""
+        """Score each text: 1 if the two outputs are the same, and less as they differ."""
         raise NotImplementedError
 
     def scores(self, before: list[Any], after: list[Any]) -> list[Scores]:
         return [(1, 1, own, 1) for own in self.similarity(before, after)]
 
     def degradation(self, old: np.ndarray, new: np.ndarray, before: list[Any]) -> np.ndarray:
-        """By what share the new figures are worse than the old. `before` has the original's outputs."""
+        """Return the share by which the new figures are worse. `before` has the original's outputs."""
         return old - new
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
@@ -80,7 +80,7 @@ class Task:
         return bool(ids) and (self.writes or max(ids) >= self.first_id)
 
     def in_batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        """Of like length, the shortest first."""
+        """Group the texts into batches of similar length, the shortest first."""
         lengths = {text: len(self.ids(self.old, text)) + 1 for text in texts}
         return batches(sorted(texts, key=lengths.__getitem__), BATCH, lengths.__getitem__)
 

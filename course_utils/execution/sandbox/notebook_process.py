@@ -30,7 +30,7 @@ from course_utils.execution.testing import NOT_DEFINED, run_cell, run_setup
 
 
 class NotebookProcess:
-    """Each public method but `reply` is a request. It raises if it fails, and may return a result."""
+    """Carries out the grader's requests, with one method for each. A method raises if it fails."""
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel

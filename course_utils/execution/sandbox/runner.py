@@ -90,28 +90,20 @@ class Runner:
         self._stack.close()
         self._session, self.loaded, self._has_seen_hidden_inputs = None, {}, False
 
-    def forget_hidden_inputs(self) -> None:
-        """Make sure that the next steps run in a worker whose words may be shown to the student."""
-        if self._has_seen_hidden_inputs:
-            self.restart()
-
     def test(self, steps: Sequence[Step], name: str, test: Test) -> Reply:
         """Test the answer that these steps define. An endless one is waited for only once in each test."""
-        if test.is_public:
-            self.forget_hidden_inputs()
+        if test.is_public and self._has_seen_hidden_inputs:
+            self.restart()  # What a check says is shown to the student.
         if test in self._endless and (known := self._endless[test].get(self._fingerprint(steps, name))):
             return known
         worker = self.load(steps)
-        self._doing, began = (
-            f"the check of {name}" if test.is_public else f"a test of {name}",
-            time.monotonic(),
-        )
+        self._doing = f"the check of {name}" if test.is_public else f"a test of {name}"
+        began = time.monotonic()
         try:
-            reply = (
-                worker.ask("check", source=test.source, name=name)
-                if test.is_public
-                else self._hidden(worker, name, test)
-            )
+            if test.is_public:
+                reply = worker.ask("check", source=test.source, name=name)
+            else:
+                reply = self._hidden(worker, name, test)
         except Stopped as stop:
             self.restart()
             reply = Reply(False, str(stop), str(stop), stopped=True)

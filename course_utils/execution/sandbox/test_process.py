@@ -19,7 +19,7 @@ from course_utils.execution.testing import run_setup, run_test
 
 
 class TestProcess:
-    """Each public method but `reply` is a request. It raises if it fails, and may return a result."""
+    """Carries out the grader's requests, with one method for each. A method raises if it fails."""
 
     def __init__(self, replies: IO[bytes]) -> None:
         self._replies = replies
