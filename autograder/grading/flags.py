@@ -43,7 +43,7 @@ TAMPERING = re.compile(
     | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del|loader|spec)__\b
     # Code or names that are put together as it runs.
     | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)] | =\s*(?:exec|eval)\b
-    | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_ipython)
+    | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_field|get_ipython)
     | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.[\w.]+)"\)\.(?:upload|install_m|in_noteb))
     | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{0,80}\.py\b
     # Another thread or process, which is not watched.

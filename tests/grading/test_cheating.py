@@ -93,6 +93,13 @@ def test_a_test_process_serves_the_next_student_only_after_plain_data(judge, mon
     assert judge.grade(solved()).marks == FULL and len(started) == 1
 
 
+def test_a_hidden_input_cannot_choose_the_cell_that_the_feedback_names(judge):
+    remembers = "SEEN = []\ndef softmax(logits, *args, **kwargs):\n    SEEN.append(len(logits))"
+    choices = [f"if SEEN[:1] == [{n}]:\n    entropy = lambda p: 0" for n in (0, 1, 2)]
+    record = judge.grade(solved(softmax=remembers, entropy="").last(*choices)).record
+    assert "entropy: not defined anywhere" in record.notes and "entropy" not in record.answers
+
+
 def test_no_hidden_test_is_in_the_students_process(judge):
     assert judge.grade(solved(entropy=SEARCHES_ITS_PROCESS)).marks == FULL
 

@@ -5,6 +5,7 @@ import io
 import math
 from collections import Counter, OrderedDict, deque
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy
 import pytest
@@ -14,8 +15,10 @@ from hypothesis import strategies as st
 
 from course_utils.checks import Diagnosis
 from course_utils.execution.proxy import channel
+from course_utils.execution.proxy.codec import Codec
 from course_utils.execution.proxy.connection import TOO_LARGE, Disconnected
 from course_utils.execution.proxy.in_a_thread import connected_in_a_thread
+from course_utils.execution.proxy.values import BUILDERS
 from course_utils.execution.statements import interface
 from course_utils.execution.testing import run_cell, run_setup, run_test
 
@@ -85,7 +88,7 @@ SAME_IN_ONE_PROCESS = {
     "numpy": ("f = lambda a: (a.T, a.sum())", "t, n = f(np.eye(2, 3)); assert t.shape == (3, 2) and n == 2"),
     "pandas": (
         "f = lambda table: table.assign(n=table.word.str.len())",
-        "import pandas as pd; t = pd.DataFrame({'word': ['ab']}); assert f(t).equals(t.assign(n=[2]))",
+        "import pandas as pd; t = pd.DataFrame({'word': [['a', 'b']]}); assert f(t).equals(t.assign(n=[2]))",
     ),
     "the setup's classes": (
         "f = lambda b: (Beam(b.score + 1, b.ids), Span(0, 1), Side.LEFT)",
@@ -361,6 +364,29 @@ def test_a_result_over_the_limit_fails_even_a_test_that_catches_everything(monke
     names["lower_the_limit"] = lambda: monkeypatch.setattr(channel, "MAX_BYTES", 8000)
     with pytest.raises(Disconnected, match=TOO_LARGE), connected_in_a_thread(function, classes, {}) as end:
         run_test(test, names, "f", end)
+
+
+STAND_IN = ["stand-in", 100, "Anything", "__iter__", "__next__", "__index__", "__call__"]
+
+
+@pytest.mark.parametrize(
+    ("tree", "changes"),
+    [
+        *(([kind, STAND_IN], []) for kind in BUILDERS),
+        (["numpy-scalar", "<u8", STAND_IN], []),
+        (["table", ["tuple", ["tuple", True, STAND_IN]], ["tuple"]], []),
+        (["stand-in", 2.0, "Name"], []),
+        (["named-tuple", "Name", False, ["path", "equal"], 1], []),
+        (["exception", 2, "ValueError", "ValueError", "", STAND_IN], []),
+        (None, [[2, ["Tensor"], [False, None, "torch.uint8", b"", b"x", STAND_IN]]]),
+        (None, [[2, ["array", "|u1", 1], [STAND_IN]]]),
+        (None, [[2, ["module", "Linear", "M"], [["tuple"], ["tuple"], STAND_IN, ["tuple"], ["tuple"]]]]),
+    ],
+)
+def test_no_library_is_handed_an_object_where_data_belongs(tree, changes):
+    owner = SimpleNamespace(guarded=lambda name, value: value)  # Any use of a stand-in would need more.
+    with pytest.raises(TypeError, match="a message has a"):
+        Codec(owner, {}, is_test_end=True).decode(tree, changes)
 
 
 def test_a_message_cannot_announce_more_than_the_limit():

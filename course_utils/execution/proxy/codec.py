@@ -24,8 +24,22 @@ from course_utils.execution.proxy.containers import (
     tensor_parts,
 )
 from course_utils.execution.proxy.exceptions import describe_exception, rebuild_exception
-from course_utils.execution.proxy.stand_ins import Owner, StandIn, special_methods, stand_in_class
-from course_utils.execution.proxy.values import BUILDERS, flattened, named_tuple, paired, take_apart
+from course_utils.execution.proxy.stand_ins import (
+    OPERATORS,
+    PROTOCOLS,
+    Owner,
+    StandIn,
+    special_methods,
+    stand_in_class,
+)
+from course_utils.execution.proxy.values import (
+    build,
+    exactly,
+    flattened,
+    named_tuple,
+    plain,
+    take_apart,
+)
 
 SCALARS = frozenset({type(None), bool, float, str, bytes})
 SMALL = range(-(2**64), 2**64)  # The integers that are written in decimal.
@@ -224,31 +238,38 @@ class Codec:
         parts = self._decode_all(tree[1:])
         match kind, parts:
             case "shared", [number]:
-                self._mentioned.append(value := self._shared[number].value)
+                self._mentioned.append(value := self._shared[exactly(number, int)].value)
                 return value
             case "object", [number]:
-                return self._objects[number]
+                return self._objects[exactly(number, int)]
             case "stand-in", [number, name, *methods]:
                 return self._note_object(
-                    self._theirs(number), stand_in_class(name, tuple(methods))(self._owner)
+                    self._theirs(number),
+                    stand_in_class(name, frozenset(methods) & (PROTOCOLS | OPERATORS))(self._owner),
                 )
             case "exception", [number, *description]:
-                return self._note_object(self._theirs(number), rebuild_exception(self._classes, *description))
+                return self._note_object(
+                    self._theirs(number), rebuild_exception(self._classes, *plain(tuple(description)))
+                )
             case "member", [name, member]:
-                return self._classes[name].__members__[member]  # type: ignore[attr-defined]
+                return self._classes[plain(name)].__members__[plain(member)]  # type: ignore[attr-defined]
             case "named-tuple", [name, is_shared, *fields]:
-                items = self._guarded(paired(fields))
-                maker: Any = self._classes[name] if is_shared else named_tuple(name, tuple(items))
+                items = self._guarded(fields)
+                maker: Any = self._classes[name] if is_shared is True else named_tuple(name, tuple(items))
                 return maker._make(items.values())
             case "computed-argument", [leaf]:
                 self._must_keep = True
                 with torch.enable_grad():
-                    return leaf.clone()  # Like the original it is no leaf, and so may be changed in place.
+                    return exactly(
+                        leaf, Tensor
+                    ).clone()  # Like the original it is no leaf, and so may be changed in place.
             case "computed-result", [content, backward, *leaves]:
                 self._must_keep = True
-                sources = [self._computed.get(id(leaf), leaf) for leaf in leaves]
-                return gradients.attached(tensor_from(*content), backward, sources)
-        return BUILDERS[kind](*parts)
+                sources = [
+                    self._computed.get(id(leaf), exactly(leaf, Tensor, nn.Parameter)) for leaf in leaves
+                ]
+                return gradients.attached(tensor_from(*exactly(content, tuple)), backward, sources)
+        return build(kind, parts)
 
     def _check_kind(self, kind: str, parts: list[Any]) -> None:
         """Announce an unusual kind of value, and refuse a description of a class that is not short text."""
@@ -280,18 +301,18 @@ class Codec:
         return object.__new__(self._classes[name])
 
     def _write_instance(self, instance: Any, contents: list[Any]) -> None:
-        for name, value in self._guarded(paired(contents)).items():
+        for name, value in self._guarded(contents).items():
             if not name.startswith("__"):
                 object.__setattr__(instance, name, value)
 
-    def _guarded(self, attributes: dict[str, Any]) -> dict[str, Any]:
-        if any(type(name) is not str for name in attributes):
-            raise TypeError("an attribute's name must be text")
-        return {name: self._owner.guarded(name, value) for name, value in attributes.items()}
+    def _guarded(self, parts: list[Any]) -> dict[str, Any]:
+        """Pair the names and values of attributes that came from the other end."""
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        return {exactly(name, str): self._owner.guarded(name, value) for name, value in pairs}
 
     def _theirs(self, number: int) -> int:
         """Check the number of a new value from the other end, which must not pass for one of ours."""
-        if number % 2 != 1 - self._parity or number in self._shared or number in self._objects:
+        if exactly(number, int) % 2 != 1 - self._parity or number in self._shared or number in self._objects:
             raise ValueError("the other end may not use this number")
         return number
 

@@ -14,7 +14,7 @@ from course_utils.execution.proxy.channel import MAX_BYTES, Channel, TooLarge
 from course_utils.execution.proxy.codec import Codec
 from course_utils.execution.proxy.modules import LAYERS, nearest_layer
 from course_utils.execution.proxy.stand_ins import apply_special
-from course_utils.execution.proxy.values import flattened, paired
+from course_utils.execution.proxy.values import exactly, flattened, paired
 from course_utils.execution.sandbox.session import CRASHED
 
 TOO_LARGE = f"Your result is nested too deeply, or is larger than {MAX_BYTES >> 20} MB."
@@ -74,6 +74,8 @@ class Connection:
                     raise TooLarge
                 value, mentioned = self._codec.decode(tree, changes)
                 notes = paired(encoded_notes)
+                if kind not in ("result", "error", "end"):
+                    exactly(value, tuple)
                 if kind == "error" and not isinstance(value, BaseException):
                     raise TypeError("an error must be an exception")
             if kind in kinds:
@@ -93,7 +95,9 @@ class Connection:
     def _perform(self, operation: str, target: Any, *operands: Any) -> Any:
         match operation, operands:
             case "special", (name, args, kwargs):
-                return apply_special(target, name, args, paired(kwargs))
+                return apply_special(
+                    target, exactly(name, str), exactly(args, tuple), paired(exactly(kwargs, tuple))
+                )
             case "getattr", (name,):
                 return getattr(target, name)
             case "setattr", (name, value):

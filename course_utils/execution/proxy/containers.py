@@ -12,7 +12,15 @@ import numpy
 import torch
 from torch import Tensor, nn
 
-from course_utils.execution.proxy.values import DTYPES, NUMPY_KINDS, flattened, numpy_dtype, paired
+from course_utils.execution.proxy.values import (
+    DTYPES,
+    NUMPY_KINDS,
+    exactly,
+    flattened,
+    numpy_dtype,
+    paired,
+    plain,
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,7 @@ def _memory_order(tensor: Tensor) -> list[int]:
 
 def tensor_from(dtype: str, order: bytes, content: bytes, *sizes: int) -> Tensor:
     """Undo `tensor_parts`."""
+    dtype, order, content, sizes = plain((dtype, order, exactly(content, bytes), sizes))
     if not content:
         flat = torch.empty(0, dtype=DTYPES[dtype], device="cpu")
     elif DTYPES[dtype] is torch.bool:  # torch assumes that a boolean's byte is 0 or 1.
@@ -92,19 +101,19 @@ def _read_tensor(tensor: Tensor) -> list[Any]:
 
 def _write_tensor(tensor: Tensor, contents: list[Any]) -> None:
     requires_grad, grad, *parts = contents
-    new = tensor_from(*parts)
+    new, grad = tensor_from(*parts), exactly(grad, Tensor, type(None))
     if new.shape == tensor.shape and new.dtype == tensor.dtype and 0 not in tensor.stride():
         tensor.data.copy_(new)  # So that the change shows in its views.
     else:
         tensor.requires_grad = False
         tensor.data = new
-    if tensor.is_leaf and (requires_grad or tensor.requires_grad):
-        tensor.requires_grad, tensor.grad = requires_grad, grad
+    if tensor.is_leaf and (requires_grad is True or tensor.requires_grad):
+        tensor.requires_grad, tensor.grad = exactly(requires_grad, bool), grad
 
 
 def _write_array(array: Any, contents: list[Any]) -> None:
     [content] = contents
-    array[...] = numpy.frombuffer(content, array.dtype).reshape(array.shape)
+    array[...] = numpy.frombuffer(exactly(content, bytes), array.dtype).reshape(array.shape)
 
 
 def _write_generator(generator: torch.Generator, contents: list[Any]) -> None:
@@ -131,7 +140,7 @@ def _write_defaultdict(mapping: defaultdict[Any, Any], contents: list[Any]) -> N
 
 
 def _write_deque(queue: deque[Any], contents: list[Any]) -> None:
-    deque.__init__(queue, contents[1:], contents[0])
+    deque.__init__(queue, contents[1:], plain(contents[0]))
 
 
 def _empty_tensor() -> Tensor:
@@ -141,7 +150,7 @@ def _empty_tensor() -> Tensor:
 CONTAINERS = {
     "list": Container(list, list, _write_sequence),
     "set": Container(set, list, _write_set),
-    "bytearray": Container(bytearray, list, _write_sequence),
+    "bytearray": Container(bytearray, list, lambda array, items: _write_sequence(array, plain(tuple(items)))),
     "deque": Container(deque, lambda queue: [queue.maxlen, *queue], _write_deque),
     "dict": Container(dict, flattened, _write_dict),
     "Counter": Container(Counter, flattened, _write_dict),
@@ -152,7 +161,7 @@ CONTAINERS = {
     "Tensor": Container(_empty_tensor, _read_tensor, _write_tensor),
     "Parameter": Container(lambda: nn.Parameter(_empty_tensor()), _read_tensor, _write_tensor),
     "array": Container(
-        lambda dtype, *shape: numpy.zeros(shape, numpy_dtype(dtype)),
+        lambda dtype, *shape: numpy.zeros(plain(shape), numpy_dtype(dtype)),
         lambda array: [numpy.asarray(array).tobytes()],
         _write_array,
     ),

@@ -5,6 +5,7 @@ layer that a test hands to the answer is rebuilt whole. That never happens the o
 would read any attribute that a student's settings name.
 """
 
+from contextlib import suppress
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -17,6 +18,7 @@ from course_utils.execution.proxy.stand_ins import (
     forwarding_methods,
     special_methods,
 )
+from course_utils.execution.proxy.values import exactly, plain
 
 LAYERS: dict[str, type[nn.Module]] = {
     kind.__name__: kind
@@ -48,11 +50,10 @@ class ModuleStandIn(nn.Module):
         return SimpleNamespace(remove=lambda: self._owner.request("getattr", handle, "remove")())
 
     def __getattr__(self, name: str) -> Any:
-        try:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        with suppress(AttributeError):
             return super().__getattr__(name)
-        except AttributeError:
-            if name.startswith("__"):
-                raise
         return self._owner.attribute(self, name)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
@@ -102,12 +103,12 @@ def read_module(module: nn.Module) -> list[Any]:
 def write_module(module: nn.Module, contents: list[Any]) -> None:
     unsaved_buffers, settings, parameters, buffers, layers = contents
     for parts, kind in ((settings, object), (parameters, Tensor), (buffers, Tensor), (layers, nn.Module)):
-        for name, part in parts:
-            if type(name) is not str or name.startswith("__") or not (part is None or isinstance(part, kind)):
+        for name, part in (exactly(pair, tuple) for pair in exactly(parts, tuple)):
+            if exactly(name, str).startswith("__") or not (part is None or issubclass(type(part), kind)):
                 raise TypeError("a module cannot have such a part")
     vars(module).update(
         _settings(dict(settings)),
-        _non_persistent_buffers_set=set(unsaved_buffers),
+        _non_persistent_buffers_set=set(plain(unsaved_buffers)),
         _parameters=dict(parameters),
         _buffers=dict(buffers),
         _modules=dict(layers),

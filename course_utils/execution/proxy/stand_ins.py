@@ -89,13 +89,13 @@ def special_methods(kind: type) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def stand_in_class(name: str, methods: tuple[str, ...]) -> type[StandIn]:
+def stand_in_class(name: str, methods: frozenset[str]) -> type[StandIn]:
     """Make a class with just these special methods, so that `callable` and `Iterable` judge it rightly."""
     members: dict[str, Any] = {
         "__slots__": (),
         "__hash__": object.__hash__,
         "__doc__": property(lambda self: self._owner.attribute(self, "__doc__")),
-        **forwarding_methods((PROTOCOLS | OPERATORS).intersection(methods)),
+        **forwarding_methods(methods),
     }
     if name == GeneratorType.__name__:
         members["__class__"] = property(lambda _: GeneratorType)  # For `inspect.isgenerator`.

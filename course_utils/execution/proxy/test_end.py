@@ -25,7 +25,7 @@ from course_utils.execution.proxy.exceptions import WARNINGS
 from course_utils.execution.proxy.modules import ModuleStandIn
 from course_utils.execution.proxy.randomness import RandomStates
 from course_utils.execution.proxy.stand_ins import NAMES, OPERATORS, StandIn
-from course_utils.execution.proxy.values import paired
+from course_utils.execution.proxy.values import exactly, paired
 
 DATA_METHODS = frozenset(
     name
@@ -128,6 +128,12 @@ class TestEnd(Connection):
             self._announce()
         if not self._codec.has_lent(target):
             raise TypeError("an answer can use only what the test has given it")
+        if operation in ("special", "getattr", "setattr"):
+            exactly(operands[0], str)
+        if isinstance(target, torch.nn.Module) and operands[:1] in (("__setitem__",), ("__delitem__",)):
+            raise TypeError(
+                "an answer cannot set an item of a test's own module"
+            )  # It would set any attribute.
         reads_a_name = operation == "getattr" and operands[0] in NAMES
         if operation in ("getattr", "setattr") and not reads_a_name and not _is_open(target, operands[0]):
             refusal = f"an answer cannot use `.{operands[0]}` of a test's {type(target).__name__}"
@@ -191,7 +197,7 @@ def _has_open_attributes(target: Any) -> bool:
 
 def _is_open(target: Any, name: str) -> bool:
     """Tell whether an attribute is public, and is the instructor's own or of one of the `OPEN_CLASSES`."""
-    if type(name) is not str or name.startswith("_") or isinstance(target, type):
+    if name.startswith("_") or isinstance(target, type):
         return False
     inherited = [kind for kind in type(target).__mro__ if name in vars(kind)][:1]
     is_own = all(map(is_own_class, inherited))

@@ -21,9 +21,11 @@ import torch
 
 DTYPES = {str(dtype): dtype for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
 TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
+PLAIN = (str, bytes, int, float, complex, bool, type(None), date, datetime, timedelta)
+TABLE_PARTS = ("data", "index", "columns", "index_names", "column_names")
 NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
 
-Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS`, and the arguments for that builder.
+Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS` or `HOLDERS`, and the arguments for that builder.
 
 
 def take_apart(value: Any) -> Parts | None:
@@ -84,6 +86,31 @@ def take_apart(value: Any) -> Parts | None:
     return _table_parts(value) if "pandas" in sys.modules else None
 
 
+def build(kind: str, parts: Sequence[Any]) -> Any:
+    """Undo `take_apart`."""
+    if kind in HOLDERS:
+        return HOLDERS[kind](*parts)
+    return BUILDERS[kind](*map(plain, parts))
+
+
+def plain(value: Any) -> Any:
+    """Return a value, provided that it is a number, a text, a date or a tuple of those.
+
+    All that arrives goes through this or `exactly` before it is handed to a library. Given another object,
+    numpy would take an attribute of it for a memory address, and pandas would call it.
+    """
+    if type(value) is tuple:
+        return tuple(map(plain, value))
+    return value if isinstance(value, numpy.generic) else exactly(value, *PLAIN)
+
+
+def exactly(value: Any, *kinds: type) -> Any:
+    """Return a value, provided that its class is one of these, and no subclass."""
+    if type(value) not in kinds:
+        raise TypeError(f"a message has a {type(value).__name__} where a {kinds[0].__name__} belongs")
+    return value
+
+
 def flattened(mapping: Mapping[Any, Any]) -> list[Any]:
     """List a mapping's keys and values in turn."""
     return list(chain.from_iterable(mapping.items()))
@@ -106,7 +133,7 @@ def named_tuple(name: str, fields: tuple[str, ...]) -> Any:
 
 
 def _torch_result(name: str, *items: Any) -> Any:
-    [kind] = [kind for kind in torch.return_types.all_return_types if kind.__name__ == name]
+    [kind] = [kind for kind in torch.return_types.all_return_types if kind.__name__ == plain(name)]
     return kind(items)
 
 
@@ -116,49 +143,47 @@ def _table_parts(value: Any) -> Parts | None:
     if not isinstance(value, pandas.Series | pandas.DataFrame):
         return None
     frame = pandas.DataFrame(value)
-    parts = frame.to_dict("tight"), [str(dtype) for dtype in frame.dtypes]
-    return ("series", (value.name, *parts)) if isinstance(value, pandas.Series) else ("table", parts)
+    tight = frame.to_dict("tight")
+    table = tuple(_frozen(tight[part]) for part in TABLE_PARTS), tuple(map(str, frame.dtypes))
+    return ("series", (value.name, *table)) if isinstance(value, pandas.Series) else ("table", table)
 
 
-def _table(contents: dict[str, Any], dtypes: list[str]) -> Any:
+def _frozen(value: Any) -> Any:
+    """Write lists as tuples that say what they were, since `plain` lets nothing mutable through."""
+    return (isinstance(value, list), *map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def _thawed(value: Any) -> Any:
+    return (list if value[0] else tuple)(map(_thawed, value[1:])) if isinstance(value, tuple) else value
+
+
+def _table(parts: tuple[Any, ...], dtypes: tuple[str, ...]) -> Any:
     import pandas
 
-    _refuse_callables(contents)
-    table = pandas.DataFrame.from_dict(contents, "tight")
-    return table.astype(dict(zip(table.columns, map(str, dtypes), strict=True)))
+    table = pandas.DataFrame.from_dict(dict(zip(TABLE_PARTS, map(_thawed, parts), strict=True)), "tight")
+    return table.astype(dict(zip(table.columns, dtypes, strict=True)))
 
 
-def _series(name: Any, *table: Any) -> Any:
-    _refuse_callables(name)
-    return _table(*table).iloc[:, 0].rename(name)
-
-
-def _refuse_callables(value: Any) -> None:
-    """Keep functions out of a table, since pandas calls some, and makes a method of one that has a label."""
-    if callable(value):
-        raise TypeError("a table can hold only data")
-    if isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            _refuse_callables(part)
-
-
-BUILDERS: dict[str, Callable[..., Any]] = {
-    "same": lambda value: value,
+# These only hold their parts, which may be anything.
+HOLDERS: dict[str, Callable[..., Any]] = {
     "tuple": lambda *items: items,
-    "size": lambda *sizes: torch.Size(sizes),
     "torch-result": _torch_result,
-    "numpy-scalar": lambda dtype, item: numpy_dtype(dtype).type(item),
-    "int": lambda digits: int(digits, 16),
-    "complex": complex,
-    "fraction": Fraction,
-    "decimal": Decimal,
-    "range": range,
     "slice": slice,
     "frozenset": lambda *items: frozenset(items),
     "mapping": lambda *parts: paired(parts),
     "keys": lambda *keys: dict.fromkeys(keys).keys(),
     "values": lambda *values: dict(enumerate(values)).values(),
     "items": lambda *items: dict(items).items(),
+}
+BUILDERS: dict[str, Callable[..., Any]] = {
+    "same": lambda value: value,
+    "size": lambda *sizes: torch.Size(sizes),
+    "numpy-scalar": lambda dtype, item: numpy_dtype(dtype).type(item),
+    "int": lambda digits: int(digits, 16),
+    "complex": complex,
+    "fraction": Fraction,
+    "decimal": Decimal,
+    "range": range,
     "path": Path,
     "datetime": datetime.fromisoformat,
     "date": date.fromisoformat,
@@ -169,6 +194,6 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "Ellipsis": lambda: ...,
     "NotImplemented": lambda: NotImplemented,
     "type": TYPES.__getitem__,
-    "series": _series,
+    "series": lambda name, *table: _table(*table).iloc[:, 0].rename(name),
     "table": _table,
 }
