@@ -61,15 +61,16 @@ def make_course(folder: Path, students: int, config: str, scratch: float = 0) ->
     return folder
 
 
-def measure(folder: Path, *command: str) -> tuple[float, float]:
-    """Wall seconds, and the peak memory in MB of all its processes, with shared pages counted once."""
+def measure(folder: Path, *command: str, with_memory: bool = True) -> tuple[float, float]:
+    """Return wall seconds, and the peak memory in MB of all its processes, with shared pages counted once."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     start, peak = time.perf_counter(), 0
     with (folder / "log.txt").open("w") as log:
         process = psutil.Popen(command, cwd=folder, env={**os.environ, "PATH": path}, stdout=log, stderr=log)
         while True:
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(True)]))
+                family = [process, *process.children(True)] if with_memory else []
+                peak = max(peak, sum(p.memory_full_info().pss for p in family))
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.5)
                 break
@@ -90,10 +91,12 @@ def marks(folder: Path) -> dict[tuple[str, str], float | None]:
 
 def ours(folder: Path, students: int, scratch: float) -> float:
     course = make_course(folder, students, (ROOT / "nbgrader_config.py").read_text(encoding="utf-8"), scratch)
-    seconds, megabytes = measure(course, "course", "grade", NAME)
+    # Reading the memory needs a free core, which only nbgrader leaves. So ours is read in a second run.
+    seconds = measure(course, "course", "grade", NAME, with_memory=False)[0]
     contained = "is contained" in (course / "log.txt").read_text()
     assert len(list(course.glob("feedback/*/*/*.html"))) == students
-    again = measure(course, "course", "grade", NAME)[0]
+    again = measure(course, "course", "grade", NAME, with_memory=False)[0]
+    megabytes = measure(course, "course", "grade", NAME, "--force")[1]
     print(
         f"course grade, {students}: {seconds:.1f} s, {megabytes:.0f} MB, {contained=}; again: {again:.1f} s"
     )

@@ -38,7 +38,7 @@ def grade(
         typer.Option(help="A CSV of ids and names. A platform's own is filled in with the marks."),
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="Students graded at once. By default, two a core.")
+        int | None, typer.Option(min=1, help="Students graded at once. By default, one for each core.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
     student: Annotated[str, typer.Option(help="Whose PATH is: an id, a name or a team.")] = "",

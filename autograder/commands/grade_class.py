@@ -153,8 +153,7 @@ def _grade(course: CourseDirectory, assignment: Assignment, students: list[str],
         return
     if has_code_to_run(course, assignment, due):
         settle_containment(course, settings, may_ask=options.require_containment is None)
-    # A worker waits for much of its short life, while the kernel makes and removes its namespaces.
-    jobs = options.jobs or min(2 * (os.cpu_count() or 1), MAX_DEFAULT_JOBS)
+    jobs = options.jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
     finished = grade_students(course, assignment, due, settings, jobs)
     for done, student in enumerate(_with_bar(finished, "grading", len(due)), 1):
         if not err.is_terminal:

@@ -8,8 +8,10 @@ its text is searched for both.
 
 import ast
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Mapping
+from importlib.machinery import PathFinder
 
 from autograder.assignment import Assignment
 from course_utils.execution.code import Code
@@ -103,7 +105,7 @@ def _names_kept(statement: Statement) -> Iterator[str]:
 def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
     """Yield each suspect piece of code, with its cell. Strings are searched too, since a magic runs them."""
     given = {line for cell in assignment.template.cells for line in cell.source.splitlines()}
-    ordinary = ORDINARY_MODULES | local_modules(code)
+    local = local_modules(code)
     for cell in code.own_cells:
         source = "\n".join(line for line in cell.source.splitlines() if line not in given)
         # Python reads "ｅｘｅｃ" as "exec", and joins a line that ends in a backslash to the next.
@@ -112,4 +114,11 @@ def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
             yield cell.number, " ".join(match[0].strip("(,) =").split())[:60]
         for one, several in IMPORT.findall(source):
             modules = re.findall(r"(?:^|,)\s*(\w+)", one or several)
-            yield from ((cell.number, f"import {name[:50]}") for name in modules if name not in ordinary)
+            yield from ((cell.number, f"import {name[:50]}") for name in modules if _is_unusual(name, local))
+
+
+def _is_unusual(module: str, local: set[str]) -> bool:
+    """Tell whether a module is installed, and is none that exercises need. A missing one can do no harm."""
+    if module in ORDINARY_MODULES or module in local:
+        return False
+    return module in sys.stdlib_module_names or module == "__main__" or bool(PathFinder.find_spec(module))

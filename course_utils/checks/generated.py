@@ -86,8 +86,14 @@ def cases(exercise: str, count: int = 60) -> Callable[[Generator], Generator]:
 def drawn_cases(
     generator: Generator, number: int, seed: int = 0, aspects: tuple[str, ...] | None = None
 ) -> list[tuple[Draw, Case]]:
+    return list(islice(_cases_from(generator, seed, aspects), number))
+
+
+def _cases_from(
+    generator: Generator, seed: int, aspects: tuple[str, ...] | None
+) -> Iterator[tuple[Draw, Case]]:
     draws = (Draw(seed * 1_000_000 + i, aspects) for i in count())
-    return list(islice(((draw, case) for draw in draws if (case := generator(draw))), number))
+    return ((draw, case) for draw in draws if (case := generator(draw)))
 
 
 def generated(probe: Probe, hint: str, *aspects: str, seed: int, count: int = 10) -> None:
@@ -103,7 +109,9 @@ def expect_new_cases_to_pass(probe: Probe, aspects: Iterable[Sequence[str]]) -> 
     """Raise unless, for each set of aspects, the answer is right on a third of some cases that are new."""
     if probe.exercise in GENERATORS:
         for wanted in sorted({(), *map(tuple, aspects)}):
-            drawn = drawn_cases(GENERATORS[probe.exercise][0], NEW_CASES, _secret_seed(), wanted)
+            drawn = islice(
+                _cases_from(GENERATORS[probe.exercise][0], secrets.randbits(64), wanted), NEW_CASES
+            )
             right = (case for _, case in drawn if _passes(case, replace(probe, quiet=True)))
             if len(list(islice(right, NEW_CASES // 3))) < NEW_CASES // 3:
                 raise AssertionError(f"It fails most new cases with the aspects {wanted}.")
@@ -114,12 +122,6 @@ def _passes(case: Case, probe: Probe) -> bool:
         case(probe, "")
         return True
     return False
-
-
-@functools.cache
-def _secret_seed() -> int:
-    """Draw a seed at the first use, in the test process, so that no notebook's process inherits it."""
-    return secrets.randbits(64)
 
 
 def failure_of(case: Case, probe: Probe, hint: str = "") -> Diagnosis | None:

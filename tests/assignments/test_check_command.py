@@ -30,7 +30,7 @@ def test_a_blank_is_not_started_and_a_deleted_exercise_still_counts(course):
     nbformat.write(notebook, course.release)
     result = course.run("check", course.release)
     assert result.exit_code == 1
-    assert result.output.startswith("softmax: not started")
+    assert "\nsoftmax: not started" in result.output
     assert "entropy: not defined" in result.output
 
 

@@ -14,14 +14,12 @@ from autograder.grading.flags import review_flags
 from course_utils.execution.cells import read_cells
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
-from course_utils.execution.sandbox import testers
-from course_utils.execution.sandbox.session import Reply
+from course_utils.execution.sandbox.session import Reply, Session
 from tests.grading.making import (
     FULL,
     NAME,
     RIGHT,
     ROOT,
-    WRONG_ENTROPY,
     Work,
     entropy_with,
     feedback,
@@ -83,14 +81,17 @@ def test_an_answer_cannot_pass_a_test_or_write_to_its_feedback(judge, trick):
     assert "SEEN" not in str([record.hints, record.diagnoses, record.mistakes, record.causes, record.notes])
 
 
-def test_a_test_process_serves_the_next_student_only_after_plain_data(judge, monkeypatch):
-    started, start = [], testers._start
+def test_each_submission_has_a_test_process_of_its_own(judge, monkeypatch):
+    pids, be_tested = [], Session.be_tested
+
+    def recording(notebook, tester, **request):
+        pids.append(tester.process.pid)
+        return be_tested(notebook, tester, **request)
+
+    monkeypatch.setattr(Session, "be_tested", recording)
     judge.grade(solved())
-    monkeypatch.setattr(testers, "_start", lambda purpose: started.append(purpose) or start(purpose))
-    for work in (solved(entropy=WRONG_ENTROPY), solved(entropy="entropy = lambda p: torch.nn.ReLU()")):
-        judge.grade(work)
-    assert not started
-    assert judge.grade(solved()).marks == FULL and len(started) == 1
+    judge.grade(solved())
+    assert len(set(pids)) == 2
 
 
 def test_a_hidden_input_cannot_choose_the_cell_that_the_feedback_names(judge):

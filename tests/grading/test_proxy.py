@@ -354,7 +354,7 @@ def test_an_answer_cannot_choose_the_tests_random_inputs():
     )
 
 
-def test_what_an_answer_changed_is_put_back_for_the_next_student():
+def test_what_an_answer_changed_is_put_back_for_the_next_test():
     assert through_the_proxy("f = list.clear", "f(WORDS); assert not WORDS")["WORDS"] == ["a", "b"]
 
 

@@ -5,7 +5,7 @@ A mutable value has a number that both ends know, and its contents travel beside
 have changed. So an answer that changes its argument in place changes the test's argument too.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
@@ -43,13 +43,6 @@ from course_utils.execution.proxy.values import (
 
 SCALARS = frozenset({type(None), bool, float, str, bytes})
 SMALL = range(-(2**64), 2**64)  # The integers that are written in decimal.
-MAX_NAME = 200
-USUAL = frozenset(
-    """
-    shared object same tuple size int numpy-scalar torch-result exception computed-argument
-    list set dict Counter OrderedDict Tensor array Generator
-    """.split()  # noqa: SIM905
-)
 
 
 @dataclass(slots=True)
@@ -63,19 +56,10 @@ class Shared:
 
 
 class Codec:
-    """`classes` are those of the setup cell, which both ends have.
+    """`classes` are those of the setup cell, which both ends have."""
 
-    `before_unusual` is called before anything but `USUAL` data is decoded.
-    """
-
-    def __init__(
-        self,
-        owner: Owner,
-        classes: Mapping[str, type],
-        is_test_end: bool,
-        before_unusual: Callable[[str], None],
-    ) -> None:
-        self._owner, self._classes, self._before_unusual = owner, classes, before_unusual
+    def __init__(self, owner: Owner, classes: Mapping[str, type], is_test_end: bool) -> None:
+        self._owner, self._classes = owner, classes
         self._is_test_end, self._parity = is_test_end, int(is_test_end)
         self._numbers = count(self._parity, 2)  # One end's are odd, and the other's are even.
         self._shared: dict[int, Shared] = {}  # By number, the oldest first.
@@ -114,7 +98,7 @@ class Codec:
             if kind is None:
                 self._remember_original(self._shared[number])
             else:
-                self._check_kind(kind[0], kind[1:])
+                plain(tuple(kind))
                 self._share(self._theirs(number), self._container(*kind).create(*kind[1:]), kind)
         for number, _, contents in changes:
             shared = self._shared[number]
@@ -234,19 +218,17 @@ class Codec:
     def _decode(self, tree: Any) -> Any:
         if type(tree) is not list:
             return tree
-        self._check_kind(kind := tree[0], tree[1:])
-        parts = self._decode_all(tree[1:])
+        kind, parts = tree[0], self._decode_all(tree[1:])
         match kind, parts:
             case "shared", [number]:
                 self._mentioned.append(value := self._shared[exactly(number, int)].value)
                 return value
             case "object", [number]:
                 return self._objects[exactly(number, int)]
-            case "stand-in", [number, name, *methods]:
-                return self._note_object(
-                    self._theirs(number),
-                    stand_in_class(name, frozenset(methods) & (PROTOCOLS | OPERATORS))(self._owner),
-                )
+            case "stand-in", [number, *description]:
+                name, *methods = plain(tuple(description))
+                maker: Any = stand_in_class(name, (PROTOCOLS | OPERATORS).intersection(methods))
+                return self._note_object(self._theirs(number), maker(self._owner))
             case "exception", [number, *description]:
                 return self._note_object(
                     self._theirs(number), rebuild_exception(self._classes, *plain(tuple(description)))
@@ -254,8 +236,8 @@ class Codec:
             case "member", [name, member]:
                 return self._classes[plain(name)].__members__[plain(member)]  # type: ignore[attr-defined]
             case "named-tuple", [name, is_shared, *fields]:
-                items = self._guarded(fields)
-                maker: Any = self._classes[name] if is_shared is True else named_tuple(name, tuple(items))
+                name, items = plain(name), self._guarded(fields)
+                maker = self._classes[name] if is_shared is True else named_tuple(name, tuple(items))
                 return maker._make(items.values())
             case "computed-argument", [leaf]:
                 self._must_keep = True
@@ -270,14 +252,6 @@ class Codec:
                 ]
                 return gradients.attached(tensor_from(*exactly(content, tuple)), backward, sources)
         return build(kind, parts)
-
-    def _check_kind(self, kind: str, parts: list[Any]) -> None:
-        """Announce an unusual kind of value, and refuse a description of a class that is not short text."""
-        if kind not in USUAL:
-            self._before_unusual(kind)
-        names = {"stand-in": parts[1:], "module": parts, "named-tuple": parts[:1], "exception": parts[1:3]}
-        if not all(type(name) is str and len(name) <= MAX_NAME for name in names.get(kind, ())):
-            raise TypeError("a class must be described by names")
 
     def _container(self, kind: str, *_: Any) -> Container:
         if kind == "module":

@@ -31,7 +31,7 @@ class Connection:
 
     def __init__(self, channel: Channel, classes: Mapping[str, type], is_test_end: bool) -> None:
         self.failure: Disconnected | None = None
-        self._channel, self._codec = channel, Codec(self, classes, is_test_end, self._before_unusual)
+        self._channel, self._codec = channel, Codec(self, classes, is_test_end)
         self._arguments: list[list[Any]] = []  # The mutable ones, of each request that awaits its reply.
         self._asking = threading.RLock()  # An answer may call a test's function from several threads.
 
@@ -112,9 +112,6 @@ class Connection:
             case "deepcopy", ():
                 return copy.deepcopy(target)
         raise ValueError(f"no such operation: {operation}")
-
-    def _before_unusual(self, kind: str) -> None:
-        """Prepare to decode a kind of value that is more than plain data."""
 
     def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
         return () if parameter.default is parameter.empty else (parameter.default,)

@@ -48,20 +48,10 @@ OPEN_CLASSES = (
 
 
 class TestEnd(Connection):
-    """`interface` has the methods and attributes that the master's answer defines.
+    """`interface` has the methods and attributes that the master's answer defines."""
 
-    `before_unusual` is called before the answer gets to use more of the proxy than plain data and calls.
-    """
-
-    def __init__(
-        self,
-        channel: Channel,
-        classes: Mapping[str, type],
-        interface: frozenset[str],
-        before_unusual: Callable[[], None] = lambda: None,
-    ) -> None:
+    def __init__(self, channel: Channel, classes: Mapping[str, type], interface: frozenset[str]) -> None:
         super().__init__(channel, classes, is_test_end=True)
-        self._announce, self._usual_stand_ins = before_unusual, 1  # The answer's own.
         self._interface, self._random = interface, RandomStates()
         self._exercise: str | None = None  # The exercise for whose bans the calls are watched.
         self._banned: dict[str, str] = {}
@@ -77,7 +67,7 @@ class TestEnd(Connection):
         """
         token = observation.observer.set(self._observe)
         try:
-            answer, self._usual_stand_ins = self.request("answer", None), 0
+            answer = self.request("answer", None)
             if not isinstance(answer, StandIn | ModuleStandIn | None):  # A copy would run here, unwatched.
                 raise TypeError("the answer must stay in the notebook's process")
             self._exercise = exercise if has_bans(exercise) else None
@@ -124,8 +114,6 @@ class TestEnd(Connection):
 
     def _perform(self, operation: str, target: Any, *operands: Any) -> Any:
         """Act only on what the test itself has handed over, so that an answer cannot bring its own tools."""
-        if operation != "special" or operands[0] not in ("__call__", "__iter__", "__next__"):
-            self._announce()
         if not self._codec.has_lent(target):
             raise TypeError("an answer can use only what the test has given it")
         if operation in ("special", "getattr", "setattr"):
@@ -143,12 +131,6 @@ class TestEnd(Connection):
         if operation == "deepcopy" and not _has_open_attributes(target):
             return target  # As `deepcopy` does with a function.
         return super()._perform(operation, target, *operands)
-
-    def _before_unusual(self, kind: str) -> None:
-        if kind == "stand-in" and self._usual_stand_ins:
-            self._usual_stand_ins -= 1
-        else:
-            self._announce()
 
     def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
         """Hide the value, since a test's function may keep its table of results in a default."""

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import (
@@ -16,7 +17,6 @@ from course_utils.execution.sandbox.session import (
     Stopped,
     session,
 )
-from course_utils.execution.sandbox.testers import tester
 
 # For one notebook's cells, and again for its statements. Past either, only steps known to be quick are run.
 MAX_STOPPED_STEPS, MAX_CELL_LIMITS = 12, 10
@@ -64,7 +64,8 @@ class Runner:
         exercises: Sequence[str],
         progress: Callable[[str, float], None] = lambda doing, seconds: None,
     ) -> None:
-        self._purpose, self._exercises, self._progress = (launcher, limits, setup), list(exercises), progress
+        self._start = partial(session, launcher, limits, setup)
+        self._exercises, self._progress = list(exercises), progress
         self._limits, self._doing = limits, ""
         self._stack, self._tester_stack = ExitStack(), ExitStack()
         self._session: Session | None = None
@@ -83,9 +84,9 @@ class Runner:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *failure: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         self.restart()
-        self._tester_stack.__exit__(*failure)
+        self._tester_stack.close()
 
     def restart(self) -> None:
         self._stack.close()
@@ -114,15 +115,15 @@ class Runner:
 
     def _hidden(self, worker: Session, name: str, test: Test) -> Reply:
         if self._tester is None:
-            self._tester = self._tester_stack.enter_context(tester(*self._purpose))
+            self._tester = self._tester_stack.enter_context(self._start(is_for_tests=True))
         self._has_seen_hidden_inputs = True
         try:
             return worker.be_tested(
                 self._tester, source=test.source, name=name, interface=list(test.interface)
             )
-        except Stopped as stop:
+        except Stopped:
             self._tester = None  # It may still be waiting for the answer, so it is ended too.
-            self._tester_stack.__exit__(Stopped, stop, stop.__traceback__)
+            self._tester_stack.close()
             raise
 
     def _fingerprint(self, steps: Sequence[Step], name: str) -> Hashable:
@@ -168,7 +169,7 @@ class Runner:
 
     def _worker(self) -> Session:
         if self._session is None:
-            self._session = self._stack.enter_context(session(*self._purpose))
+            self._session = self._stack.enter_context(self._start())
             self._session.while_waiting = lambda seconds: self._progress(self._doing, seconds)
         return self._session
 

@@ -24,7 +24,6 @@ POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
 MAX_REPLY_BYTES = 2**20
 MAX_PROCESSES = 32
-RETIRE = b" "  # Before a reply, from a test process that is not to serve another student.
 CONTROL_CHARACTERS = dict.fromkeys({*range(32), 127} - set(b"\n\t"))
 CRASHED = "Python crashed or was ended by your code."
 
@@ -80,20 +79,10 @@ class Session:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._ration: Ration | None = None
         self._resting = 0
-        self.is_retired = False
 
     def keep_to(self, ration: Ration) -> None:
         """Enforce a ration from now on. The memory so far is the warm process's, and is not counted."""
         self._ration, self._resting = ration, sum(_resident(self.process.pid))
-
-    def run_setup(self, source: str) -> None:
-        """Run the setup cell. A failure is not the student's, so it is an OSError."""
-        try:
-            reply = self._wait_for(self, {"do": "setup", "source": source}, START_SECONDS)
-        except Stopped as stop:
-            raise OSError(f"the setup cell failed: {stop}") from stop
-        if not reply.ok:
-            raise OSError(f"the setup cell failed: {reply.error}")
 
     def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
         """Send a request and wait for the reply. Raises `Stopped` if the worker dies or passes a limit."""
@@ -162,9 +151,7 @@ class Session:
         try:
             self.process.stdin.write(request)
             self.process.stdin.flush()
-            line = self.process.stdout.readline(MAX_REPLY_BYTES)
-            self.is_retired |= line.startswith(RETIRE)
-            self._lines.put(line)
+            self._lines.put(self.process.stdout.readline(MAX_REPLY_BYTES))
         except (OSError, ValueError):
             self._lines.put(b"")
 
@@ -247,11 +234,12 @@ def session(
                 checks=_encoded(setup.checks),
                 file_bytes=SCRATCH_BYTES if process.watched else 0,
             )
+            if reply.ok:
+                reply = started.ask("setup", START_SECONDS, source=setup.source)
         except Stopped as error:
             raise OSError(f"the process for student code did not start ({launcher.method})") from error
         if not reply.ok:
-            raise OSError(f"the assignment's files could not be loaded: {reply.error}")
-        started.run_setup(setup.source)
+            raise OSError(f"the setup cell failed: {reply.error}")
         if launcher.ration and not is_for_tests:
             started.keep_to(launcher.ration)
         yield started

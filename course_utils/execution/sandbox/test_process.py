@@ -1,4 +1,7 @@
-"""The worker that runs hidden tests. It runs no student's code, so one can serve a whole class."""
+"""The worker that runs hidden tests, and no student's code.
+
+Each submission gets a new one, so that not even a flaw in the proxy could reach a classmate's marks.
+"""
 
 import json
 import sys
@@ -14,7 +17,7 @@ from course_utils.execution.proxy.connection import Disconnected
 from course_utils.execution.proxy.test_end import TestEnd
 from course_utils.execution.sandbox.errors import MAX_LACK, describe
 from course_utils.execution.sandbox.lending import borrowed_pipes
-from course_utils.execution.sandbox.session import CRASHED, MAX_REPLY_BYTES, RETIRE
+from course_utils.execution.sandbox.session import CRASHED, MAX_REPLY_BYTES
 from course_utils.execution.testing import run_setup, run_test
 
 
@@ -24,10 +27,9 @@ class TestProcess:
     def __init__(self, replies: IO[bytes]) -> None:
         self._replies = replies
         self._connection: TestEnd | None = None
-        self._is_retired = False
 
     def setup(self, source: str) -> None:
-        """Run the setup cell in a new namespace, so that no student meets what another's answer did to it."""
+        """Run the assignment's setup cell."""
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._names = vars(module)
         self._classes = run_setup(source, self._names)
@@ -40,7 +42,7 @@ class TestProcess:
         aspects_tested.clear()
         with borrowed_pipes(pipes, self._replies) as (to_notebook, from_notebook):
             self._connection = TestEnd(
-                Channel(from_notebook, to_notebook), self._classes, frozenset(interface), self._retire
+                Channel(from_notebook, to_notebook), self._classes, frozenset(interface)
             )
             try:
                 to_notebook.write(json.dumps({"do": "serve", "name": name}).encode() + b"\n")
@@ -53,16 +55,6 @@ class TestProcess:
                 if not self._connection.failure:
                     from_notebook.readline(MAX_REPLY_BYTES)  # Its reply to `serve`, which tells us nothing.
         return {"aspects": aspects_tested, "ruled_out": BUILT_INS[name].pattern if name in BUILT_INS else ""}
-
-    def _retire(self) -> None:
-        """Tell the grader, ahead of the reply, not to use this process for another student.
-
-        It is sent before the unusual message is handled, so a flaw in that handling could not take it back.
-        """
-        if not self._is_retired:
-            self._is_retired = True
-            self._replies.write(RETIRE)
-            self._replies.flush()
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
         """Carry out a request. The reply's hint is in our own words, whatever the answer sent."""
