@@ -1,6 +1,8 @@
 """Grading a whole class: `grade_submission` for several students at a time, where there is need."""
 
 import json
+import os
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -95,7 +97,7 @@ def grade_students(
 ) -> Iterator[str]:
     """Yields each student whose marks are saved. Threads do, since the time goes in the workers."""
     permissions = Autograde(course, config=course.config, log=course.log)
-    pool, launcher = ThreadPoolExecutor(jobs), settings.launcher(course)
+    pool, launcher = _pool(jobs), settings.launcher(course)
     try:
         proof = pool.submit(require_passing_master, course, assignment, settings)
         futures = {pool.submit(grade_student, course, assignment, s, settings, launcher): s for s in students}
@@ -107,6 +109,16 @@ def grade_students(
             yield student
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _pool(jobs: int) -> ThreadPoolExecutor:
+    """Make the threads. If there is one for each core, each keeps to its own, and so do its workers.
+
+    A test and its answer take turns, which is quicker on one core than on two.
+    """
+    if sys.platform != "linux" or len(cores := os.sched_getaffinity(0)) != jobs:
+        return ThreadPoolExecutor(jobs)
+    return ThreadPoolExecutor(jobs, initializer=lambda: os.sched_setaffinity(0, {cores.pop()}))
 
 
 def save_graded(course: CourseDirectory, assignment: Assignment, student: str, graded: Graded) -> None:

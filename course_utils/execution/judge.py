@@ -55,6 +55,7 @@ class Attempt:
     score: float
     answer: Sequence[Statement]  # Those that bind the exercise's name, in the cell that last changed it.
     cell: int | None
+    shared_a_worker: bool  # With an answer that was tested before it.
     fails_new_cases: bool = False
 
     @property
@@ -161,7 +162,8 @@ class _Trial:
         self.runner.restart()
         self.runner.load(best.program.steps)
         faults, check = self._faults(name), self._public_check(best.program)
-        self._attempt(best.program)  # Another exercise's answer may have spoilt the worker that they shared.
+        if best.shared_a_worker:  # Another exercise's answer may have spoilt it.
+            self._attempt(best.program)
         return check, faults
 
     def _mishaps(self, name: str) -> dict[Statement, Reply | None]:
@@ -174,7 +176,7 @@ class _Trial:
 
     def _attempt(self, program: Program) -> None:
         name, best = program.exercise, self.best.get(program.exercise)
-        tests, replies = self.tests[name], {}
+        tests, replies, is_first = self.tests[name], {}, not self.best
         if best:
             # Only a test that has failed so far can change the mark, or the reason for it.
             failed = (i for i, before in enumerate(best.replies) if not before.ok)
@@ -193,6 +195,7 @@ class _Trial:
             sum(test.points for test, reply in zip(tests, whole, strict=True) if reply.ok),
             answer,
             cell,
+            shared_a_worker=not is_first,
         )
         if not best or attempt.rank > best.rank or all(reply.ok for reply in whole):
             self.best[name] = replace(attempt, fails_new_cases=self._fails_new_cases(attempt))

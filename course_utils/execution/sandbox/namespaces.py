@@ -1,6 +1,7 @@
 """Containment for a process that is already running. bubblewrap would have to start a new one."""
 
 import ctypes
+import functools
 import os
 import re
 import signal
@@ -111,7 +112,12 @@ def _prctl(option: int, value: int, more: int = 0) -> None:
     _call("prctl", option, *map(ctypes.c_ulong, (value, more, 0, 0)))
 
 
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def _call(name: str, *args: Any) -> None:
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*args) != 0:
+    if getattr(_libc(), name)(*args) != 0:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")

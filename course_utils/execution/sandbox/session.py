@@ -5,6 +5,7 @@ import json
 import math
 import os
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -224,6 +225,9 @@ def session(
     """Start a worker and run the setup cell in it. A failure is not the student's, so it is an OSError."""
     with launcher.start() as process:
         started = Session(process, limits)
+        if sys.platform == "linux":
+            with suppress(OSError):  # The caller may be keeping to one core.
+                os.sched_setaffinity(process.pid, os.sched_getaffinity(0))
         try:
             reply = started.ask(
                 "prepare",

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import IO, Any
 
+import torch
+
 from course_utils.checks.bans import BUILT_INS
 from course_utils.checks.generated import aspects_tested
 from course_utils.checks.observation import CappedOutput
@@ -30,6 +32,8 @@ class TestProcess:
 
     def setup(self, source: str) -> None:
         """Run the assignment's setup cell."""
+        # There is no GPU here, and `manual_seed` would record a stack trace for each kind of one.
+        torch.manual_seed = lambda seed: torch.default_generator.manual_seed(int(seed))
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._names = vars(module)
         self._classes = run_setup(source, self._names)
