@@ -15,6 +15,7 @@ PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
 SCRATCH_FILES = 10_000
+PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 NOBODY = 65534
 PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
 
@@ -53,8 +54,11 @@ def secrets(private: Iterable[Path]) -> list[Path]:
 
 
 def _package_folders() -> set[Path]:
+    """Return the folders of installed packages, with those that their symbolic links lead into."""
     folders = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
-    return folders | {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+    folders |= {Path(path) for path in sys.path if path.endswith(PACKAGE_FOLDERS)}
+    linked = {path.resolve().parent for folder in folders for path in folder.glob("*") if path.is_symlink()}
+    return folders | {folder for folder in linked if folder.name in PACKAGE_FOLDERS}
 
 
 def _installed(name: str) -> list[Path]:
