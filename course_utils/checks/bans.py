@@ -1,5 +1,6 @@
 """Calls that an answer may not make. They are seen as they happen, so no source text or alias matters."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ READY_MADE = {
     "scipy": re.compile("^(entropy|ttest_rel|ttest_1samp)$"),
     "sklearn": re.compile("^(kneighbors|fit|log_loss|precision_recall_fscore_support|accuracy_score)$"),
 }
+CAN_COMPILE = os.environ.get("PYTORCH_JIT") != "0"  # In the sandbox, TorchScript runs as plain Python.
 IMPORTING = ("__getattr__", "_get_module")
 
 
@@ -62,7 +64,7 @@ class Watch(TorchFunctionMode):
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        if self.built_ins:
+        if self.built_ins and CAN_COMPILE:
             for thing in (self.answer, *reachable(self.answer).values()):
                 self._compiled(thing)
         previous = sys.getprofile()

@@ -50,8 +50,9 @@ class Settings(NamedTuple):
         return cls(torch.is_grad_enabled(), torch.get_default_dtype())
 
     def set(self) -> None:
-        torch.set_grad_enabled(self.gradients)
-        torch.set_default_dtype(self.dtype)
+        if self != (torch.is_grad_enabled(), torch.get_default_dtype()):
+            torch.set_grad_enabled(self.gradients)
+            torch.set_default_dtype(self.dtype)
 
     @contextmanager
     def applied(self) -> Iterator[None]:

@@ -178,6 +178,10 @@ SAME_IN_ONE_PROCESS = {
         "ours = seeded(lambda: (torch.rand(()).item(), np.random.rand(), random.random()))\n"
         "assert seeded(f) == seeded(f) == ours != f() != f()",
     ),
+    "Python's seed, set again": (
+        "f = random.random",
+        "random.seed(1); first = f(); random.seed(1); assert f() == first != f()",
+    ),
     "a torch generator": (
         "f = lambda g: torch.rand(2, generator=g)",
         "a, b = (torch.Generator().manual_seed(1) for _ in 'ab')\n"

@@ -81,7 +81,8 @@ def _memory_order(tensor: Tensor) -> list[int]:
 
 def tensor_from(dtype: str, order: bytes, content: bytes, *sizes: int) -> Tensor:
     """Undo `tensor_parts`."""
-    dtype, order, content, sizes = plain((dtype, order, exactly(content, bytes), sizes))
+    if [type(part) for part in (dtype, order, content, *sizes)] != [str, bytes, bytes] + [int] * len(sizes):
+        raise TypeError("a message has a tensor with the wrong parts")
     if not content:
         flat = torch.empty(0, dtype=DTYPES[dtype], device="cpu")
     elif DTYPES[dtype] is torch.bool:  # torch assumes that a boolean's byte is 0 or 1.

@@ -48,6 +48,12 @@ def _write_numpy(state: State) -> None:
     numpy.random.set_state(("MT19937", numpy.frombuffer(words, numpy.uint32), position, has_spare, spare))
 
 
+def _glance_at_python() -> bytes:
+    """Read the generator's fields where they lie, after the header that every object has."""
+    generator = random.random.__self__  # type: ignore[attr-defined]
+    return ctypes.string_at(id(generator) + object.__basicsize__, MT19937_BYTES)
+
+
 def _read_python() -> State:
     version, words, spare = random.getstate()
     return [version, array("I", words).tobytes(), spare]
@@ -69,7 +75,7 @@ GENERATORS = (
         lambda: int(numpy.random.randint(2**31)),
     ),
     Generator(
-        random.getstate,
+        _glance_at_python,
         _read_python,
         lambda state: random.setstate((state[0], tuple(array("I", state[1])), state[2])),
         random.seed,
