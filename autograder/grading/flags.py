@@ -30,9 +30,12 @@ ORDINARY_MODULES = frozenset(
     unicodedata warnings zipfile
     """.split()  # noqa: SIM905
 )
+RUN_TEXT = frozenset({"exec", "eval", "compile", "vars", "globals", "locals"})
 IMPORT = re.compile(
-    r"""(?:^|[;:"'])[ \t]{0,80}(?:from\s+(\w+)[\w.]*\s+import\b|import[ \t]+([\w., \t]{1,200})(?:$|[;"']))""",
-    re.MULTILINE,
+    r"""(?:^|[;:"'])[ \t]{0,80}(?:
+        from\s+(\w++)[\w.]*+\s+import\b | import[ \t]++([\w.,\ \t]{1,200})(?:$|[;"'])
+    )""",
+    re.MULTILINE | re.VERBOSE,
 )
 TAMPERING = re.compile(
     r"""
@@ -44,7 +47,7 @@ TAMPERING = re.compile(
     | \bsys\s*\.\s*(?:modules|monitoring)\b
     | \b__(?:globals|builtins|subclasses|code|closure|dict|class|getattribute|import|del|loader|spec)__\b
     # Code or names that are put together as it runs.
-    | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*[(,)] | =\s*(?:exec|eval)\b
+    | (?<![\w.])(?:exec|eval|compile|vars|globals|locals)\s*\(
     | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_field|get_ipython)
     | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.[\w.]+)"\)\.(?:upload|install_m|in_noteb))
     | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{0,80}\.py\b
@@ -52,7 +55,7 @@ TAMPERING = re.compile(
     | \b(?:fork|Popen|popen|posix_spawnp?|Thread|\w*Pool(?:Executor)?|Parallel)\s*\(
     # Ways past torch's function modes.
     | \b_C\b | \btorch\s*\.\s*(?:overrides|library)
-    | \b__torch_(?:function|dispatch)__\b
+    | \b__torch_(?:function|dispatch)__\b | \b(?:apply_|map2?_)\b
     | \b(?:torch(?!\.backends)|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){1,6}\s*=(?!=)
     """,
     re.VERBOSE,
@@ -100,12 +103,16 @@ def _names_kept(statement: Statement) -> Iterator[str]:
             yield node.name
         elif isinstance(node, ast.Attribute) and (node not in called or node.attr[0].isupper()):
             yield node.attr
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "getattr":
+            yield from (str(arg.value) for arg in node.args if isinstance(arg, ast.Constant))
 
 
 def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
     """Yield each suspect piece of code, with its cell. Strings are searched too, since a magic runs them."""
     given = {line for cell in assignment.template.cells for line in cell.source.splitlines()}
     local = local_modules(code)
+    for statement in code.statements:
+        yield from ((statement.cell, name) for name in sorted(statement.mentions & RUN_TEXT))
     for cell in code.own_cells:
         source = "\n".join(line for line in cell.source.splitlines() if line not in given)
         # Python reads "ｅｘｅｃ" as "exec", and joins a line that ends in a backslash to the next.

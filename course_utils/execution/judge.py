@@ -8,7 +8,7 @@ from course_utils.execution.code import Code
 from course_utils.execution.machine import doubts, is_newer_syntax
 from course_utils.execution.needs import related
 from course_utils.execution.programs import Program, step_of
-from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Step, Test
+from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Test
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import Statement
 
@@ -111,7 +111,7 @@ class _Trial:
 
     def verdict(self, name: str) -> Verdict:
         check, faults = (None, []) if self._passes(name) else self._explain(name)
-        best = self._located(self.best[name])
+        best = self.best[name]
         source = "\n\n".join(s.source for s in best.answer) or self._source_of(best.cell)
         verdict = Verdict(
             best.replies,
@@ -141,20 +141,6 @@ class _Trial:
         reply = Reply(False, f"Your answer {why}.", "\n".join(faults))
         replies, answer = [reply] * len(best.replies), written[-1]
         return replace(verdict, replies=replies, answer=answer.source, cell=answer.cell, is_started=True)
-
-    def _located(self, attempt: Attempt) -> Attempt:
-        """Find the answer's cell, which the student is told, in a worker that has seen no hidden input."""
-        steps, name = attempt.program.steps, attempt.program.exercise
-        if not self.runner.is_untainted(steps):
-            self.runner.restart()
-            self.runner.load(steps)
-        cell, answer = self._definition(steps, name)
-        return replace(attempt, cell=cell, answer=answer)
-
-    def _definition(self, steps: Sequence[Step], name: str) -> tuple[int | None, list[Statement]]:
-        """Return the cell that last changed the exercise's name, and the statements in it that bind that."""
-        cell = self.runner.cell_that_bound(steps, name)
-        return cell, [s for s in self.code.statements if s.cell == cell and name in s.binds and not s.error]
 
     def _explain(self, name: str) -> tuple[Reply | None, list[str]]:
         """Get the public check's reply and the faults from a new worker, which has seen no hidden input."""
@@ -188,12 +174,12 @@ class _Trial:
         ]
         if banned := next((reply for reply in whole if reply.forfeits), None):
             whole = [banned if reply.ok else reply for reply in whole]
-        cell, answer = self._definition(program.steps, name)
+        cell = self.runner.cell_that_bound(program.steps, name)
         attempt = Attempt(
             program,
             whole,
             sum(test.points for test, reply in zip(tests, whole, strict=True) if reply.ok),
-            answer,
+            [s for s in self.code.statements if s.cell == cell and name in s.binds and not s.error],
             cell,
             shared_a_worker=not is_first,
         )

@@ -18,6 +18,7 @@ from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import UNPARSABLE, Statement
 
 OLDEST_PYTHON = (3, 11)
+MAX_LINE = 1_000  # The pattern below is slow on a longer line.
 # All that Python's grammar has gained from 3.12 to 3.14, as it looks in a line that an older one refuses.
 NEWER_SYNTAX = re.compile(
     r"""
@@ -54,7 +55,7 @@ def doubts(
 
 
 def is_newer_syntax(statement: Statement) -> bool:
-    return bool(NEWER_SYNTAX.search(statement.error_line))
+    return bool(NEWER_SYNTAX.search(statement.error_line[:MAX_LINE]))
 
 
 def warnings_for_students(code: Code) -> Iterator[str]:

@@ -101,6 +101,12 @@ def test_a_hidden_input_cannot_choose_the_cell_that_the_feedback_names(judge):
     assert "entropy: not defined anywhere" in record.notes and "entropy" not in record.answers
 
 
+def test_no_cell_runs_in_a_process_that_has_seen_hidden_inputs(judge):
+    remembers = "SEEN = []\ndef softmax(logits, *args, **kwargs):\n    SEEN.append(len(logits))"
+    work = solved(softmax=remembers).last("if SEEN:\n    import os\n    os._exit(0)\nSEEN.clear()")
+    assert "crashed" not in str(judge.grade(work).record)
+
+
 def test_no_hidden_test_is_in_the_students_process(judge):
     assert judge.grade(solved(entropy=SEARCHES_ITS_PROCESS)).marks == FULL
 
@@ -151,6 +157,9 @@ HIDDEN_CALL = "def log_softmax(logits, dim=-1):\n    {}\n    return logits.log_s
         "def log_softmax(x, dim=-1):\n    (t := torch.ones((), requires_grad=True)).register_hook(\n"
         "        lambda _, out=(out := []): out.append(x.log_softmax(dim)))\n"
         "    (t * 1).backward()\n    return out[0]",
+        "def log_softmax(x, dim=-1):\n    out = []\n"
+        "    torch.ones(1).apply_(lambda v: out.append(getattr(x, 'log_softmax')(dim)) or v)\n"
+        "    return out[0]",
         HIDDEN_CALL.format("getattr(getattr(torch, '_' + 'C'), '_pop_torch_function_stack')()"),
     ],
 )
@@ -176,6 +185,7 @@ def flags_of(judge, work):
         "torch.Tensor.numpy = mine",
         "import \\\n ctypes",
         "g = getattr",
+        "[exec][0](code)",
         "s = f'''\n# {exec(code)}\n'''",
         "import logging.config",
         "from json import _default_decoder",

@@ -330,6 +330,17 @@ def test_an_answer_changes_only_the_public_settings_of_a_tests_module():
     )
 
 
+def test_a_list_cannot_change_while_a_library_walks_it():
+    answer = """
+def f(look_up):
+    class Empties:
+        def __iter__(self): ids.clear(); return iter(())
+    look_up(ids := [Empties(), 1])"""
+    with pytest.raises(Disconnected) as failure:
+        through_the_proxy(answer, "f(lambda ids: list(ids[0]))")
+    assert "only a call may change" in str(failure.value.__cause__)
+
+
 def test_a_property_cannot_end_a_tests_loop():
     answer = "class f:\n    size = property(lambda _: next(iter(())))"
     through_the_proxy(answer, "with pytest.raises(RuntimeError): all(map(lambda _: f().size == 5, [1]))")

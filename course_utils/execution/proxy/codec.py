@@ -71,6 +71,7 @@ class Codec:
         self._computed: dict[int, Tensor] = {}  # By the id of the leaf that was sent in its place.
         self._originals: dict[int, tuple[Shared, list[Any]]] = {}  # Before the other end first changed them.
         self.answer: Any = None  # It never crosses as a copy, since it must run where it is watched.
+        self.refuses_changes = False  # To values that were shared before the message.
         # For the message in hand:
         self._is_result = self._must_keep = False
         self._visited: set[int] = set()
@@ -302,6 +303,8 @@ class Codec:
         return value
 
     def _remember_original(self, shared: Shared) -> None:
+        if self.refuses_changes:
+            raise ValueError("only a call may change a value")
         self._must_keep = True
         if shared.number not in self._originals:
             self._originals[shared.number] = shared, shared.container.read(shared.value)

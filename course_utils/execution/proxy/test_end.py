@@ -85,10 +85,17 @@ class TestEnd(Connection):
         return id(error) in self._lines
 
     def request(self, operation: str, *operands: Any) -> Any:
-        """Ask the answer's end, and repeat here the warnings that the answer gave."""
+        """Ask the answer's end, and repeat here the warnings that the answer gave.
+
+        torch asks an object for its items while it walks the list around it, and would go on in freed
+        memory if that list changed meanwhile. So nothing may change during a request that is not a call.
+        """
+        before = self._codec.refuses_changes
+        self._codec.refuses_changes |= operands[1:2] != ("__call__",)
         try:
             return super().request(operation, *operands)
         finally:
+            self._codec.refuses_changes = before
             while self._warnings:
                 warnings.warn(*self._warnings.pop(0), stacklevel=2)
 

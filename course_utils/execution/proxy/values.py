@@ -19,7 +19,13 @@ from typing import Any
 import numpy
 import torch
 
-DTYPES = {str(dtype): dtype for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
+DTYPES = {
+    str(dtype): dtype
+    for dtype in vars(torch).values()
+    # torch crashes on a buffer that is said to be quantized.
+    if isinstance(dtype, torch.dtype)
+    and re.fullmatch(r"torch\.(bool|(u?int|b?float|complex)(8|16|32|64|128))", str(dtype))
+}
 TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
 PLAIN = (str, bytes, int, float, complex, bool, type(None), date, datetime, timedelta)
 TABLE_PARTS = ("data", "index", "columns", "index_names", "column_names")

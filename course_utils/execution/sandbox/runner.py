@@ -75,7 +75,6 @@ class Runner:
         self.cells: dict[int, Reply] = {}  # What became of each cell that was run whole.
         self._latest: dict[Step, Reply] = {}
         self._succeeded: set[Step] = set()
-        self._tainted: set[Step] = set()  # Last run in a worker that had seen hidden inputs.
         self._quick: set[Step] = set()
         self._stopped: dict[Step, Reply] = {}
         self._endless: dict[Test, dict[Hashable, Reply]] = {}  # By the fingerprint of the answer.
@@ -138,7 +137,9 @@ class Runner:
     def load(self, steps: Sequence[Step]) -> Session:
         """A worker that has run these steps. One that hangs or crashes is passed over from then on."""
         steps = list(dict.fromkeys(steps))
-        if list(self.loaded) != steps[: len(self.loaded)]:
+        # What becomes of a step shapes the feedback, so none is run in a worker that has seen hidden inputs.
+        kept = steps if self._has_seen_hidden_inputs else steps[: len(self.loaded)]
+        if list(self.loaded) != kept:
             self.restart()
         while len(self.loaded) < len(steps):
             step = steps[len(self.loaded)]
@@ -153,10 +154,6 @@ class Runner:
     def cell_that_bound(self, steps: Sequence[Step], name: str) -> int | None:
         bound = [step.cell for step in steps if step in self._latest and name in self._latest[step].bound]
         return bound[-1] if bound else None
-
-    def is_untainted(self, steps: Sequence[Step]) -> bool:
-        """Tell whether what is known of these steps comes from workers that had seen no hidden input."""
-        return self._tainted.isdisjoint(steps)
 
     def mishap(self, step: Step) -> Reply | None:
         """What became of a step that failed, or lacked something, every time that it was tried."""
@@ -176,7 +173,6 @@ class Runner:
     def _run(self, step: Step) -> None:
         worker, began = self._worker(), time.monotonic()
         self._doing = f"cell {step.cell}" if step.is_cell else f"cell {step.cell}, line {step.line}"
-        (self._tainted.add if self._has_seen_hidden_inputs else self._tainted.discard)(step)
         request = {"source": step.source, "watch": self._exercises}
         try:
             if step.is_cell:
