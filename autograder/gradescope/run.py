@@ -1,6 +1,5 @@
 """One submission, in Gradescope's folders. What is printed here is seen by staff alone."""
 
-import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -78,9 +77,7 @@ def _public_checks(assignment: Assignment) -> dict[str, list[Test]]:
 def _launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
     """Give a launcher whose trial worker had no network, and could not read the closed folders."""
     public, private = root / "runtime" / "public", [(root / name).resolve() for name in CLOSED]
-    # setup.sh may have linked the packages of the image's own Python into ours.
-    linked = [path.resolve() for path in Path(sysconfig.get_path("purelib")).iterdir() if path.is_symlink()]
-    paths = [*view(private, public / "course_utils"), *((str(path), True) for path in linked)]
+    paths = view(private, public / "course_utils")
     with closing(Launcher(paths, ("user",), private=private, warm=WarmProcess(public))) as launcher:
         launcher.ration = Ration(bundle.host.room)
         launcher.refuse_if_uncontained()

@@ -15,7 +15,6 @@ PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
 SCRATCH_FILES = 10_000
-PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 NOBODY = 65534
 PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
 
@@ -29,6 +28,7 @@ def view(private: Iterable[Path], package: Path = PACKAGE) -> View:
     shown = {
         *map(Path, SYSTEM + PROCESSOR),
         *packages,
+        *_linked_packages(packages),
         *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),
         Path(sys.prefix, "pyvenv.cfg"),
         *(package / name for name in PUBLIC),
@@ -54,11 +54,14 @@ def secrets(private: Iterable[Path]) -> list[Path]:
 
 
 def _package_folders() -> set[Path]:
-    """Return the folders of installed packages, with those that their symbolic links lead into."""
     folders = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
-    folders |= {Path(path) for path in sys.path if path.endswith(PACKAGE_FOLDERS)}
-    linked = {path.resolve().parent for folder in folders for path in folder.glob("*") if path.is_symlink()}
-    return folders | {folder for folder in linked if folder.name in PACKAGE_FOLDERS}
+    return folders | {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+
+
+def _linked_packages(folders: Iterable[Path]) -> set[Path]:
+    """Return where the packages lie that an environment only links to, but for the course's own."""
+    links = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
+    return {link.resolve() for link in links if link.name not in ("autograder", "course_utils")}
 
 
 def _installed(name: str) -> list[Path]:
