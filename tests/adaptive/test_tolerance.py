@@ -1,4 +1,4 @@
-"""By default a model is trained, is within its tolerance on text that it never saw, or is not returned."""
+"""Test that the default trains a model, and returns it only if held-out text shows it within tolerance."""
 
 import json
 import math

@@ -51,7 +51,10 @@ class Test:
 
 
 class Runner:
-    """A program goes on in the running worker if it begins with that worker's steps, or else in a new one.
+    """Loads one notebook's programs into workers, and tests the answers that they define.
+
+    A program goes on in the running worker if it begins with that worker's steps, and the worker has seen no
+    hidden input or has no step left to run. Otherwise it gets a new worker.
 
     `progress` is told, a few times a second, what is running and for how many seconds it has been.
     """
