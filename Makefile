@@ -8,7 +8,7 @@ BIN := .venv/bin
 setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -I course_utils/preflight.py
+	@$(PYTHON) -I course_utils/commands/preflight.py
 	$(PYTHON) -m venv .venv
 ifeq ($(TORCH),cpu)
 	$(BIN)/python -m pip install --no-deps -c constraints.txt --index-url https://download.pytorch.org/whl/cpu torch

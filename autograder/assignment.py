@@ -51,7 +51,7 @@ def is_written(cell: NotebookNode) -> bool:
     return bool(is_grade(cell) and is_solution(cell))
 
 
-def aspect(released_test: NotebookNode) -> str:
+def describe_test(released_test: NotebookNode) -> str:
     """What a test tests, in the words that students already have in the release."""
     match = ASPECT.match(released_test.source)
     return match[1] if match else grade_id(released_test)

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from course_utils.console import err, printable
+from course_utils.atomic_write import write_atomically
+from course_utils.commands.console import err, printable
 from course_utils.work.backups import HISTORY, WORK, back_up, work_folder
 from course_utils.work.stamps import file_digest
-from course_utils.writing import write_whole
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def write_output(root: Path, path: Path, text: str) -> None:
         _remember(root, path)
         return
     with keeping_edits(root, path):
-        write_whole(path, text)
+        write_atomically(path, text)
 
 
 def has_content(path: Path) -> bool:
@@ -48,7 +48,7 @@ def is_as_written(root: Path, path: Path) -> bool:
 def _remember(root: Path, path: Path) -> None:
     if path.is_file():
         work_folder(root)
-        write_whole(_record(root, path), file_digest(path.read_bytes()))
+        write_atomically(_record(root, path), file_digest(path.read_bytes()))
 
 
 def _record(root: Path, path: Path) -> Path:

@@ -24,11 +24,11 @@ from sqlalchemy import Engine, event
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.cells import exercises, grade_id
-from autograder.classroom.batch import grade_student, save_graded
-from autograder.classroom.cells import register
-from autograder.classroom.gradebook import held
-from autograder.classroom.submitted import folder_of
 from autograder.commands.marks import marks
+from autograder.gradebook.batch import grade_student, save_graded
+from autograder.gradebook.cells import register
+from autograder.gradebook.database import held
+from autograder.intake.submitted import folder_of
 from autograder.settings import RunTests, open_course
 from benchmarks.grade_speed import ROOT, measure
 

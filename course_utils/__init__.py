@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 __all__ = ["check", "progress"]
 
 if os.environ.get("NBGRADER_VALIDATING"):
-    import_module("course_utils.validation").repeat_failed_checks()
+    import_module("course_utils.work.nbgrader_validate").repeat_failed_checks()
 
 
 def __getattr__(name: str) -> Any:

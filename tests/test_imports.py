@@ -74,7 +74,10 @@ def test_every_package_that_is_imported_is_declared(patterns, allowed):
         (
             "autograder/grading/*.py",
             ["nbgrader.api", "nbgrader.converters", "nbconvert", "sqlalchemy"]
-            + [f"autograder.{part}" for part in ("classroom", "results", "plugins", "authoring", "settings")],
+            + [
+                f"autograder.{part}"
+                for part in ("intake", "gradebook", "reports", "plugins", "authoring", "settings")
+            ],
         ),
     ],
 )

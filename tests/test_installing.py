@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from packaging.specifiers import SpecifierSet
 
-from course_utils import preflight
+from course_utils.commands import preflight
 
 ROOT = Path(__file__).parents[1]
 GOOD = {"system": "Linux", "machine": "x86_64", "libc_ver": ("glibc", "2.36"), "mac_ver": ("14.5", "", "")}
@@ -55,7 +55,7 @@ def test_one_line_names_the_obstacle(monkeypatch, facts, words):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs make")
 def test_make_stops_before_it_creates_anything(tmp_path):
-    for name in ("Makefile", "pyproject.toml", "constraints.txt", "course_utils/preflight.py"):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt", "course_utils/commands/preflight.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         text = (ROOT / name).read_text(encoding="utf-8").replace("(3, 11), (3, 14)", "(4, 0), (4, 0)")
         (tmp_path / name).write_text(text, encoding="utf-8")

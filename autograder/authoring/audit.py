@@ -11,7 +11,9 @@ from typing import Any
 
 from autograder.answers import Answer, Kind, known_answers
 from autograder.answers.derived import derived_answers
+from autograder.authoring.notebook_file import read_notebook
 from autograder.cells import Exercise, exercises, grade_id
+from course_utils.atomic_write import write_atomically
 from course_utils.checks import CHECKS, CheckFailed, own
 from course_utils.checks.runner import check_as
 from course_utils.checks.wording import is_cause
@@ -21,8 +23,6 @@ from course_utils.execution.proxy.connection import Disconnected
 from course_utils.execution.proxy.in_a_thread import connected_in_a_thread
 from course_utils.execution.statements import interface
 from course_utils.execution.testing import run_setup, run_test
-from course_utils.notebook_file import read_notebook
-from course_utils.writing import write_whole
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def benches(master: Path) -> Iterator[list[Bench]]:
     own.load_folder(root / "answers", "autograder.answers.own")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for name, content in shape.files.items():
-            write_whole(Path(name), content)
+            write_atomically(Path(name), content)
         sys.path.insert(0, scratch)
         try:
             names = {"__name__": "__main__"}

@@ -13,18 +13,18 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from traitlets.config import Config, PyFileConfigLoader
 
-from autograder.authoring.lint import faults
-from autograder.authoring.opening import EDITED, read_address, with_opening
+from autograder.authoring.lint import lint_errors
+from autograder.authoring.notebook_file import read_notebook
+from autograder.authoring.opening_cells import EDITED, read_address, with_opening
 from autograder.cells import masters
 from autograder.course_file import SETTINGS
+from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.execution.data_files import FOLDER, files_beside
 from course_utils.execution.outline import read_outline
-from course_utils.notebook_file import read_notebook
 from course_utils.work.backups import shown
 from course_utils.work.rescue import CHECKPOINTS, changed_files, files_in, move_to_work
 from course_utils.work.stamps import PROJECT, stamp
-from course_utils.writing import write_whole
 
 
 def built_files(root: Path) -> dict[Path, bytes]:
@@ -56,7 +56,7 @@ def release_files(root: Path) -> dict[Path, bytes]:
             copy.parent.mkdir(parents=True)
             nbformat.write(notebook, copy)
             for file, data in read_outline(path).files.items():
-                write_whole(copy.parent / file, data)
+                write_atomically(copy.parent / file, data)
             _generate(_config(root), scratch, path.stem)
         made = sorted(scratch.glob("release/*/*.ipynb"))
         files = {root / p.relative_to(scratch): p.read_text(encoding="utf-8").encode() for p in made}
@@ -108,7 +108,7 @@ def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
         remove_empty_folders(folder)
     for path in (path for path in differences if path in files):
         had = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
-        write_whole(path, files[path])
+        write_atomically(path, files[path])
         yield f"wrote: {shown(root, path)}"
         if files[path].count(EDITED.encode()) > had:
             yield "  Its set-up cell or badge had been edited. That version is now a cell of its own, below."
@@ -126,7 +126,7 @@ def remove_empty_folders(top: Path) -> None:
 
 
 def _faults(notebook: NotebookNode, name: str) -> list[str]:
-    found = faults(notebook, name)
+    found = lint_errors(notebook, name)
     for number, cell in enumerate(notebook.cells, 1):
         try:
             MetadataValidator().validate_cell(cell)

@@ -9,13 +9,13 @@ import nbformat
 from packaging.requirements import Requirement
 
 from autograder.authoring.build import built_files
+from autograder.authoring.course_folder import read_files, template
 from autograder.authoring.links import to_own_copies
-from autograder.authoring.new_course import read_files, template
+from course_utils.atomic_write import replace_atomically
 from course_utils.colab import DISTRIBUTION, INSTRUCTORS
 from course_utils.errors import CourseError
-from course_utils.experiments import OURS
+from course_utils.experiments import COURSE_RESULTS
 from course_utils.folders import PACKAGE
-from course_utils.writing import replacing
 
 STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md", "credits.md")
 KIT_README = """\
@@ -25,7 +25,7 @@ A notebook course on how a language model turns text into vectors and back.
 In this folder, with Python 3.11 to 3.14:
 
 ```sh
-python -I course_utils/preflight.py    # silent if the course can be installed here
+python -I course_utils/commands/preflight.py    # silent if the course can be installed here
 python -m venv .venv
 source .venv/bin/activate    # on Windows: .venv\\Scripts\\activate
 pip install .
@@ -79,7 +79,9 @@ def write_kit(root: Path, out: Path) -> None:
     """Write the kit. Its assignments are made afresh, so nothing that was tried out in release/ gets in."""
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
     files |= {name: _lesson(data) for name, data in files.items() if name.startswith("notebooks/")}
-    package = read_files(PACKAGE.parent, "course_utils") | _in_package(read_files(OURS.parent, OURS.name))
+    package = read_files(PACKAGE.parent, "course_utils") | _in_package(
+        read_files(COURSE_RESULTS.parent, COURSE_RESULTS.name)
+    )
     package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
     # An installed package needs the originals too, and they replace any that a student has worked in.
     package |= _in_package({name: data for name, data in files.items() if name.startswith("release/")})
@@ -92,7 +94,7 @@ def write_kit(root: Path, out: Path) -> None:
         files |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
     files |= {"README.md": KIT_README.encode(), "pyproject.toml": _kit_project().encode()}
     files[".gitignore"] = KIT_GITIGNORE.encode()
-    with replacing(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
+    with replace_atomically(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
         for name, data in sorted(files.items()):
             kit.writestr(f"{DISTRIBUTION}/{name}", data)
 

@@ -19,7 +19,7 @@ VERDICTS: tuple[str, ...] = ("gives", "satisfies", "raises", "warns", "shaped_li
 VERDICTS += ("follows", "generated", "check", "assert", "expect")
 
 
-def faults(notebook: NotebookNode, name: str) -> list[str]:
+def lint_errors(notebook: NotebookNode, name: str) -> list[str]:
     """One line a fault, each naming the notebook and the cell."""
     grade_ids = Counter(grade_id(cell) for cell in notebook.cells)
     cell_ids = Counter(cell.get("id") for cell in notebook.cells)

@@ -17,6 +17,7 @@ from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
+from autograder.authoring.notebook_file import read_notebook
 from autograder.cells import exercises, grade_id, masters
 from autograder.settings import RunTests, open_course
 from course_utils.errors import CourseError
@@ -24,7 +25,6 @@ from course_utils.execution.cells import read_cells
 from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.outline import outline, read_outline
 from course_utils.execution.sandbox.session import Setup
-from course_utils.notebook_file import read_notebook
 
 __all__ = ["read_assignment"]
 

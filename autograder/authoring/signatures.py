@@ -3,12 +3,12 @@
 import json
 
 from autograder.answers import Answer, known_answers
+from course_utils.atomic_write import write_atomically
 from course_utils.checks import Probe
-from course_utils.checks.evidence.signatures import FOLDER, PASSED, STEPS, recorded, signature
+from course_utils.checks.diagnosis.signatures import FOLDER, PASSED, STEPS, recorded, signature
 from course_utils.checks.register import steps, survey, undisturbed
 from course_utils.checks.runner import SECONDS
 from course_utils.checks.wording import WORDING, is_cause
-from course_utils.writing import write_whole
 
 
 def mistakes(exercise: str) -> list[Answer]:
@@ -31,7 +31,7 @@ def record_signatures(exercise: str) -> None:
         if set(outcomes) != {PASSED}:
             lines[answer.name] = " ".join([answer.causes[0], *outcomes])
     if lines:
-        write_whole(FOLDER / f"{exercise}.json", json.dumps(lines, indent=0) + "\n")
+        write_atomically(FOLDER / f"{exercise}.json", json.dumps(lines, indent=0) + "\n")
         recorded.cache_clear()
 
 

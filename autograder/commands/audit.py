@@ -7,7 +7,7 @@ import typer
 from rich.progress import track
 from rich.table import Table
 
-from course_utils.console import err, out, plain_errors
+from course_utils.commands.console import err, out, plain_errors
 
 if TYPE_CHECKING:
     from autograder.authoring.audit import Bench

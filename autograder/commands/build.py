@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from course_utils.console import out, plain_errors, printable
+from course_utils.commands.console import out, plain_errors, printable
 
 
 @plain_errors

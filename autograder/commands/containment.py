@@ -6,7 +6,7 @@ import typer
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.settings import RunTests
-from course_utils.console import err, out
+from course_utils.commands.console import err, out
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import RISK
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from course_utils.console import out, plain_errors, printable
+from course_utils.commands.console import out, plain_errors, printable
 
 
 @plain_errors
@@ -17,12 +17,12 @@ def extend(
     ],
 ) -> None:
     """Give a student or a team more time. The next `course grade` or `course marks` follows it."""
-    from autograder.classroom import lateness
-    from autograder.classroom.enrolment import known_students
-    from autograder.classroom.gradebook import gradebook, held
-    from autograder.classroom.ids import named
-    from autograder.classroom.senders import Sender
-    from autograder.classroom.submitted import receipts_of
+    from autograder.gradebook import lateness
+    from autograder.gradebook.database import gradebook, held
+    from autograder.gradebook.enrolment import known_students
+    from autograder.intake.ids import named
+    from autograder.intake.senders import Sender
+    from autograder.intake.submitted import receipts_of
     from autograder.settings import open_course
 
     course, name = open_course(Path.cwd()), Path(assignment).name

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from autograder.commands.grade_options import Options
-from course_utils.console import plain_errors
+from course_utils.commands.console import plain_errors
 
 
 def _time(text: str) -> datetime:

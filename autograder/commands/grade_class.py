@@ -12,32 +12,32 @@ from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
-from autograder.classroom.batch import grade_students, has_code_to_run, out_of_date
-from autograder.classroom.cells import register
-from autograder.classroom.collect import collect, hand_over
-from autograder.classroom.enrolment import enrol, known_students, under_known_ids
-from autograder.classroom.gradebook import held
-from autograder.classroom.identify import NOT_ON_ROSTER
-from autograder.classroom.roster import Student, students_on, with_teams
-from autograder.classroom.sheet import Sheet, read_sheet
-from autograder.classroom.spelling import fold
-from autograder.classroom.submitted import safe_name, students_of
 from autograder.commands.containment import settle_containment
 from autograder.commands.grade_options import Options
 from autograder.commands.grade_summary import say, summarize
 from autograder.commands.hand_back import hand_back
+from autograder.gradebook.batch import grade_students, has_code_to_run, out_of_date
+from autograder.gradebook.cells import register
+from autograder.gradebook.database import held
+from autograder.gradebook.enrolment import enrol, known_students, under_known_ids
+from autograder.intake.collect import collect, hand_over
+from autograder.intake.identify import NOT_ON_ROSTER
+from autograder.intake.names import fold
+from autograder.intake.roster import Student, students_on, with_teams
+from autograder.intake.spreadsheet import Sheet, read_sheet
+from autograder.intake.submitted import safe_name, students_of
 from autograder.outputs import write_output
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
 from autograder.plugins.results import FeedbackExporter
-from autograder.results.marks import Result
-from autograder.results.platforms.upload import find_column
-from autograder.results.reader import Reader
-from autograder.results.report import class_report
-from autograder.results.table import marks_csv, refuse_other_file, refuse_other_report
+from autograder.reports.class_report import class_report
+from autograder.reports.marks import Result
+from autograder.reports.marks_csv import marks_csv, refuse_other_file, refuse_other_report
+from autograder.reports.platforms.upload import find_column
+from autograder.reports.reader import Reader
 from autograder.settings import RunTests, open_course
-from course_utils.console import err, out, printable
+from course_utils.atomic_write import report_write_errors
+from course_utils.commands.console import err, out, printable
 from course_utils.errors import CourseError
-from course_utils.writing import writing
 
 MAX_DEFAULT_JOBS = 8
 
@@ -50,7 +50,7 @@ def grade_class(name: str, options: Options) -> None:
     roster = students_on(sheet) if sheet else []
     roster = with_teams(roster, options.teams) if options.teams else roster
     _refuse_bad_options(options, sheet, course, name)
-    with writing(csv):
+    with report_write_errors(csv):
         csv.parent.mkdir(parents=True, exist_ok=True)
 
     with held(course):

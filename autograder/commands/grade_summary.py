@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from autograder.grading.choose import UNORDERED
-from autograder.results.marks import NEEDS_A_LOOK, NOTHING_SENT, Result
-from course_utils.console import out, printable
+from autograder.reports.marks import NEEDS_A_LOOK, NOTHING_SENT, Result
+from course_utils.commands.console import out, printable
 
 MAX_NAMED = 8
 

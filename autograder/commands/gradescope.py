@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from autograder.gradescope.host import MAX_MINUTES, MIN_MEGABYTES, Host
-from course_utils import console
-from course_utils.console import plain_errors
+from course_utils.commands import console
+from course_utils.commands.console import plain_errors
 from course_utils.errors import CourseError
 
 

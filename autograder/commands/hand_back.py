@@ -5,13 +5,13 @@ from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 
-from autograder.classroom.roster import Student
-from autograder.classroom.sheet import Sheet
+from autograder.intake.roster import Student
+from autograder.intake.spreadsheet import Sheet
 from autograder.outputs import keeping_edits, write_output
-from autograder.results.marks import Result, number
-from autograder.results.platforms.moodle import numbers_of, write_moodle_zip
-from autograder.results.platforms.upload import NoColumn, filled_in, find_column
-from autograder.results.student_page import write_feedback
+from autograder.reports.feedback import write_feedback
+from autograder.reports.marks import Result, number
+from autograder.reports.platforms.moodle import numbers_of, write_moodle_zip
+from autograder.reports.platforms.upload import NoColumn, filled_in, find_column
 
 
 def hand_back(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from course_utils import console
-from course_utils.console import plain_errors
+from course_utils.commands import console
+from course_utils.commands.console import plain_errors
 
 
 @plain_errors

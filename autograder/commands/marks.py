@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from course_utils import console
-from course_utils.console import plain_errors, printable
+from course_utils.commands import console
+from course_utils.commands.console import plain_errors, printable
 from course_utils.errors import CourseError
 
 
@@ -15,14 +15,14 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     """Write the term's marks: a row for each student, a column for each assignment, and a weighted total."""
     from autograder.authoring.load import load_assignment
     from autograder.cells import masters
-    from autograder.classroom.enrolment import known_students
-    from autograder.classroom.gradebook import held
-    from autograder.classroom.submitted import students_of
     from autograder.course_file import SETTINGS, read_weights
+    from autograder.gradebook.database import held
+    from autograder.gradebook.enrolment import known_students
+    from autograder.intake.submitted import students_of
     from autograder.outputs import write_output
-    from autograder.results.reader import Reader
-    from autograder.results.table import refuse_other_file
-    from autograder.results.term import doubles, term_csv, total, withhold_totals
+    from autograder.reports.marks_csv import refuse_other_file
+    from autograder.reports.reader import Reader
+    from autograder.reports.term import doubles, term_csv, total, withhold_totals
     from autograder.settings import open_course
 
     course = open_course(root := Path.cwd())

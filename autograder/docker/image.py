@@ -7,11 +7,11 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from autograder.authoring.new_course import read_files, template
+from autograder.authoring.course_folder import read_files, template
 from autograder.gradescope.pack import graders_code
-from course_utils.console import err
+from course_utils.atomic_write import write_atomically
+from course_utils.commands.console import err
 from course_utils.errors import CourseError
-from course_utils.writing import write_whole
 
 NAME = "tokens-to-text"
 
@@ -30,7 +30,7 @@ def build_image(root: Path) -> str:
         err.print(f"Building the image {image}. The first build downloads Python and torch.")
         with tempfile.TemporaryDirectory(prefix="course-") as folder:
             for name, content in files.items():
-                write_whole(Path(folder, name), content)
+                write_atomically(Path(folder, name), content)
             build = ["docker", "build", "--build-arg", f"PYTHON={python}", "--tag", image, folder]
             if subprocess.run(build).returncode:
                 raise CourseError("Nobody was graded, because Docker could not build the image. See above.")

@@ -6,11 +6,11 @@ From the hidden tests come only marks and hints, after publication.
 
 from collections.abc import Iterator
 
-from autograder.assignment import Assignment, aspect, is_written
+from autograder.assignment import Assignment, describe_test, is_written
 from autograder.cells import exercise_of, exercises, grade_id, is_test
 from autograder.gradescope.notices import Entry, Results, entry, results
 from autograder.grading.record import Record
-from course_utils.execution.sandbox.ration import OUT_OF_TIME
+from course_utils.execution.sandbox.budget import OUT_OF_TIME
 
 OPENING = (
     "The public checks carry no points. The hidden tests and your mark appear when grades are published."
@@ -62,7 +62,7 @@ def _hidden_tests(assignment: Assignment, record: Record) -> Iterator[Entry]:
         name, passed = exercise_of(test), test in record.passed
         lines = [] if passed else [record.hints.get(test, ""), DOUBT if name in doubted else ""]
         yield entry(
-            f"{name}: {aspect(cell)}",
+            f"{name}: {describe_test(cell)}",
             "\n".join(filter(None, lines)),
             "after_published",
             status=_status(passed),

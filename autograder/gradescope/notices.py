@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from course_utils.writing import write_whole
+from course_utils.atomic_write import write_atomically
 
 Results = dict[str, Any]
 Entry = dict[str, Any]
@@ -59,4 +59,4 @@ def unfinished(why: str) -> Results:
 
 
 def write(path: Path, content: Results) -> None:
-    write_whole(path, json.dumps(content, indent=1))
+    write_atomically(path, json.dumps(content, indent=1))

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from autograder.authoring.new_course import read_files, template
+from autograder.authoring.course_folder import read_files, template
 from autograder.gradescope import notices
 from autograder.gradescope.bundle import FOLDER, INDEX, Bundle
 from autograder.gradescope.host import RUN_ENDS
+from course_utils.atomic_write import replace_atomically
 from course_utils.colab import DISTRIBUTION
 from course_utils.errors import CourseError
-from course_utils.execution.sandbox.view import PUBLIC
+from course_utils.execution.sandbox.mounts import PUBLIC
 from course_utils.folders import PACKAGE
-from course_utils.writing import replacing
 
 SCRIPTS = Path(__file__).with_name("scripts")
 NOT_NEEDED = ("autograder/answers/", "autograder/course/", "course_utils/release/", "course_utils/results/")
@@ -47,7 +47,7 @@ def write_autograder(bundle: Bundle, packages: Sequence[str], out: Path) -> None
     files = _scripts(bundle) | _code() | _requirements(bundle.assignment.root, packages)
     files |= {f"{FOLDER}/{name}": content for name, content in bundle.files().items()}
     files["unfinished.json"] = json.dumps(notices.unfinished(KILLED), indent=1).encode()
-    with replacing(out) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with replace_atomically(out) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in sorted(files.items()):
             member = zipfile.ZipInfo(name)
             member.create_system = 3  # Unix, whose modes these are.

@@ -15,10 +15,10 @@ from autograder.grading.submission import master_failures
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import public_check
+from course_utils.execution.sandbox.budget import ResourceBudget
 from course_utils.execution.sandbox.launch import Launcher, WarmProcess
-from course_utils.execution.sandbox.ration import Ration
+from course_utils.execution.sandbox.mounts import visible_paths
 from course_utils.execution.sandbox.runner import Test
-from course_utils.execution.sandbox.view import view
 
 LARGE_BYTES = 8 * 2**20
 CLOSED = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")
@@ -39,7 +39,7 @@ def grade(root: Path, began: float) -> notices.Results:
             deadline, cutoff = (began + host.seconds(end) for end in ends)
             if is_large:
                 launcher.close()
-            launcher.ration = Ration(host.room, deadline, cutoff)
+            launcher.budget = ResourceBudget(host.room, deadline, cutoff)
             records.append(grade_submission(files, assignment, limits, launcher, tests).record)
             if records[-1].cause:
                 return notices.ungradable(records[-1].cause)
@@ -77,8 +77,8 @@ def _public_checks(assignment: Assignment) -> dict[str, list[Test]]:
 def _launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
     """Give a launcher whose trial worker had no network, and could not read the closed folders."""
     public, private = root / "runtime" / "public", [(root / name).resolve() for name in CLOSED]
-    paths = view(private, public / "course_utils")
+    paths = visible_paths(private, public / "course_utils")
     with closing(Launcher(paths, ("user",), private=private, warm=WarmProcess(public))) as launcher:
-        launcher.ration = Ration(bundle.host.room)
+        launcher.budget = ResourceBudget(bundle.host.room)
         launcher.refuse_if_uncontained()
         yield launcher

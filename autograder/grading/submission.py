@@ -126,7 +126,11 @@ def _findings(graded: list[Exercise], verdicts: Mapping[str, Verdict]) -> Record
         diagnoses={name: verdict.diagnosis for name, verdict in failed.items()},
         mistakes={name: verdict.mistake.hint for name, verdict in failed.items()},
         causes={name: verdict.mistake.cause for name, verdict in failed.items() if verdict.mistake.cause},
-        doubts={name: "; ".join(verdict.doubts) for name, verdict in failed.items() if verdict.doubts},
+        doubts={
+            name: "; ".join(verdict.machine_warnings)
+            for name, verdict in failed.items()
+            if verdict.machine_warnings
+        },
     )
 
 

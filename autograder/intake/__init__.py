@@ -1,1 +1,1 @@
-"""The released place of `autograder.classroom`'s roster."""
+"""Who sent what and when."""

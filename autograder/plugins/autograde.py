@@ -15,13 +15,15 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
-from autograder.classroom.batch import grade_student, has_code_to_run, out_of_date, require_passing_master
-from autograder.classroom.cells import register
-from autograder.classroom.gradebook import gradebook
-from autograder.classroom.lateness import Lateness
-from autograder.classroom.saving import save_marks
-from autograder.classroom.stored_marks import read_submissions
-from autograder.classroom.submitted import (
+from autograder.commands.containment import UNCONTAINED
+from autograder.gradebook.batch import grade_student, has_code_to_run, out_of_date, require_passing_master
+from autograder.gradebook.cells import register
+from autograder.gradebook.database import gradebook
+from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.read_marks import read_submissions
+from autograder.gradebook.save_marks import save_marks
+from autograder.grading.record import Record
+from autograder.intake.submitted import (
     EXCHANGE_FILES,
     autograded,
     folder_of,
@@ -29,8 +31,6 @@ from autograder.classroom.submitted import (
     students_of,
     uses_exchange,
 )
-from autograder.commands.containment import UNCONTAINED
-from autograder.grading.record import Record
 from autograder.settings import RunTests
 from course_utils.errors import CourseError
 

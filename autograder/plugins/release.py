@@ -11,11 +11,11 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from autograder.authoring.build import left_out, remove_empty_folders
-from autograder.authoring.lint import faults
-from autograder.authoring.opening import read_address, with_opening
+from autograder.authoring.lint import lint_errors
+from autograder.authoring.opening_cells import read_address, with_opening
 from autograder.authoring.totals import write_totals
 from autograder.cells import exercises, grade_id, masters
-from autograder.classroom.cells import UpdateCells
+from autograder.gradebook.cells import UpdateCells
 from course_utils.errors import CourseError
 from course_utils.execution.outline import SETUP, read_outline
 from course_utils.work.rescue import changed_files, move_to_work
@@ -48,7 +48,7 @@ class LintMaster(NbGraderPreprocessor):
         name, assignment = resources["nbgrader"]["notebook"], resources["nbgrader"]["assignment"]
         if name != assignment:
             raise CourseError(f"source/{assignment}/{name}.ipynb is not the master. Move it out of source/.")
-        if found := faults(nb, f"{name}.ipynb"):
+        if found := lint_errors(nb, f"{name}.ipynb"):
             raise CourseError("\n".join(found))
         return nb, resources
 

@@ -10,12 +10,12 @@ from traitlets import default
 
 from autograder.authoring.load import load_assignment
 from autograder.cells import masters
-from autograder.classroom.stored_marks import students_with_marks
-from autograder.classroom.submitted import students_of
+from autograder.gradebook.read_marks import students_with_marks
+from autograder.intake.submitted import students_of
 from autograder.outputs import write_output
-from autograder.results.reader import Reader
-from autograder.results.student_page import feedback_page, keep_edited_feedback
-from autograder.results.table import marks_csv
+from autograder.reports.feedback import feedback_page, keep_edited_feedback
+from autograder.reports.marks_csv import marks_csv
+from autograder.reports.reader import Reader
 from course_utils.errors import CourseError
 
 

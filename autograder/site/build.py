@@ -8,14 +8,14 @@ from pathlib import Path
 import nbformat
 
 from autograder.authoring.build import built_files
+from autograder.authoring.course_folder import read_files, template
 from autograder.authoring.kit import STUDENT_DOCS, write_kit
 from autograder.authoring.links import to_originals
-from autograder.authoring.new_course import read_files, template
-from autograder.authoring.opening import read_address
+from autograder.authoring.opening_cells import read_address
 from autograder.site import pages, slides
 from autograder.site.folder import is_a_site, put_in_place
+from course_utils.atomic_write import report_write_errors, write_atomically
 from course_utils.errors import CourseError
-from course_utils.writing import write_whole, writing
 
 HERE = Path(__file__).parent
 DOCS = (*STUDENT_DOCS, "teaching.md")
@@ -50,11 +50,14 @@ def write_site(root: Path, out: Path) -> list[str]:
         raise CourseError(f"{out} exists and is not a site that this command wrote. Name a new folder.")
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
     out.parent.mkdir(parents=True, exist_ok=True)
-    with writing(out), tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as name:
+    with (
+        report_write_errors(out),
+        tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as name,
+    ):
         source, site = Path(name, "source"), Path(name, "site")
         _stage(root, files, source, site)
         for path, data in files.items():
-            write_whole(site / pages.DOWNLOADS / path, data)
+            write_atomically(site / pages.DOWNLOADS / path, data)
         write_kit(root, site / pages.DOWNLOADS / "kit.zip")
         (site / ".nojekyll").touch()  # Without it, GitHub Pages drops Sphinx's `_static`.
         return [*_sphinx(source, site), *put_in_place(root, site, out)]
@@ -72,22 +75,22 @@ def _stage(root: Path, files: dict[str, bytes], source: Path, site: Path) -> Non
     known, colab = {*notebooks, *docs}, read_address(root).colab
     decks = {path: deck for path, nb in notebooks.items() if (deck := slides.deck(nb))}
     for path, deck in decks.items():
-        write_whole(site / slides.address(path), deck)
+        write_atomically(site / slides.address(path), deck)
     for name in REVEAL:
         assets = Path(find_spec("sphinx_revealjs").origin).with_name("_static")  # type: ignore[union-attr, arg-type]
-        write_whole(
+        write_atomically(
             site / slides.FOLDER / "reveal" / Path(name).name, (assets / "revealjs" / name).read_bytes()
         )
     for path, notebook in notebooks.items():
         page = pages.notebook_page(path, notebook, known, colab, has_slides=path in decks)
-        write_whole(source / path, nbformat.writes(page))
+        write_atomically(source / path, nbformat.writes(page))
     for path, data in docs.items():
-        write_whole(source / path, pages.with_known_links(data.decode("utf-8-sig"), path, known))
-    write_whole(source / "glossary.md", pages.glossary(notebooks))
-    write_whole(
+        write_atomically(source / path, pages.with_known_links(data.decode("utf-8-sig"), path, known))
+    write_atomically(source / "glossary.md", pages.glossary(notebooks))
+    write_atomically(
         source / slides.FOLDER / "index.md", pages.slides_index({path: notebooks[path] for path in decks})
     )
-    write_whole(source / "index.md", pages.front_page(notebooks, list(docs)))
+    write_atomically(source / "index.md", pages.front_page(notebooks, list(docs)))
 
 
 def _sphinx(source: Path, site: Path) -> list[str]:

@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+from course_utils.atomic_write import write_atomically
 from course_utils.work.backups import free_name, shown
 from course_utils.work.rescue import files_in
 from course_utils.work.stamps import file_digest
-from course_utils.writing import write_whole
 
 MARK = ".tokens-to-text-site"  # The digests of the site's own files. In the first releases it was empty.
 
@@ -40,7 +40,7 @@ def put_in_place(root: Path, site: Path, out: Path) -> list[str]:
             (backup / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, backup / name)
             moved.append(name)
-    write_whole(out / MARK, json.dumps(new, indent=0))
+    write_atomically(out / MARK, json.dumps(new, indent=0))
     for name in new:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).replace(out / name)

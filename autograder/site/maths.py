@@ -4,7 +4,7 @@ from typing import Any
 
 from docutils import nodes
 
-from autograder.results.prose import mathml
+from autograder.reports.markdown import mathml
 
 
 def _inline(writer: Any, node: nodes.math) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from autograder.authoring.opening import BADGE, INSTALL
+from autograder.authoring.opening_cells import BADGE, INSTALL
 from autograder.cells import grade_id, is_test
 from autograder.site import slides
 from autograder.site.reading import blocks, question, title

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from autograder.results.prose import mathml
+from autograder.reports.markdown import mathml
 from autograder.site.reading import blocks, question, title
 
 FOLDER = "slides"

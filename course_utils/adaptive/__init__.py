@@ -14,10 +14,10 @@ from course_utils.adaptive.evaluation.savings import Savings, measure_savings
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
 from course_utils.adaptive.folder import open_model, open_tokenizer
 from course_utils.adaptive.initialize import mean_rows, random_rows
-from course_utils.adaptive.kinds import Ids, tokenizer_kind
 from course_utils.adaptive.pipeline import adapt_model
 from course_utils.adaptive.projection import project, project_by_network, projected_rows, train_vectors
 from course_utils.adaptive.score import Candidate, score_sequences
+from course_utils.adaptive.tokenizers import Ids, tokenizer_kind
 from course_utils.adaptive.training.search import OutsideTolerance
 
 __all__ = [

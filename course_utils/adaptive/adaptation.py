@@ -15,9 +15,9 @@ from course_utils.adaptive.evaluation.degradation import Harm
 from course_utils.adaptive.evaluation.generation import Writing
 from course_utils.adaptive.evaluation.savings import Savings
 from course_utils.adaptive.folder import whole_folder
-from course_utils.adaptive.kinds import Ids
 from course_utils.adaptive.score import Candidate
 from course_utils.adaptive.source import Source
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.adaptive.training.loop import Training
 from course_utils.adaptive.training.search import Attempt
 from course_utils.errors import CourseError

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from course_utils.adaptive.kinds import Ids, read_vocabulary
 from course_utils.adaptive.score import Candidate
+from course_utils.adaptive.tokenizers import Ids, read_vocabulary
 
 
 def choose_sequences(candidates: Mapping[Ids, Candidate], tokenizer: Any, n: int) -> list[Ids]:

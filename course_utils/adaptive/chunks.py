@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from tokenizers import AddedToken
 
-from course_utils.adaptive.kinds import kind_of, plain_encoder
-from course_utils.adaptive.kinds.backend import part_name
-from course_utils.adaptive.kinds.vocabulary import Cuts
+from course_utils.adaptive.tokenizers import kind_of, plain_encoder
+from course_utils.adaptive.tokenizers.backend import part_name
+from course_utils.adaptive.tokenizers.vocabulary import Cuts
 
 Chunks = list[tuple[bytes, int]]  # each with its count
 Words = tuple[np.ndarray, np.ndarray, np.ndarray]  # their ids end to end, their lengths and their counts

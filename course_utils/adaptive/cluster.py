@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
 

@@ -8,7 +8,7 @@ from typing import Any
 from course_utils.adaptive.chunks import can_be_cut
 from course_utils.adaptive.cluster import count_on_cluster
 from course_utils.adaptive.fast_count import count_quickly
-from course_utils.adaptive.kinds import Ids, plain_encoder, tokenizer_kind
+from course_utils.adaptive.tokenizers import Ids, plain_encoder, tokenizer_kind
 from course_utils.data.corpus import Corpus, Paths
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError

@@ -13,8 +13,8 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.kinds import Ids, plain_encoder
 from course_utils.adaptive.tasks.task import frame_of, reads_left_to_right
+from course_utils.adaptive.tokenizers import Ids, plain_encoder
 from course_utils.adaptive.training.embeddings import Damper, head_damper
 from course_utils.adaptive.working import working
 from course_utils.data.passages import blocks_of_lines

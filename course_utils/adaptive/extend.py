@@ -9,8 +9,8 @@ import torch
 from tokenizers import Tokenizer
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.kinds import Ids, read_vocabulary
 from course_utils.adaptive.layout import resize_vocabulary, token_tensors, vocabulary_size
+from course_utils.adaptive.tokenizers import Ids, read_vocabulary
 from course_utils.errors import CourseError
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.adaptive.chunks import Chunks, Splitter, Words
-from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.data.passages import batches, blocks_of_lines
 
 BLOCK = 4_000_000  # characters that a thread cuts into chunks at once

@@ -13,8 +13,8 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from transformers.utils import cached_file
 
+from course_utils.atomic_write import report_write_errors
 from course_utils.errors import CourseError
-from course_utils.writing import writing
 
 
 @contextmanager
@@ -103,7 +103,10 @@ def whole_folder(out: Path, overwrite: bool) -> Iterator[Path]:
     check_destination(out, overwrite)
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with writing(out), tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+    with (
+        report_write_errors(out),
+        tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch,
+    ):
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         yield new

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.tokenizers import Ids
 
 
 @torch.no_grad()

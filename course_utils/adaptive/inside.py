@@ -9,7 +9,7 @@ from typing import Any
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from course_utils.adaptive.count import words_in
-from course_utils.adaptive.kinds import Ids, read_vocabulary
+from course_utils.adaptive.tokenizers import Ids, read_vocabulary
 
 MAX_PIECES = 10
 FIRST_LETTER = 0x10000  # To the trainer an old id is one letter. From here on, none is white space.

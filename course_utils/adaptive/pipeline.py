@@ -12,7 +12,6 @@ from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, Split, line_
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
 from course_utils.adaptive.folder import loading, open_model, open_tokenizer
-from course_utils.adaptive.kinds import tokenizer_kind
 from course_utils.adaptive.layout import check_layout
 from course_utils.adaptive.options import Options
 from course_utils.adaptive.run import Progress, Run
@@ -20,6 +19,7 @@ from course_utils.adaptive.samples import draw
 from course_utils.adaptive.selection import Selection
 from course_utils.adaptive.source import read_source, tokenizer_settings
 from course_utils.adaptive.tasks import task_of
+from course_utils.adaptive.tokenizers import tokenizer_kind
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.kinds import Ids, plain_encoder
+from course_utils.adaptive.tokenizers import Ids, plain_encoder
 from course_utils.adaptive.word2vec import word2vec
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError

@@ -10,11 +10,11 @@ from course_utils.adaptive.evaluation.degradation import Evaluation
 from course_utils.adaptive.evaluation.generation import Generations
 from course_utils.adaptive.extend import extend_model
 from course_utils.adaptive.initialize import mean_rows, random_rows
-from course_utils.adaptive.kinds import Ids
 from course_utils.adaptive.layout import Unsupported, refusing
 from course_utils.adaptive.options import Options
 from course_utils.adaptive.projection import PROJECTIONS, projected_rows, train_vectors
 from course_utils.adaptive.tasks import Decoder, Task
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.adaptive.training.loop import Training, train_embeddings, training_passages
 from course_utils.adaptive.training.search import Search
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from course_utils.adaptive.kinds import Ids
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.errors import CourseError
 
 

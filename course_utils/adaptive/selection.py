@@ -7,9 +7,9 @@ from typing import Any
 
 from course_utils.adaptive.choose import choose_sequences
 from course_utils.adaptive.inside import continue_merges, count_anywhere
-from course_utils.adaptive.kinds import Ids, kind_of
 from course_utils.adaptive.samples import draw
 from course_utils.adaptive.score import MIN_COUNT, Candidate, score_sequences
+from course_utils.adaptive.tokenizers import Ids, kind_of
 from course_utils.errors import CourseError
 
 MAX_TEXT = 5_000_000  # characters of each corpus, for merges inside words

@@ -10,7 +10,7 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from transformers.utils import cached_file
 
-from course_utils.adaptive.kinds.backend import specification
+from course_utils.adaptive.tokenizers.backend import specification
 
 SMALL = ["*.json", "*.txt", "*.jinja", "*.md", "LICENSE*", "NOTICE*"]  # what is fetched from the hub
 WRITTEN_ANEW = [

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from course_utils.checks import own
-from course_utils.checks.diagnosis import CheckFailed, Diagnosis
+from course_utils.checks.failure import CheckFailed, Diagnosis
 from course_utils.checks.overview import progress
 from course_utils.checks.probe import Probe
 from course_utils.checks.register import CHECKS

@@ -20,7 +20,7 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import TypeVar
 
-from course_utils.checks.diagnosis import Diagnosis
+from course_utils.checks.failure import Diagnosis
 from course_utils.checks.probe import Probe
 
 T = TypeVar("T")

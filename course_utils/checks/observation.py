@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, Self
 import torch
 
 from course_utils.checks.bans import Watch
-from course_utils.checks.diagnosis import ENDLESS
-from course_utils.checks.evidence.errors import read_error
+from course_utils.checks.diagnosis.errors import read_error
+from course_utils.checks.failure import ENDLESS
 from course_utils.checks.own_code import Endless, own_code, own_frames, place, time_limit
 
 MAX_OUTPUT = 10_000

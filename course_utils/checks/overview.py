@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from course_utils.checks import own
-from course_utils.checks.diagnosis import CheckFailed
+from course_utils.checks.failure import CheckFailed
 from course_utils.checks.register import CHECKS
 from course_utils.checks.runner import check_as, interruptible
 from course_utils.checks.wording import say

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from course_utils.checks.bans import ban_hint
 from course_utils.checks.compare import Fault, Tolerance, differences, form_faults, matches
-from course_utils.checks.diagnosis import Diagnosis, message
+from course_utils.checks.failure import Diagnosis, message
 from course_utils.checks.observation import observer
 from course_utils.checks.own_code import Endless
 from course_utils.checks.showing import Typed, shorten, show, show_call

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from course_utils.checks.diagnosis import ENDLESS, NOT_STARTED, Diagnosis
+from course_utils.checks.failure import ENDLESS, NOT_STARTED, Diagnosis
 from course_utils.checks.generated import GENERATORS, Case, Draw, drawn_cases, failure_of
 from course_utils.checks.observation import DEFAULT_SETTINGS, Settings, notebook_settings
 from course_utils.checks.probe import Probe

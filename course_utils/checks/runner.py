@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from course_utils.checks.diagnosis import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, Readable, message
-from course_utils.checks.evidence.explain import explain
+from course_utils.checks.diagnosis.explain import explain
+from course_utils.checks.failure import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, Readable, message
 from course_utils.checks.generated import shrunk
 from course_utils.checks.observation import observe_here, observer
 from course_utils.checks.own_code import own_code, own_frames, place

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
-from course_utils import console
+from course_utils.commands import console
 from course_utils.commands.adapt_progress import Steps, Watched
 from course_utils.commands.adapt_summary import print_degradation, print_figures, print_top_tokens, printable
 from course_utils.errors import CourseError

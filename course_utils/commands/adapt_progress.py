@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from course_utils import console
+from course_utils.commands import console
 
 
 class Steps(Progress):

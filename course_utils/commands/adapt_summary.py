@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from rich.table import Table
 
-from course_utils import console
+from course_utils.commands import console
 
 if TYPE_CHECKING:
     from course_utils.adaptive import Adaptation, Candidate, Ids
@@ -36,7 +36,7 @@ def print_top_tokens(result: "Adaptation") -> None:
 
 
 def print_figures(result: "Adaptation", asked: int | None, held_out: str | None) -> None:
-    from course_utils.adaptive.kinds import kind_of
+    from course_utils.adaptive.tokenizers import kind_of
 
     say, added, saved = console.out.print, len(result.tokens), result.savings
     fewer = ""

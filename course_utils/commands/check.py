@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from course_utils.console import err, out, plain_errors, printable
+from course_utils.commands.console import err, out, plain_errors, printable
 
 SLOW_SECONDS = 2
 
@@ -27,7 +27,7 @@ def check(
     for line in keep_work_in(found):
         out.print(printable(line), style="yellow")
     with head_start(), _progress() as progress:
-        from course_utils.self_check import check_notebook
+        from course_utils.execution.self_check import check_notebook
 
         report = check_notebook(found, timeout, progress)
     for warning in report.warnings:

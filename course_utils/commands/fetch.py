@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from course_utils.console import out, plain_errors
+from course_utils.commands.console import out, plain_errors
 
 
 @plain_errors

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from course_utils.console import out, plain_errors, printable
+from course_utils.commands.console import out, plain_errors, printable
 from course_utils.errors import CourseError
 
 

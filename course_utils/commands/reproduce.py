@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 from rich.progress import BarColumn, Progress, TextColumn
 from typer import Option
 
-from course_utils import console
+from course_utils.commands import console
 from course_utils.errors import CourseError
-from course_utils.experiments import YOURS
+from course_utils.experiments import USER_RESULTS
 
 if TYPE_CHECKING:
     from course_utils.experiments.plan import Arm
@@ -26,7 +26,7 @@ def reproduce(
     preset: Annotated[
         Preset, Option(help="quick takes minutes, paper a GPU, the rest hours.")
     ] = Preset.quick,
-    out: Annotated[Path, Option(metavar="DIR", help="Where runs.csv is kept.")] = YOURS,
+    out: Annotated[Path, Option(metavar="DIR", help="Where runs.csv is kept.")] = USER_RESULTS,
     task: Annotated[list[str] | None, Option(metavar="NAME", help="Only this task. Repeatable.")] = None,
     method: Annotated[list[str] | None, Option(metavar="NAME", help="Only this method. Repeatable.")] = None,
     examples: Annotated[

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from course_utils.execution import programs
 from course_utils.execution.code import Code
-from course_utils.execution.machine import doubts, is_newer_syntax
+from course_utils.execution.machine import is_newer_syntax, machine_warnings
 from course_utils.execution.needs import related
 from course_utils.execution.programs import Program, step_of
 from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Test
@@ -22,7 +22,7 @@ expect_new_cases_to_pass(Probe({name!r}, {name}), {aspects!r})"""
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one exercise. `replies` and `doubts` may hold hidden inputs; a student may see the rest."""
+    """The result of one exercise. `replies` and `machine_warnings` may hold hidden inputs."""
 
     replies: Sequence[Reply]  # One for each test.
     answer: str  # The code that was judged, or "" if the notebook has none.
@@ -31,7 +31,7 @@ class Verdict:
     is_rescued: bool  # Run All was tried, and gave less.
     check: Reply | None = None  # What the public check said, if a test failed.
     faults: Sequence[str] = ()  # Of the statements that the answer needs.
-    doubts: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
+    machine_warnings: Sequence[str] = ()  # Why a loss may be this machine's doing, and not the student's.
     fails_new_cases: bool = False  # It earned marks, and yet is wrong on most new cases of some kind.
 
     @property
@@ -125,12 +125,18 @@ class _Trial:
             return verdict
         lost = [reply for reply in (*best.replies, check) if reply and not reply.ok]
         verdict = replace(
-            verdict, faults=faults, doubts=doubts(self.code, name, self._mishaps(name), lost, check)
+            verdict,
+            faults=faults,
+            machine_warnings=machine_warnings(self.code, name, self._mishaps(name), lost, check),
         )
 
         if GAVE_UP in self.runner.cells.values():
             verdict = replace(
-                verdict, doubts=[*verdict.doubts, "Run All was given up before the notebook's end"]
+                verdict,
+                machine_warnings=[
+                    *verdict.machine_warnings,
+                    "Run All was given up before the notebook's end",
+                ],
             )
 
         written = [s for s in self.code.statements if name in s.binds and not s.is_stub]

@@ -33,7 +33,7 @@ NEWER_SYNTAX = re.compile(
 WRITES_FILE = re.compile(r"\A\s*%%(?:writefile|file)\s+(?:-a\s+)?['\"]?([^\s'\"]+)")
 
 
-def doubts(
+def machine_warnings(
     code: Code,
     name: str,
     failed: Mapping[Statement, Reply | None],

@@ -4,5 +4,5 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 # The course's own results: inside the package once it is installed, and beside it in a clone.
-OURS = _PACKAGE / "results" if (_PACKAGE / "results").is_dir() else _PACKAGE.parent / "results"
-YOURS = Path("my-results")
+COURSE_RESULTS = _PACKAGE / "results" if (_PACKAGE / "results").is_dir() else _PACKAGE.parent / "results"
+USER_RESULTS = Path("my-results")

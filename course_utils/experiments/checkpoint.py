@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from course_utils.writing import replacing
+from course_utils.atomic_write import replace_atomically
 
 
 class Checkpoint:
@@ -27,5 +27,5 @@ class Checkpoint:
         }
 
     def save(self, state: dict[str, Any]) -> None:
-        with replacing(self.file) as draft, draft.open("wb") as stream:
+        with replace_atomically(self.file) as draft, draft.open("wb") as stream:
             torch.save({"state": state, "times": self.times()}, stream)

@@ -15,6 +15,7 @@ from transformers import AutoModelForSequenceClassification, AutoModelForTokenCl
 
 from course_utils.adaptive import Ids, measure_savings, open_tokenizer
 from course_utils.adaptive.folder import loading
+from course_utils.atomic_write import write_atomically
 from course_utils.data.labelled import Labelled
 from course_utils.experiments.batches import (
     DEVICE,
@@ -32,7 +33,6 @@ from course_utils.experiments.optimizer import Descent
 from course_utils.experiments.packing import PACKABLE, skip_padding
 from course_utils.experiments.plan import Arm
 from course_utils.experiments.tasks import TASKS
-from course_utils.writing import write_whole
 
 IGNORED = -100
 
@@ -183,7 +183,7 @@ def finetune(
 
     guesses = predict(test)
     if predictions:
-        write_whole(predictions, "".join(" ".join(labels) + "\n" for labels in guesses))
+        write_atomically(predictions, "".join(" ".join(labels) + "\n" for labels in guesses))
     commonest = [[seen.most_common(1)[0][0]] * len(example.labels) for example in test]
     texts = spaced(example.text for example in splits[2])
     return {

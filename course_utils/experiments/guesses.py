@@ -6,14 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from course_utils.errors import CourseError
-from course_utils.experiments import OURS
+from course_utils.experiments import COURSE_RESULTS
 from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import Arm
 from course_utils.experiments.statistics import Difference, examples_margin, paired
 from course_utils.experiments.store import PREDICTIONS, run_name, settings_of
 from course_utils.experiments.tasks import TASKS
 
-MARGINS, MARGIN_KEY = OURS / "margins.csv", ["task", "model", "settings", "method", "against", "seeds"]
+MARGINS, MARGIN_KEY = (
+    COURSE_RESULTS / "margins.csv",
+    ["task", "model", "settings", "method", "against", "seeds"],
+)
 ROUNDING = 0.051  # A spreadsheet may have saved a score with one decimal.
 
 
@@ -24,7 +27,7 @@ def true_labels(task: str) -> list[str]:
 
 def predictions_file(run: pd.Series) -> Path:
     name = run_name(Arm(run.task, run.method, run.model, settings=settings_of(run)), int(run.seed))
-    return Path(run.get("folder", OURS)) / PREDICTIONS / f"{name}.txt"
+    return Path(run.get("folder", COURSE_RESULTS)) / PREDICTIONS / f"{name}.txt"
 
 
 def predictions(run: pd.Series) -> list[str]:

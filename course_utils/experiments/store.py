@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.experiments.plan import Arm, Settings
-from course_utils.writing import write_whole
 
 SETTINGS = [field.name for field in fields(Settings)]
 RUNS, ADAPTATIONS = "runs.csv", "adaptations.csv"
@@ -70,7 +70,7 @@ def add_row(folder: Path, name: str, row: Mapping[str, object]) -> None:
             else []
         )
         table = pd.concat([*old, pd.DataFrame([row], dtype=str)])
-        write_whole(file, table.to_csv(index=False, lineterminator="\n"))
+        write_atomically(file, table.to_csv(index=False, lineterminator="\n"))
 
 
 def unfinished(arms: Sequence[Arm], out: Path) -> list[Arm]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from course_utils.errors import CourseError
-from course_utils.experiments import OURS, YOURS
+from course_utils.experiments import COURSE_RESULTS, USER_RESULTS
 from course_utils.experiments.guesses import Pair
 from course_utils.experiments.guesses import predictions as predictions
 from course_utils.experiments.guesses import true_labels as true_labels
@@ -41,10 +41,12 @@ class Results:
 
 def load_results(yours: str | Path | None = None) -> Results:
     """The course's rows and those in your folder: by default my-results, here or one folder up."""
-    mine = Path(yours) if yours else YOURS if YOURS.is_dir() else ".." / YOURS
+    mine = Path(yours) if yours else USER_RESULTS if USER_RESULTS.is_dir() else ".." / USER_RESULTS
     if yours and not any((mine / name).exists() for name in KEYS):
         warnings.warn(f"there is no {RUNS} in {mine.absolute()}, so you get only our rows.", stacklevel=2)
-    folders = {"ours": OURS} | ({} if mine.resolve() == OURS.resolve() else {"yours": mine})
+    folders = {"ours": COURSE_RESULTS} | (
+        {} if mine.resolve() == COURSE_RESULTS.resolve() else {"yours": mine}
+    )
 
     def both(name: str) -> pd.DataFrame:
         tables = [
@@ -168,18 +170,18 @@ def cost_table(adaptations: pd.DataFrame) -> pd.DataFrame:
 
 def quoted_table() -> pd.DataFrame:
     """Gururangan et al. (2020), Table 5. These are quoted: we did not run them."""
-    return pd.read_csv(OURS / "quoted.csv", index_col="task").drop(columns="source")
+    return pd.read_csv(COURSE_RESULTS / "quoted.csv", index_col="task").drop(columns="source")
 
 
 def languages_table() -> pd.DataFrame:
     """What benchmarks/languages.py measured on distilgpt2."""
-    return pd.read_csv(OURS / "languages.csv", index_col=["language", "arm"])
+    return pd.read_csv(COURSE_RESULTS / "languages.csv", index_col=["language", "arm"])
 
 
 def not_run(preset: str) -> str:
     """What our results lack of a preset, in words."""
     left: dict[str, list[str]] = {}
-    arms = [arm for arm in unfinished(PRESETS[preset], OURS) if arm.seeds]
+    arms = [arm for arm in unfinished(PRESETS[preset], COURSE_RESULTS) if arm.seeds]
     for arm in arms:
         left.setdefault(f"{arm.task} on {Path(arm.model).name}", []).append(arm.method)
     planned, missing = (sum(len(arm.seeds) for arm in some) for some in (PRESETS[preset], arms))

@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from course_utils.writing import write_whole
+from course_utils.atomic_write import write_atomically
 
 WORK, BACKUPS, HISTORY = "work", "backups", ".history"
 
@@ -12,7 +12,7 @@ WORK, BACKUPS, HISTORY = "work", "backups", ".history"
 def work_folder(root: Path) -> Path:
     """Return the course's work/, which is made if need be. git ignores it, whatever .gitignore says."""
     if not (ignore := root / WORK / ".gitignore").exists():
-        write_whole(ignore, "*\n")
+        write_atomically(ignore, "*\n")
     return ignore.parent
 
 
@@ -36,7 +36,7 @@ def back_up(root: Path, path: Path, name: str = "") -> str:
     """Copy a file to work/backups/, unless it is there already. Return the copy's path from `root`."""
     name, content = (name or path.name).lstrip("."), path.read_bytes()
     if not (backup := find_backup(root, name, content)):
-        write_whole(backup := free_name(root, name), content)
+        write_atomically(backup := free_name(root, name), content)
     return shown(root, backup)
 
 

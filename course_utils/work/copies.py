@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError, Ungradable
 from course_utils.work.backups import HISTORY, WORK, back_up, shown, work_folder
 from course_utils.work.originals import Original
 from course_utils.work.stamps import Digests, Saved, file_digest, is_as_released, text_digest, unstamped
-from course_utils.writing import write_whole
 
 
 @dataclass
@@ -35,7 +35,7 @@ class History:
             _append(self.cells, cell.id, text_digest(cell.source))
         for name, content in original.files.items():
             _append(self.files, name, file_digest(content))
-        write_whole(work_folder(root) / HISTORY / f"{original.name}.json", json.dumps(asdict(self)))
+        write_atomically(work_folder(root) / HISTORY / f"{original.name}.json", json.dumps(asdict(self)))
 
     def all_cells(self, name: str) -> Digests:
         """Return these cells, and those of the releases that had no stamps."""
@@ -66,7 +66,7 @@ def make_copy(root: Path, original: Original) -> list[str]:
     work_folder(root)
     history, path = History.read(root, original.name), own_copy(root, original.name)
     lines = _update_data(root, path.parent, original, history)
-    write_whole(path, original.notebook.content)
+    write_atomically(path, original.notebook.content)
     history.add(root, original)
     return lines
 
@@ -83,7 +83,7 @@ def update_copy(root: Path, path: Path, original: Original) -> list[str]:
     lines = _update_data(root, path.parent, original, history)
     if is_old or Saved.parse(merged).digests != mine.digests:
         backup = back_up(root, path)
-        write_whole(path, merged)
+        write_atomically(path, merged)
         lines += [f"updated: {shown(root, path)}. The old file is {backup}", *(f"  {n}" for n in notes)]
     if path == own_copy(root, original.name):
         history.add(root, original)
@@ -111,5 +111,5 @@ def _update_data(root: Path, folder: Path, original: Original, history: History)
                 continue
             kept = "" if present in given else f". Your version is {back_up(root, path)}"
             lines.append(f"updated: {shown(root, path)}{kept}")
-        write_whole(path, content)
+        write_atomically(path, content)
     return lines

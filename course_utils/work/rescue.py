@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from course_utils.atomic_write import write_atomically
 from course_utils.work.backups import HISTORY, WORK, back_up, free_name, shown, work_folder
 from course_utils.work.stamps import Saved, file_digest
-from course_utils.writing import write_whole
 
 CHECKPOINTS = ".ipynb_checkpoints"
 CACHES = {"__pycache__", ".DS_Store", "Thumbs.db"}  # Programs make these, and make them again.
@@ -76,10 +76,10 @@ def copy_to_work(root: Path, folder: Path, path: Path, stays: bool = True) -> st
         last = root / WORK / HISTORY / f"{folder.name}.copied"
         if not _make_room(root, copy, last.read_text() if last.exists() and path == notebook else ""):
             return f"{backup} ({WORK}/{name.as_posix()} holds other work, and stays as it is)"
-        write_whole(last, file_digest(content) if stays else "")
+        write_atomically(last, file_digest(content) if stays else "")
     elif path == folder or CHECKPOINTS in name.parts or not _is_free(copy, content):
         return back_up(root, path)
-    write_whole(copy, content)
+    write_atomically(copy, content)
     return shown(root, copy)
 
 

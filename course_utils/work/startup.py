@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.work.backups import WORK, find_backup, shown
 from course_utils.work.copies import is_outdated, make_copy, own_copy
 from course_utils.work.originals import Original, find_original, find_root, handed_out, read_original
 from course_utils.work.rescue import changed_files, copy_to_work, move_to_work
 from course_utils.work.stamps import PROJECT, Saved
-from course_utils.writing import write_whole
 
 
 def start(root: Path, may_move: bool) -> list[str]:
@@ -77,7 +77,7 @@ def _rescue(root: Path, folder: Path, original: Original | None, may_move: bool)
     if original and can_restore and may_move and not folder.is_symlink():
         lines = move_to_work(root, folder, changed)
         for path in blank.keys() & changed:
-            write_whole(path, blank[path])
+            write_atomically(path, blank[path])
         return lines
     advice = f"Go on in {WORK}/" + (", and run `course build`." if has_masters and not original else ".")
     return [

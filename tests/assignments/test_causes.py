@@ -8,8 +8,8 @@ import pytest
 
 from autograder.answers import known_answers
 from course_utils.checks import CHECKS, Diagnosis, Probe
-from course_utils.checks.evidence import edits, explain, lab
-from course_utils.checks.evidence.expression_edits import Scope
+from course_utils.checks.diagnosis import edits, explain, lab
+from course_utils.checks.diagnosis.expression_edits import Scope
 from course_utils.checks.register import GENERATED, steps
 from course_utils.checks.wording import WORDING, is_cause
 from tests.assignments.typing_in import ROOT, failure_of, notebook_with

@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.authoring.opening import Address, read_address
+from autograder.authoring.opening_cells import Address, read_address
 from autograder.cells import grade_id, is_answer
 from course_utils import colab
 from course_utils.errors import CourseError

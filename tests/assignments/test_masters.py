@@ -121,6 +121,6 @@ def test_no_function_in_the_release_solves_an_exercise(master):
 def test_no_function_in_the_checks_solves_an_exercise():
     """Every function is called, so those that fork, or import what their argument names, are left out."""
     names = [name for name in sys.modules if name.startswith("course_utils.checks")]
-    modules = [sys.modules[name] for name in names if not name.endswith((".evidence.fork", ".own"))]
+    modules = [sys.modules[name] for name in names if not name.endswith((".diagnosis.fork", ".own"))]
     assert len(modules) > 15
     assert not {module.__name__: found for module in modules if (found := leaks(vars(module)))}

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from course_utils.cli import app
 from course_utils.commands.reproduce import Preset
-from course_utils.experiments import OURS, run
+from course_utils.experiments import COURSE_RESULTS, run
 from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, PUBLISHED, Arm
 from course_utils.experiments.store import RUNS, WORK, add_row, read_table, unfinished
@@ -129,13 +129,13 @@ def test_the_published_settings_run_for_a_few_steps(arm, tmp_path):
 
 
 def test_a_file_that_a_spreadsheet_saved_is_resumed_and_keeps_its_own_columns(tmp_path):
-    lines = (OURS / RUNS).read_text(encoding="utf-8").replace(",0.0001,", ",1.00E-04,").splitlines()
+    lines = (COURSE_RESULTS / RUNS).read_text(encoding="utf-8").replace(",0.0001,", ",1.00E-04,").splitlines()
     text = "\n".join([f"{lines[0]},my note", *(f"{line},007" for line in lines[1:]), ",,,", ""])
     (tmp_path / RUNS).write_text(text, encoding="utf-8-sig", newline="\r\n")
-    shutil.copy(OURS / "adaptations.csv", tmp_path)
+    shutil.copy(COURSE_RESULTS / "adaptations.csv", tmp_path)
     assert unfinished(PRESETS["quick"], tmp_path) == []
     (tmp_path / WORK).mkdir()
-    add_row(tmp_path, RUNS, read_table(OURS, RUNS).iloc[0].to_dict() | {"seed": 9})
+    add_row(tmp_path, RUNS, read_table(COURSE_RESULTS, RUNS).iloc[0].to_dict() | {"seed": 9})
     assert (tmp_path / RUNS).read_text(encoding="utf-8").count(",007\n") == len(lines) - 1
     assert len(read_table(tmp_path, RUNS)) == len(lines)
 
@@ -149,7 +149,7 @@ def test_a_file_that_a_spreadsheet_saved_is_resumed_and_keeps_its_own_columns(tm
     ],
 )
 def test_a_spoilt_file_is_named_and_left_as_it_is(tmp_path, spoil, cause):
-    text = spoil((OURS / RUNS).read_text(encoding="utf-8"))
+    text = spoil((COURSE_RESULTS / RUNS).read_text(encoding="utf-8"))
     (tmp_path / RUNS).write_text(text, encoding="utf-8")
     result = reproduce("--out", tmp_path)
     assert result.exit_code == 2 and cause in result.output and RUNS in result.output

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from course_utils.experiments import OURS
+from course_utils.experiments import COURSE_RESULTS
 from course_utils.experiments.metrics import score
 from course_utils.experiments.plan import PRESETS, Settings
 from course_utils.experiments.statistics import paired, readings
@@ -99,7 +99,7 @@ def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_en
 @pytest.mark.parametrize("folder", ["my-reslts", ".", "my-results/runs.csv"])
 def test_a_path_that_holds_no_results_is_named(tmp_path, folder):
     (tmp_path / "my-results").mkdir()
-    shutil.copy(OURS / "runs.csv", tmp_path / "my-results")
+    shutil.copy(COURSE_RESULTS / "runs.csv", tmp_path / "my-results")
     with pytest.warns(UserWarning, match=re.escape(f"no runs.csv in {tmp_path / folder},")):
         assert set(load_results(tmp_path / folder).runs.source) == {"ours"}
 
@@ -111,7 +111,7 @@ def test_the_default_folder_may_be_missing(tmp_path, monkeypatch):
 
 
 def test_our_runs_that_are_compared_share_their_precision():
-    ours = load_results(OURS).runs
+    ours = load_results(COURSE_RESULTS).runs
     assert set(ours.groupby(["task", "model"]).precision.nunique()) == {1}
 
 
@@ -142,7 +142,7 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
 
 @pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful", "long", "base"])
 def test_our_results_hold_the_whole_preset(preset):
-    assert not unfinished(PRESETS[preset], OURS)
+    assert not unfinished(PRESETS[preset], COURSE_RESULTS)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_our_results_hold_the_whole_preset(preset):
     ],
 )
 def test_the_stored_predictions_give_the_stored_scores(task, model, count):
-    runs = load_results(OURS).runs.query("task == @task and model == @model")
+    runs = load_results(COURSE_RESULTS).runs.query("task == @task and model == @model")
     truth = [[label] for label in true_labels(task)]
     assert len(runs) == count
     for _, run in runs.iterrows():
@@ -165,7 +165,7 @@ def test_the_stored_predictions_give_the_stored_scores(task, model, count):
 
 
 def test_our_runs_are_planned_ones_and_their_baselines_beat_the_majority_class():
-    ours = load_results(OURS).runs
+    ours = load_results(COURSE_RESULTS).runs
     planned = {
         (arm.task, arm.model, arm.method, seed, *asdict(arm.settings).values())
         for arms in PRESETS.values()

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from course_utils.cli import app
 from course_utils.data.labelled import Labelled
 from course_utils.errors import CourseError
-from course_utils.experiments import OURS
+from course_utils.experiments import COURSE_RESULTS
 from course_utils.experiments.guesses import MARGINS
 from course_utils.experiments.metrics import resampled_scores, score
 from course_utils.experiments.plan import PRESETS, SHORT
@@ -127,7 +127,7 @@ def test_the_command_ends_with_that_verdict_and_no_other(save, tmp_path):
 
 
 def test_your_run_gives_your_predictions_though_we_have_one_of_that_name(tmp_path):
-    shutil.copytree(OURS, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(WORK))
+    shutil.copytree(COURSE_RESULTS, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(WORK))
     for file in (tmp_path / PREDICTIONS).iterdir():
         file.write_text("mine\n")
     runs = load_results(tmp_path).only("hpo-long", "mean").runs.query("seed == 0")
@@ -154,7 +154,7 @@ def test_the_margin_of_an_accuracy_is_the_binomial_one_and_shared_errors_cancel(
 
 
 def test_the_interval_is_the_one_that_lesson_06b_works_out():
-    runs = load_results(OURS).only("hpo-long", "unadapted mean").runs
+    runs = load_results(COURSE_RESULTS).only("hpo-long", "unadapted mean").runs
     found = [accuracy_table(runs, examples=examples).difference.iloc[-1] for examples in (False, True)]
     assert found == ["-4.1 [-5.6, -2.5]", "-4.1 [-6.3, -1.8]"]
 
@@ -177,7 +177,7 @@ def test_any_two_arms_can_be_compared_over_the_examples(save, tmp_path):
 
 @pytest.mark.parametrize("task", ["hpo", "ncbi-disease"])
 def test_an_interval_that_cannot_cover_the_examples_says_so(task):
-    runs = load_results(OURS).only(task, "unadapted mean").runs
+    runs = load_results(COURSE_RESULTS).only(task, "unadapted mean").runs
     plain, asked = (accuracy_table(runs, examples=examples).iloc[-1] for examples in (False, True))
     assert (asked.difference, asked.verdict) == (plain.difference, f"{plain.verdict}, over seeds alone")
     assert f"{plain.difference}, over seeds alone" in differences_picture(runs, "Title", examples=True).alt
@@ -185,16 +185,18 @@ def test_an_interval_that_cannot_cover_the_examples_says_so(task):
 
 @needs_mirror
 def test_our_kept_margins_are_those_of_our_predictions():
-    pd.testing.assert_frame_equal(margins_table(load_results(OURS).runs), pd.read_csv(MARGINS), atol=1e-3)
+    pd.testing.assert_frame_equal(
+        margins_table(load_results(COURSE_RESULTS).runs), pd.read_csv(MARGINS), atol=1e-3
+    )
 
 
 def test_our_verdicts_need_no_data_set(monkeypatch):
     for name in ("chemprot", "scierc"):
         monkeypatch.setitem(TASKS, name, replace(TASKS[name], read=None))
-    table = verdict_table(load_results(OURS))
+    table = verdict_table(load_results(COURSE_RESULTS))
     assert table.verdict["chemprot, ours, base", "unadapted"] == SOUND
     scierc = table.loc["scierc, ours, base"]
     assert scierc.verdict["unadapted"].startswith("sound")
     assert scierc.difference["mean"] and "seeds alone" not in scierc.verdict["mean"]
-    runs = load_results(OURS).only("chemprot", "mean network", [ROBERTA]).runs
+    runs = load_results(COURSE_RESULTS).only("chemprot", "mean network", [ROBERTA]).runs
     assert differences(runs, against="mean", examples=True).caveats.tolist() == [[], []]

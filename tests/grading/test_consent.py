@@ -11,7 +11,7 @@ from nbgrader.apps import NbGraderAPI
 from autograder.authoring.load import read_assignment
 from autograder.commands.containment import settle_containment
 from autograder.grading import grade_submission
-from autograder.results.marks import UNCONTAINED
+from autograder.reports.marks import UNCONTAINED
 from autograder.settings import RunTests, open_course
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import Launcher, shared_launcher

@@ -11,10 +11,10 @@ import sysconfig
 import psutil
 import pytest
 
-from course_utils.execution.sandbox import view as view_module
+from course_utils.execution.sandbox import mounts
 from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
+from course_utils.execution.sandbox.mounts import visible_paths
 from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
-from course_utils.execution.sandbox.view import view
 from tests.grading.making import BIN, NAME, ROOT, TOY, Work, new_course, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
@@ -32,10 +32,10 @@ def launcher(request, tmp_path_factory):
         tmp_path_factory.mktemp("library"), {"shown.txt": b"", "course/source/key.txt": b""}
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(view_module, "SYSTEM", (*view_module.SYSTEM, str(library)))
+        patch.setattr(mounts, "SYSTEM", (*mounts.SYSTEM, str(library)))
         patch.setenv("COURSE_TEST_TOKEN", "secret")
         launcher = Launcher(
-            view([library / "course"]),
+            visible_paths([library / "course"]),
             (request.param,),
             private=[library / "course"],
             require_containment=False,
@@ -162,7 +162,7 @@ def test_a_bwrap_that_refuses_size_contains_and_tmp_is_still_limited(refusal, tm
     (tmp_path / "bwrap").write_text(f'#!/bin/sh\n{refuse}\nexec {shutil.which("bwrap")} "$@"\n')
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    launcher = Launcher(view([]), ("bubblewrap", "fork"))
+    launcher = Launcher(visible_paths([]), ("bubblewrap", "fork"))
     assert launcher.method == "bubblewrap"
     setup = Setup("import os; from pathlib import Path; from tempfile import TemporaryFile")
     with session(launcher, LIMITS, setup) as worker:
@@ -176,7 +176,7 @@ def test_a_bwrap_that_refuses_size_contains_and_tmp_is_still_limited(refusal, tm
 def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
     write_files(tmp_path, {"autograder/answers/a.py": b"", "course_utils/adaptive/a.py": b""})
     monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
-    paths = dict(view([]))
+    paths = dict(visible_paths([]))
     assert [paths[str(tmp_path / name)] for name in ("", "autograder", "course_utils")] == [
         True,
         False,

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
-from autograder.results.prose import prose
+from autograder.reports.markdown import prose
 from tests.grading.making import (
     ESSAY,
     FULL,

@@ -6,11 +6,11 @@ from contextlib import chdir
 import pytest
 
 from autograder.authoring.load import load_assignment
-from autograder.classroom.collect import collect
-from autograder.classroom.roster import read_roster
-from autograder.classroom.submitted import Receipt, folder_of, students_of, work
 from autograder.grading import files
 from autograder.grading.choose import choose
+from autograder.intake.collect import collect
+from autograder.intake.roster import read_roster
+from autograder.intake.submitted import Receipt, folder_of, students_of, work
 from autograder.settings import open_course
 from course_utils.errors import CourseError, Ungradable
 from tests.grading.making import NAME, TOY, WRONG_ENTROPY, new_course, solved, write_files, zipped

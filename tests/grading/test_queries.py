@@ -8,7 +8,7 @@ from nbgrader.api import Gradebook
 from sqlalchemy import Engine, event
 
 from autograder.authoring.load import read_assignment
-from autograder.classroom.cells import UpdateCells
+from autograder.gradebook.cells import UpdateCells
 from tests.grading.making import NAME, TOY, Work, rows, solved
 from tests.grading.teaching import command, grade, mark_by_hand
 

@@ -15,7 +15,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
 from sqlalchemy import text
 
-from autograder.classroom import batch
+from autograder.gradebook import batch
 from autograder.grading import grade_submission
 from autograder.settings import open_course
 from tests.grading.making import (

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.load import read_assignment
-from autograder.classroom.roster import students_on
-from autograder.classroom.sheet import read_sheet
-from autograder.classroom.submitted import Receipt
-from autograder.results.marks import Mark, Result
-from autograder.results.platforms.upload import NoColumn, filled_in, find_column
+from autograder.intake.roster import students_on
+from autograder.intake.spreadsheet import read_sheet
+from autograder.intake.submitted import Receipt
+from autograder.reports.marks import Mark, Result
+from autograder.reports.platforms.upload import NoColumn, filled_in, find_column
 from tests.grading.making import NAME, ROOT, TOY, Work, rows, write_files
 from tests.grading.platforms import LISTS, MOODLE, table
 from tests.grading.teaching import command, grade

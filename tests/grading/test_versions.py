@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.load import read_assignment
-from autograder.classroom.collect import collect
-from autograder.classroom.roster import read_roster
-from autograder.classroom.submitted import Receipt, folder_of, students_of, work
 from autograder.grading.choose import UNORDERED, choose
 from autograder.grading.files import File
+from autograder.intake.collect import collect
+from autograder.intake.roster import read_roster
+from autograder.intake.submitted import Receipt, folder_of, students_of, work
 from autograder.settings import open_course
 from course_utils.errors import CourseError
 from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, rows, solved, write_files

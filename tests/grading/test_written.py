@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbgrader.api import Gradebook
 
-from autograder.classroom.hand_marks import TABLE
+from autograder.gradebook.manual_marks import TABLE
 from autograder.grading.first_reading import answer_digest
 from autograder.grading.rebuild import rebuild, with_banner
 from course_utils.execution.cells import read_cells

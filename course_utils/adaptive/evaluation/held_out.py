@@ -4,8 +4,8 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
 
-from course_utils.adaptive.kinds import Ids
 from course_utils.adaptive.samples import Passage, without
+from course_utils.adaptive.tokenizers import Ids
 from course_utils.data.passages import passages
 
 MAX_HELD_OUT = 2_000_000  # characters

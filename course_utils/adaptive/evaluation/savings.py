@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from course_utils.adaptive.kinds import plain_encoder
+from course_utils.adaptive.tokenizers import plain_encoder
 from course_utils.data.passages import blocks_of_lines
 
 

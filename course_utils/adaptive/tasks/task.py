@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from course_utils.adaptive.kinds import Ids, plain_encoder
 from course_utils.adaptive.layout import settings_of
+from course_utils.adaptive.tokenizers import Ids, plain_encoder
 from course_utils.data.passages import batches, passages
 
 MAX_TOKENS = 80  # in a passage

@@ -9,8 +9,8 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.kinds import Ids
 from course_utils.adaptive.layout import token_tensors
+from course_utils.adaptive.tokenizers import Ids
 
 LOUD = 64  # directions that are damped
 WITHIN = 0.99  # A head's new row lies no further from the centre than this share of its old rows do.

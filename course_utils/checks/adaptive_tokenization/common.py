@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from course_utils.checks.diagnosis import Diagnosis
+from course_utils.checks.failure import Diagnosis
 from course_utils.checks.generated import Draw
 
 Ids = tuple[int, ...]

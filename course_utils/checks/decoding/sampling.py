@@ -5,8 +5,8 @@ from math import inf, prod
 import torch
 from torch import Tensor, tensor
 
-from course_utils.checks.diagnosis import Diagnosis
 from course_utils.checks.draws import drawn, follows, seeded
+from course_utils.checks.failure import Diagnosis
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe, Trial
 from course_utils.checks.register import checks

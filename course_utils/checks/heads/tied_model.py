@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn, tensor
 
-from course_utils.checks.diagnosis import Diagnosis
+from course_utils.checks.failure import Diagnosis
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.gradients import expect_gradient
 from course_utils.checks.probe import Probe, Trial

@@ -16,7 +16,7 @@ import torch
 
 from course_utils.checks import observation
 from course_utils.checks.bans import BANS, ban_hint, has_bans
-from course_utils.checks.diagnosis import NOT_STARTED, Diagnosis
+from course_utils.checks.failure import NOT_STARTED, Diagnosis
 from course_utils.checks.observation import ErrorReading, Observation
 from course_utils.checks.own_code import is_own_class
 from course_utils.execution.proxy.channel import Channel

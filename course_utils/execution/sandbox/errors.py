@@ -9,7 +9,7 @@ from typing import Any
 
 from course_utils.checks import CheckFailed, Diagnosis
 from course_utils.checks.bans import BANS
-from course_utils.checks.diagnosis import NOT_STARTED
+from course_utils.checks.failure import NOT_STARTED
 from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
 

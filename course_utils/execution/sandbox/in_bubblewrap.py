@@ -1,9 +1,9 @@
 """The program that bubblewrap starts: a worker, with the restrictions that bubblewrap does not set itself."""
 
-from course_utils.execution.sandbox import demote
+from course_utils.execution.sandbox import privileges
 
 if __name__ == "__main__":
-    demote.restrict_in_namespaces()  # Before torch can start a thread, which the filter would miss.
+    privileges.restrict_in_namespaces()  # Before torch can start a thread, which the filter would miss.
 
     from course_utils.execution.sandbox import worker
 

@@ -11,7 +11,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from course_utils.execution.sandbox.view import DEVICES, View
+from course_utils.execution.sandbox.mounts import DEVICES, View
 
 # From <linux/landlock.h>. The three system calls have the same numbers on x86-64 and on ARM.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446

@@ -20,10 +20,10 @@ import psutil
 
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox import landlock, namespaces, other_user
-from course_utils.execution.sandbox.ration import Ration
-from course_utils.execution.sandbox.remedy import remedy
+from course_utils.execution.sandbox.budget import ResourceBudget
+from course_utils.execution.sandbox.mounts import SCRATCH, View, bubblewrap, private_paths, visible_paths
+from course_utils.execution.sandbox.setup_help import setup_help
 from course_utils.execution.sandbox.trial import PASSED, Trial, sample_files
-from course_utils.execution.sandbox.view import SCRATCH, View, bubblewrap, secrets, view
 from course_utils.folders import PACKAGE
 
 METHODS = ("namespaces", "bubblewrap", "user", "fork", "process")
@@ -86,7 +86,7 @@ class Launcher:
     Contained workers can read `paths`. A trial worker checks that they cannot read the `private` ones.
     """
 
-    ration: Ration | None = None
+    budget: ResourceBudget | None = None
 
     def __init__(
         self,
@@ -115,10 +115,10 @@ class Launcher:
     def why_uncontained(self) -> str:
         """Say why no method of containment is in use, and how to get one on this machine."""
         if sys.platform != "linux":
-            return remedy()
+            return setup_help()
         if not set(self.methods[: self.methods.index(self.method)]) & set(CONTAINED):
             return "To contain it, take c.RunTests.methods out of nbgrader_config.py."
-        return "\n".join([*(f"  {refusal}" for refusal in self.refusals), remedy()])
+        return "\n".join([*(f"  {refusal}" for refusal in self.refusals), setup_help()])
 
     def refuse_if_uncontained(self) -> None:
         """Raise `NotContained` if `start` would."""
@@ -152,19 +152,19 @@ class Launcher:
 
     @contextmanager
     def _new_user(self) -> Iterator[dict[str, Any]]:
-        """Reserve a user for one worker, and give the arguments of `demote.become`."""
+        """Reserve a user for one worker, and give the arguments of `privileges.become`."""
         version = landlock.version()
         with other_user.reserved_uid(self._uids_in_use) as uid:
             yield {
                 "uid": uid,
-                "megabytes": self.ration.megabytes if self.ration else 0,
+                "megabytes": self.budget.megabytes if self.budget else 0,
                 "paths": self.paths if version else [],
                 "pass_closed_folders": version >= landlock.COMPLETE_VERSION and not self._is_open_to_all,
             }
 
     @cached_property
     def _uids_in_use(self) -> set[int]:
-        return other_user.uids_in_use(secrets(self.private))
+        return other_user.uids_in_use(private_paths(self.private))
 
     @cached_property
     def _is_open_to_all(self) -> bool:
@@ -201,7 +201,7 @@ class Launcher:
         """Raise `OSError` unless a worker finds for itself that it is contained."""
         if method == "user" and not namespaces.has_capability(SET_USER):
             raise OSError("needs root")
-        hidden = secrets(self.private)
+        hidden = private_paths(self.private)
         only_modes = method == "user" and not landlock.version()
         closed = [str(path) for path in hidden] if only_modes else []
         trial = Trial(sample_files(hidden, self.paths), closed, os.getpid() if method == "user" else 0)
@@ -283,7 +283,7 @@ def shared_launcher(
             _imported_checks[:] = checks
         if key not in _shared:
             _shared[key] = Launcher(
-                view(private),
+                visible_paths(private),
                 methods,
                 private=private,
                 require_containment=require_containment,

@@ -8,7 +8,7 @@ import signal
 from pathlib import Path
 from typing import Any
 
-from course_utils.execution.sandbox.view import DEVICES, NOBODY, SCRATCH, SCRATCH_BYTES, SCRATCH_FILES, View
+from course_utils.execution.sandbox.mounts import DEVICES, NOBODY, SCRATCH, SCRATCH_BYTES, SCRATCH_FILES, View
 
 # From <sched.h>, <sys/mount.h>, <sys/prctl.h> and <linux/capability.h>.
 NEW_MOUNT, NEW_UTS, NEW_IPC = 0x00020000, 0x04000000, 0x08000000

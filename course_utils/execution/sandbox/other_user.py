@@ -1,6 +1,6 @@
 """The method `user`, for root where there are no user namespaces: each worker runs as a new user.
 
-This file is the grader's side. `demote` is the worker's.
+This file is the grader's side. `privileges` is the worker's.
 """
 
 import errno
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.execution.sandbox.view import View
+from course_utils.execution.sandbox.mounts import View
 
 UIDS = range(40_000, 60_000)  # A container may have no more than 65,536.
 

@@ -12,7 +12,7 @@ import socket
 import sys
 from collections.abc import Callable
 
-from course_utils.execution.sandbox import demote, namespaces, worker
+from course_utils.execution.sandbox import namespaces, privileges, worker
 from course_utils.execution.sandbox.trial import Trial
 
 MAX_REQUEST = 2**16
@@ -37,7 +37,7 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     children = []
     try:
         os.chdir(request["scratch"])
-        demote.die_first_if_memory_runs_out()
+        privileges.die_first_if_memory_runs_out()
         if request["view"]:
             namespaces.enter(request["view"])
             children.append(_fork(_init, lifeline, stdin, stdout))
@@ -59,9 +59,9 @@ def _guard(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     for child in reversed(children):
         os.waitpid(child, 0)
     if request["user"]:
-        demote.end_descendants()
+        privileges.end_descendants()
         if not request["user"]["paths"]:  # Without Landlock, it could write outside its own folder.
-            demote.remove_files(request["user"]["uid"])
+            privileges.remove_files(request["user"]["uid"])
 
 
 def _init(*descriptors: int) -> None:
@@ -78,9 +78,9 @@ def _work(request: dict, lifeline: int, stdin: int, stdout: int) -> None:
     os.setsid()
     try:
         if request["view"]:
-            demote.restrict_in_namespaces()
+            privileges.restrict_in_namespaces()
         elif request["user"]:
-            demote.become(**request["user"])
+            privileges.become(**request["user"])
     except OSError as error:
         os.write(stdout, str(error).encode(errors="replace"))
         return

@@ -16,10 +16,10 @@ from typing import Any
 
 import psutil
 
+from course_utils.execution.sandbox.budget import OUT_OF_TIME, ResourceBudget
 from course_utils.execution.sandbox.launch import Launcher, Process, family
 from course_utils.execution.sandbox.lending import lend_pipes
-from course_utils.execution.sandbox.ration import OUT_OF_TIME, Ration
-from course_utils.execution.sandbox.view import SCRATCH_BYTES, SCRATCH_FILES
+from course_utils.execution.sandbox.mounts import SCRATCH_BYTES, SCRATCH_FILES
 
 POLL_SECONDS, RATIONED_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
@@ -78,12 +78,12 @@ class Session:
         self.process, self.limits = process, limits
         self.while_waiting: Callable[[float], None] = lambda seconds: None  # Called a few times a second.
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._ration: Ration | None = None
+        self._ration: ResourceBudget | None = None
         self._resting = 0
 
-    def keep_to(self, ration: Ration) -> None:
+    def keep_to(self, budget: ResourceBudget) -> None:
         """Enforce a ration from now on. The memory so far is the warm process's, and is not counted."""
-        self._ration, self._resting = ration, sum(_resident(self.process.pid))
+        self._ration, self._resting = budget, sum(_resident(self.process.pid))
 
     def ask(self, do: str, seconds: float = 0, **request: Any) -> Reply:
         """Send a request and wait for the reply. Raises `Stopped` if the worker dies or passes a limit."""
@@ -244,8 +244,8 @@ def session(
             raise OSError(f"the process for student code did not start ({launcher.method})") from error
         if not reply.ok:
             raise OSError(f"the setup cell failed: {reply.error}")
-        if launcher.ration and not is_for_tests:
-            started.keep_to(launcher.ration)
+        if launcher.budget and not is_for_tests:
+            started.keep_to(launcher.budget)
         yield started
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_utils.execution.sandbox.view import View
+from course_utils.execution.sandbox.mounts import View
 
 PASSED = "passed"
 

@@ -1,0 +1,63 @@
+"""A course folder for an instructor who has the package and no clone."""
+
+from pathlib import Path
+
+from course_utils.atomic_write import write_atomically
+from course_utils.experiments import COURSE_RESULTS
+
+PACKAGE = Path(__file__).parents[1]
+COURSE = (
+    "notebooks",
+    "project",
+    "source",
+    "docs",
+    "nbgrader_config.py",
+    "course.toml",
+    "LICENSE",
+    "CHANGELOG.md",
+)
+GITIGNORE = """\
+# A class's work and marks stay out of the repository.
+/gradebook.db*
+/submitted/
+/autograded/
+/feedback/
+/*.csv
+/*.html
+.ipynb_checkpoints/
+my-results/
+/site/
+/work/
+"""
+
+
+def template() -> Path:
+    """The course's files: inside the package when it came from a wheel, and beside it in a clone."""
+    return PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
+
+
+def write_course(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files that were written, and those that were there already and are left alone."""
+    files = {name: data for part in COURSE for name, data in read_files(template(), part).items()}
+    files |= read_files(
+        COURSE_RESULTS.parent, "release"
+    )  # It lies beside results/, in a wheel as in a clone.
+    written, kept = [], []
+    for name, data in {**files, ".gitignore": GITIGNORE.encode()}.items():
+        path = folder / name
+        if path.exists() or path.is_symlink():
+            kept.append(path)
+        else:
+            write_atomically(path, data)
+            written.append(path)
+    return written, kept
+
+
+def read_files(root: Path, part: str) -> dict[str, bytes]:
+    """A file, or a folder's files without caches and hidden ones, by their paths below `root`."""
+    paths = (path.relative_to(root) for path in (root / part, *(root / part).rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (root / path).read_bytes()
+        for path in sorted(paths)
+        if not any(name.startswith((".", "__pycache__")) for name in path.parts)
+    }

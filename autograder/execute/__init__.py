@@ -1,1 +1,0 @@
-"""A released nbgrader_config.py names this path."""

@@ -1,0 +1,89 @@
+"""What contained code can see of the file system: Python, its libraries and the public checks."""
+
+import sys
+import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
+
+from course_utils.folders import PACKAGE
+
+# A path, and whether it is shown read-only or covered by an empty folder. Parents come before their children.
+View = list[tuple[str, bool]]
+
+SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
+PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
+SCRATCH_FILES = 10_000
+NOBODY = 65534
+PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
+
+
+def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> View:
+    """List what a worker may read. `private` folders are covered even if they lie inside a listed one.
+
+    `package` is the copy of `course_utils` that workers import.
+    """
+    packages = _package_folders()
+    shown = {
+        *map(Path, SYSTEM + PROCESSOR),
+        *packages,
+        *_linked_packages(packages),
+        *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),
+        Path(sys.prefix, "pyvenv.cfg"),
+        *(package / name for name in PUBLIC),
+    }
+    secret = {*_installed("autograder"), *_installed("course_utils"), *private}
+    shown = {path for path in shown if path.exists()}
+    # A folder can be shown under two names, as /lib and /usr/lib often are. Cover a secret under each.
+    covered = {
+        parent / path.resolve().relative_to(parent.resolve())
+        for path in secret
+        for parent in shown
+        if path.is_dir() and parent.resolve() in path.resolve().parents
+    }
+    return sorted([(str(path), True) for path in shown] + [(str(path), False) for path in covered])
+
+
+def private_paths(private: Iterable[Path]) -> list[Path]:
+    """List what a worker may not read: `private`, and all of the course's code but its public part."""
+    parts = [
+        part for copy in _installed("course_utils") for part in copy.iterdir() if part.name not in PUBLIC
+    ]
+    return list(dict.fromkeys([*private, *_installed("autograder"), *sorted(parts)]))
+
+
+def _package_folders() -> set[Path]:
+    folders = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
+    return folders | {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
+
+
+def _linked_packages(folders: Iterable[Path]) -> set[Path]:
+    """Return where the packages lie that an environment only links to, but for the course's own."""
+    links = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
+    return {link.resolve() for link in links if link.name not in ("autograder", "course_utils")}
+
+
+def _installed(name: str) -> list[Path]:
+    """Return every copy of one of the course's two packages."""
+    return sorted(
+        folder / name for folder in {*_package_folders(), PACKAGE.parent} if (folder / name).is_dir()
+    )
+
+
+def bubblewrap(paths: View, scratch: str = "") -> list[str]:
+    """The start of a command line that runs a new program with this view and no network.
+
+    An old bwrap has no `--size`, and a setuid one refuses it. For those, give a `scratch` folder to be
+    /tmp, and watch its size.
+    """
+    command = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
+    command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL"]
+    command += ["--bind", scratch, SCRATCH] if scratch else ["--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH]
+    for path, shown in paths:
+        command += ["--ro-bind", path, path] if shown else ["--tmpfs", path]
+    for device in DEVICES:
+        command += ["--dev-bind", device, device]
+    for path in [path for path, shown in paths if not shown] + ["/"]:
+        command += ["--remount-ro", path]
+    return [*command, "--chdir", SCRATCH]
