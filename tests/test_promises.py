@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.grading.making import NAME, ROOT, feedback, rows, run
+from tests.grading.samples import NAME, ROOT, feedback, rows, run
 from tests.released import contract
 
 RECORDS = sorted(Path(__file__).parent.glob("released/*.json"))

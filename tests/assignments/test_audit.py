@@ -8,7 +8,7 @@ from autograder.authoring.mutate import mutants
 from autograder.cells import exercises, masters
 from course_utils.checks import CHECKS
 from course_utils.checks.generated import GENERATORS
-from tests.grading.making import run
+from tests.grading.samples import run
 
 ROOT = Path(__file__).parents[2]
 ASSIGNMENTS = [path.stem for path in masters(ROOT)]

@@ -4,7 +4,7 @@ from course_utils.errors import CourseError
 from course_utils.execution import data_files as module
 from course_utils.execution.cells import Cell
 from course_utils.execution.data_files import data_files
-from tests.grading.making import write_files
+from tests.grading.samples import write_files
 
 FILES = [
     "a.csv",

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.grading.making import NAME, Work, feedback, graded, hidden, rows, run, solved, text, write_files
+from tests.grading.samples import NAME, Work, feedback, graded, hidden, rows, run, solved, text, write_files
 
 CHAPTER = "10_counting"
 ANSWER = "def shout(word):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION"

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.lab import PATIENCE, Lab, serve
-from tests.grading.making import ROOT
+from tests.grading.samples import ROOT
 
 # The browser reaches our server and nothing else, although Formgrader's pages name a CDN.
 OFFLINE = [

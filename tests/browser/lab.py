@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from tests.grading.making import BIN, ROOT
+from tests.grading.samples import BIN, ROOT
 
 PATIENCE = 300  # seconds for any one wait: a guard against a hang, with room for a busy machine
 

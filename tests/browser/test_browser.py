@@ -4,7 +4,17 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.grading.making import ESSAY, FULL, NAME, NAN_AT_ZERO, feedback, rows, run, solved, write_files
+from tests.grading.samples import (
+    FULL,
+    NAME,
+    NAN_AT_ZERO,
+    WRITTEN_ANSWER,
+    feedback,
+    rows,
+    run,
+    solved,
+    write_files,
+)
 
 
 def tail_share(figure):
@@ -103,7 +113,7 @@ def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(lab, tmp_pa
     grader.get_by_role("row").filter(has_text="ada").get_by_role("link").first.click()
     for heading in ("Assignment ID", "Notebook ID"):
         grader.locator("table", has_text=heading).get_by_role("link", name=NAME).click()
-    written = grader.locator(".nbgrader_cell", has_text=ESSAY)
+    written = grader.locator(".nbgrader_cell", has_text=WRITTEN_ANSWER)
     expect(grader.locator("blockquote", has_text="For the marker: model answer and rubric")).to_be_visible()
     score, comment = written.locator("input.score"), written.locator("textarea")
     # Each box works once its saved value has arrived.

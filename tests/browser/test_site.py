@@ -19,7 +19,7 @@ from autograder.cells import exercises, masters
 from autograder.cli import app
 from autograder.site import build
 from autograder.site.folder import MARK
-from tests.grading.making import ROOT, run
+from tests.grading.samples import ROOT, run
 
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
 OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1:)")

@@ -10,7 +10,7 @@ from autograder.grading import Limits, grade_submission
 from autograder.settings import open_course
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.self_check import check_notebook
-from tests.grading.making import NAME, ROOT, new_course
+from tests.grading.samples import NAME, ROOT, new_course
 
 LIMITS = Limits(seconds=2, cell_seconds=5)
 

@@ -4,7 +4,7 @@ import csv
 import io
 from pathlib import Path
 
-from tests.grading.making import NAME, write_files, zipped
+from tests.grading.samples import NAME, write_files, zipped
 
 NB = f"{NAME}.ipynb"
 # The id, the name, the platform's number and the team. The team's number in Moodle is Ada's own.

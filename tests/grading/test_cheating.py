@@ -15,7 +15,7 @@ from course_utils.execution.cells import read_cells
 from course_utils.execution.code import Code
 from course_utils.execution.judge import Verdict
 from course_utils.execution.sandbox.session import Reply, Session
-from tests.grading.making import (
+from tests.grading.samples import (
     FULL,
     NAME,
     RIGHT,

@@ -15,8 +15,8 @@ from autograder.reports.marks import UNCONTAINED
 from autograder.settings import RunTests, open_course
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import Launcher, shared_launcher
-from tests.grading.making import ROOT, TOY, Work, feedback, rows, run, solved, write_files
-from tests.grading.teaching import command, grade, marks
+from tests.grading.instructor import command, grade, marks
+from tests.grading.samples import ROOT, TOY, Work, feedback, rows, run, solved, write_files
 from tests.grading.test_containment import unavailable
 
 CONSENT = "c.RunTests.require_containment = False"

@@ -15,7 +15,7 @@ from course_utils.execution.sandbox import mounts
 from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
 from course_utils.execution.sandbox.mounts import visible_paths
 from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
-from tests.grading.making import BIN, NAME, ROOT, TOY, Work, new_course, write_files
+from tests.grading.samples import BIN, NAME, ROOT, TOY, Work, new_course, write_files
 
 LIMITS = Limits(seconds=3, megabytes=1024)
 

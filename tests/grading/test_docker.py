@@ -9,8 +9,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.docker.container import inside
-from tests.grading.making import TOY, Work, new_course, rows, write_files
-from tests.grading.teaching import command
+from tests.grading.instructor import command
+from tests.grading.samples import TOY, Work, new_course, rows, write_files
 from tests.grading.test_containment import allows
 from tests.grading.test_second_user import needs_root, prying
 

@@ -23,7 +23,7 @@ from autograder.gradescope.host import Host
 from autograder.grading import Limits, grade_submission
 from autograder.grading.record import Record
 from course_utils.execution.sandbox.budget import OUT_OF_TIME
-from tests.grading.making import BIN, NAME, ROOT, TOY, Work, graded, hidden, new_course, write_files
+from tests.grading.samples import BIN, NAME, ROOT, TOY, Work, graded, hidden, new_course, write_files
 from tests.grading.test_second_user import LIKE_DOCKER, needs_root
 
 SECRET = "xyzzy"

@@ -7,7 +7,7 @@ import pytest
 
 from course_utils.execution.judge import RESCUED
 from course_utils.execution.sandbox.session import Session, Stopped
-from tests.grading.making import FULL, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
+from tests.grading.samples import FULL, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
 
 STUB = "".join(Work()["entropy"]["source"])
 HELPED = "def entropy(probs):\n    return helper(probs).sum(-1)"

@@ -13,7 +13,7 @@ from autograder.intake.roster import read_roster
 from autograder.intake.submitted import Receipt, folder_of, students_of, work
 from autograder.settings import open_course
 from course_utils.errors import CourseError, Ungradable
-from tests.grading.making import NAME, TOY, WRONG_ENTROPY, new_course, solved, write_files, zipped
+from tests.grading.samples import NAME, TOY, WRONG_ENTROPY, new_course, solved, write_files, zipped
 
 NB = f"{NAME}.ipynb"
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from tests.grading.making import ROOT, Work, name_of, new_course, rows, write_files
+from tests.grading.samples import ROOT, Work, name_of, new_course, rows, write_files
 
 MASTERS = sorted(path for path in ROOT.glob("source/*/*.ipynb") if path.stem == path.parent.name)
 

@@ -9,8 +9,8 @@ from sqlalchemy import Engine, event
 
 from autograder.authoring.load import read_assignment
 from autograder.gradebook.cells import UpdateCells
-from tests.grading.making import NAME, TOY, Work, rows, solved
-from tests.grading.teaching import command, grade, mark_by_hand
+from tests.grading.instructor import command, grade, mark_by_hand
+from tests.grading.samples import NAME, TOY, Work, rows, solved
 
 
 @contextmanager

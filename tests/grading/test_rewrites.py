@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, note, settings
 from hypothesis import strategies as st
 
-from tests.grading.making import ROOT, Work, code, name_of, text
+from tests.grading.samples import ROOT, Work, code, name_of, text
 
 MASTERS = {path.stem: json.loads(path.read_bytes()) for path in sorted(ROOT.glob("source/*/*.ipynb"))}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from course_utils.execution.sandbox import landlock, other_user
-from tests.grading.making import BIN, ROOT, TOY, Work, new_course, rows, write_files
+from tests.grading.samples import BIN, ROOT, TOY, Work, new_course, rows, write_files
 
 LIKE_DOCKER = [sys.executable, Path(__file__).with_name("like_docker.py")]
 needs_root = pytest.mark.skipif(

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from course_utils.execution.sandbox import setup_help as module
-from tests.grading.making import write_files
+from tests.grading.samples import write_files
 
 RESTRICTED = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": b"1\n"}
 UNRESTRICTED = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": b"0\n"}

@@ -3,7 +3,7 @@
 import os
 
 from benchmarks.grade_speed import NAME, make_course, marks
-from tests.grading.making import BIN, ROOT, run
+from tests.grading.samples import BIN, ROOT, run
 
 
 def test_a_small_class_gets_stock_nbgraders_marks(tmp_path, monkeypatch):

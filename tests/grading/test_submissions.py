@@ -7,14 +7,14 @@ from html import unescape
 
 import pytest
 
-from tests.grading.making import (
-    ESSAY,
+from tests.grading.samples import (
     FULL,
     MASTER,
     NAME,
     NAN_AT_ZERO,
     RIGHT,
     TOY,
+    WRITTEN_ANSWER,
     WRONG_ENTROPY,
     Work,
     code,
@@ -293,7 +293,7 @@ GRADED = {
         "",
     ),
     "written-below": (
-        solved(written="YOUR ANSWER HERE").after("written", text(ESSAY)),
+        solved(written="YOUR ANSWER HERE").after("written", text(WRITTEN_ANSWER)),
         "graded",
         FULL,
         "written",
@@ -443,7 +443,9 @@ def test_the_csv_has_one_row_a_student_and_the_designed_columns(marks):
 
 def test_a_written_answer_is_found_wherever_it_is_and_a_blank_one_awaits_nothing(course, marks):
     for student in ("right", "stripped", "moved", "colab", "written-below", "written-as-code", "everything"):
-        assert float(marks[student]["pending"]) == points("written") and ESSAY in feedback(course, student)
+        assert float(marks[student]["pending"]) == points("written") and WRITTEN_ANSWER in feedback(
+            course, student
+        )
     for student in ("blank", "stripped-blank"):
         assert (marks[student]["pending"], marks[student]["written"]) == ("0", "0")
 

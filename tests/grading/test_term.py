@@ -18,7 +18,8 @@ from sqlalchemy import text
 from autograder.gradebook import batch
 from autograder.grading import grade_submission
 from autograder.settings import open_course
-from tests.grading.making import (
+from tests.grading.instructor import grade, mark_by_hand, marks
+from tests.grading.samples import (
     BIN,
     FULL,
     NAME,
@@ -35,7 +36,6 @@ from tests.grading.making import (
     write_files,
     zipped,
 )
-from tests.grading.teaching import grade, mark_by_hand, marks
 
 AUTOMATIC = sum(FULL.values())
 ALWAYS_TWO = "def double(x):\n    return 2"

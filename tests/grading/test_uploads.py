@@ -12,9 +12,9 @@ from autograder.intake.spreadsheet import read_sheet
 from autograder.intake.submitted import Receipt
 from autograder.reports.marks import Mark, Result
 from autograder.reports.platforms.upload import NoColumn, filled_in, find_column
-from tests.grading.making import NAME, ROOT, TOY, Work, rows, write_files
+from tests.grading.instructor import command, grade
 from tests.grading.platforms import LISTS, MOODLE, table
-from tests.grading.teaching import command, grade
+from tests.grading.samples import NAME, ROOT, TOY, Work, rows, write_files
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,9 @@ from autograder.intake.roster import read_roster
 from autograder.intake.submitted import Receipt, folder_of, students_of, work
 from autograder.settings import open_course
 from course_utils.errors import CourseError
-from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, rows, solved, write_files
+from tests.grading.instructor import command
 from tests.grading.platforms import FILE_NAMES, LISTS, NB, table
-from tests.grading.teaching import command
+from tests.grading.samples import NAME, NAN_AT_ZERO, ROOT, rows, solved, write_files
 
 
 @pytest.fixture(scope="module")

@@ -13,9 +13,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
 
 from autograder.settings import open_course
-from tests.grading.making import NAME, NAN_AT_ZERO, TOY, Work, feedback, name_of, rows, solved, write_files
+from tests.grading.instructor import command, grade, mark_by_hand, marks
 from tests.grading.platforms import FILE_NAMES, IMPORTED, LISTS, NB, TEAMS, download, table, uploaded
-from tests.grading.teaching import command, grade, mark_by_hand, marks
+from tests.grading.samples import NAME, NAN_AT_ZERO, TOY, Work, feedback, name_of, rows, solved, write_files
 
 RIGHT, SLIP, REWRITTEN = solved(), solved(entropy=NAN_AT_ZERO), solved(written="On second thoughts, no.")
 

@@ -14,7 +14,7 @@ from course_utils.adaptive import open_model, open_tokenizer
 from course_utils.adaptive.folder import whole_folder
 from course_utils.errors import CourseError
 from course_utils.experiments.checkpoint import Checkpoint
-from tests.grading.making import NAME, TOY, Work, new_course, rows, write_files
+from tests.grading.samples import NAME, TOY, Work, new_course, rows, write_files
 
 MOODLE = "Ada_7_assignsubmission_file/a.ipynb"
 

@@ -16,8 +16,8 @@ from autograder.gradebook.manual_marks import TABLE
 from autograder.grading.first_reading import answer_digest
 from autograder.grading.rebuild import rebuild, with_banner
 from course_utils.execution.cells import read_cells
-from tests.grading.making import ESSAY, NAME, RIGHT, ROOT, code, feedback, solved, text
-from tests.grading.teaching import grade, mark_by_hand, marks
+from tests.grading.instructor import grade, mark_by_hand, marks
+from tests.grading.samples import NAME, RIGHT, ROOT, WRITTEN_ANSWER, code, feedback, solved, text
 
 BIG, SMALL, OTHER = (base64.b64encode(random.Random(n).randbytes(n)).decode() for n in (60_000, 30, 33))
 URI = f"data:image/png;base64,{BIG}"
@@ -107,7 +107,7 @@ def test_a_split_answer_is_joined_and_a_draft_is_not_repeated(judge):
 
 def test_text_elsewhere_is_shown_in_its_place_and_stays_text(judge):
     rebuilt = read(judge, solved().last(text("PS <script>x</script>"), "# PPS"))
-    assert rebuilt.written == {"written": ESSAY}
+    assert rebuilt.written == {"written": WRITTEN_ANSWER}
     assert [cell.source.splitlines()[-1] for cell in rebuilt.notebook.cells[-2:]] == [
         "PS < script>x< /script>",
         "# PPS",
@@ -138,11 +138,11 @@ def test_an_earlier_mark_stands_unless_a_part_of_the_answer_was_hidden(course):
     seen_whole = {
         "small": (solved(written=small), small, {}),
         "pasted": (solved(written=pasted).change("written", attachments=pictures), pasted, pictures),
-        "code": (solved().after("written", "print(3)"), ESSAY, {}),
+        "code": (solved().after("written", "print(3)"), WRITTEN_ANSWER, {}),
     }
     hidden = {
         "big": (solved(written=big), big[:50_000], {}),
-        "comment": (solved().after("written", "# And so on."), ESSAY, {}),
+        "comment": (solved().after("written", "# And so on."), WRITTEN_ANSWER, {}),
     }
     cases = seen_whole | hidden
     grade(NAME, {f"{student}.ipynb": work for student, (work, *_) in cases.items()})

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from tests.grading.making import NAME, NAN_AT_ZERO, ROOT, WRONG_ENTROPY, Work, solved, write_files
+from tests.grading.samples import NAME, NAN_AT_ZERO, ROOT, WRONG_ENTROPY, Work, solved, write_files
 
 HERE = Path(__file__).parent
 OWN_SETTINGS = 'c.RunTests.seconds = 8\nc.LateSubmissionPlugin.penalty_method = "zero"\n'

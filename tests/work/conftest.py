@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from course_utils.cli import app
 from course_utils.work.stamps import stamp
-from tests.grading.making import NAME, ROOT, write_files
+from tests.grading.samples import NAME, ROOT, write_files
 
 
 class Kit:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from autograder.site.folder import MARK, put_in_place
-from tests.grading.making import TOY, Work, new_course, run, write_files, zipped
-from tests.grading.teaching import command, grade
+from tests.grading.instructor import command, grade
+from tests.grading.samples import TOY, Work, new_course, run, write_files, zipped
 
 PAGE = Path("feedback/Ada", TOY, f"{TOY}.html")
 

@@ -16,7 +16,7 @@ from autograder.cli import app
 from autograder.settings import open_course
 from course_utils.work.locate import locate
 from course_utils.work.startup import _load_jupyter_server_extension, in_notebook, prepare
-from tests.grading.making import NAME, RIGHT, ROOT, Work, solved, write_files
+from tests.grading.samples import NAME, RIGHT, ROOT, Work, solved, write_files
 
 FOLDER, CHECKPOINT = Path("release", NAME), f".ipynb_checkpoints/{NAME}-checkpoint.ipynb"
 RELEASE, COPY = (Path(top, NAME, f"{NAME}.ipynb") for top in ("release", "work"))

@@ -11,7 +11,7 @@ import pytest
 from course_utils.work.merge import NEW_STUB, OWN_VERSION
 from course_utils.work.stamps import stamp
 from course_utils.work.startup import prepare, waiting
-from tests.grading.making import ESSAY, NAME, RIGHT, Work, code, name_of, solved, text, write_files
+from tests.grading.samples import NAME, RIGHT, WRITTEN_ANSWER, Work, code, name_of, solved, text, write_files
 
 PICTURE = {"image.png": {"image/png": "AAAA"}}
 SAVED_BY = {
@@ -38,7 +38,7 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
         .after("setup", "HELPER = 1")
         .after("written", text("More."), {**text("é 語 🎻"), "cell_type": "raw"})
     )
-    mine.change("written", source=f"{ESSAY} ![](attachment:image.png)", attachments=PICTURE)
+    mine.change("written", source=f"{WRITTEN_ANSWER} ![](attachment:image.png)", attachments=PICTURE)
     kit.copy.write_bytes(old := save(mine))
     assert waiting(kit.root) == []
     kit.correct(correction)
@@ -50,7 +50,7 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
         expected += {
             **{name: [answer] for name, answer in RIGHT.items()},
             "setup": [cell.source, "HELPER = 1"],
-            "written": [f"{ESSAY} ![](attachment:image.png)", "More.", "é 語 🎻"],
+            "written": [f"{WRITTEN_ANSWER} ![](attachment:image.png)", "More.", "é 語 🎻"],
         }.get(cell.id, [cell.source])
     assert kit.texts() == expected and kit.backups() == [old]
     nbformat.validate(merged := json.loads(kit.copy.read_bytes()))

@@ -6,7 +6,7 @@ from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from tests.grading.making import rows, write_files
+from tests.grading.samples import rows, write_files
 
 
 def command(*words, status=0):

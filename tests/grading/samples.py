@@ -15,7 +15,7 @@ NAME = "04_softmax"
 TOY = "99_toy"
 EXERCISES = ("softmax", "log_softmax", "entropy")
 MASTER = json.loads((ROOT / "source" / NAME / f"{NAME}.ipynb").read_bytes())
-ESSAY = "Tied maxima share the limit, and dividing by T keeps the order."
+WRITTEN_ANSWER = "Tied maxima share the limit, and dividing by T keeps the order."
 
 
 def name_of(cell):
@@ -152,7 +152,7 @@ class Work:
 
 
 def solved(**changes):
-    return Work().put(**{**RIGHT, "written": ESSAY, **changes})
+    return Work().put(**{**RIGHT, "written": WRITTEN_ANSWER, **changes})
 
 
 def new_course(folder, config="", assignments=(NAME,)):

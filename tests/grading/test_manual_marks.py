@@ -9,12 +9,13 @@ from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
 from autograder.reports.markdown import prose
-from tests.grading.making import (
-    ESSAY,
+from tests.grading.instructor import grade, mark_by_hand, marks
+from tests.grading.samples import (
     FULL,
     MASTER,
     NAME,
     NAN_AT_ZERO,
+    WRITTEN_ANSWER,
     WRONG_ENTROPY,
     feedback,
     name_of,
@@ -23,7 +24,6 @@ from tests.grading.making import (
     text,
     write_files,
 )
-from tests.grading.teaching import grade, mark_by_hand, marks
 
 GRADED = {
     name_of(c): c["metadata"]["nbgrader"]["points"]
@@ -50,13 +50,13 @@ def edit_master(change):
 def test_a_mark_is_set_aside_with_its_answer_and_returns_with_it(course):
     grade(NAME, {"ada.ipynb": solved()})
     mark_by_hand(NAME, "ada", "written", 1.5, "Say <why>.")
-    grade(NAME, {"ada.ipynb": solved(written=f" {ESSAY}\n\n").colab()}, "--force")
+    grade(NAME, {"ada.ipynb": solved(written=f" {WRITTEN_ANSWER}\n\n").colab()}, "--force")
     assert row("written", "notes") == ["1.5", ""]
 
     assert "ada: written: the answer changed" in grade(NAME, {"ada.ipynb": solved(written="Anew.")})
     assert row("score", "written", "pending") == ["13", "", "2"]
     assert "marked 1.5 / 2" in Path("marks.html").read_text(encoding="utf-8")
-    assert all(part in in_formgrader() for part in ("1.5 / 2", "    Say <why>.", f"    {ESSAY}"))
+    assert all(part in in_formgrader() for part in ("1.5 / 2", "    Say <why>.", f"    {WRITTEN_ANSWER}"))
     assert "Say" not in feedback(course, "ada")
 
     grade(NAME, {"ada.ipynb": solved(written="YOUR ANSWER HERE")})
@@ -143,13 +143,15 @@ def test_the_rubric_is_for_the_marker_and_a_second_question_has_its_own_answer_a
     grade(NAME)
     shown = in_formgrader()
     assert (
-        shown.index(ESSAY)
+        shown.index(WRITTEN_ANSWER)
         < shown.index("Half a point")
         < shown.index("My second")
         < shown.index("second rubric")
     )
     page = feedback(course, "ada")
-    places = [page.index(part) for part in (ESSAY, "First comment", "My second answer.", "Second comment")]
+    places = [
+        page.index(part) for part in (WRITTEN_ANSWER, "First comment", "My second answer.", "Second comment")
+    ]
     assert places == sorted(places) and "rubric" not in page.lower() and "Tripling" not in page
 
     rubric["source"] = rubric["source"].replace("second", "mended")
