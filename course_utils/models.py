@@ -1,4 +1,4 @@
-"""The pretrained models and tokenizers that lessons use, loaded once and without download chatter."""
+"""Load the pretrained models and tokenizers that the lessons use. Each is loaded only once."""
 
 import inspect
 from collections.abc import Callable
@@ -6,7 +6,15 @@ from functools import cache, partial
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, DynamicCache, PreTrainedTokenizerFast
+from transformers import (
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    DynamicCache,
+    PreTrainedModel,
+    PreTrainedTokenizerFast,
+)
+from transformers.modeling_outputs import CausalLMOutputWithPast
 from transformers.utils import logging
 
 from course_utils.errors import CourseError
@@ -30,24 +38,27 @@ logging.disable_progress_bar()
 
 
 @cache
-def load_tokenizer(name: str = DISTILGPT2) -> Any:
-    """The tokenizer of a model on the Hugging Face hub. Callers share it, so copy it before you change it."""
+def load_tokenizer(name: str = DISTILGPT2) -> PreTrainedTokenizerFast:
+    """Load the tokenizer of a model on the Hugging Face hub.
+
+    All callers get the same object, so copy it before you change it.
+    """
     # The class that AutoTokenizer picks for SmolLM2 drops the step that splits numbers into digits.
     tokenizer = _load(PreTrainedTokenizerFast if name == SMOLLM else AutoTokenizer, name)
-    # Offline, with a model in the cache but not its vocabulary, transformers makes an empty tokenizer.
+    # If the cache has the model but not its vocabulary, transformers makes an empty tokenizer when offline.
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise CourseError(f"The tokenizer of {name} {MISSING}")
     return tokenizer
 
 
 @cache
-def load_language_model(name: str = DISTILGPT2) -> Any:
-    """A next-token model for inference only: no dropout, no gradients, and float32, which suits a CPU."""
+def load_language_model(name: str = DISTILGPT2) -> PreTrainedModel:
+    """Load a causal language model for inference on a CPU: float32, no dropout and no gradients."""
     return _load(AutoModelForCausalLM, name, dtype=torch.float32).eval().requires_grad_(False)
 
 
-def cached_step(model: Any) -> Callable[[torch.Tensor], Any]:
-    """A function that runs the model on more ids of one text, and keeps their keys and values."""
+def cached_step(model: PreTrainedModel) -> Callable[[torch.Tensor], CausalLMOutputWithPast]:
+    """Return a function that runs the model on the next ids of one text, with a key-value (KV) cache."""
     # transformers renamed this argument within version 5.
     name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
     return partial(model, use_cache=True, **{name: DynamicCache(config=model.config)})
@@ -55,13 +66,14 @@ def cached_step(model: Any) -> Callable[[torch.Tensor], Any]:
 
 def download(name: str) -> None:
     """Put a model and its tokenizer in the Hugging Face cache."""
-    logging.set_verbosity_error()  # or it lists the weights of the head, which AutoModel leaves out
+    logging.set_verbosity_error()  # This hides a warning that AutoModel does not use the head's weights.
     load_tokenizer(name)
     _load(AutoModelForCausalLM if name in DECODERS else AutoModel, name)
 
 
-def _load(kind: Any, name: str, **options: Any) -> Any:
+def _load(loader: Any, name: str, **options: object) -> Any:
+    """Call `from_pretrained` on a class of transformers, and say what to do if the files are missing."""
     try:
-        return kind.from_pretrained(name, **options)
+        return loader.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         raise CourseError(f"The model {name} {MISSING}\nThe cause: {error}") from None
