@@ -17,11 +17,11 @@ def extend(
     ],
 ) -> None:
     """Give a student or a team more time. The next `course grade` or `course marks` follows it."""
-    from autograder.gradebook import lateness
+    from autograder.gradebook import late_penalty
     from autograder.gradebook.database import gradebook, held
     from autograder.gradebook.enrolment import known_students
-    from autograder.intake.ids import named
     from autograder.intake.senders import Sender
+    from autograder.intake.student_ids import named
     from autograder.intake.submitted import receipts_of
     from autograder.settings import open_course
 
@@ -29,4 +29,4 @@ def extend(
     receipts = receipts_of(course, name)
     with held(course), gradebook(course) as book:
         for one in named(Sender(student), [], known_students(course), receipts, name).ids:
-            out.print(printable(f"{one}: {name} is due on {lateness.extend(book, name, one, days)}"))
+            out.print(printable(f"{one}: {name} is due on {late_penalty.extend(book, name, one, days)}"))

@@ -14,14 +14,14 @@ from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.commands.containment import settle_containment
 from autograder.commands.grade_options import Options
+from autograder.commands.grade_outputs import hand_back
 from autograder.commands.grade_summary import say, summarize
-from autograder.commands.hand_back import hand_back
 from autograder.gradebook.batch import grade_students, has_code_to_run, out_of_date
 from autograder.gradebook.cells import register
 from autograder.gradebook.database import held
 from autograder.gradebook.enrolment import enrol, known_students, under_known_ids
 from autograder.intake.collect import collect, hand_over
-from autograder.intake.identify import NOT_ON_ROSTER
+from autograder.intake.match_roster import NOT_ON_ROSTER
 from autograder.intake.names import fold
 from autograder.intake.roster import Student, students_on, with_teams
 from autograder.intake.spreadsheet import Sheet, read_sheet
@@ -33,7 +33,7 @@ from autograder.reports.class_report import class_report
 from autograder.reports.marks import Result
 from autograder.reports.marks_csv import marks_csv, refuse_other_file, refuse_other_report
 from autograder.reports.platforms.upload import find_column
-from autograder.reports.reader import Reader
+from autograder.reports.read_results import Reader
 from autograder.settings import RunTests, open_course
 from course_utils.atomic_write import report_write_errors
 from course_utils.commands.console import err, out, printable

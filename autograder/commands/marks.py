@@ -21,8 +21,8 @@ def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")
     from autograder.intake.submitted import students_of
     from autograder.outputs import write_output
     from autograder.reports.marks_csv import refuse_other_file
-    from autograder.reports.reader import Reader
-    from autograder.reports.term import doubles, term_csv, total, withhold_totals
+    from autograder.reports.read_results import Reader
+    from autograder.reports.term_csv import doubles, term_csv, total, withhold_totals
     from autograder.settings import open_course
 
     course = open_course(root := Path.cwd())

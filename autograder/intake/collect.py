@@ -13,11 +13,11 @@ from autograder.assignment import Assignment
 from autograder.gradebook.enrolment import rename_student
 from autograder.grading.files import File, folder_files, zip_files
 from autograder.intake.downloads import labels
-from autograder.intake.identify import NOT_ON_ROSTER, Match
-from autograder.intake.ids import Receipts, assign, holders, named
+from autograder.intake.match_roster import NOT_ON_ROSTER, Match
 from autograder.intake.names import fold
 from autograder.intake.roster import Student
 from autograder.intake.senders import Attempt, Sender, senders
+from autograder.intake.student_ids import Receipts, assign, holders, named
 from autograder.intake.submitted import (
     EXCHANGE_FILES,
     Receipt,

@@ -19,7 +19,7 @@ from autograder.commands.containment import UNCONTAINED
 from autograder.gradebook.batch import grade_student, has_code_to_run, out_of_date, require_passing_master
 from autograder.gradebook.cells import register
 from autograder.gradebook.database import gradebook
-from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.late_penalty import Lateness
 from autograder.gradebook.read_marks import read_submissions
 from autograder.gradebook.save_marks import save_marks
 from autograder.grading.record import Record

@@ -13,9 +13,9 @@ from autograder.cells import masters
 from autograder.gradebook.read_marks import students_with_marks
 from autograder.intake.submitted import students_of
 from autograder.outputs import write_output
-from autograder.reports.feedback import feedback_page, keep_edited_feedback
+from autograder.reports.feedback_page import feedback_page, keep_edited_feedback
 from autograder.reports.marks_csv import marks_csv
-from autograder.reports.reader import Reader
+from autograder.reports.read_results import Reader
 from course_utils.errors import CourseError
 
 

@@ -11,7 +11,7 @@ from nbgrader.utils import is_grade
 from autograder.assignment import Assignment, describe_test
 from autograder.cells import exercise_of, grade_id, is_test
 from autograder.reports.marks import NEEDS_REVIEW, NOTHING_SENT, Result
-from autograder.reports.pages import templates
+from autograder.reports.rendering import templates
 
 MAX_BARS, MAX_MISTAKES = 25, 12
 

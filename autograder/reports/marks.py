@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from autograder.assignment import Assignment
 from autograder.cells import exercise_of
-from autograder.gradebook.lateness import duration
+from autograder.gradebook.late_penalty import duration
 from autograder.grading.record import Record
 from autograder.intake.submitted import Receipt
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.intake.identify import NOT_ON_ROSTER
+from autograder.intake.match_roster import NOT_ON_ROSTER
 from autograder.intake.names import fold
 from autograder.intake.spreadsheet import Sheet
 from autograder.intake.submitted import safe_name
-from autograder.reports.feedback import feedback_page
+from autograder.reports.feedback_page import feedback_page
 from autograder.reports.marks import Result
 from autograder.reports.platforms.form import Column, Form
 from course_utils.atomic_write import replace_atomically

@@ -8,7 +8,7 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
 from autograder.outputs import keeping_edits, write_output
-from autograder.reports.feedback import write_feedback
+from autograder.reports.feedback_page import write_feedback
 from autograder.reports.marks import Result, number
 from autograder.reports.platforms.moodle import numbers_of, write_moodle_zip
 from autograder.reports.platforms.upload import NoColumn, filled_in, find_column

@@ -10,7 +10,7 @@ from autograder.assignment import Assignment
 from autograder.cells import grade_id
 from autograder.gradebook.database import gradebook
 from autograder.gradebook.grader_notes import was_marked
-from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.late_penalty import Lateness
 from autograder.gradebook.read_marks import StoredSubmission, read_people, read_submissions
 from autograder.grading.record import Record
 from autograder.intake.submitted import Receipt, autograded, folder_digest, folder_of, receipts_of

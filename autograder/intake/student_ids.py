@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.intake.identify import Match, identify
+from autograder.intake.match_roster import Match, identify
 from autograder.intake.names import fold
 from autograder.intake.roster import Student
 from autograder.intake.senders import Sender

@@ -24,7 +24,7 @@ from autograder.intake.submitted import (
     uses_exchange,
 )
 from autograder.reports.marks import Mark, Result
-from autograder.reports.pages import templates
+from autograder.reports.rendering import templates
 from course_utils.atomic_write import write_atomically
 from course_utils.commands.console import err, printable
 from course_utils.work.backups import back_up
