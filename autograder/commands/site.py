@@ -1,4 +1,4 @@
-"""`course site`."""
+"""`course site`: build the book and the slides."""
 
 from pathlib import Path
 from typing import Annotated

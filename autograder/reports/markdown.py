@@ -1,4 +1,4 @@
-"""A comment or an essay as HTML: its Markdown and its maths are rendered, and any HTML in it stays text."""
+"""Render Markdown as HTML, with its formulas as MathML, for the feedback pages and the slides."""
 
 import html
 import re
@@ -9,50 +9,58 @@ import mistune
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-FUNCTIONS = ("ln", "log", "exp", "cos", "sin")
+FUNCTION_NAMES = ("ln", "log", "exp", "cos", "sin")
 UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
 
 
-class _Renderer(mistune.HTMLRenderer):
+class _StudentRenderer(mistune.HTMLRenderer):
+    def __init__(self, pictures: Mapping[str, Mapping[str, str]]) -> None:
+        super().__init__(escape=True)
+        self.pictures = pictures
+
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        """Name a picture for `prose` to put in. The page loads nothing from elsewhere."""
+        """Embed an attached picture. Any other is only named, so that the page loads nothing."""
         if name := re.fullmatch(r"attachment:([\w.]+)", url):
-            return f'<img alt="{html.escape(Markup(text).striptags())}" src="attachment:{name[1]}">'
+            text = html.escape(Markup(text).striptags())
+            for mime_type, data in self.pictures.get(name[1], {}).items():
+                return f'<img alt="{text}" src="{html.escape(f"data:{mime_type};base64,{data}")}">'
         return f"[image: {text}]"
 
 
+class _LessonRenderer(mistune.HTMLRenderer):
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """Keep only a link's text, since the notebooks that it leads to are not beside the slides."""
+        return text
+
+
 def prose(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
-    """Render Markdown, with the `pictures` that it names as attachments.
-
-    >>> print(prose("**Why** <b>so</b>?"), end="")
-    <p><strong>Why</strong> &lt;b&gt;so&lt;/b&gt;?</p>
-    """
-
-    def embedded(tag: re.Match[str]) -> str:
-        for kind, data in (pictures or {}).get(tag[2], {}).items():
-            return f'<img alt="{tag[1]}" src="{html.escape(f"data:{kind};base64,{data}")}">'
-        return f"[image: {tag[1]}]"
-
-    return Markup(re.sub(r'<img alt="([^"]*)" src="attachment:([\w.]+)">', embedded, str(_markdown(text))))
+    """Render a student's or a marker's Markdown, with the attached `pictures`. HTML in it stays text."""
+    return _render(text, _StudentRenderer(pictures or {}), "strikethrough", hard_wrap=True)
 
 
-def mathml(display: str, latex: str) -> str:
-    """MathML, which a browser draws with no script. The converter's own string would let tags through."""
+def render_lesson_text(text: str) -> Markup:
+    """Render the course's own Markdown for a slide. HTML in it is kept, so never pass a student's text."""
+    text = re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text)  # Mistune needs each $$ on its own line.
+    return _render(text, _LessonRenderer(escape=False))
+
+
+def _render(text: str, renderer: mistune.HTMLRenderer, *plugins: str, hard_wrap: bool = False) -> Markup:
+    plugins = ("math", "table", *plugins)
+    parse = mistune.create_markdown(renderer=renderer, plugins=plugins, hard_wrap=hard_wrap)
+    renderer.register("inline_math", lambda _, latex: to_mathml("inline", latex))
+    renderer.register("block_math", lambda _, latex: to_mathml("block", latex))
+    return Markup(parse(text))
+
+
+def to_mathml(display: str, latex: str) -> str:
+    """Convert LaTeX to MathML, which a browser draws with no script. `display` is "inline" or "block"."""
     try:
         tree = convert_to_element(latex, display=display)
-    except Exception:  # It has an error of its own for each fault in the LaTeX.
+    except Exception:  # The converter has a different error for each mistake in the LaTeX.
         return f"<code>{html.escape(latex)}</code>"
-    for node in tree.iter():
+    for node in tree.iter():  # We serialize the tree, since the converter's own string lets tags through.
         node.text = node.text and html.unescape(node.text)
         node.attrib = {k: html.unescape(v) for k, v in node.attrib.items() if k not in UNSAFE_ATTRIBUTES}
-        if node.text in FUNCTIONS:  # which would otherwise touch their neighbours, as in 0ln0
+        if node.text in FUNCTION_NAMES:  # These would otherwise touch their neighbours, as in 0ln0.
             node.tag, node.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
     return tostring(tree, encoding="unicode", short_empty_elements=False)
-
-
-_renderer = _Renderer(escape=True)
-_markdown = mistune.create_markdown(
-    renderer=_renderer, hard_wrap=True, plugins=["math", "table", "strikethrough"]
-)
-_renderer.register("inline_math", lambda _, latex: mathml("inline", latex))
-_renderer.register("block_math", lambda _, latex: mathml("block", latex))

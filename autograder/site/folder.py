@@ -1,4 +1,4 @@
-"""Put a new site in the place of an earlier one, and lose no file that somebody else wrote there."""
+"""Replace an earlier site with a new one, without losing any file that somebody else wrote there."""
 
 import json
 import shutil
@@ -9,31 +9,31 @@ from course_utils.work.backups import free_name, shown
 from course_utils.work.rescue import files_in
 from course_utils.work.stamps import file_digest
 
-MARK = ".tokens-to-text-site"  # The digests of the site's own files. In the first releases it was empty.
+MARK = ".tokens-to-text-site"  # It lists the digest of each file of the site. Older releases left it empty.
 
 
-def is_a_site(out: Path) -> bool:
+def is_site_or_empty(out: Path) -> bool:
     """Say whether a folder is an earlier site, or holds nothing but git's files."""
     return out.is_dir() and ((out / MARK).exists() or all(path.name == ".git" for path in out.iterdir()))
 
 
 def put_in_place(root: Path, site: Path, out: Path) -> list[str]:
-    """Move the files of `site` to `out`. Return a line if any file had to go to work/backups/.
+    """Move the files of `site` to `out`. Return a message if any file had to go to work/backups/.
 
-    A file that somebody added stays. One of ours that they edited, or one that is in the way, is moved.
+    A file that somebody added stays, unless it is in the way. A page that somebody edited is backed up.
     """
     out.mkdir(exist_ok=True)
     (out / MARK).touch()
-    listed = json.loads((out / MARK).read_bytes() or "{}")
+    old = json.loads((out / MARK).read_bytes() or "{}")
     new = {path.relative_to(site).as_posix(): file_digest(path.read_bytes()) for path in files_in(site)}
     folders = {up.as_posix() for name in new for up in Path(name).parents}
     backup, moved = None, []
     for path in (path for top in out.iterdir() if top.name not in (".git", MARK) for path in files_in(top)):
         name = path.relative_to(out).as_posix()
-        is_unlisted_page = not listed and name.partition("/")[0] in folders
-        if not (name in listed or name in new or name in folders or is_unlisted_page):
+        is_unlisted_page = not old and name.partition("/")[0] in folders
+        if not (name in old or name in new or name in folders or is_unlisted_page):
             continue
-        if not path.is_symlink() and file_digest(path.read_bytes()) in (listed.get(name), new.get(name)):
+        if not path.is_symlink() and file_digest(path.read_bytes()) in (old.get(name), new.get(name)):
             path.unlink()
         else:
             backup = backup or free_name(root, out.name)

@@ -1,4 +1,4 @@
-"""What Sphinx reads: each notebook as a page, and the pages that are gathered from the notebooks."""
+"""Make the pages that Sphinx reads: one for each notebook, the glossary, and the lists of contents."""
 
 import copy
 import posixpath
@@ -12,8 +12,8 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.authoring.opening_cells import BADGE, INSTALL
 from autograder.cells import grade_id, is_test
-from autograder.site import slides
-from autograder.site.reading import blocks, question, title
+from autograder.site.lesson_text import opening_question, split_blocks, title
+from autograder.site.slides import SLIDES_FOLDER, deck_path
 
 TITLE = "Tokens to Text"
 DOWNLOADS = "files"
@@ -31,36 +31,34 @@ download>download the kit</a> and follow its README, or [use Colab](docs/self-st
 are [slides](slides/index.md) and a [teaching guide](docs/teaching.md).
 """
 
-Notebooks = Mapping[str, NotebookNode]  # by their paths in the course
+Notebooks = Mapping[str, NotebookNode]  # By their paths in the course.
 
 
-def with_known_links(text: str, path: str, known: Collection[str]) -> str:
-    """A link to a file that the site lacks, such as a master, becomes its plain text.
+def drop_broken_links(text: str, path: str, known: Collection[str]) -> str:
+    """Turn links into plain text where their targets, such as a master, are not among the `known` paths.
 
-    >>> with_known_links("[a](a.md#top), [b](../source/b.ipynb), `f[0](x)`", "docs/c.md", {"docs/a.md"})
+    >>> drop_broken_links("[a](a.md#top), [b](../source/b.ipynb), `f[0](x)`", "docs/c.md", {"docs/a.md"})
     '[a](a.md#top), b, `f[0](x)`'
     """
 
-    def kept(link: re.Match[str]) -> str:
+    def keep_or_unlink(link: re.Match[str]) -> str:
         address = urlsplit(link[3] or "")
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address.path)))
         return link[0] if address.scheme or not address.path or target in known else link[2]
 
     parts = re.split(r"(?s)(```.*?```)", text)
-    return "".join(part if number % 2 else LINK.sub(kept, part) for number, part in enumerate(parts))
+    return "".join(part if i % 2 else LINK.sub(keep_or_unlink, part) for i, part in enumerate(parts))
 
 
 def notebook_page(
     path: str, notebook: NotebookNode, known: Collection[str], colab: str, has_slides: bool
 ) -> NotebookNode:
-    """Without the cells that mean nothing on a page, and with links to the notebook under its title."""
+    """Copy a notebook for the book: drop the set-up and grading cells, and add links below the title."""
     page = copy.deepcopy(notebook)
-    page.cells = [
-        cell for cell in page.cells if cell.get("id") not in (INSTALL, BADGE) and not _is_for_marks(cell)
-    ]
+    page.cells = [cell for cell in page.cells if not _is_for_setup_or_grading(cell)]
     for cell in page.cells:
         if cell.cell_type == "markdown":
-            cell.source = with_known_links(cell.source, path, known)
+            cell.source = drop_broken_links(cell.source, path, known)
             cell.source = re.sub(rf"\A# {re.escape(title(notebook, path))}\s*", "", cell.source)
         for output in cell.get("outputs", []):
             if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
@@ -69,7 +67,7 @@ def notebook_page(
     links = [
         f'<a href="{up}{DOWNLOADS}/{quote(path)}" download>Download the notebook</a>',
         f'<a href="{f"{colab}/{quote(path)}" if colab else f"{up}docs/self-study.html"}">Open in Colab</a>',
-        *([f'<a href="{up}{quote(slides.address(path))}">Slides</a>'] if has_slides else []),
+        *([f'<a href="{up}{quote(deck_path(path))}">Slides</a>'] if has_slides else []),
     ]
     heading = f'# {title(notebook, path)}\n\n<p class="notebook-links">{" ".join(links)}</p>'
     page.cells.insert(0, new_markdown_cell(heading))
@@ -78,32 +76,28 @@ def notebook_page(
     return page
 
 
-def _is_for_marks(cell: NotebookNode) -> bool:
+def _is_for_setup_or_grading(cell: NotebookNode) -> bool:
     name = grade_id(cell)
-    return (
-        is_test(cell)
-        or name.endswith("-check")
-        or name in ("written", "progress")
-        or cell.get("id") == "progress-statement"
-    )
+    is_for_grading = is_test(cell) or name.endswith("-check") or name in ("written", "progress")
+    return is_for_grading or cell.get("id") in (INSTALL, BADGE, "progress-statement")
 
 
 def glossary(notebooks: Notebooks) -> str:
-    """A cell's metadata lists the `terms` that it defines. Each gets the paragraph in which it is bold."""
+    """Make the glossary page, from the `terms` that each cell lists in its metadata."""
     entries: dict[str, str] = {}
     for path, notebook in notebooks.items():
         for cell in notebook.cells:
             for term in cell.metadata.get("terms", []):
-                words = re.sub(r"\[([^\[\]]*)\]\([^)\s]+\)", r"\1", _defining(term, cell.source))
-                entry = f"## {term}\n\n{words}\n\nFrom [{title(notebook, path)}](<{path}>)."
+                definition = re.sub(r"\[([^\[\]]*)\]\([^)\s]+\)", r"\1", _find_definition(term, cell.source))
+                entry = f"## {term}\n\n{definition}\n\nFrom [{title(notebook, path)}](<{path}>)."
                 entries.setdefault(term.casefold(), entry)
     return "\n\n".join(["# Glossary", *(entries[term] for term in sorted(entries))]) + "\n"
 
 
-def _defining(term: str, text: str) -> str:
-    """The paragraph with the formula that follows it, or one item of a list, or one row of a table."""
-    bold, found = f"**{term}**".casefold(), [*blocks(text), ""]
-    for block, following in pairwise(found):
+def _find_definition(term: str, text: str) -> str:
+    """Return the paragraph, list item or table row in which `term` is bold, with a formula that follows."""
+    bold = f"**{term}**".casefold()
+    for block, following in pairwise([*split_blocks(text), ""]):
         if line := next((line for line in block.splitlines() if bold in line.casefold()), ""):
             if line.startswith("|"):
                 return ": ".join(part.strip() for part in line.strip("|").split("|"))
@@ -112,20 +106,19 @@ def _defining(term: str, text: str) -> str:
 
 
 def slides_index(notebooks: Notebooks) -> str:
-    links = (
-        f'- <a href="../{quote(slides.address(path))}">{title(notebook, path)}</a>'
-        for path, notebook in notebooks.items()
-    )
+    """Make the page that links to each lesson's slides."""
+    links = (f'- <a href="../{quote(deck_path(p))}">{title(nb, p)}</a>' for p, nb in notebooks.items())
     keys = "The arrow keys move, **S** opens the speaker's notes, and **F** fills the screen."
     return "\n".join(["# Slides", "", f"{keys} They need no network.", "", *links]) + "\n"
 
 
 def front_page(notebooks: Notebooks, docs: Sequence[str]) -> str:
+    """Make the front page, with a table of the lessons and the sidebar's table of contents."""
     lessons = {path: nb for path, nb in notebooks.items() if path.startswith(PARTS["Lessons"])}
     table = ["| lesson | its question |", "|---|---|"]
-    table += [f"| [{title(nb, path)}](<{path}>) | {question(nb)} |" for path, nb in lessons.items()]
+    table += [f"| [{title(nb, path)}](<{path}>) | {opening_question(nb)} |" for path, nb in lessons.items()]
     parts = {name: [path for path in notebooks if path.startswith(folder)] for name, folder in PARTS.items()}
-    parts["Look-up"] = ["glossary.md", f"{slides.FOLDER}/index.md", *docs]
+    parts["Look-up"] = ["glossary.md", f"{SLIDES_FOLDER}/index.md", *docs]
     trees = (
         "\n".join(["```{toctree}", ":hidden:", f":caption: {name}", "", *paths, "```"])
         for name, paths in parts.items()

@@ -1,103 +1,84 @@
-"""A lesson's slides, for reveal.js, from the cells whose Slide Type is set. See docs/site.md."""
+"""Make a lesson's reveal.js slides from the cells whose Slide Type is set. See docs/site.md."""
 
 import html
 import re
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-import mistune
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from autograder.reports.markdown import mathml
-from autograder.site.reading import blocks, question, title
+from autograder.reports.markdown import render_lesson_text
+from autograder.site.lesson_text import opening_question, split_blocks, title
 
-FOLDER = "slides"
+SLIDES_FOLDER = "slides"
 PREDICT = "**Predict:**"
-LISTS = ("- ", "1. ", "|")  # how a list or a table begins
-_templates = Environment(loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
+LIST_OR_TABLE = ("- ", "1. ", "|")
+_template = Environment(loader=PackageLoader("autograder.site"), autoescape=True).get_template("slides.html")
 
 
 @dataclass
-class Slide:
+class _Slide:
     heading: Markup
     parts: list[Markup] = field(default_factory=list)
-    notes: list[Markup] = field(default_factory=list)
+    notes: list[Markup] = field(default_factory=list)  # For the speaker.
 
 
-class _Renderer(mistune.HTMLRenderer):
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        """A lesson's links lead to notebooks, which are not beside the slides."""
-        return text
+def deck_path(notebook_path: str) -> str:
+    """Return the path in the site of a notebook's slides."""
+    return f"{SLIDES_FOLDER}/{PurePosixPath(notebook_path).stem}.html"
 
 
-_renderer = _Renderer(escape=False)
-_markdown = mistune.create_markdown(renderer=_renderer, plugins=["math", "table"])
-_renderer.register("inline_math", lambda _, latex: mathml("inline", latex))
-_renderer.register("block_math", lambda _, latex: mathml("block", latex))
-
-
-def _html(text: str) -> Markup:
-    return Markup(_markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text)))
-
-
-def address(path: str) -> str:
-    return f"{FOLDER}/{PurePosixPath(path).stem}.html"
-
-
-def deck(notebook: NotebookNode) -> str:
-    """The page, or "" if no cell is marked."""
-    slides = [Slide(Markup(), [_html(f"# {title(notebook)}\n\n{question(notebook)}")])]
+def render_deck(notebook: NotebookNode) -> str:
+    """Return a notebook's slides as one HTML page, or "" if no cell is marked as a slide."""
+    slides = [_Slide(Markup(), [render_lesson_text(f"# {title(notebook)}\n\n{opening_question(notebook)}")])]
     heading, notes = Markup(), slides[0].notes
     for cell in notebook.cells:
-        kind = cell.metadata.get("slideshow", {}).get("slide_type")
-        prose = blocks(cell.source) if cell.cell_type == "markdown" else []
-        shown = _shown(prose) if kind in ("slide", "subslide", "fragment") else range(0)
-        # What follows a slide explains it. But from a heading on, the prose leads up to the next slide.
-        for place, block in enumerate(prose or [""]):
+        slide_type = cell.metadata.get("slideshow", {}).get("slide_type")
+        blocks = split_blocks(cell.source) if cell.cell_type == "markdown" else []
+        shown = _shown_blocks(blocks) if slide_type in ("slide", "subslide", "fragment") else range(0)
+        # Text goes into the notes of the slide before it, or, after a heading, into those of the next slide.
+        for index, block in enumerate(blocks or [""]):
             if block.startswith("##"):
-                heading, notes = _html(re.sub(r"^#+ (\d+\. )?", "## ", block)), []
-            if kind in ("slide", "subslide") and place == shown.start:
-                slides.append(Slide(heading, notes=[] if notes is slides[-1].notes else notes))
+                heading, notes = render_lesson_text(re.sub(r"^#+ (\d+\. )?", "## ", block)), []
+            if slide_type in ("slide", "subslide") and index == shown.start:
+                slides.append(_Slide(heading, notes=[] if notes is slides[-1].notes else notes))
                 notes = slides[-1].notes
-            if place in shown:
-                slides[-1].parts.append(_prose_part(block, prose) if prose else _code_part(cell))
-            elif block and not block.startswith("#") and kind != "skip":
-                notes.append(_html(block))
-    return (
-        _templates.get_template("slides.html").render(title=title(notebook), slides=slides)
-        if slides[1:]
-        else ""
-    )
+            if index in shown:
+                slides[-1].parts.append(_render_block(block, blocks) if blocks else _render_code_cell(cell))
+            elif block and not block.startswith("#") and slide_type != "skip":
+                notes.append(render_lesson_text(block))
+    return _template.render(title=title(notebook), slides=slides) if len(slides) > 1 else ""
 
 
-def _shown(prose: list[str]) -> range:
-    """The blocks of a marked cell that go on its slide. The others are notes."""
-    for place, block in enumerate(prose):
-        if PREDICT in block:  # with what leads up to it, and with its answer
-            has_lead = place > 0 and not prose[place - 1].startswith(("#", "<"))
-            lead_has_lead = place > 1 and prose[place - 1].startswith(("$$", *LISTS))
-            return range(place - has_lead - lead_has_lead, place + 2)
-    if any(block.startswith("<details>") for block in prose):  # a quiz question
-        return range(prose[0].startswith("#"), len(prose))
-    if formula := next((place for place, block in enumerate(prose) if block.startswith("$$")), 0):
+def _shown_blocks(blocks: list[str]) -> range:
+    """Choose which blocks of a marked cell go on its slide. The others become the speaker's notes."""
+    for index, block in enumerate(blocks):
+        if PREDICT in block:  # A prediction is shown with its introduction and its answer.
+            has_intro = index > 0 and not blocks[index - 1].startswith(("#", "<"))
+            intro_has_two_blocks = index > 1 and blocks[index - 1].startswith(("$$", *LIST_OR_TABLE))
+            return range(index - has_intro - intro_has_two_blocks, index + 2)
+    if any(block.startswith("<details>") for block in blocks):  # A quiz is shown whole, below its heading.
+        return range(blocks[0].startswith("#"), len(blocks))
+    if formula := next((index for index, block in enumerate(blocks) if block.startswith("$$")), 0):
         return range(formula - 1, formula + 1)
-    lists = [place for place, block in enumerate(prose) if block.startswith(LISTS)]
-    body = [place for place, block in enumerate(prose) if not block.startswith("#")]
-    first = (lists or body or [0])[0]  # A code cell has no blocks, and is shown as one.
+    lists = [index for index, block in enumerate(blocks) if block.startswith(LIST_OR_TABLE)]
+    body = [index for index, block in enumerate(blocks) if not block.startswith("#")]
+    first = (lists or body or [0])[0]  # A code cell has no blocks, and counts as one.
     return range(first, first + 1)
 
 
-def _prose_part(block: str, prose: list[str]) -> Markup:
+def _render_block(block: str, blocks: list[str]) -> Markup:
+    """Render one of a cell's `blocks`. A prediction's answer appears at the next key press."""
     if answer := re.fullmatch(r"(?s)<details><summary>Answer</summary>(.*)</details>", block):
-        return Markup('<div class="fragment answer">{}</div>').format(_html(answer[1]))
-    # Of a question's options, one is open at a time.
-    return _html(block.replace("<details>", f'<details name="{html.escape(prose[0][:40])}">'))
+        return Markup('<div class="fragment answer">{}</div>').format(render_lesson_text(answer[1]))
+    # A quiz's options share a name, so that the browser keeps only one of them open.
+    return render_lesson_text(block.replace("<details>", f'<details name="{html.escape(blocks[0][:40])}">'))
 
 
-def _code_part(cell: NotebookNode) -> Markup:
-    """The figure alone if there is one, and otherwise the code above what it printed."""
+def _render_code_cell(cell: NotebookNode) -> Markup:
+    """Render a cell's figures or tables alone, or, if it has none, its code and what it printed."""
     outputs = cell.get("outputs", [])
     figures = [
         Markup('<img src="data:image/png;base64,{}" alt="{}">').format(

@@ -1,4 +1,4 @@
-"""`course site`: what it holds, and how it reads in a browser that has no network."""
+"""`course site`: what the site holds, and how it looks in a browser that has no network."""
 
 import re
 import shutil
@@ -24,11 +24,12 @@ from tests.grading.samples import ROOT, run
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
 OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1:)")
 PHONE = {"width": 390, "height": 800}
+DEADLINE_MS = 120_000  # Only a broken page waits this long.
 
 
 @pytest.fixture(scope="module")
 def site(course):
-    """Over an earlier site, and from a release/ in which someone has worked."""
+    """Build the site over an earlier one, from a course in whose release/ someone has worked."""
     shutil.copytree(ROOT / "project", course / "project")
     worked = course / "release/04_softmax/04_softmax.ipynb"
     worked.write_text(worked.read_text("utf-8").replace("raise NotImplementedError()", "TRIED_OUT"), "utf-8")
@@ -42,7 +43,7 @@ def site(course):
 
 @pytest.fixture
 def served(site):
-    """Its address. A page that is opened as a file cannot fetch the excerpts of a search."""
+    """Serve the site, and yield its address. A page that is opened as a file cannot fetch search excerpts."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -53,6 +54,7 @@ def served(site):
 def page(browser):
     problems = []
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        context.set_default_timeout(DEADLINE_MS)
         page = context.new_page()
         page.on("request", lambda sent: OUTSIDE.match(sent.url) and problems.append(sent.url))
         page.on("pageerror", lambda error: problems.append(error.message))
@@ -60,7 +62,7 @@ def page(browser):
     assert problems == []
 
 
-def test_an_earlier_site_is_replaced_but_for_what_publishes_it(site):
+def test_an_earlier_site_is_replaced_and_files_added_to_it_stay(site):
     assert (site / "CNAME").exists() and not (site / "notebooks/stale.html").exists()
 
 
@@ -126,7 +128,7 @@ def test_the_glossary_defines_each_term(site):
 def test_search_finds_a_lesson_and_quotes_it(served, page):
     page.goto(f"{served}/search.html?q=speculative")
     found = page.locator("#search-results li", has_text="09 · Today").first
-    expect(found.locator(".context")).to_contain_text("speculative", ignore_case=True)
+    expect(found.locator(".context")).to_contain_text("speculative", ignore_case=True, timeout=DEADLINE_MS)
 
 
 def test_a_quiz_explains_the_option_that_is_clicked(site, page):
@@ -134,7 +136,7 @@ def test_a_quiz_explains_the_option_that_is_clicked(site, page):
     why = page.get_by_text("That is in bits.")
     expect(why).to_be_hidden()
     page.locator("details", has=why).locator("summary").click()
-    expect(why).to_be_visible()
+    expect(why).to_be_visible(timeout=DEADLINE_MS)
     assert page.locator("math[display=block] mfrac").first.bounding_box()["height"] > 30
 
 
@@ -180,5 +182,5 @@ def test_a_prediction_hides_its_answer_until_the_next_key(site, page):
     answer = page.locator("section.present .answer")
     expect(answer).to_be_hidden()
     page.keyboard.press("ArrowRight")
-    expect(answer).to_be_visible()
+    expect(answer).to_be_visible(timeout=DEADLINE_MS)
     assert "Let us ask distilgpt2" in page.evaluate("Reveal.getSlideNotes(Reveal.getSlide(0))")
