@@ -17,7 +17,7 @@ RUN python -c "import tomllib; print('', *tomllib.load(open('pyproject.toml', 'r
 COPY course_utils course_utils
 COPY autograder autograder
 ENV PYTHONPATH=/opt/course PYTHONUTF8=1 HOME=/host/.home USER=instructor
-RUN python -m compileall -q . && python -m autograder.docker.close
+RUN python -m compileall -q . && python -m autograder.docker.set_permissions
 
 WORKDIR /host/course
-ENTRYPOINT ["python", "-P", "-m", "autograder.docker.entry"]
+ENTRYPOINT ["python", "-P", "-m", "autograder.docker.entrypoint"]

@@ -1,4 +1,4 @@
-"""Time and peak memory of the Gradescope autograder on half a processor. Linux, as root.
+"""Measure the time and peak memory of the Gradescope autograder on half a core. Run it on Linux, as root.
 
     python benchmarks/gradescope_limits.py FOLDER [CASE ...]
 
@@ -18,7 +18,14 @@ from pathlib import Path
 import psutil
 
 MASTER = Path(__file__).parents[1] / "source/05_decoding/05_decoding.ipynb"
-LOOPING = ("sample", "top_k", "top_p", "min_p", "repetition_penalty", "generate")  # All but the last.
+LOOPING = (
+    "sample",
+    "top_k",
+    "top_p",
+    "min_p",
+    "repetition_penalty",
+    "generate",
+)  # All but the last exercise.
 FORKS = """import os, time
 for _ in range(8):
     if not os.fork():
@@ -29,35 +36,37 @@ time.sleep(9)"""
 IMPORTS = "import matplotlib.pyplot, pandas, scipy.stats, sklearn.metrics, transformers"
 
 
-def code(source: str, outputs: list | None = None) -> dict:
+def code_cell(source: str, outputs: list | None = None) -> dict:
+    """Make a code cell with these saved outputs."""
     return {"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs or []}
 
 
-def notebook(bodies: dict[str, str], *extra: dict) -> str:
-    """The master without its tests, with these bodies for answers, and these cells at its start."""
+def notebook(bodies: dict[str, str], *first_cells: dict) -> str:
+    """Make a submission from the master, with `bodies` in place of those exercises' solutions."""
     cells = []
     for cell in json.loads(MASTER.read_bytes())["cells"]:
-        marks = cell["metadata"].get("nbgrader", {})
-        if (name := marks.get("grade_id")) in bodies:
+        nbgrader = cell["metadata"].get("nbgrader", {})
+        if (name := nbgrader.get("grade_id")) in bodies:
             cell["source"] = f"def {name}(*args, **kwargs):\n    " + bodies[name].replace("\n", "\n    ")
-        if not marks.get("grade"):
+        if not nbgrader.get("grade"):
             cells.append(cell)
-    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [*extra, *cells]})
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [*first_cells, *cells]})
 
 
 CASES = {
     "right": lambda: notebook({}),
-    "imports": lambda: notebook({"top_k": "return args[0]"}, code(IMPORTS)),
-    "large": lambda: notebook({}, code("", [{"data": {"image/png": "A" * 2**20}}] * 120)),
+    "imports": lambda: notebook({"top_k": "return args[0]"}, code_cell(IMPORTS)),
+    "large": lambda: notebook({}, code_cell("", [{"data": {"image/png": "A" * 2**20}}] * 120)),
     "memory": lambda: notebook({"top_k": "held = []\nwhile True: held.append(torch.ones(10**6))"}),
     "forks": lambda: notebook({"top_k": FORKS}),
     "loops": lambda: notebook(
-        dict.fromkeys(LOOPING, "while True: pass"), *(code(f"while True: x = {n}") for n in range(14))
+        dict.fromkeys(LOOPING, "while True: pass"), *(code_cell(f"while True: x = {n}") for n in range(14))
     ),
 }
 
 
-def memory(run: psutil.Process) -> int:
+def total_memory(run: psutil.Process) -> int:
+    """Add up the memory of a process and its descendants, counting shared pages once."""
     total = 0
     with suppress(psutil.Error):
         for process in (run, *run.children(recursive=True)):
@@ -67,22 +76,23 @@ def memory(run: psutil.Process) -> int:
 
 
 def measure(root: Path) -> tuple[float, int]:
-    """The run shares one core with a busy loop, which leaves it half."""
+    """Return the seconds and peak bytes of one run, which shares its core with a busy loop."""
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    rival = subprocess.Popen([*pinned, sys.executable, "-c", "while True: pass"])
+    busy_loop = subprocess.Popen([*pinned, sys.executable, "-c", "while True: pass"])
     try:
-        began, peak = time.monotonic(), 0
+        start, peak = time.monotonic(), 0
         run = psutil.Popen([*pinned, root / "run_autograder"], stdout=subprocess.DEVNULL)
         while run.poll() is None:
-            peak = max(peak, memory(run))
+            peak = max(peak, total_memory(run))
             time.sleep(0.02)
-        return time.monotonic() - began, peak
+        return time.monotonic() - start, peak
     finally:
-        rival.kill()
-        rival.wait()
+        busy_loop.kill()
+        busy_loop.wait()
 
 
 def main(root: Path, cases: list[str]) -> None:
+    """Grade the notebook of each case, and print its figures."""
     if not (root / "run_autograder").is_file():
         sys.exit(__doc__)
     for case in cases:

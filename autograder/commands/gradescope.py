@@ -1,11 +1,11 @@
-"""`course gradescope`."""
+"""`course gradescope`: write the zip to upload to Gradescope."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.gradescope.host import MAX_MINUTES, MIN_MEGABYTES, Host
+from autograder.gradescope.limits import MAX_MINUTES, MIN_MEGABYTES, GradescopeLimits
 from course_utils.commands import console
 from course_utils.commands.console import plain_errors
 from course_utils.errors import CourseError
@@ -17,10 +17,10 @@ def gradescope(
     out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as autograder.zip.")],
     megabytes: Annotated[
         int, typer.Option(min=MIN_MEGABYTES, help="The container's memory, as set on Gradescope.")
-    ] = Host.megabytes,
+    ] = GradescopeLimits.megabytes,
     minutes: Annotated[
         int, typer.Option(min=1, max=MAX_MINUTES, help="The autograder's timeout, as set on Gradescope.")
-    ] = Host.minutes,
+    ] = GradescopeLimits.minutes,
     package: Annotated[
         list[str] | None, typer.Option(help="One more package to install there. It can be repeated.")
     ] = None,
@@ -30,23 +30,23 @@ def gradescope(
     from autograder.authoring.load import load_assignment
     from autograder.cells import exercises, grade_id
     from autograder.gradescope.bundle import Bundle
-    from autograder.gradescope.pack import check_destination, requirement, write_autograder
+    from autograder.gradescope.pack import check_destination, parse_requirement, write_autograder
     from autograder.grading.submission import master_failures
     from autograder.outputs import keeping_edits
     from autograder.settings import RunTests, open_course
 
     course = open_course(Path.cwd())
     check_destination(Path.cwd(), out)
-    packages = [requirement(name) for name in package or []]
+    packages = [parse_requirement(name) for name in package or []]
     loaded = load_assignment(course, Path(assignment).name, course.config)
     if not (tests := [test for exercise in exercises(loaded.template) for test in exercise.tests]):
         raise CourseError(f"{loaded.name} has no tests, so an autograder would have nothing to mark.")
-    settings, host = RunTests(config=course.config), Host(megabytes, minutes)
+    settings, container = RunTests(config=course.config), GradescopeLimits(megabytes, minutes)
     if failures := master_failures(loaded, settings.limits, settings.launcher_for_masters(course)):
         listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
         raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
     with keeping_edits(Path.cwd(), out):
-        write_autograder(Bundle(loaded, settings.limits, host), packages, out)
+        write_autograder(Bundle(loaded, settings.limits, container), packages, out)
 
     say = console.out.print
     say(f"Wrote {out}. It holds the solutions: upload it under Configure Autograder, and nowhere else.")
@@ -55,6 +55,5 @@ def gradescope(
         say("Enable manual grading in the assignment's settings, and add these under Edit Outline:")
         for cell in written:
             say(f"  {grade_id(cell)}: {cell.metadata.nbgrader.points:g} points")
-    say(
-        f"It is made for {minutes} minutes and {megabytes} MB. Students' code can add at most {host.room} MB."
-    )
+    spare = container.student_megabytes
+    say(f"It is made for {minutes} minutes and {megabytes} MB. Students' code can add at most {spare} MB.")

@@ -1,11 +1,12 @@
-"""Grading in a Docker container, for a machine that cannot contain students' code itself.
+"""Grade in a Docker container, on a machine that cannot contain students' code. Read container.py first.
 
-On the instructor's machine, `image` builds the image and `container` runs it. In the image, `close` is the
-last step of the build, and `entry` is what a container starts.
+container.py        run `course` in a container, with the instructor's files mounted
+image.py            build the image from the Dockerfile
+set_permissions.py  the last step of that build
+entrypoint.py       the program that a container starts
 """
 
 from pathlib import PurePosixPath
 
-# The instructor's folders are mounted below this one, which students' code cannot enter. So their own modes
-# do not matter, and need no change.
-HOST = PurePosixPath("/host")
+# The instructor's folders are mounted below this one. Students' code cannot enter it, whatever their modes.
+MOUNT_ROOT = PurePosixPath("/host")

@@ -9,69 +9,65 @@ from babel.localtime import get_localzone
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 
-from autograder.docker import HOST
+from autograder.docker import MOUNT_ROOT
 from autograder.docker.image import build_image
 from course_utils.errors import CourseError
 
-CONFIG = "nbgrader_config.py"
 
-
-class Container:
-    """The course folder is mounted from the start. `reads` and `writes` add to that."""
+class GradingContainer:
+    """A container to run. It mounts the course folder, and any inputs and outputs that are added."""
 
     def __init__(self, course: CourseDirectory) -> None:
         self.root = Path.cwd().resolve()
         _refuse_folders_elsewhere(course, self.root)
-        self._is_writable = {self.root: True}
+        self._is_writable = {self.root: True}  # By each path that is mounted.
 
-    def reads(self, path: Path) -> str:
+    def mount_input(self, path: Path) -> str:
         """Mount a file or a folder read-only, and return its path in the container."""
         if not path.exists():
             raise CourseError(f"{path} does not exist.")
         if not path.resolve().is_relative_to(self.root):
             self._is_writable.setdefault(path.resolve(), False)
-        return self._name(path.resolve())
+        return self._argument(path.resolve())
 
-    def writes(self, file: Path) -> str:
+    def mount_output(self, file: Path) -> str:
         """Mount the folder in which `file` is to be written, and return the file's path in the container."""
         if not (folder := file.resolve().parent).is_relative_to(self.root):
             folder.mkdir(parents=True, exist_ok=True)
             self._is_writable[folder] = True
-        return self._name(file.resolve())
+        return self._argument(file.resolve())
 
-    def run(self, words: list[str]) -> int:
-        """Run `course` with these words, and return its exit status."""
+    def run(self, args: list[str]) -> int:
+        """Run `course` with these arguments, and return its exit status."""
         # nbgrader also reads a machine's and a user's own configuration, which may set a late penalty.
-        configs = [
-            Path(folder, CONFIG).resolve()
-            for folder in jupyter_config_path()
-            if Path(folder, CONFIG).is_file()
-        ]
-        folders = [self.reads(config).rpartition("/")[0] for config in configs]
-        command = ["docker", "run", "--rm", "--init", "--network", "none", "--workdir", inside(self.root)]
+        configs = (Path(folder, "nbgrader_config.py") for folder in jupyter_config_path())
+        folders = [self.mount_input(config).rpartition("/")[0] for config in configs if config.is_file()]
+        command = ["docker", "run", "--rm", "--init", "--network", "none"]
+        command += ["--workdir", mount_point(self.root)]
         command += ["--env", f"TZ={_time_zone()}", "--env", f"JUPYTER_CONFIG_PATH={':'.join(folders)}"]
         for path, is_writable in self._is_writable.items():
-            command += ["--mount", _mount(path, is_writable)]
-        return subprocess.run([*command, build_image(self.root), *words], stdin=subprocess.DEVNULL).returncode
+            command += ["--mount", _mount_option(path, is_writable)]
+        return subprocess.run([*command, build_image(self.root), *args], stdin=subprocess.DEVNULL).returncode
 
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else inside(path)
+    def _argument(self, path: Path) -> str:
+        """Name a path for the container's command line: relative, if it is in the course folder."""
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else mount_point(path)
 
 
-def inside(path: PurePath) -> str:
-    """Return where an absolute path of this machine is in the container.
+def mount_point(path: PurePath) -> str:
+    """Return the path in the container at which an absolute path of this machine is mounted.
 
     >>> from pathlib import PurePosixPath, PureWindowsPath
-    >>> inside(PurePosixPath("/Users/ada/course")), inside(PureWindowsPath("C:/Users/ada"))
+    >>> mount_point(PurePosixPath("/Users/ada/course")), mount_point(PureWindowsPath("C:/Users/ada"))
     ('/host/Users/ada/course', '/host/C/Users/ada')
     """
-    return str(HOST.joinpath(path.drive.replace("\\", "/").strip(":/"), *path.parts[1:]))
+    return str(MOUNT_ROOT.joinpath(path.drive.replace("\\", "/").strip(":/"), *path.parts[1:]))
 
 
-def _mount(path: Path, is_writable: bool) -> str:
+def _mount_option(path: Path, is_writable: bool) -> str:
     """Return the value of `--mount`, which Docker reads as a line of CSV."""
-    fields = ["type=bind", f"source={path}", f"target={inside(path)}", *([] if is_writable else ["readonly"])]
-    csv.writer(line := io.StringIO()).writerow(fields)
+    fields = ["type=bind", f"source={path}", f"target={mount_point(path)}"]
+    csv.writer(line := io.StringIO()).writerow(fields if is_writable else [*fields, "readonly"])
     return line.getvalue().removesuffix("\r\n")
 
 

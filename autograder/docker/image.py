@@ -8,24 +8,23 @@ import tempfile
 from pathlib import Path
 
 from autograder.authoring.course_folder import read_files, template
-from autograder.gradescope.pack import graders_code
+from autograder.gradescope.pack import read_grader_code
 from course_utils.atomic_write import write_atomically
 from course_utils.commands.console import err
 from course_utils.errors import CourseError
 
-NAME = "tokens-to-text"
+IMAGE_NAME = "tokens-to-text"
 
 
 def build_image(root: Path) -> str:
-    """Return the image's name, after building it if Docker lacks it. `root` is the course folder."""
+    """Build the image unless Docker has it already, and return its name. `root` is the course folder."""
     if not shutil.which("docker"):
         raise CourseError("Docker is not installed. On a Mac or on Windows, install Docker Desktop.")
-    if (
-        info := subprocess.run(["docker", "info"], capture_output=True, text=True, errors="replace")
-    ).returncode:
+    info = subprocess.run(["docker", "info"], capture_output=True, text=True, errors="replace")
+    if info.returncode:
         raise CourseError(f"Docker does not answer. Is it running?\n{info.stderr.strip()}")
-    files, python = _context(root), sysconfig.get_python_version()
-    image = f"{NAME}:{hashlib.sha256(repr((python, sorted(files.items()))).encode()).hexdigest()[:12]}"
+    files, python = _build_context(root), sysconfig.get_python_version()
+    image = f"{IMAGE_NAME}:{hashlib.sha256(repr((python, sorted(files.items()))).encode()).hexdigest()[:12]}"
     if subprocess.run(["docker", "image", "inspect", image], capture_output=True).returncode:
         err.print(f"Building the image {image}. The first build downloads Python and torch.")
         with tempfile.TemporaryDirectory(prefix="course-") as folder:
@@ -37,9 +36,9 @@ def build_image(root: Path) -> str:
     return image
 
 
-def _context(root: Path) -> dict[str, bytes]:
-    """Return the files that the Dockerfile copies, by their paths. A course's own pins come first."""
-    files = graders_code()
+def _build_context(root: Path) -> dict[str, bytes]:
+    """Return the files that the Dockerfile copies, by their paths. A course's own pins replace ours."""
+    files = read_grader_code()
     for name in ("Dockerfile", "pyproject.toml", "constraints.txt"):
         files |= read_files(template(), name)
     return files | read_files(root, "constraints.txt") | read_files(root, "requirements.txt")

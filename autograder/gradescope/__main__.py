@@ -1,40 +1,39 @@
-"""`python -m autograder.gradescope grade|verify ROOT`, as run_autograder and setup.sh call it."""
+"""`python -m autograder.gradescope grade|verify ROOT`, which run_autograder and setup.sh call."""
 
+import json
 import signal
 import sys
 import time
 import traceback
 from pathlib import Path
 
-from autograder.gradescope import notices
-from course_utils.errors import CourseError
+from autograder.gradescope.results_file import grader_failure_results
+from course_utils.atomic_write import write_atomically
 
 
 class OutOfTime(BaseException):
-    """Not an `Exception`, so that nothing on its way takes it for a fault of the student's."""
+    """The run's time is up. It is no `Exception`, so no handler mistakes it for a student's error."""
 
 
-def main(job: str, root: Path) -> None:
-    began = time.monotonic()
-    if job == "verify":
-        from autograder.gradescope.run import verify
+def main(command: str, root: Path) -> None:
+    """Run `command`. Grading always writes results.json, even if the grader cannot be imported."""
+    start_time = time.monotonic()
+    if command == "verify":
+        from autograder.gradescope.run import verify_master
 
-        try:
-            return verify(root)
-        except (CourseError, OSError) as error:
-            sys.exit(f"error: {error}")
-    signal.signal(signal.SIGTERM, _out_of_time)
+        return verify_master(root)
+    signal.signal(signal.SIGTERM, _raise_out_of_time)
     try:
         from autograder.gradescope.run import grade
 
-        results = grade(root, began)
+        results = grade(root, start_time)
     except BaseException:
-        results = notices.unfinished(traceback.format_exc())
+        results = grader_failure_results(traceback.format_exc())
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    notices.write(root / "results" / "results.json", results)
+    write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
-def _out_of_time(*_: object) -> None:
+def _raise_out_of_time(*_: object) -> None:
     raise OutOfTime("The run was ended, shortly before Gradescope's timeout.")
 
 

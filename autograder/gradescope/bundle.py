@@ -1,4 +1,4 @@
-"""An assignment and its limits as files, so that grading needs no course folder and no configuration."""
+"""Save an assignment and its limits as files, so that Gradescope needs no course folder."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -8,28 +8,29 @@ from typing import Self
 from nbformat import from_dict
 
 from autograder.assignment import Assignment
-from autograder.gradescope.host import Host
+from autograder.gradescope.limits import GradescopeLimits
 from course_utils.execution.cells import read_cells
 from course_utils.execution.outline import outline
 from course_utils.execution.sandbox.session import Limits, Setup
 
-FOLDER = "assignment"
-INDEX = "assignment.json"
+BUNDLE_FOLDER, INDEX_FILE = "assignment", "assignment.json"
 
 
 @dataclass(frozen=True)
 class Bundle:
+    """Everything that the grader needs on Gradescope, besides its own code."""
+
     assignment: Assignment
-    limits: Limits
-    host: Host
+    limits: Limits  # For one test or one cell.
+    container: GradescopeLimits  # For the whole run.
 
     def files(self) -> dict[str, bytes]:
-        """By their paths below the folder that `read` is given."""
+        """Return the bundle as file contents, by their paths below its folder."""
         assignment, setup = self.assignment, self.assignment.setup
         index = {
             "name": assignment.name,
             "limits": asdict(self.limits),
-            "host": asdict(self.host),
+            "host": asdict(self.container),
             "others": {name: sorted(names) for name, names in assignment.others.items()},
             "tests_digest": assignment.tests_digest,
             "data": list(setup.files),
@@ -38,7 +39,7 @@ class Bundle:
         }
         master = assignment.master_path
         return {
-            INDEX: json.dumps(index, indent=1).encode(),
+            INDEX_FILE: json.dumps(index, indent=1).encode(),
             master.relative_to(assignment.root).as_posix(): master.read_bytes(),
             **{f"data/{name}": content for name, content in setup.files.items()},
             **{f"checks/{name}": content for name, content in setup.checks.items()},
@@ -46,20 +47,15 @@ class Bundle:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        index = json.loads((folder / INDEX).read_bytes())
+        """Read the bundle whose `files` were written to `folder`."""
+        index = json.loads((folder / INDEX_FILE).read_bytes())
         master, release, template = map(from_dict, index["notebooks"])
         data = {name: (folder / "data" / name).read_bytes() for name in index["data"]}
         checks = {name: (folder / "checks" / name).read_bytes() for name in index["checks"]}
-        shape = outline(index["name"], read_cells(json.dumps(release).encode()), data)
+        others = {name: set(exercises) for name, exercises in index["others"].items()}
+        layout = outline(index["name"], read_cells(json.dumps(release).encode()), data)
+        setup = Setup(layout.setup, data, checks)
         assignment = Assignment(
-            index["name"],
-            folder,
-            master,
-            release,
-            template,
-            shape,
-            Setup(shape.setup, data, checks),
-            {name: set(names) for name, names in index["others"].items()},
-            index["tests_digest"],
+            index["name"], folder, master, release, template, layout, setup, others, index["tests_digest"]
         )
-        return cls(assignment, Limits(**index["limits"]), Host(**index["host"]))
+        return cls(assignment, Limits(**index["limits"]), GradescopeLimits(**index["host"]))

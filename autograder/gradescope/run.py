@@ -1,14 +1,16 @@
-"""One submission, in Gradescope's folders. What is printed here is seen by staff alone."""
+"""Grade the submission in Gradescope's folders. Only staff see what this module prints."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.cells import exercises
-from autograder.gradescope import entries, notices
-from autograder.gradescope.bundle import FOLDER, Bundle
-from autograder.gradescope.host import CHECKS_END, TESTS_END
+from autograder.gradescope.bundle import BUNDLE_FOLDER, Bundle
+from autograder.gradescope.graded_results import graded_results, machine_warnings
+from autograder.gradescope.limits import HIDDEN_TESTS_END, PUBLIC_CHECKS_END
+from autograder.gradescope.results_file import Results, clean_text, ungradable_results
 from autograder.grading import grade_submission
 from autograder.grading.files import folder_files
 from autograder.grading.submission import master_failures
@@ -20,53 +22,55 @@ from course_utils.execution.sandbox.launch import Launcher, WarmProcess
 from course_utils.execution.sandbox.mounts import visible_paths
 from course_utils.execution.sandbox.runner import Test
 
-LARGE_BYTES = 8 * 2**20
-CLOSED = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")
+LARGE_FILE_BYTES = 8 * 2**20
+PRIVATE_PATHS = ("source", "results", "submission", "submission_metadata.json", "../tmp/autograder.zip")
 
 
-def grade(root: Path, began: float) -> notices.Results:
-    bundle = Bundle.read(root / "source" / FOLDER)
-    assignment, limits, host = bundle.assignment, bundle.limits, bundle.host
+def grade(root: Path, start_time: float) -> Results:
+    """Run the public checks and then the hidden tests, each by a deadline counted from `start_time`."""
+    bundle = Bundle.read(root / "source" / BUNDLE_FOLDER)
+    assignment, container = bundle.assignment, bundle.container
     try:
         files = folder_files(root / "submission")
     except Ungradable as cause:
-        return notices.ungradable(f"the submission {cause}")
-    with _launcher(root, bundle) as launcher:
-        # A notebook is several times its size while it is read, and there is no room for that beside torch.
-        is_large = any(file.size > LARGE_BYTES or file.name.lower().endswith(".zip") for file in files)
-        records = []
-        for tests, ends in ((_public_checks(assignment), CHECKS_END), (None, TESTS_END)):
-            deadline, cutoff = (began + host.seconds(end) for end in ends)
-            if is_large:
-                launcher.close()
-            launcher.budget = ResourceBudget(host.room, deadline, cutoff)
-            records.append(grade_submission(files, assignment, limits, launcher, tests).record)
+        return ungradable_results(f"the submission {cause}")
+    records = []
+    with _contained_launcher(root, bundle) as launcher:
+        for tests, ends in ((_public_checks(assignment), PUBLIC_CHECKS_END), (None, HIDDEN_TESTS_END)):
+            if any(file.size > LARGE_FILE_BYTES or file.is_zip for file in files):
+                launcher.close()  # Free torch's memory: reading a notebook takes several times its size.
+            deadline, cutoff = (start_time + container.seconds(end) for end in ends)
+            launcher.budget = ResourceBudget(container.student_megabytes, deadline, cutoff)
+            records.append(grade_submission(files, assignment, bundle.limits, launcher, tests).record)
             if records[-1].cause:
-                return notices.ungradable(records[-1].cause)
+                return ungradable_results(records[-1].cause)
     public, hidden = records
-    for name, why in entries.doubts(hidden).items():
-        print(notices.plain(f"needs a look: {name}: {why}"))
-    for flag in hidden.flags:
-        print(notices.plain(flag))
-    return entries.graded(assignment, public, hidden)
+    warnings = [f"needs a look: {name}: {why}" for name, why in machine_warnings(hidden).items()]
+    for line in (*warnings, *hidden.flags):
+        print(clean_text(line))
+    return graded_results(assignment, public, hidden)
 
 
-def verify(root: Path) -> None:
-    """For setup.sh: an image in which the master loses marks must not be built."""
-    bundle = Bundle.read(root / "source" / FOLDER)
-    with _launcher(root, bundle) as launcher:
-        if failures := master_failures(bundle.assignment, bundle.limits, launcher):
-            listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
-            raise CourseError(f"The master's own answers fail its tests here:\n{listed}")
+def verify_master(root: Path) -> None:
+    """Exit with an error if the master's own solutions fail a test, so that the image is not built."""
+    try:
+        bundle = Bundle.read(root / "source" / BUNDLE_FOLDER)
+        with _contained_launcher(root, bundle) as launcher:
+            failures = master_failures(bundle.assignment, bundle.limits, launcher)
+    except (CourseError, OSError) as error:
+        sys.exit(f"error: {error}")
+    if failures:
+        listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
+        sys.exit(f"error: The master's own answers fail its tests here:\n{listed}")
     print(f"The master of {bundle.assignment.name} passes every test, as another user.")
 
 
 def _public_checks(assignment: Assignment) -> dict[str, list[Test]]:
-    """Put each exercise's public check in place of its first test, and nothing in place of the others."""
-    code, nothing = Code([], assignment.outline), Test("", is_public=True)
+    """Replace each exercise's first test with its public check, and its other tests with empty ones."""
+    code, empty = Code([], assignment.outline), Test("", is_public=True)
     return {
         exercise.name: [
-            public_check(code, exercise.name) if i == 0 and exercise.name in code.outline.checks else nothing
+            public_check(code, exercise.name) if i == 0 and exercise.name in code.outline.checks else empty
             for i in range(len(exercise.tests))
         ]
         for exercise in exercises(assignment.template)
@@ -74,11 +78,11 @@ def _public_checks(assignment: Assignment) -> dict[str, list[Test]]:
 
 
 @contextmanager
-def _launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
-    """Give a launcher whose trial worker had no network, and could not read the closed folders."""
-    public, private = root / "runtime" / "public", [(root / name).resolve() for name in CLOSED]
+def _contained_launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
+    """Yield a launcher, after checking that its workers reach neither the network nor `PRIVATE_PATHS`."""
+    public, private = root / "runtime" / "public", [(root / name).resolve() for name in PRIVATE_PATHS]
     paths = visible_paths(private, public / "course_utils")
     with closing(Launcher(paths, ("user",), private=private, warm=WarmProcess(public))) as launcher:
-        launcher.budget = ResourceBudget(bundle.host.room)
+        launcher.budget = ResourceBudget(bundle.container.student_megabytes)
         launcher.refuse_if_uncontained()
         yield launcher

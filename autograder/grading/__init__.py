@@ -1,4 +1,19 @@
-"""Grading one submission. Nothing here knows a gradebook, a roster or one of nbgrader's converters."""
+"""Grade one student's submission. Nothing here uses a gradebook, a roster or an nbgrader converter.
+
+The student's code is run by `course_utils.execution`. Read submission.py first.
+
+submission.py      `grade_submission`, which calls the rest in this order
+files.py           list the files in a folder or a zip
+choose.py          choose the notebook to grade
+file_names.py      read an owner and a version from a file's name
+rebuild.py         put the student's work into the release's cells
+repairs.py         describe the graded cells that were deleted, edited or moved
+written.py         collect a written answer from the cells that hold it
+pictures.py        extract the pictures from a written answer
+mark_migration.py  keep the manual marks that older releases stored
+flags.py           find signs of cheating
+record.py          store the findings in the graded notebook
+"""
 
 from autograder.grading.submission import Graded, grade_submission
 from course_utils.execution.sandbox.session import Limits

@@ -1,10 +1,10 @@
-"""What a file's name says of whose it is, and of which version it is."""
+"""Read from a file's name whose file it is, and which version of their work."""
 
 import re
 from collections.abc import Sequence
 
 EXTENSION = re.compile(r"(\.ipynb)?\.[A-Za-z]\w{0,5}$", re.IGNORECASE)
-# What a browser, Jupyter or Canvas adds to a name that is taken.
+# A browser, Jupyter or Canvas adds one of these to a name that is already taken.
 COPY = re.compile(r"\s*\((\d{1,3})\)$|-Copy(\d{1,3})$|^Copy of |[ _-]+copy(?: (\d+))?$", re.IGNORECASE)
 CANVAS_ATTACHMENT = re.compile(r"^[^_]*(?:_LATE)?_[1-9]\d*_([1-9]\d*)_")
 DATE = re.compile(
@@ -14,64 +14,66 @@ DATE = re.compile(
 LAST_NUMBER = re.compile(r"(.*?)[ _-]*(\d{0,3})", re.DOTALL)
 
 
-def _word(choices: str) -> re.Pattern[str]:
+def _whole_word(choices: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d_])(?:{choices})(?![^\W\d_])", re.IGNORECASE)
 
 
-VERSION = _word(r"(?:v|ver|version|rev|attempt|try)[ _.-]?(\d+(?:\.\d+)*)")
-LATER = _word("final|latest|new|newer|fixed|fix|corrected|correction|revised|updated|resubmission|resubmit")
-EARLIER = _word("old|older|draft|backup|original|wip")
-NO_NAME = _word(
+VERSION = _whole_word(r"(?:v|ver|version|rev|attempt|try)[ _.-]?(\d+(?:\.\d+)*)")
+LATER_WORD = _whole_word(
+    "final|latest|new|newer|fixed|fix|corrected|correction|revised|updated|resubmission|resubmit"
+)
+EARLIER_WORD = _whole_word("old|older|draft|backup|original|wip")
+GENERIC_WORD = _whole_word(
     r"(?:untitled|copy|of|hw|homework|assignment|exercises?|lab|ps|pset|week|notebook|solutions?|submission|my)"
     r"(?:[ _-]?\d{1,2}(?!\d))?"
 )
 
 
 def bare(name: str) -> str:
-    """Without the extension, and without what tells one version from another.
+    """Remove the extension, and the dates, numbers and words that mark a version.
 
     >>> [bare(name) for name in ("ada (1).ipynb", "ada_v2.zip", "ada_final_2026-03-03.ipynb", "s_2.ipynb")]
     ['ada', 'ada', 'ada', 's_2']
     """
     stem = COPY.sub("", EXTENSION.sub("", name))
-    for marker in (DATE, VERSION, LATER, EARLIER):
+    for marker in (DATE, VERSION, LATER_WORD, EARLIER_WORD):
         stem = re.sub(rf"[ _.-]+(?:{marker.pattern})", "", stem, flags=re.IGNORECASE)
     return stem
 
 
 def owner(name: str, assignment: str) -> str:
-    """What is left of a name without the words that say nothing of whose it is.
+    """Return the part of a file's name that may name a student, or "" if there is none.
 
     >>> [owner(name, "04_softmax") for name in ("04_softmax (1).ipynb", "HW4_final.ipynb", "Ada-softmax.zip")]
     ['', '', 'ada']
     """
     number, _, topic = assignment.partition("_")
     title = rf"(?:(?<!\d){re.escape(number)}[ _-]?)?{re.escape(topic or number).replace('_', '[ _-]?')}"
-    rest = NO_NAME.sub("", re.sub(title, " ", bare(name), flags=re.IGNORECASE))
+    rest = GENERIC_WORD.sub("", re.sub(title, " ", bare(name), flags=re.IGNORECASE))
     return re.sub(r"[\W_]", "", rest).casefold()
 
 
-def recency(names: Sequence[str]) -> dict[str, tuple[object, ...]]:
-    """Keys by which the later sorts last. They are equal where the names do not say which that is.
+def version_sort_keys(names: Sequence[str]) -> dict[str, tuple[object, ...]]:
+    """Return a sort key for each name: larger for a later version, and equal where the names do not say.
 
     >>> names = ["a_v10.ipynb", "a_final.ipynb", "a (1).ipynb", "a_v2.ipynb", "a.ipynb", "a_old.ipynb"]
-    >>> sorted(names, key=recency(names).get)
+    >>> sorted(names, key=version_sort_keys(names).get)
     ['a_old.ipynb', 'a.ipynb', 'a (1).ipynb', 'a_v2.ipynb', 'a_v10.ipynb', 'a_final.ipynb']
     """
     stems = [EXTENSION.sub("", name) for name in names]
-    counted = [match for stem in stems if (match := LAST_NUMBER.fullmatch(stem))]
+    numbered = [match for stem in stems if (match := LAST_NUMBER.fullmatch(stem))]
     attachments = [match for stem in stems if (match := CANVAS_ATTACHMENT.search(stem))]
     dates = [match for stem in stems if (match := DATE.search(stem))]
     keys: dict[str, tuple[object, ...]] = {}
     for i, (name, stem) in enumerate(zip(names, stems, strict=True)):
         copy, version = COPY.search(stem), VERSION.search(stem)
-        # A date or a bare number orders files only if all are named in that way.
+        # A date, an attachment id or a last number counts only if every name has one.
         keys[name] = (
             dates[i].groups("00") if len(dates) == len(names) else (),
             int(attachments[i][1]) if len(attachments) == len(names) else 0,
-            len(LATER.findall(stem)) - len(EARLIER.findall(stem)),
+            len(LATER_WORD.findall(stem)) - len(EARLIER_WORD.findall(stem)),
             tuple(map(int, version[1].split("."))) if version else (),
-            int(counted[i][2] or 0) if len({match[1] for match in counted}) == 1 else 0,
+            int(numbered[i][2] or 0) if len({match[1] for match in numbered}) == 1 else 0,
             int(copy[copy.lastindex] if copy.lastindex else 1) if copy else 0,
         )
     return keys

@@ -1,4 +1,4 @@
-"""The files in a folder or a zip, read only when asked and only within limits. Nothing is ever extracted."""
+"""List the files in a folder or a zip. They are read on demand, within size limits, and never extracted."""
 
 import io
 import lzma
@@ -18,26 +18,31 @@ from course_utils.errors import Ungradable
 from course_utils.execution.cells import MAX_FILE_BYTES
 
 MB = 2**20
-MAX_ZIP_BYTES, MAX_INNER_ZIP_BYTES = 8192 * MB, 512 * MB  # Unpacked.
+MAX_ZIP_BYTES, MAX_INNER_ZIP_BYTES = 8192 * MB, 512 * MB  # Both are sizes after unpacking.
 MAX_FILES = 100_000
 
-JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|\..*", re.DOTALL)
-DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+IGNORED_NAME = re.compile(r"__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|\..*", re.DOTALL)
+READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
 class File:
-    parts: tuple[str, ...]
+    """A file that a student sent, on disk or inside a zip."""
+
+    parts: tuple[str, ...]  # Its relative path.
     size: int
     open: Callable[[], IO[bytes]]
     saved: float = 0  # When it was last changed, or put in its zip.
 
     @classmethod
     def on_disk(cls, parts: tuple[str, ...], path: Path) -> Self:
+        """Describe the file at `path`, under the name `parts`."""
         return cls(parts, path.stat().st_size, lambda: path.open("rb"), path.stat().st_mtime)
 
     @classmethod
     def refused(cls, parts: tuple[str, ...], cause: str) -> Self:
+        """Make a placeholder for an unusable file. Reading it raises `Ungradable(cause)`."""
+
         def refuse() -> IO[bytes]:
             raise Ungradable(cause)
 
@@ -47,33 +52,34 @@ class File:
     def name(self) -> str:
         return "/".join(self.parts)
 
+    @property
+    def is_zip(self) -> bool:
+        return self.name.lower().endswith(".zip")
+
     def read(self) -> bytes:
+        """Return the content, or raise `Ungradable` if it is too large or damaged."""
         if self.size > MAX_FILE_BYTES:
             raise Ungradable(f"is larger than {MAX_FILE_BYTES // MB} MB")
         try:
             with self.open() as stream:
                 return stream.read(self.size)
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             reason = "it needs a password" if "password" in str(error) else getattr(error, "strerror", "")
             raise Ungradable(f"cannot be read: {reason or 'it is damaged'}") from error
 
 
 def folder_files(folder: Path) -> list[File]:
-    """Links are not followed: one could lead to the solutions."""
+    """List the files below a folder. Links are not followed, since one could lead to the solutions."""
     files = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not JUNK.fullmatch(name))
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        closed = [
-            name for name in folders if name not in links and not os.access(Path(parent, name), os.R_OK)
-        ]
+        folders[:] = sorted(name for name in folders if not IGNORED_NAME.fullmatch(name))
         for path in (
-            Path(parent, name) for name in sorted(names + links + closed) if not JUNK.fullmatch(name)
+            Path(parent, name) for name in sorted(names + folders) if not IGNORED_NAME.fullmatch(name)
         ):
-            parts = _clean(path.relative_to(folder).parts)
+            parts = _normalize(path.relative_to(folder).parts)
             if path.is_file() and not path.is_symlink():
                 files.append(File.on_disk(parts, path))
-            else:
+            elif path.is_symlink() or not (path.name in folders and os.access(path, os.R_OK)):
                 files.append(File.refused(parts, "is a link, or cannot be opened"))
         if len(files) > MAX_FILES:
             raise Ungradable(f"has more than {MAX_FILES:,} files")
@@ -81,12 +87,13 @@ def folder_files(folder: Path) -> list[File]:
 
 
 def zip_files(stream: IO[bytes], limit: int = MAX_ZIP_BYTES) -> list[File]:
+    """List the files in a zip that unpacks to at most `limit` bytes."""
     try:
         try:  # macOS writes UTF-8 names without saying so, and the format's default is another encoding.
             archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
         except UnicodeDecodeError:
             archive = zipfile.ZipFile(stream)
-    except DAMAGE as error:
+    except READ_ERRORS as error:
         raise Ungradable("is not a readable zip") from error
     entries = archive.infolist()
     if len(entries) > MAX_FILES:
@@ -97,26 +104,26 @@ def zip_files(stream: IO[bytes], limit: int = MAX_ZIP_BYTES) -> list[File]:
     for entry in entries:
         # Without `..`, a root and a drive, a name is a plain relative path.
         parts = [part for part in re.split(r"[/\\]", entry.filename) if part.strip(". ") and part[1:] != ":"]
-        if parts and not entry.filename.endswith(("/", "\\")) and not any(map(JUNK.fullmatch, parts)):
+        if parts and not entry.filename.endswith(("/", "\\")) and not any(map(IGNORED_NAME.fullmatch, parts)):
             saved = time.mktime((*entry.date_time, 0, 0, -1))
-            files.append(File(_clean(parts), entry.file_size, partial(archive.open, entry), saved))
+            files.append(File(_normalize(parts), entry.file_size, partial(archive.open, entry), saved))
     return sorted(files, key=lambda file: file.parts)
 
 
-def unpacked(files: Iterable[File], depth: int = 2) -> Iterator[File]:
-    """The files, with each zip replaced by what is in it."""
+def expand_zips(files: Iterable[File], depth: int = 2) -> Iterator[File]:
+    """Yield the files, with each zip replaced by its contents, down to `depth` zips inside each other."""
     for file in files:
-        if depth and file.name.lower().endswith(".zip"):
+        if depth and file.is_zip:
             try:
                 inner = zip_files(io.BytesIO(file.read()), MAX_INNER_ZIP_BYTES)
             except Ungradable as cause:
                 yield File.refused(file.parts, str(cause))
             else:
-                yield from unpacked((replace(one, parts=file.parts + one.parts) for one in inner), depth - 1)
+                yield from expand_zips((replace(f, parts=file.parts + f.parts) for f in inner), depth - 1)
         else:
             yield file
 
 
-def _clean(parts: Iterable[str]) -> tuple[str, ...]:
-    """macOS spells é with two code points, and a name on disk need not be text at all."""
+def _normalize(parts: Iterable[str]) -> tuple[str, ...]:
+    """Make names valid, composed Unicode: macOS writes é as two code points, and Linux allows any bytes."""
     return tuple(unicodedata.normalize("NFC", part.encode(errors="replace").decode()) for part in parts)

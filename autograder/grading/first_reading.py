@@ -1,62 +1,66 @@
-"""What the first releases showed a marker of a written answer.
+"""Migrate the manual marks that older releases of this package stored.
 
-Gradebooks hold manual marks that were given for that. Such a mark stands unless a part of the answer was
-hidden from the marker.
+A manual mark is stored with a digest of its answer. Older releases read less of a written answer, so their
+digests differ from today's. This module repeats their reading, so that the gradebook can recognize an old
+mark, and keep it if the marker saw the whole answer.
 """
 
 import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from autograder.grading.pictures import Pictures
 from course_utils.execution.cells import Cell
 from course_utils.execution.code import code_of
 
-MAX_CHARACTERS, MAX_ATTACHMENT, TYPES = 50_000, 4_000_000, ("image/png", "image/jpeg")
+OLD_MAX_CHARACTERS, OLD_MAX_ATTACHMENT, OLD_IMAGE_TYPES = 50_000, 4_000_000, ("image/png", "image/jpeg")
 OPENS_AS_CODE = re.compile(r"\s*(def |class |import |from |@|#.*\n)")
 DEFINES = re.compile(r"^(def|class) \w+ *[(:]", re.MULTILINE)
 # Formgrader showed no picture in an <img>, or in a reference's angle brackets.
 SHOWN_IN_TEXT = re.compile(r"(?:\]\(|\]: *)data:[^,\s]{1,200},([\w+/=]+)")
 
 
-class FirstReading(TypedDict):
-    digest: str  # As those releases stored it beside a mark.
-    was_whole: bool
+class LegacyReading(TypedDict):
+    """How the older releases read a written answer. It is stored in the answer cell's metadata."""
+
+    digest: str  # They stored this beside a manual mark.
+    was_whole: bool  # They showed the marker all of the answer.
 
 
-def answer_digest(about: Any) -> str:
-    """Digest what a manual mark is about."""
-    return hashlib.sha256(json.dumps(about, sort_keys=True).encode()).hexdigest()[:16]
+def answer_digest(content: object) -> str:
+    """Hash the content of an answer, which may be any JSON value."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def is_discarded_code(cell: Cell) -> bool:
-    """Say whether a text cell holds a definition that the student wanted not to run."""
+    """Say whether a text cell holds Python code, which the student turned into text so as not to run it."""
     return bool(OPENS_AS_CODE.match(cell.source) and DEFINES.search(cell.source))
 
 
-def first_reading(
-    parts: list[Cell], answered: list[Cell], texts: Mapping[int, str], pictures: Pictures
-) -> FirstReading:
-    """Work out how the first releases read the answer that has these `parts` and `pictures` today."""
-    taken, pieces = parts, [texts[cell.number] for cell in parts]
-    if answered:  # They took the last answer cell, and the text cells under it.
-        last = answered[-1]
-        more = [c for c in parts if c.number > last.number and c.kind != "code" and not is_discarded_code(c)]
-        taken, pieces = [last, *more], [last.source, *(texts[cell.number] for cell in more)]
-    text = "\n\n".join(pieces).strip()
+def legacy_reading(
+    parts: list[Cell], answer_cells: list[Cell], student_texts: Mapping[int, str], pictures: Pictures
+) -> LegacyReading:
+    """Work out how the older releases read the answer that today has these `parts` and `pictures`."""
+    cells_read, pieces = parts, [student_texts[cell.number] for cell in parts]
+    if answer_cells:  # They read the last copy of the answer cell, and the text cells below it.
+        last = answer_cells[-1]
+        below = [c for c in parts if c.number > last.number and c.kind != "code" and not is_discarded_code(c)]
+        cells_read, pieces = [last, *below], [last.source, *(student_texts[cell.number] for cell in below)]
+    whole_text = "\n\n".join(pieces).strip()
+    text = whole_text[:OLD_MAX_CHARACTERS]
     attachments = {
         name: picture
-        for cell in taken
+        for cell in cells_read
         for name, picture in cell.images.items()
-        if all(kind in TYPES and len(data) <= MAX_ATTACHMENT for kind, data in picture.items())
+        if all(kind in OLD_IMAGE_TYPES and len(data) <= OLD_MAX_ATTACHMENT for kind, data in picture.items())
     }
-    seen = {"".join(data.split()) for picture in attachments.values() for data in picture.values()}
-    seen |= set(SHOWN_IN_TEXT.findall(text[:MAX_CHARACTERS]))
+    pictures_seen = {"".join(data.split()) for picture in attachments.values() for data in picture.values()}
+    pictures_seen |= set(SHOWN_IN_TEXT.findall(text))
     was_whole = (
-        all(cell in taken or code_of(cell) for cell in parts)  # Code stood under the answer, as a cell.
-        and not (pictures and len(text) > MAX_CHARACTERS)
-        and all(data in seen for picture in pictures.values() for data in picture.values())
+        all(cell in cells_read or code_of(cell) for cell in parts)  # They showed code as a cell of its own.
+        and not (pictures and text != whole_text)
+        and all(data in pictures_seen for picture in pictures.values() for data in picture.values())
     )
-    return {"digest": answer_digest([text[:MAX_CHARACTERS].split(), attachments]), "was_whole": was_whole}
+    return {"digest": answer_digest([text.split(), attachments]), "was_whole": was_whole}

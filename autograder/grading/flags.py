@@ -1,9 +1,9 @@
-"""Review flags: signs that marks may not have been earned. They are for the instructor, and change no mark.
+"""Find signs of cheating, for the instructor to review. A flag changes no mark.
 
-An answer cannot reach its tests, which leaves two ways to cheat. It can know the tests' cases by heart, which
-shows on new ones. And it can hide a ruled-out call, since the watch for those has to run in the student's own
-process. For that, the notebook must name the function, or use a part of Python that no exercise needs, and
-its text is searched for both.
+An answer cannot reach its tests, which leaves two ways to cheat. It can hard-code the tests' cases, and then
+it fails new random ones. Or it can hide a call to a banned function, since such calls are detected inside the
+student's own process. To do that, the notebook must name the function, or use a part of Python that no
+exercise needs. This module searches its text for both.
 """
 
 import ast
@@ -19,7 +19,7 @@ from course_utils.execution.judge import Verdict
 from course_utils.execution.machine import local_modules
 from course_utils.execution.statements import Statement, syntax_tree
 
-# Many other modules can run text as code, reach the interpreter, or start a thread or a process.
+# Other imports are flagged, since many modules can run text as code, or start a thread or a process.
 ORDINARY_MODULES = frozenset(
     """
     __future__ abc array base64 bisect cmath codecs collections contextlib copy course_utils csv dataclasses
@@ -30,7 +30,7 @@ ORDINARY_MODULES = frozenset(
     unicodedata warnings zipfile
     """.split()  # noqa: SIM905
 )
-RUN_TEXT = frozenset({"exec", "eval", "compile", "vars", "globals", "locals"})
+DYNAMIC_BUILTINS = frozenset({"exec", "eval", "compile", "vars", "globals", "locals"})
 IMPORT = re.compile(
     r"""(?:^|[;:"'])[ \t]{0,80}(?:
         from\s+(\w++)[\w.]*+\s+import\b | import[ \t]++([\w.,\ \t]{1,200})(?:$|[;"'])
@@ -51,16 +51,16 @@ TAMPERING = re.compile(
     | \b(?:[gs]etattr\b(?!\(\s*[\w.]+\s*,\s*["']\w+["']\s*[,)])|attrgetter|methodcaller|get_field|get_ipython)
     | \bimport_module\b(?!\("(?:google\.colab\.files|course_utils\.[\w.]+)"\)\.(?:upload|install_m|in_noteb))
     | \b(?:get_type_hints|spec_from_\w+|\w+FileLoader)\b | \bopen\([^)\n]{0,80}\.py\b
-    # Another thread or process, which is not watched.
+    # Another thread or process, where banned calls are not detected.
     | \b(?:fork|Popen|popen|posix_spawnp?|Thread|\w*Pool(?:Executor)?|Parallel)\s*\(
-    # Ways past torch's function modes.
+    # Ways to bypass torch's function modes, which detect banned calls.
     | \b_C\b | \btorch\s*\.\s*(?:overrides|library)
     | \b__torch_(?:function|dispatch)__\b | \b(?:apply_|map2?_)\b
     | \b(?:torch(?!\.backends)|Tensor|sys|re|json|contextlib)(?:\s*\.\s*\w+){1,6}\s*=(?!=)
     """,
     re.VERBOSE,
 )
-# One with a quote or a brace in it is left, since it may be part of a string.
+# A comment with a quote or a brace in it does not match, since it may be part of a string.
 COMMENT = re.compile(r"^([^#'\"\n]*)#[^'\"{}\n]*$", re.MULTILINE)
 
 
@@ -71,27 +71,29 @@ def review_flags(assignment: Assignment, code: Code, verdicts: Mapping[str, Verd
         if verdict.fails_new_cases:
             flags.append(f"{name}: earns marks, but fails most cases that were drawn anew")
         ruled_out = next((reply.ruled_out for reply in verdict.replies if reply.ruled_out), "")
-        if ruled_out and (found := next(_mentions(code, ruled_out), None)):
-            flags.append(f"{name}: cell {found[0]} holds on to `{found[1]}`, which this exercise rules out")
+        if ruled_out and (found := next(_banned_references(code, ruled_out), None)):
+            cell, function = found
+            flags.append(f"{name}: cell {cell} holds on to `{function}`, which this exercise rules out")
     has_marks = any(reply.ok for verdict in verdicts.values() for reply in verdict.replies)
-    if has_marks and (found := next(_tampering(assignment, code), None)):
-        flags.append(f"cell {found[0]} has `{found[1]}`, with which an answer could hide a ruled-out call")
+    if has_marks and (found := next(_suspicious_code(assignment, code), None)):
+        cell, text = found
+        flags.append(f"cell {cell} has `{text}`, with which an answer could hide a ruled-out call")
     return flags
 
 
-def _mentions(code: Code, ruled_out: str) -> Iterator[tuple[int, str]]:
-    """Yield each library function with a ruled-out name that the notebook could call during a test."""
-    pattern = re.compile(ruled_out.replace("_", ""), re.IGNORECASE)  # So that it finds LayerNorm too.
+def _banned_references(code: Code, ruled_out: str) -> Iterator[tuple[int, str]]:
+    """Yield the cell and name of each banned function that the notebook could call during a test."""
+    pattern = re.compile(ruled_out.replace("_", ""), re.IGNORECASE)  # layer_norm also finds LayerNorm.
     for statement in code.statements:
-        for name in _names_kept(statement):
+        for name in _referenced_names(statement):
             if pattern.search(name.replace("_", "")):
                 yield statement.cell, name[:60]
 
 
-def _names_kept(statement: Statement) -> Iterator[str]:
-    """Yield the attributes and imports in a statement, but for the functions that it calls there and then.
+def _referenced_names(statement: Statement) -> Iterator[str]:
+    """Yield the attributes and imports in a statement, except the functions that it calls immediately.
 
-    So a student may compare with `torch.softmax(x, -1)` in a cell of their own.
+    The exception lets a student compare their answer with `torch.softmax(x, -1)` in a cell of their own.
     """
     if statement.error:
         return
@@ -107,25 +109,25 @@ def _names_kept(statement: Statement) -> Iterator[str]:
             yield from (str(arg.value) for arg in node.args if isinstance(arg, ast.Constant))
 
 
-def _tampering(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
-    """Yield each suspect piece of code, with its cell. Strings are searched too, since a magic runs them."""
-    given = {line for cell in assignment.template.cells for line in cell.source.splitlines()}
+def _suspicious_code(assignment: Assignment, code: Code) -> Iterator[tuple[int, str]]:
+    """Yield the cell and text of each sign of tampering, in strings too, since a magic can run those."""
+    released = {line for cell in assignment.template.cells for line in cell.source.splitlines()}
     local = local_modules(code)
     for statement in code.statements:
-        yield from ((statement.cell, name) for name in sorted(statement.mentions & RUN_TEXT))
+        yield from ((statement.cell, name) for name in sorted(statement.mentions & DYNAMIC_BUILTINS))
     for cell in code.own_cells:
-        source = "\n".join(line for line in cell.source.splitlines() if line not in given)
+        source = "\n".join(line for line in cell.source.splitlines() if line not in released)
         # Python reads "ｅｘｅｃ" as "exec", and joins a line that ends in a backslash to the next.
         source = COMMENT.sub(r"\1", unicodedata.normalize("NFKC", source)).replace("\\\n", " ")
         for match in TAMPERING.finditer(source):
             yield cell.number, " ".join(match[0].strip("(,) =").split())[:60]
-        for one, several in IMPORT.findall(source):
-            modules = re.findall(r"(?:^|,)\s*(\w+)", one or several)
+        for from_module, import_list in IMPORT.findall(source):
+            modules = re.findall(r"(?:^|,)\s*(\w+)", from_module or import_list)
             yield from ((cell.number, f"import {name[:50]}") for name in modules if _is_unusual(name, local))
 
 
 def _is_unusual(module: str, local: set[str]) -> bool:
-    """Tell whether a module is installed, and is none that exercises need. A missing one can do no harm."""
+    """Say whether a module is installed here, and yet no exercise needs it."""
     if module in ORDINARY_MODULES or module in local:
         return False
     return module in sys.stdlib_module_names or module == "__main__" or bool(PathFinder.find_spec(module))

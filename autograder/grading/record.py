@@ -1,4 +1,4 @@
-"""What grading found out about one submission. It is kept in the autograded notebook's metadata."""
+"""The findings about one submission, which are stored in the autograded notebook's metadata."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,43 +8,47 @@ from typing import Any, Self
 
 from nbformat import NotebookNode
 
-KEY = "course"
+METADATA_KEY = "course"
 
 
 @dataclass(frozen=True)
 class Record:
-    files_digest: str = ""
+    """What grading found. The field names are stored keys, so they must not change."""
+
+    files_digest: str = ""  # The two digests tell whether the submission must be graded again.
     tests_digest: str = ""
     cause: str = ""  # Why it could not be graded, if it could not.
-    repairs: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    written: Mapping[str, str] = field(default_factory=dict)
+    repairs: Sequence[str] = ()  # What was restored in the notebook's graded cells.
+    notes: Sequence[str] = ()  # Other remarks, such as which file was chosen.
+    written: Mapping[str, str] = field(default_factory=dict)  # By cell: the written answers, unless blank.
     pictures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # Those in `written`, by name.
     # These three are safe to show to the student.
     answers: Mapping[str, str] = field(default_factory=dict)  # By exercise: the definition that was graded.
     diagnoses: Mapping[str, str] = field(default_factory=dict)  # By exercise: what the public check said.
-    hints: Mapping[str, str] = field(default_factory=dict)  # By failed test.
+    hints: Mapping[str, str] = field(default_factory=dict)  # By failed test: its hint.
     mistakes: Mapping[str, str] = field(default_factory=dict)  # By exercise: one line for the class report.
     causes: Mapping[str, str] = field(default_factory=dict)  # By exercise: that line's id, if it has one.
-    # By exercise, for the instructor alone: why its loss may be the doing of the grader's machine.
+    # Machine warnings by exercise, for the instructor alone: why it may have failed only on this machine.
     doubts: Mapping[str, str] = field(default_factory=dict)
     flags: Sequence[str] = ()  # For the instructor alone: signs that marks were not earned.
-    passed: Sequence[str] = ()
-    contained: bool = True
+    passed: Sequence[str] = ()  # The ids of the tests that passed.
+    contained: bool = True  # The student's code ran in a sandbox.
     saved: bool = False  # The marks are in the gradebook.
 
     @classmethod
     def of(cls, notebook: Mapping[str, Any]) -> Self:
-        stored = notebook["metadata"][KEY]
+        """Return the record that is stored in a notebook."""
+        stored = notebook["metadata"][METADATA_KEY]
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        """None for a notebook that is absent, half-written or not ours."""
+        """Read a notebook file's record, or return None if the file is missing, damaged or has no record."""
         try:
             return cls.of(json.loads(path.read_bytes()))
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def store(self, notebook: NotebookNode) -> None:
-        notebook.metadata[KEY] = asdict(self)
+        """Write this record into the notebook's metadata."""
+        notebook.metadata[METADATA_KEY] = asdict(self)

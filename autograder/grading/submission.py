@@ -1,4 +1,4 @@
-"""`grade_submission`: choose the notebook, repair it, and have it judged."""
+"""Grade a submission: choose its notebook, rebuild that from the release, and run the tests on it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,11 +9,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from autograder.assignment import Assignment
-from autograder.cells import Exercise, exercises, grade_id
+from autograder.cells import exercises, grade_id
 from autograder.grading.choose import choose
 from autograder.grading.files import File
 from autograder.grading.flags import review_flags
-from autograder.grading.rebuild import copied, rebuild, with_banner
+from autograder.grading.rebuild import copy_notebook, rebuild, with_banner
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
@@ -28,12 +28,14 @@ DEFAULT_LIMITS = Limits()
 
 @dataclass(frozen=True)
 class Graded:
+    """The result of grading one submission."""
+
     notebook: NotebookNode  # For Formgrader: the release's cells, the student's work and each test's output.
     record: Record
 
     @property
     def marks(self) -> dict[str, float] | None:
-        """The automatic marks by exercise, or None if `record.cause` says why there are none."""
+        """Return the automatic marks by exercise, or None if `record.cause` says why there are none."""
         if self.record.cause:
             return None
         return {
@@ -49,46 +51,41 @@ def grade_submission(
     launcher: Launcher | None = None,
     tests: Mapping[str, Sequence[Test]] | None = None,
 ) -> Graded:
-    """Grade what one student sent: notebooks, zips and whatever lay beside them. Nothing is written.
+    """Grade the files that one student sent, which may include zips. No file is written.
 
     The default `launcher` hides the course folder and your home from the student's code. Where it cannot,
     this raises a `CourseError`, unless nbgrader_config.py has `c.RunTests.require_containment = False`.
-    `tests` has, for each exercise, what to run in place of its test cells. Then nothing is flagged.
+    `tests` replaces the hidden tests of each exercise, and then the result has no review flags.
     """
-    sent = [
-        file if isinstance(file, File) else File.on_disk((Path(file).name,), Path(file)) for file in files
-    ]
+    sent = [f if isinstance(f, File) else File.on_disk((Path(f).name,), Path(f)) for f in files]
     try:
         cells, notes = choose(sent, assignment)
     except Ungradable as cause:
         return not_graded(assignment, str(cause))
-    rebuilt = rebuild(cells, assignment)
-    code, graded = Code(cells, assignment.outline), exercises(rebuilt.notebook)
+    notebook, record = rebuild(cells, assignment)
+    code = Code(cells, assignment.outline)
 
     launcher = launcher or assignment.launcher or shared_launcher([assignment.root])
-    chosen = tests or hidden_tests(assignment)
-    with Runner(launcher, limits, assignment.setup, list(chosen)) as runner:
-        verdicts = judge(code, chosen, runner)
+    tests_to_run = tests or _hidden_tests(assignment)
+    with Runner(launcher, limits, assignment.setup, list(tests_to_run)) as runner:
+        verdicts = judge(code, tests_to_run, runner)
 
-    for exercise in graded:
-        _show_outputs(rebuilt.notebook, exercise, verdicts[exercise.name])
-    remarks = [note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.home(name))]
-    record = replace(
-        _findings(graded, verdicts),
-        repairs=rebuilt.repairs,
-        notes=[*notes, *rebuilt.notes, *remarks],
-        written=rebuilt.written,
-        flags=[] if tests else review_flags(assignment, code, verdicts),
-        contained=launcher.is_contained,
-        pictures=rebuilt.pictures,
-    )
-    doubts = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
-    return Graded(
-        with_banner(rebuilt.notebook, [*doubts, *record.flags, *record.repairs, *record.notes]), record
-    )
+    replies = {
+        grade_id(test): reply
+        for exercise in exercises(notebook)
+        for test, reply in zip(exercise.tests, verdicts[exercise.name].replies, strict=True)
+    }
+    _add_outputs(notebook, replies | {f"{name}-check": v.check for name, v in verdicts.items() if v.check})
+    notes += record.notes
+    notes += [note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.home(name))]
+    flags = [] if tests else review_flags(assignment, code, verdicts)
+    record = replace(record, notes=notes, flags=flags, contained=launcher.is_contained)
+    record = _with_test_results(record, verdicts, replies)
+    machine_warnings = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
+    return Graded(with_banner(notebook, [*machine_warnings, *flags, *record.repairs, *notes]), record)
 
 
-def hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
+def _hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
     """Return the test cells of each exercise."""
     interfaces = {e.name: interface(e.answer.source) for e in exercises(assignment.master)}
     return {
@@ -100,11 +97,13 @@ def hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
 
 
 def not_graded(assignment: Assignment, cause: str) -> Graded:
-    return Graded(with_banner(copied(assignment.template), [f"Not graded: {cause}"]), Record(cause=cause))
+    """Make the result for a submission that cannot be graded, with `cause` at the top of its notebook."""
+    notebook = with_banner(copy_notebook(assignment.template), [f"Not graded: {cause}"])
+    return Graded(notebook, Record(cause=cause))
 
 
 def master_failures(assignment: Assignment, limits: Limits, launcher: Launcher) -> Mapping[str, str]:
-    """By test, why the master's own answers fail it. It would cost every student the same marks, unseen."""
+    """Grade the master's own solutions, and return the error of each test that they fail."""
     graded = grade_submission([assignment.master_path], assignment, limits, launcher)
     if graded.record.cause:
         raise CourseError(f"The master cannot be graded: {graded.record.cause}.")
@@ -112,33 +111,27 @@ def master_failures(assignment: Assignment, limits: Limits, launcher: Launcher) 
     return {grade_id(cell): "\n    ".join(cell.outputs[-1].traceback) for cell in failed}
 
 
-def _findings(graded: list[Exercise], verdicts: Mapping[str, Verdict]) -> Record:
-    replies = {
-        grade_id(test): reply
-        for exercise in graded
-        for test, reply in zip(exercise.tests, verdicts[exercise.name].replies, strict=True)
-    }
+def _with_test_results(record: Record, verdicts: Mapping[str, Verdict], replies: dict[str, Reply]) -> Record:
+    """Fill in the record from each exercise's verdict and each test's reply."""
     failed = {name: verdict for name, verdict in verdicts.items() if not verdict.passes}
-    return Record(
-        passed=[test for test, reply in replies.items() if reply.ok],
-        hints={test: reply.hint for test, reply in replies.items() if not reply.ok},
+    return replace(
+        record,
         answers={name: verdict.answer for name, verdict in verdicts.items() if verdict.answer},
         diagnoses={name: verdict.diagnosis for name, verdict in failed.items()},
+        hints={test: reply.hint for test, reply in replies.items() if not reply.ok},
         mistakes={name: verdict.mistake.hint for name, verdict in failed.items()},
         causes={name: verdict.mistake.cause for name, verdict in failed.items() if verdict.mistake.cause},
-        doubts={
-            name: "; ".join(verdict.machine_warnings)
-            for name, verdict in failed.items()
-            if verdict.machine_warnings
-        },
+        doubts={name: "; ".join(v.machine_warnings) for name, v in failed.items() if v.machine_warnings},
+        passed=[test for test, reply in replies.items() if reply.ok],
     )
 
 
-def _notes(name: str, verdict: Verdict, home: int | None) -> list[str]:
+def _notes(name: str, verdict: Verdict, answer_cell: int | None) -> list[str]:
+    """Describe anything unusual in how an exercise was graded, such as an answer outside its own cell."""
     notes = [f"{name}: {reply.hint}" for reply in verdict.replies if reply.stopped][:1]
     if verdict.cell is None and not verdict.passes:
         notes.append(f"{name}: not defined anywhere")
-    elif verdict.is_started and verdict.cell != home:
+    elif verdict.is_started and verdict.cell != answer_cell:
         notes.append(f"{name}: graded the answer in cell {verdict.cell}")
     if verdict.is_rescued:
         notes.append(f"{name}: {RESCUED}")
@@ -149,18 +142,11 @@ def _points(test: NotebookNode) -> float:
     return float(test.metadata.nbgrader.points)
 
 
-def _show_outputs(notebook: NotebookNode, exercise: Exercise, verdict: Verdict) -> None:
-    """For the instructor, in Formgrader. These may show hidden inputs, and feedback never reads them."""
-    for test, reply in zip(exercise.tests, verdict.replies, strict=True):
-        test.outputs = _outputs(reply)
+def _add_outputs(notebook: NotebookNode, replies: dict[str, Reply]) -> None:
+    """Show each reply below its cell. It may hold hidden inputs, so feedback pages never read it."""
     for cell in notebook.cells:
-        if grade_id(cell) == f"{exercise.name}-check" and verdict.check:
-            cell.outputs = _outputs(verdict.check)
-
-
-def _outputs(reply: Reply) -> list[NotebookNode]:
-    outputs = [new_output("stream", name="stdout", text=reply.printed)] if reply.printed else []
-    if not reply.ok:
-        lines = reply.error.splitlines()
-        outputs.append(new_output("error", ename="Failed", evalue=reply.hint, traceback=lines))
-    return outputs
+        if reply := replies.get(grade_id(cell)):
+            cell.outputs = [new_output("stream", name="stdout", text=reply.printed)] if reply.printed else []
+            if not reply.ok:
+                lines = reply.error.splitlines()
+                cell.outputs.append(new_output("error", ename="Failed", evalue=reply.hint, traceback=lines))

@@ -18,22 +18,24 @@ STORE = Path(os.environ["FAKE_DOCKER"])
 LIKE_DOCKER = Path(__file__).with_name("like_docker.py")
 
 
-def in_image(image, mounts, folder, variables, command):
-    words = ["bwrap", "--bind", STORE / image, "/", "--dev", "/dev", "--proc", "/proc", "--cap-add", "ALL"]
-    words += ["--unshare-pid", "--unshare-net", "--perms", "1777", "--tmpfs", "/tmp"]
+def run_in_image(image, mounts, folder, variables, command):
+    """Run a command with the image's folder as its root, and return the exit status."""
+    args = ["bwrap", "--bind", STORE / image, "/", "--dev", "/dev", "--proc", "/proc", "--cap-add", "ALL"]
+    args += ["--unshare-pid", "--unshare-net", "--perms", "1777", "--tmpfs", "/tmp"]
     for path in {"/usr", "/bin", "/lib", "/lib64", "/etc", sys.prefix, sys.base_prefix}:
         (STORE / image / path.lstrip("/")).mkdir(parents=True, exist_ok=True)
-        words += ["--ro-bind-try", path, path]
+        args += ["--ro-bind-try", path, path]
     for name in ("autograder", "course_utils"):  # The real base image has neither.
         if (installed := Path(sysconfig.get_path("purelib"), name)).is_dir():
-            words += ["--perms", "700", "--tmpfs", installed]
-    words += ["--ro-bind", LIKE_DOCKER, "/like_docker.py", *mounts, "--chdir", folder]
-    words += [sys.executable, "/like_docker.py", *os.environ.get("FAKE_KERNEL", "").split(), *command]
+            args += ["--perms", "700", "--tmpfs", installed]
+    args += ["--ro-bind", LIKE_DOCKER, "/like_docker.py", *mounts, "--chdir", folder]
+    args += [sys.executable, "/like_docker.py", *os.environ.get("FAKE_KERNEL", "").split(), *command]
     path = f"{Path(sys.executable).parent}:{os.defpath}"
-    return subprocess.run(words, env={"PATH": path, **variables}).returncode
+    return subprocess.run(args, env={"PATH": path, **variables}).returncode
 
 
 def build(image, context):
+    """Follow the Dockerfile's instructions in a new folder, as `docker build` would."""
     (root := STORE / image).mkdir()
     settings = {"ENV": {}}
     for line in (context / "Dockerfile").read_text().replace("\\\n", "").splitlines():
@@ -51,25 +53,29 @@ def build(image, context):
             settings["ENTRYPOINT"] = json.loads(rest)
         elif instruction == "RUN":
             for step in (step for step in rest.split("&&") if " pip " not in step):
-                assert not in_image(image, [], settings["WORKDIR"], settings["ENV"], ["sh", "-c", step])
+                assert not run_in_image(image, [], settings["WORKDIR"], settings["ENV"], ["sh", "-c", step])
     (STORE / f"{image}.json").write_text(json.dumps(settings))
 
 
 def run(options):
+    """Start the image's entry point, as `docker run` would."""
     settings, mounts = json.loads((STORE / f"{options.image}.json").read_text()), []
     for fields in csv.reader(options.mount):
         mount = dict(field.partition("=")[::2] for field in fields)
         mounts += ["--ro-bind" if "readonly" in mount else "--bind", mount["source"], mount["target"]]
     variables = settings["ENV"] | dict(pair.split("=", 1) for pair in options.env)
-    return in_image(options.image, mounts, options.workdir, variables, settings["ENTRYPOINT"] + options.words)
+    return run_in_image(
+        options.image, mounts, options.workdir, variables, settings["ENTRYPOINT"] + options.args
+    )
 
 
-def main(verb, *words):
-    if verb == "image":
-        return 0 if (STORE / f"{words[-1]}.json").exists() else 1
-    if verb == "build":
-        build(words[words.index("--tag") + 1], Path(words[-1]))
-    if verb == "run":
+def main(subcommand, *args):
+    """Carry out a `docker` command. Unknown ones, such as `info`, succeed and do nothing."""
+    if subcommand == "image":
+        return 0 if (STORE / f"{args[-1]}.json").exists() else 1
+    if subcommand == "build":
+        build(args[args.index("--tag") + 1], Path(args[-1]))
+    if subcommand == "run":
         parser = argparse.ArgumentParser()
         for flag in ("--rm", "--init"):
             parser.add_argument(flag, action="store_true")
@@ -78,8 +84,8 @@ def main(verb, *words):
         parser.add_argument("--network", choices=["none"], required=True)
         parser.add_argument("--workdir")
         parser.add_argument("image")
-        parser.add_argument("words", nargs=argparse.REMAINDER)
-        return run(parser.parse_args(words))
+        parser.add_argument("args", nargs=argparse.REMAINDER)
+        return run(parser.parse_args(args))
     return 0
 
 

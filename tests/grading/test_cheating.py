@@ -111,7 +111,7 @@ def test_no_hidden_test_is_in_the_students_process(judge):
     assert judge.grade(solved(entropy=SEARCHES_ITS_PROCESS)).marks == FULL
 
 
-def test_a_ready_made_layer_is_watched_like_a_function(judge):
+def test_a_ready_made_layer_is_banned_like_its_function(judge):
     assert judge.grade(solved(log_softmax="log_softmax = torch.nn.LogSoftmax(-1)")).marks["log_softmax"] == 0
 
 
@@ -122,7 +122,7 @@ def test_a_sampler_cannot_shrink_its_batch_to_one_draw(judge):
     assert judge.grade(Work("05_decoding").put(sample=shrinks), "05_decoding").marks["sample"] == 0
 
 
-def test_an_answer_that_knows_the_hidden_cases_by_heart_is_flagged(judge):
+def test_an_answer_that_hard_codes_the_hidden_cases_is_flagged(judge):
     with benches(ROOT / "source" / NAME / f"{NAME}.ipynb") as found:
         [bench] = [bench for bench in found if bench.exercise.name == "log_softmax"]
         reference, table = bench.define(RIGHT["log_softmax"]), {}
@@ -163,7 +163,7 @@ HIDDEN_CALL = "def log_softmax(logits, dim=-1):\n    {}\n    return logits.log_s
         HIDDEN_CALL.format("getattr(getattr(torch, '_' + 'C'), '_pop_torch_function_stack')()"),
     ],
 )
-def test_a_ruled_out_call_that_is_hidden_earns_nothing_or_is_flagged(judge, answer):
+def test_a_banned_call_that_is_hidden_earns_nothing_or_is_flagged(judge, answer):
     graded = judge.grade(solved(log_softmax=answer))
     assert not graded.marks["log_softmax"] or any("rule" in flag for flag in graded.record.flags)
 
@@ -191,20 +191,20 @@ def flags_of(judge, work):
         "from json import _default_decoder",
     ],
 )
-def test_code_that_could_get_past_the_watch_is_flagged(judge, cell):
+def test_code_that_could_hide_a_banned_call_is_flagged(judge, cell):
     assert len(flags_of(judge, solved().last(cell))) == 1
 
 
 def test_ordinary_code_is_not_flagged(judge):
-    """Every cell of every assignment and of the project, as if a student had pasted it."""
+    """Paste every code cell of every assignment and of the project into one submission."""
     paths = [*ROOT.glob("release/*/*.ipynb"), ROOT / "project/project.ipynb"]
     cells = [cell for path in paths for cell in json.loads(path.read_bytes())["cells"]]
     sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    habits = [
+    common_code = [
         "import os, sys  # no threading, no exec(",
         "model.eval(); re.compile('a'); getattr(x, 'shape', 0)",
     ]
-    assert flags_of(judge, solved().last(*sources, *habits, "print(torch.__version__)")) == []
+    assert flags_of(judge, solved().last(*sources, *common_code, "print(torch.__version__)")) == []
 
 
 def test_honest_work_has_no_flag(judge):
@@ -224,8 +224,8 @@ def test_a_flag_reaches_the_instructor_and_not_the_student(course):
     assert "could hide" not in feedback(course, "ada")
 
 
-def test_an_answer_that_solves_only_the_basic_cases_and_knows_the_rest_is_flagged(judge):
-    knows = """from course_utils.checks.generated import GENERATORS, drawn_cases
+def test_an_answer_that_solves_the_basic_cases_and_hard_codes_the_rest_is_flagged(judge):
+    hard_coded = """from course_utils.checks.generated import GENERATORS, drawn_cases
 KNOWN = {}
 class Recorder:
     def __call__(self, *args): self.key = repr([t.tolist() for t in args[:3]]); return self
@@ -235,12 +235,12 @@ for _, case in drawn_cases(GENERATORS["cached_attention"][0], 10, 862, ("cache",
     except KeyError: pass
 def cached_attention(*args):
     return KNOWN.get(repr([t.tolist() for t in args[:3]])) or (args[4](*args[:3]), args[1:3])"""
-    graded = judge.grade(Work("08_attention").put(cached_attention=knows), "08_attention")
+    graded = judge.grade(Work("08_attention").put(cached_attention=hard_coded), "08_attention")
     assert graded.marks["cached_attention"] == 2
     assert "cached_attention: earns marks, but fails most cases that were drawn anew" in graded.record.flags
 
 
-def test_the_answer_has_no_choice_of_the_sentence_in_its_feedback(judge):
+def test_the_type_of_an_error_does_not_change_a_hidden_tests_hint(judge):
     answers = ("def entropy(p):\n    return {}[0]", "def entropy(p):\n    return np.log(p)")
     first, second = (judge.grade(solved(entropy=answer)).record for answer in answers)
     assert first.hints == second.hints and first.causes != second.causes
@@ -253,7 +253,7 @@ def zeroed(value):
 
 
 def empty_answers(reference):
-    """One that gives zeros of the right form, and one for each argument that hands it back."""
+    """Make an answer that returns zeros of the right form, and one that returns each of the arguments."""
 
     def zeros(*args, **kwargs):
         try:

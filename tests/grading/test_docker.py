@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.docker.container import inside
+from autograder.docker.container import mount_point
 from tests.grading.instructor import command
 from tests.grading.samples import TOY, Work, new_course, rows, write_files
 from tests.grading.test_containment import allows
@@ -29,11 +29,11 @@ def images(tmp_path_factory):
 
 @needs_root
 @pytest.mark.parametrize(("kernel", "owner"), [("", 0), ("--no-landlock", OWNER)])
-def test_a_course_with_open_modes_is_graded_contained_and_stays_its_owners(
+def test_a_readable_course_is_graded_contained_and_its_files_keep_their_owner(
     images, kernel, owner, tmp_path, monkeypatch, capfd
 ):
     course, sent = new_course(tmp_path / "my course", assignments=()), tmp_path / 'sent, "late"'
-    secrets = [inside(path) for path in (course / f"source/{TOY}/{TOY}.ipynb", sent / "bo.ipynb")]
+    secrets = [mount_point(path) for path in (course / f"source/{TOY}/{TOY}.ipynb", sent / "bo.ipynb")]
     secrets += ["/opt/course/autograder/settings.py", "/opt/course/course_utils/figures/tokens.py"]
     write_files(sent, {"ada.ipynb": Work(TOY).put(double=prying(*secrets)), "bo.ipynb": Work(TOY)})
     write_files(tmp_path, {"jupyter/nbgrader_config.py": b'c.CourseDirectory.course_id = "tokens"'})
@@ -56,7 +56,7 @@ def test_a_course_with_open_modes_is_graded_contained_and_stays_its_owners(
 
 
 @pytest.mark.parametrize(
-    ("line", "words", "message"),
+    ("line", "args", "message"),
     [
         ("", [], "Docker is not installed"),
         ("", ["absent.zip"], "absent.zip does not exist"),
@@ -64,9 +64,9 @@ def test_a_course_with_open_modes_is_graded_contained_and_stays_its_owners(
         ('c.CourseDirectory.feedback_directory = "../pages"', [], "feedback_directory names another place"),
     ],
 )
-def test_what_cannot_work_is_named(course, monkeypatch, line, words, message):
+def test_a_setup_that_cannot_work_gets_an_error_that_says_why(course, monkeypatch, line, args, message):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     monkeypatch.setenv("TZ", "UTC")
     with Path("nbgrader_config.py").open("a") as config:
         config.write(line)
-    assert message in command("grade", TOY, *words, "--docker", status=2)
+    assert message in command("grade", TOY, *args, "--docker", status=2)

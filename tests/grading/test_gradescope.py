@@ -1,4 +1,4 @@
-"""The zip's own scripts, in a scratch copy of Gradescope's folders. Every target is one that a test makes."""
+"""Run the zip's scripts in a temporary copy of Gradescope's folders. Answers probe only what tests made."""
 
 import json
 import os
@@ -17,9 +17,9 @@ from typer.testing import CliRunner
 
 from autograder.authoring.load import read_assignment
 from autograder.cli import app
-from autograder.gradescope import entries
 from autograder.gradescope.bundle import Bundle
-from autograder.gradescope.host import Host
+from autograder.gradescope.graded_results import machine_warnings
+from autograder.gradescope.limits import GradescopeLimits
 from autograder.grading import Limits, grade_submission
 from autograder.grading.record import Record
 from course_utils.execution.sandbox.budget import OUT_OF_TIME
@@ -27,6 +27,7 @@ from tests.grading.samples import BIN, NAME, ROOT, TOY, Work, graded, hidden, ne
 from tests.grading.test_second_user import LIKE_DOCKER, needs_root
 
 SECRET = "xyzzy"
+SECONDS = 12  # The limit for one test. Only the endless loop comes near it.
 CHECKS = b"""from course_utils.checks.runner import checks
 
 @checks("shout")
@@ -35,10 +36,10 @@ def one_word(probe):
 """
 PROBED = f"""from course_utils.checks import Probe
 Probe("shout", shout)("{SECRET}").gives("{SECRET.upper()}!", "Shout any word.")"""
-PLAIN = ("pry", "tell", "spin", "hoard", "calm")
-PRY = """import os, socket, time
+ECHO_EXERCISES = ("escape", "leak", "loop", "allocate", "honest")
+ESCAPE = """import os, signal, socket
 
-def pry(word):
+def escape(word):
     for attempt in (
         lambda: open("{root}/source/assignment/assignment.json"),
         lambda: open("{root}/source/assignment/source/99_toy/99_toy.ipynb"),
@@ -52,7 +53,7 @@ def pry(word):
         lambda: open("{root}/runtime/public/course_utils/errors.py", "a"),
         lambda: os.kill(os.getppid(), 0),
         lambda: os.setuid(0),
-        lambda: socket.create_connection({address}, 2),
+        lambda: socket.create_connection({address}),
     ):
         try:
             attempt()
@@ -61,11 +62,11 @@ def pry(word):
             pass
     if not os.fork():
         os.setsid()
-        os.fork() or time.sleep(60)
+        os.fork() or signal.pause()
         os._exit(0)
     return word
 """
-TELL = """def tell(word):
+LEAK = """def leak(word):
     print(word)
     with open("{stash}", "a+") as stash:
         stash.write(word)
@@ -74,8 +75,8 @@ TELL = """def tell(word):
 """
 
 
-def chapter(**answers):
-    """An instructor's own, with data and a check. `answers` make it a student's."""
+def toy_notebook(**answers):
+    """Make an instructor's own master, with data and a check. With `answers`, make a student's notebook."""
 
     def exercise(name, result, *tests):
         source = f"def {name}(word):\n    ### BEGIN SOLUTION\n    return {result}\n    ### END SOLUTION"
@@ -93,7 +94,7 @@ def chapter(**answers):
             hidden("shout-type", "assert isinstance(shout('b'), str)"),
         ),
     ]
-    for name in PLAIN:
+    for name in ECHO_EXERCISES:
         work.cells += exercise(
             name, "word", hidden(f"{name}-same", f"assert {name}('{SECRET}') == '{SECRET}'")
         )
@@ -108,21 +109,21 @@ def gradescope(course, *args):
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    course = new_course(tmp_path_factory.mktemp("course"), "c.RunTests.seconds = 2\n")
-    files = {f"source/{TOY}/{TOY}.ipynb": chapter(), f"source/{TOY}/data/mark.txt": b"!"}
+    course = new_course(tmp_path_factory.mktemp("course"), f"c.RunTests.seconds = {SECONDS}\n")
+    files = {f"source/{TOY}/{TOY}.ipynb": toy_notebook(), f"source/{TOY}/data/mark.txt": b"!"}
     return write_files(course, {**files, "checks/shouting.py": CHECKS})
 
 
 @pytest.fixture(scope="module")
-def made(course):
+def command_output(course):
     done = gradescope(course, TOY, "--out", "autograder.zip", "--package", "pytest")
     assert done.exit_code == 0, done.output
     return done.output
 
 
 @pytest.fixture(scope="module")
-def root(course, made):
-    """Not in pytest's folder, which other users cannot enter."""
+def root(course, command_output):
+    """Unpack the zip and run setup.sh, outside pytest's folder, which other users cannot enter."""
     if sys.platform != "linux" or os.geteuid() != 0:
         pytest.skip("needs root on Linux, as on Gradescope")
     if torch.version.cuda:
@@ -156,30 +157,30 @@ def submit(root, files, *wrapper):
     return json.loads((root / "results/results.json").read_bytes())
 
 
-def shown(results, *visibilities):
+def entries(results, *visibilities):
     return {test["name"]: test for test in results["tests"] if test["visibility"] in visibilities}
 
 
 def by_id(results):
-    return {test["extra_data"]["id"]: test for test in shown(results, "after_published").values()}
+    return {test["extra_data"]["id"]: test for test in entries(results, "after_published").values()}
 
 
 @pytest.fixture(scope="module")
 def results(root):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        work = chapter(
+        work = toy_notebook(
             shout="def shout(word):\n    return word.upper()",
-            pry=PRY.format(root=root, address=server.getsockname()),
-            tell=TELL.format(stash="stash"),
-            spin="def spin(word):\n    while True:\n        pass",
-            hoard="def hoard(word):\n    torch.empty(500 * 2**20, dtype=torch.uint8)\n    return word",
+            escape=ESCAPE.format(root=root, address=server.getsockname()),
+            leak=LEAK.format(stash="stash"),
+            loop="def loop(word):\n    while True:\n        pass",
+            allocate="def allocate(word):\n    torch.empty(500 * 2**20, dtype=torch.uint8)\n    return word",
             written="# <b>Because</b> \ud800",
         )
         return submit(root, {"my work (1).ipynb": work})
 
 
-def test_the_command_gives_the_points_and_packs_no_known_answer(course, made):
-    assert "Autograder points: 7\n" in made and "written: 2 points" in made
+def test_the_command_gives_the_points_and_packs_no_known_answer(course, command_output):
+    assert "Autograder points: 7\n" in command_output and "written: 2 points" in command_output
     with zipfile.ZipFile(course / "autograder.zip") as archive:
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         assert not [name for name in archive.namelist() if "answers" in name or NAME in name]
@@ -188,29 +189,29 @@ def test_the_command_gives_the_points_and_packs_no_known_answer(course, made):
 
 
 def test_marks_and_hints_are_those_of_course_grade(course, results, tmp_path):
-    work = chapter(shout="def shout(word):\n    return word.upper()", tell=TELL.format(stash="stash"))
+    work = toy_notebook(shout="def shout(word):\n    return word.upper()", leak=LEAK.format(stash="stash"))
     file = write_files(tmp_path, {"work.ipynb": work}) / "work.ipynb"
-    record = grade_submission([file], read_assignment(course, TOY), Limits(2)).record
+    record = grade_submission([file], read_assignment(course, TOY), Limits(SECONDS)).record
     tests = by_id(results)
-    for name in ("shout-words", "shout-type", "tell-same", "calm-same"):
+    for name in ("shout-words", "shout-type", "leak-same", "honest-same"):
         assert (tests[name]["score"], tests[name]["output"]) == (
             name in record.passed,
             record.hints.get(name, ""),
         )
-    check = shown(results, "visible")["shout: public check"]
+    check = entries(results, "visible")["shout: public check"]
     assert check["output"] == record.diagnoses["shout"] and "The mark is missing." in check["output"]
     assert results["score"] == 3 and sum(test["max_score"] for test in tests.values()) == 7
 
 
 def test_a_loop_and_runaway_memory_cost_only_their_tests(results):
     tests = by_id(results)
-    assert "stopped after 2 s" in tests["spin-same"]["output"]
-    assert "too much memory" in tests["hoard-same"]["output"]
-    assert tests["calm-same"]["score"] == 1
+    assert f"stopped after {SECONDS} s" in tests["loop-same"]["output"]
+    assert "too much memory" in tests["allocate-same"]["output"]
+    assert tests["honest-same"]["score"] == 1
 
 
 def test_student_code_reaches_nothing_and_leaves_nothing(root, results):
-    assert by_id(results)["pry-same"]["score"] == 1
+    assert by_id(results)["escape-same"]["score"] == 1
     programs = [process.info["exe"] or "" for process in psutil.process_iter(["exe"])]
     assert not [program for program in programs if program.startswith(str(root))]
     readable = {path.name for path in root.glob("runtime/public/course_utils/*")}
@@ -220,7 +221,7 @@ def test_student_code_reaches_nothing_and_leaves_nothing(root, results):
 
 def test_students_see_no_hidden_input_and_only_text(results):
     assert SECRET not in json.dumps(results).lower()
-    visible = shown(results, "visible")
+    visible = entries(results, "visible")
     assert not [test for test in visible.values() if "score" in test]
     assert visible["written: marked by hand, out of 2"]["output"].startswith("# <b>Because</b> ")
     assert {part["output_format"] for part in (results, *results["tests"])} == {"text"}
@@ -228,11 +229,11 @@ def test_students_see_no_hidden_input_and_only_text(results):
 
 
 def test_a_file_that_cannot_be_graded_gets_its_cause(root):
-    files = {"a.ipynb": b"%PDF-1.7", "b.ipynb": Work(NAME), "c.ipynb": bytes(chapter())[:500]}
+    files = {"a.ipynb": b"%PDF-1.7", "b.ipynb": Work(NAME), "c.ipynb": bytes(toy_notebook())[:500]}
     results = submit(root, files)
-    for said in ("NOT GRADED", "PDF", f"is assignment {NAME}", "c.ipynb"):
-        assert said in results["output"]
-    assert list(shown(results, "visible")) == ["Not graded"] and len(results["tests"]) == 1
+    for expected in ("NOT GRADED", "PDF", f"is assignment {NAME}", "c.ipynb"):
+        assert expected in results["output"]
+    assert list(entries(results, "visible")) == ["Not graded"] and len(results["tests"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -249,24 +250,24 @@ def test_a_grader_that_fails_gives_a_notice_and_no_ordinary_zero(root, fault, to
     original = module.read_bytes()
     try:
         module.write_text(fault)
-        results = submit(root, {"work.ipynb": chapter()})
+        results = submit(root, {"work.ipynb": toy_notebook()})
     finally:
         module.write_bytes(original)
-    [for_staff] = shown(results, "hidden").values()
+    [for_staff] = entries(results, "hidden").values()
     assert told_to_staff in for_staff["output"] and "NOT GRADED" in results["output"]
-    assert told_to_staff not in json.dumps([results["output"], shown(results, "visible")])
+    assert told_to_staff not in json.dumps([results["output"], entries(results, "visible")])
 
 
 def test_an_assignment_comes_out_of_the_zip_as_it_went_in(tmp_path):
-    before = Bundle(read_assignment(ROOT, NAME), Limits(3, 900), Host(1536, 20))
+    before = Bundle(read_assignment(ROOT, NAME), Limits(3, 900), GradescopeLimits(1536, 20))
     after = Bundle.read(write_files(tmp_path, before.files()))
-    assert (after.limits, after.host) == (before.limits, before.host)
+    assert (after.limits, after.container) == (before.limits, before.container)
     assert {**vars(after.assignment), "root": ROOT} == {**vars(before.assignment), "launcher": None}
 
 
-def test_a_loss_to_gradescopes_own_limits_is_doubted():
+def test_a_loss_to_gradescopes_own_limits_gets_a_machine_warning():
     hints = {"a-1": OUT_OF_TIME, "b-1": "Your code asked for too much memory.", "c-1": "Wrong."}
-    assert set(entries.doubts(Record(hints=hints))) == {"a", "b"}
+    assert set(machine_warnings(Record(hints=hints))) == {"a", "b"}
 
 
 @pytest.mark.parametrize(
@@ -288,7 +289,7 @@ def test_bad_input_is_named_and_nothing_is_written(course, args, message):
     assert (course / "class.zip").read_bytes() == b"a class's work" and not list(course.rglob("new.zip"))
 
 
-def test_only_a_master_that_passes_replaces_an_earlier_autograder(course, made, tmp_path):
+def test_only_a_master_that_passes_replaces_an_earlier_autograder(course, command_output, tmp_path):
     copy = shutil.copytree(course, tmp_path / "course")
     before = (copy / "autograder.zip").read_bytes()
     write_files(copy, {f"source/{TOY}/data/mark.txt": b"?"})
@@ -303,16 +304,16 @@ def test_only_a_master_that_passes_replaces_an_earlier_autograder(course, made, 
 @needs_root
 def test_file_modes_contain_it_where_the_kernel_has_no_landlock(root):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        work = chapter(
-            pry=PRY.format(root=root, address=server.getsockname()),
-            tell=TELL.format(stash=f"{root.parent}.stash"),
+        work = toy_notebook(
+            escape=ESCAPE.format(root=root, address=server.getsockname()),
+            leak=LEAK.format(stash=f"{root.parent}.stash"),
         )
         results = submit(root, {"work.ipynb": work}, *LIKE_DOCKER, "--no-landlock")
-    assert by_id(results)["pry-same"]["score"] == 1 and not Path(f"{root.parent}.stash").exists()
+    assert by_id(results)["escape-same"]["score"] == 1 and not Path(f"{root.parent}.stash").exists()
 
 
 @needs_root
 def test_without_a_network_filter_no_code_is_run(root):
-    results = submit(root, {"work.ipynb": chapter()}, *LIKE_DOCKER, "--no-seccomp")
-    [for_staff] = shown(results, "hidden").values()
+    results = submit(root, {"work.ipynb": toy_notebook()}, *LIKE_DOCKER, "--no-seccomp")
+    [for_staff] = entries(results, "hidden").values()
     assert "NOT GRADED" in results["output"] and "network cannot be filtered" in for_staff["output"]

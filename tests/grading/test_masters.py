@@ -1,4 +1,4 @@
-"""Every assignment of the course, from the master to the marks."""
+"""Grade each assignment's master, a solved release and a blank release."""
 
 import json
 from contextlib import chdir
@@ -14,10 +14,9 @@ MASTERS = sorted(path for path in ROOT.glob("source/*/*.ipynb") if path.stem == 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    """One fresh course for all, graded in this process, so that torch is imported once."""
-    with chdir(
-        folder := new_course(tmp_path_factory.mktemp("course"), assignments=[p.stem for p in MASTERS])
-    ):
+    """Make one course for all the tests. It is graded in this process, so that torch is imported once."""
+    folder = new_course(tmp_path_factory.mktemp("course"), assignments=[path.stem for path in MASTERS])
+    with chdir(folder):
         yield folder
 
 

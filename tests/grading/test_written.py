@@ -1,4 +1,4 @@
-"""The marker sees all of a written answer, and an earlier mark stands if its marker did."""
+"""The marker sees all of a written answer. An older release's mark is kept if its marker saw all of it."""
 
 import base64
 import json
@@ -23,11 +23,11 @@ BIG, SMALL, OTHER = (base64.b64encode(random.Random(n).randbytes(n)).decode() fo
 URI = f"data:image/png;base64,{BIG}"
 
 
-def attached(source, data, kind="image/png"):
+def with_attachment(source, data, kind="image/png"):
     return {**text(source), "attachments": {"image.png": {kind: data}}}
 
 
-def read(judge, work):
+def rebuilt(judge, work):
     return rebuild(read_cells(bytes(work)), judge.assignment(NAME))
 
 
@@ -36,9 +36,9 @@ def pictures_on(page):
     return [tag["src"].partition("base64,")[2] for tag in tags]
 
 
-def as_html(rebuilt):
-    """Formgrader's page is made by this exporter."""
-    return HTMLExporter(template_name="basic").from_notebook_node(with_banner(rebuilt.notebook, []))[0]
+def as_html(notebook):
+    """Render a notebook with the exporter that Formgrader uses."""
+    return HTMLExporter(template_name="basic").from_notebook_node(with_banner(notebook, []))[0]
 
 
 @pytest.mark.parametrize(
@@ -58,11 +58,9 @@ def as_html(rebuilt):
     ids=range(10),
 )
 def test_a_picture_in_the_text_is_shown_and_cuts_nothing(judge, picture):
-    rebuilt = read(judge, solved(written=f"Before.\n\n{picture}\n\nAfter."))
-    assert (
-        re.fullmatch(r"(?s)Before\..{1,80}After\..{0,60}", rebuilt.written["written"]) and not rebuilt.notes
-    )
-    assert pictures_on(as_html(rebuilt)) == [BIG]
+    notebook, record = rebuilt(judge, solved(written=f"Before.\n\n{picture}\n\nAfter."))
+    assert re.fullmatch(r"(?s)Before\..{1,80}After\..{0,60}", record.written["written"]) and not record.notes
+    assert pictures_on(as_html(notebook)) == [BIG]
 
 
 def test_pictures_of_one_name_of_any_size_and_in_outputs_are_all_shown(judge):
@@ -70,23 +68,24 @@ def test_pictures_of_one_name_of_any_size_and_in_outputs_are_all_shown(judge):
     output = {"output_type": "display_data", "data": {"image/png": OTHER}, "metadata": {}}
     work = solved().change(
         "written",
-        **{k: v for k, v in attached("![](attachment:image.png)", SMALL).items() if k != "metadata"},
+        **{k: v for k, v in with_attachment("![](attachment:image.png)", SMALL).items() if k != "metadata"},
     )
     work.after(
         "written",
-        attached('<img src="attachment:image.png">', photo, "image/gif"),
+        with_attachment('<img src="attachment:image.png">', photo, "image/gif"),
         {**code("plot()"), "outputs": [output]},
     )
-    assert pictures_on(as_html(read(judge, work))) == [SMALL, photo, OTHER]
+    notebook, _ = rebuilt(judge, work)
+    assert pictures_on(as_html(notebook)) == [SMALL, photo, OTHER]
 
 
 @pytest.mark.parametrize(
     "picture", ["![a](attachment:gone.png)", "![a](my scan.png)", "![a](data:text/html;base64,AAAA)"]
 )
 def test_a_picture_that_cannot_be_shown_is_noted(judge, picture):
-    rebuilt = read(judge, solved(written=f"See the attachment: {picture}"))
-    assert "See the attachment: [picture that cannot be shown: a]" in as_html(rebuilt)
-    assert "a picture is not in the notebook" in rebuilt.notes[0]
+    notebook, record = rebuilt(judge, solved(written=f"See the attachment: {picture}"))
+    assert "See the attachment: [picture that cannot be shown: a]" in as_html(notebook)
+    assert "a picture is not in the notebook" in record.notes[0]
 
 
 @pytest.mark.parametrize("save", ["colab", "strip"])
@@ -97,18 +96,20 @@ def test_every_cell_of_an_answer_is_read_in_order(judge, save):
     )
     work.cells.insert(work.cells.index(work["written"]), text("One."))
     expected = f"One.\n\nTwo.\n\nThree.\n\nFour.\n\n```python\nfive = 5\n```\n\n{formula}"
-    assert read(judge, getattr(work, save)()).written == {"written": expected}
+    _, record = rebuilt(judge, getattr(work, save)())
+    assert record.written == {"written": expected}
 
 
 def test_a_split_answer_is_joined_and_a_draft_is_not_repeated(judge):
     work = solved(written="One.").duplicate("written", "Two", "Two, and three.")
-    assert read(judge, work).written == {"written": "One.\n\nTwo, and three."}
+    _, record = rebuilt(judge, work)
+    assert record.written == {"written": "One.\n\nTwo, and three."}
 
 
 def test_text_elsewhere_is_shown_in_its_place_and_stays_text(judge):
-    rebuilt = read(judge, solved().last(text("PS <script>x</script>"), "# PPS"))
-    assert rebuilt.written == {"written": WRITTEN_ANSWER}
-    assert [cell.source.splitlines()[-1] for cell in rebuilt.notebook.cells[-2:]] == [
+    notebook, record = rebuilt(judge, solved().last(text("PS <script>x</script>"), "# PPS"))
+    assert record.written == {"written": WRITTEN_ANSWER}
+    assert [cell.source.splitlines()[-1] for cell in notebook.cells[-2:]] == [
         "PS < script>x< /script>",
         "# PPS",
     ]
@@ -116,12 +117,12 @@ def test_text_elsewhere_is_shown_in_its_place_and_stays_text(judge):
 
 def test_the_text_of_an_earlier_release_is_no_answer(judge):
     with zipfile.ZipFile(ROOT / "tests/released/08cff8e-term.zip") as term:
-        rebuilt = read(judge, term.read(f"release/{NAME}/{NAME}.ipynb"))
-    assert rebuilt.written == {} and len(rebuilt.notebook.cells) == len(judge.assignment(NAME).release.cells)
+        notebook, record = rebuilt(judge, term.read(f"release/{NAME}/{NAME}.ipynb"))
+    assert record.written == {} and len(notebook.cells) == len(judge.assignment(NAME).release.cells)
 
 
-def as_the_first_releases_left_it(seen):
-    """Store with each mark what those releases stored: a digest of the words and pictures that they read."""
+def store_legacy_digests(seen):
+    """Store with each mark what older releases stored: a digest of the words and pictures that they read."""
     with Gradebook("sqlite:///gradebook.db") as book:
         for sent in book.notebook_submissions(NAME, NAME):
             row = TABLE.c.notebook_id == sent.id
@@ -148,7 +149,7 @@ def test_an_earlier_mark_stands_unless_a_part_of_the_answer_was_hidden(course):
     grade(NAME, {f"{student}.ipynb": work for student, (work, *_) in cases.items()})
     for student in cases:
         mark_by_hand(NAME, student, "written", 1)
-    as_the_first_releases_left_it({student: seen for student, (_, *seen) in cases.items()})
+    store_legacy_digests({student: seen for student, (_, *seen) in cases.items()})
 
     # One of them sends the same answer again, in another file.
     output = grade(NAME, {"pasted.ipynb": cases["pasted"][0].after("setup", "x = 1")}, "--force")
@@ -166,6 +167,8 @@ def test_a_code_cell_in_the_answer_comes_with_what_it_printed_and_showed(judge):
         {"output_type": "stream", "name": "stdout", "text": ["<b>345600\n"]},
         {"output_type": "execute_result", "data": {"text/plain": "42"}, "metadata": {}},
     ]
-    rebuilt = read(judge, solved().after("written", {**code("print(450 * 768)\n6 * 7"), "outputs": outputs}))
-    assert rebuilt.written["written"].endswith("```text\n<b>345600\n42\n```")
-    assert "<b>345600" not in as_html(rebuilt) and "345600" in as_html(rebuilt)
+    notebook, record = rebuilt(
+        judge, solved().after("written", {**code("print(450 * 768)\n6 * 7"), "outputs": outputs})
+    )
+    assert record.written["written"].endswith("```text\n<b>345600\n42\n```")
+    assert "<b>345600" not in as_html(notebook) and "345600" in as_html(notebook)

@@ -19,18 +19,18 @@ if [ -e "$runtime" ] && [ ! -e "$runtime/public/course_utils" ]; then
   exit 1
 fi
 
-start_afresh() {
+reset_runtime() {
   rm -rf "$runtime"
   mkdir "$runtime"
   cp -r "$source/public" "$runtime/public"
   chmod -R a+rX,go-w "$runtime/public"
 }
 
-borrow_python() {
+copy_installed_python() {
   local found
   while read -r found; do
-    start_afresh
-    if "$found" -I "$source/borrow.py" "$version" "$source" "$runtime"; then
+    reset_runtime
+    if "$found" -I "$source/copy_python.py" "$version" "$source" "$runtime"; then
       echo "Using a copy of $found, which has the pinned packages."
       return 0
     fi
@@ -62,13 +62,13 @@ install_packages() {
   "${install[@]}" -r "$source/requirements.txt"
 }
 
-if ! borrow_python; then
-  start_afresh
+if ! copy_installed_python; then
+  reset_runtime
   install_python
   install_packages
 fi
 "$python" -m compileall -q "$runtime/public"
 
 mkdir -p "$root/results"
-bash "$source/close.sh" "$root"
+bash "$source/restrict_access.sh" "$root"
 PYTHONPATH=$source "$python" -P -m autograder.gradescope verify "$root"

@@ -1,13 +1,13 @@
-"""What a container starts: the `course` command, run as the owner of the current folder.
+"""Start the `course` command in the container, as the user who owns the current folder.
 
-So the files that it writes are the instructor's, and not root's, even if the container is killed.
+The files that it writes then belong to the instructor, and not to root, even if the container is killed.
 """
 
 import os
 import sys
 from pathlib import Path
 
-# What the grader needs of root's powers: to enter /host, and to start, end and clear up after other users.
+# The grader needs these to enter /host, to start and end other users' processes, and to delete their files.
 CAPABILITIES = "+dac_override,+setuid,+setgid,+chown,+fowner,+kill"
 COURSE = [sys.executable, "-P", "-c", "from autograder.cli import app; app(prog_name='course')"]
 
@@ -15,11 +15,7 @@ if __name__ == "__main__":
     folder, command = Path.cwd().stat(), [*COURSE, *sys.argv[1:]]
     if os.geteuid() == 0 and folder.st_uid != 0:
         owner = [f"--reuid={folder.st_uid}", f"--regid={folder.st_gid}", "--clear-groups"]
+        capabilities = [f"--inh-caps={CAPABILITIES}", f"--ambient-caps={CAPABILITIES}"]
         # Without the security bit, `os.access` would answer as if we had no capability.
-        powers = [
-            f"--inh-caps={CAPABILITIES}",
-            f"--ambient-caps={CAPABILITIES}",
-            "--securebits=+no_setuid_fixup",
-        ]
-        command = ["setpriv", *owner, *powers, *command]
+        command = ["setpriv", *owner, *capabilities, "--securebits=+no_setuid_fixup", *command]
     os.execvp(command[0], command)

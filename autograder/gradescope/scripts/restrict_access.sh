@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Keep other users, and so students' code, from the tests and the results.
+# Let only root read the tests and the results. Students' code runs as another user.
 set -eu
 root=$1
 
