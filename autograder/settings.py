@@ -1,15 +1,18 @@
-"""A course folder's settings, from the same files as plain `nbgrader` reads."""
+"""Read a course folder's settings, from the same files that plain `nbgrader` reads."""
 
 import logging
 from pathlib import Path
+from traceback import extract_tb
 
 from nbgrader.apps import NbGrader
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
-from nbgrader.preprocessors import NbGraderPreprocessor
 from sqlalchemy import make_url
 from traitlets import Bool, Enum, Float, Integer, List, Unicode
+from traitlets.config import Config, Configurable, PyFileConfigLoader
 
+from autograder.config_migration import CONFIG_FILE, migrate_config
+from course_utils.commands.console import err, printable
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import METHODS, Launcher, shared_launcher
 from course_utils.execution.sandbox.session import Limits
@@ -18,8 +21,8 @@ log = logging.getLogger(__name__)
 log.setLevel(logging.ERROR)
 
 
-class RunTests(NbGraderPreprocessor):
-    """The settings of grading. A released nbgrader_config.py also lists it as a step, which does nothing."""
+class RunTests(Configurable):
+    """The limits and the containment of grading, which an instructor sets as `c.RunTests.NAME`."""
 
     seconds = Float(10, help="For one test, or one statement. A whole cell gets six times as long.").tag(
         config=True
@@ -30,9 +33,6 @@ class RunTests(NbGraderPreprocessor):
         True, help="Refuse to run students' code on a machine that cannot contain it."
     ).tag(config=True)
     hide = List(Unicode(), help="More folders to keep from students' code.").tag(config=True)
-
-    def preprocess(self, nb: object, resources: object) -> tuple[object, object]:
-        return nb, resources
 
     @property
     def limits(self) -> Limits:
@@ -48,6 +48,7 @@ class RunTests(NbGraderPreprocessor):
         return shared_launcher(self._private(course), tuple(self.methods), require_containment=False)
 
     def _private(self, course: CourseDirectory) -> list[Path]:
+        """List the files and folders that students' code may not read."""
         exchange = self.config.get("Exchange", {}).get("root", Exchange.root.default())
         steps = (course.source_directory, course.submitted_directory, course.autograded_directory)
         marks = (course.feedback_directory, make_url(course.db_url).database or "")
@@ -55,9 +56,22 @@ class RunTests(NbGraderPreprocessor):
 
 
 def open_course(root: Path) -> CourseDirectory:
-    """`root` is the current folder, where nbgrader looks for its configuration."""
-    if not (root / "nbgrader_config.py").is_file():
-        raise CourseError(f"{root} has no nbgrader_config.py. Run this in the course folder.")
+    """Load the course in `root`, which must be the current folder, since nbgrader looks only there."""
+    read_course_config(root)  # nbgrader would only log an error in the file, and go on without it.
     app = NbGrader(log=log)
     app.load_config_file()
     return CourseDirectory(config=app.config, log=log)
+
+
+def read_course_config(root: Path) -> Config:
+    """Run the course's own nbgrader_config.py and return its settings. An outdated file is migrated first."""
+    if not (root / CONFIG_FILE).is_file():
+        raise CourseError(f"{root} has no {CONFIG_FILE}. Run this in the course folder.")
+    if message := migrate_config(root):
+        err.print(printable(message))
+    try:
+        return PyFileConfigLoader(CONFIG_FILE, str(root)).load_config()
+    except Exception as error:
+        lines = [f.lineno for f in extract_tb(error.__traceback__) if f.filename.endswith(CONFIG_FILE)]
+        place = f"{CONFIG_FILE}, line {lines[0]}" if lines else CONFIG_FILE
+        raise CourseError(f"{place}: {type(error).__name__}: {error}") from error

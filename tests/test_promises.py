@@ -11,22 +11,19 @@ from nbgrader.api import Gradebook
 from tests.grading.samples import NAME, ROOT, feedback, rows, run
 from tests.released import contract
 
-RECORDS = sorted(Path(__file__).parent.glob("released/*.json"))
+RELEASED = Path(__file__).parent / "released"
 
 
-@pytest.fixture(params=RECORDS, ids=lambda path: path.stem)
-def record(request):
-    return request.param
+@pytest.fixture(params=sorted(RELEASED.glob("*.json")), ids=lambda path: path.stem)
+def promised(request):
+    """The names, options and exercises of a release."""
+    return json.loads(request.param.read_bytes())
 
 
-@pytest.fixture
-def promised(record):
-    return json.loads(record.read_bytes())
-
-
-@pytest.fixture
-def term(record, tmp_path):
-    with zipfile.ZipFile(record.with_name(f"{record.stem}-term.zip")) as archive:
+@pytest.fixture(params=sorted(RELEASED.glob("*-term.zip")), ids=lambda path: path.stem)
+def term(request, tmp_path):
+    """A course folder in which a release has graded a class."""
+    with zipfile.ZipFile(request.param) as archive:
         archive.extractall(tmp_path)
     return tmp_path
 
@@ -68,17 +65,15 @@ def test_a_released_assignment_has_the_same_exercises(promised):
     assert {name: now[name] for name in promised["exercises"]} == promised["exercises"]
 
 
-def test_the_docs_list_the_public_names(promised):
-    table = re.findall(
-        r"^\| `((?:course_utils|autograder)[\w.]*)` \| (.*) \|$",
-        (ROOT / "docs/public.md").read_text("utf-8"),
-        re.M,
-    )
-    listed = {f"{module}.{name}" for module, names in table for name in re.findall(r"`(\w+)`", names)}
-    assert listed == {*contract.public_names(ROOT), *(name for name in promised["names"] if ":" not in name)}
+def test_the_table_of_public_names_follows_the_guides():
+    listed = contract.listed_names()
+    assert contract.names_imported_in_guides(ROOT) <= listed.keys()
+    for name, guide in listed.items():
+        assert contract.find(name) is not None
+        assert re.search(rf"\b{name.rpartition('.')[2]}\b", (ROOT / "docs" / guide).read_text("utf-8")), name
 
 
-def by_hand(term):
+def manual_marks(term):
     with Gradebook(f"sqlite:///{term}/gradebook.db") as book:
         return {
             (sent.student.id, grade.name): (grade.manual_score, grade.needs_manual_grade)
@@ -93,8 +88,8 @@ def without_notes(table):
 
 
 def test_a_released_term_gets_the_same_marks(term):
-    before, manual = rows(term / "marks.csv"), by_hand(term)
-    kept = {path: path.read_bytes() for path in [term / "nbgrader_config.py", *term.glob("submitted/*/*/*")]}
+    before, manual = rows(term / "marks.csv"), manual_marks(term)
+    kept = {path: path.read_bytes() for path in term.glob("submitted/*/*/*")}
     assert len(manual) == 3 and {row["status"] for row in before.values()} == {
         "graded",
         "repaired",
@@ -103,15 +98,17 @@ def test_a_released_term_gets_the_same_marks(term):
 
     output = run(term, "course", "grade", NAME)
     assert "7 to grade" in output and "warning: only" not in output
-    before["gus"]["notes"] = f"late by 1 d; {before['gus']['notes']}"
+    before["gus"]["notes"] = "late by 1 d; " + before["gus"]["notes"].removeprefix("late by 1 d; ")
     assert rows(term / "marks.csv") == before
-    assert by_hand(term) == manual and "Say why the order stays." in feedback(term, "ada")
+    assert manual_marks(term) == manual and "Say why the order stays." in feedback(term, "ada")
     assert {path: path.read_bytes() for path in kept} == kept
     assert run(term, "course", "build") == f"wrote: release/{NAME}/{NAME}.ipynb\nrelease/ is up to date.\n"
 
 
 def test_a_released_term_opens_in_plain_nbgrader(term):
     before = without_notes(rows(term / "marks.csv"))
+    if "autograder.lint" in (term / "nbgrader_config.py").read_text("utf-8"):
+        assert "Run the command again" in run(term, "nbgrader", "export", status=1)
     run(term, "nbgrader", "export")
     assert without_notes(rows(term / "grades.csv")) == before
     for step in (["generate_assignment"], ["autograde", "--force"], ["generate_feedback"]):

@@ -1,4 +1,4 @@
-"""release/ from source/, by way of nbgrader's `generate_assignment`."""
+"""Build release/ from source/ with nbgrader's `generate_assignment`, and compare it with what is on disk."""
 
 import logging
 import shutil
@@ -11,13 +11,14 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
 from autograder.authoring.lint import lint_errors
 from autograder.authoring.notebook_file import read_notebook
 from autograder.authoring.opening_cells import EDITED, read_address, with_opening
 from autograder.cells import masters
 from autograder.course_file import SETTINGS
+from autograder.settings import read_course_config
 from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.execution.data_files import FOLDER, files_beside
@@ -28,7 +29,7 @@ from course_utils.work.stamps import PROJECT, stamp
 
 
 def built_files(root: Path) -> dict[Path, bytes]:
-    """The content of every file that `course build` writes: release/, and the other notebooks' openings."""
+    """Return each file that `course build` writes: release/, and the lessons with their opening cells."""
     files, address = {}, read_address(root)
     for path in [*sorted(root.glob("notebooks/*.ipynb")), *root.glob("project/project.ipynb")]:
         lesson = with_opening(read_notebook(path), path.relative_to(root).as_posix(), address)
@@ -42,11 +43,12 @@ def built_files(root: Path) -> dict[Path, bytes]:
 
 
 def release_files(root: Path) -> dict[Path, bytes]:
-    """What release/ should hold. Names every fault in the masters, and writes nothing under `root`."""
+    """Return the files that release/ should hold, without writing them. Raise if a master has errors."""
     notebooks = {path: read_notebook(path) for path in masters(root)}
-    found = [fault for path, nb in notebooks.items() for fault in _faults(nb, str(path.relative_to(root)))]
-    if found:
-        raise CourseError("nothing was released, because of these faults:\n" + "\n".join(found))
+    errors = [error for path, nb in notebooks.items() for error in _errors(nb, str(path.relative_to(root)))]
+    if errors:
+        raise CourseError("nothing was released, because of these faults:\n" + "\n".join(errors))
+    files = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if (root / SETTINGS).exists():
@@ -57,18 +59,15 @@ def release_files(root: Path) -> dict[Path, bytes]:
             nbformat.write(notebook, copy)
             for file, data in read_outline(path).files.items():
                 write_atomically(copy.parent / file, data)
-            _generate(_config(root), scratch, path.stem)
-        made = sorted(scratch.glob("release/*/*.ipynb"))
-        files = {root / p.relative_to(scratch): p.read_text(encoding="utf-8").encode() for p in made}
-    for path in notebooks:
-        files |= {
-            root / "release" / path.stem / name: data for name, data in read_outline(path).files.items()
-        }
+                files[root / "release" / path.stem / file] = data
+            _generate(read_course_config(root), scratch, path.stem)
+            released = Path("release", path.stem, path.name)
+            files[root / released] = (scratch / released).read_text(encoding="utf-8").encode()
     return files
 
 
-def left_out(master: Path) -> list[str]:
-    """A line for each file beside a master that is not its data."""
+def unreleased_file_warnings(master: Path) -> list[str]:
+    """Return a warning for each file beside a master that is not its data, and so is not released."""
     data, folder = read_outline(master).files, Path("source", master.stem)
     advice = f"If students need it, name it in the notebook or put it in {folder / FOLDER}."
     return [
@@ -78,8 +77,8 @@ def left_out(master: Path) -> list[str]:
     ]
 
 
-def drift(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
-    """The paths at which the course is not what `files` says, each "missing", "changed" or "stray"."""
+def find_differences(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
+    """Compare the course with `files`, and label each path that differs "missing", "changed" or "stray"."""
     found = {path: "missing" for path in files if not path.is_file()}
     for path in files.keys() - found:
         content = path.read_bytes()
@@ -94,38 +93,40 @@ def drift(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
 
 
 def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
-    """Make the course what `files` says, and yield a line for each change.
+    """Write `files`, delete stray ones from release/, and yield a message for each change.
 
     Whatever somebody else wrote in release/ is first moved to work/.
     """
     for folder in _in_release(root):
         yield from move_to_work(root, folder, changed_files(root, folder, files))
-    differences = drift(root, files)
+    differences = find_differences(root, files)
     for path in (path for path, kind in differences.items() if kind == "stray"):
         path.unlink()
         yield f"removed: {shown(root, path)}"
     for folder in _in_release(root):
         remove_empty_folders(folder)
     for path in (path for path in differences if path in files):
-        had = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
+        edited_cells = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
         write_atomically(path, files[path])
         yield f"wrote: {shown(root, path)}"
-        if files[path].count(EDITED.encode()) > had:
+        if files[path].count(EDITED.encode()) > edited_cells:
             yield "  Its set-up cell or badge had been edited. That version is now a cell of its own, below."
 
 
 def _in_release(root: Path) -> list[Path]:
-    """An instructor may have made release/ a repository of its own."""
+    """List the entries of release/, except .git: an instructor may have made it a repository."""
     return sorted(path for path in root.glob("release/*") if path.name != ".git")
 
 
 def remove_empty_folders(top: Path) -> None:
+    """Delete the empty folders below `top`, and `top` itself if that leaves it empty."""
     for folder in sorted([top, *top.rglob("*")], reverse=True):
         if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()
 
 
-def _faults(notebook: NotebookNode, name: str) -> list[str]:
+def _errors(notebook: NotebookNode, name: str) -> list[str]:
+    """List the errors that our lint and nbgrader's metadata validator find in a master."""
     found = lint_errors(notebook, name)
     for number, cell in enumerate(notebook.cells, 1):
         try:
@@ -133,13 +134,6 @@ def _faults(notebook: NotebookNode, name: str) -> list[str]:
         except ValidationError as error:
             found.append(f"{name}, cell {number}: nbgrader refuses its metadata: {error.message}")
     return found
-
-
-def _config(root: Path) -> Config:
-    if not (root / "nbgrader_config.py").is_file():
-        raise CourseError(f"{root} has no nbgrader_config.py. Run this in the course folder.")
-    config: Config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
-    return config
 
 
 def _generate(config: Config, scratch: Path, assignment: str) -> None:

@@ -1,4 +1,4 @@
-"""`course build`."""
+"""`course build`: release the assignments."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,12 +18,17 @@ def build(
 
     Whatever somebody else wrote in release/ is moved to work/.
     """
-    from autograder.authoring.build import built_files, drift, left_out, write_files
+    from autograder.authoring.build import (
+        built_files,
+        find_differences,
+        unreleased_file_warnings,
+        write_files,
+    )
     from autograder.cells import masters
 
     root = Path.cwd()
     files = built_files(root)
-    differences = drift(root, files)
+    differences = find_differences(root, files)
     if check:
         for path, kind in differences.items():
             out.print(printable(f"{kind}: {path.relative_to(root)}"))
@@ -31,7 +36,7 @@ def build(
         for line in write_files(root, files):
             out.print(printable(line), style="yellow" if line.startswith("moved") else None)
     for master in masters(root):
-        for line in left_out(master):
+        for line in unreleased_file_warnings(master):
             out.print(line, style="yellow")
     if check and differences:
         out.print("These differ from what source/ and course.toml give. `course build` writes them again.")

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from autograder.authoring.build import left_out, remove_empty_folders
+from autograder.authoring.build import remove_empty_folders, unreleased_file_warnings
 from autograder.authoring.lint import lint_errors
 from autograder.authoring.opening_cells import read_address, with_opening
 from autograder.authoring.totals import write_totals
@@ -27,13 +27,13 @@ CELL_METADATA = {"nbgrader", "tags", "deletable", "editable"}
 
 
 class LintMaster(NbGraderPreprocessor):
-    """Stops `nbgrader generate_assignment` at a faulty master, and moves others' work out of its way."""
+    """Stops the release of a master that has errors, and first saves any work that was done in release/."""
 
     def __init__(self, **kw: Any) -> None:
         """Move to work/ whatever somebody wrote in the folders that nbgrader is about to delete.
 
-        nbgrader deletes them before it calls any hook or step, but after it has made its steps. Every
-        released nbgrader_config.py lists this one.
+        nbgrader creates its preprocessors, deletes the folders, and only then runs any hook. So this is
+        the last moment at which a plugin can act.
         """
         super().__init__(**kw)
         converter = getattr(self.parent, "parent", None)
@@ -54,7 +54,7 @@ class LintMaster(NbGraderPreprocessor):
 
 
 class AddOpening(NbGraderPreprocessor):
-    """Gives a released assignment its opening cells, and the stamp by which later edits are known."""
+    """Gives a released assignment its opening cells, and digests by which later edits are detected."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         name = resources["nbgrader"]["assignment"]
@@ -82,7 +82,7 @@ class AddPoints(NbGraderPreprocessor):
 
 
 class StripExtras(NbGraderPreprocessor):
-    """Drops what a master gathers besides its cells' text: widget state, timings, a model answer's images."""
+    """Removes what a master holds besides its cells' text: widget state, timings and unused images."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         kernel = nb.metadata.get("kernelspec", {})
@@ -98,9 +98,9 @@ class StripExtras(NbGraderPreprocessor):
 
 
 def remove_strays(notebooks: list[str], **_: Any) -> None:
-    """Take nbgrader's copies of the notes and drafts that lie beside a master out of the release again.
+    """Delete from release/ the notes and drafts that nbgrader copied from beside a master.
 
-    It is a post-convert hook. nbgrader copies every file but the notebooks.
+    This is a post-convert hook. nbgrader copies every other file of the master's folder.
     """
     for master in map(Path, notebooks):
         folder, data = master.parent.parent.parent / "release" / master.stem, read_outline(master).files
@@ -109,5 +109,5 @@ def remove_strays(notebooks: list[str], **_: Any) -> None:
             if name not in (master.name, *data) and copy.is_file() and filecmp.cmp(source, copy, False):
                 copy.unlink()
         remove_empty_folders(folder)
-        for line in left_out(master):
+        for line in unreleased_file_warnings(master):
             logging.getLogger(__name__).warning("%s", line)

@@ -12,6 +12,9 @@ from pathlib import Path
 
 import typer
 
+PACKAGES = ("course_utils", "autograder")
+PUBLIC_PAGE = Path(__file__).parents[2] / "docs/public.md"
+
 
 def notebook_code(path):
     cells = json.loads(path.read_bytes())["cells"]
@@ -19,7 +22,7 @@ def notebook_code(path):
 
 
 def imported_names(source):
-    """Dotted names that this code imports from the course, or takes from a module so imported."""
+    """Return the dotted names that this code imports from the course, or takes from a module so imported."""
     nodes, aliases = list(ast.walk(ast.parse(source))), {}
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and re.match(r"course_utils|autograder", node.module or ""):
@@ -35,29 +38,36 @@ def find(name):
     return getattr(owner, attribute) if hasattr(owner, attribute) else importlib.import_module(name)
 
 
+def listed_names():
+    """Map each name in the table of docs/public.md to the guide that shows it."""
+    rows = re.findall(r"^\| `([\w.]+)` \| (.*) \| \[(.*)\]", PUBLIC_PAGE.read_text("utf-8"), re.M)
+    return {f"{module}.{name}": guide for module, names, guide in rows for name in re.findall(r"\w+", names)}
+
+
+def names_in_notebooks(root):
+    patterns = ("notebooks/*.ipynb", "project/*.ipynb", "source/*/*.ipynb")
+    notebooks = [notebook_code(path) for pattern in patterns for path in root.glob(pattern)]
+    sources = ("\n".join("".join(cell["source"]) for cell in cells) for cells in notebooks)
+    return {name for source in sources for name in imported_names(source)}
+
+
+def names_imported_in_guides(root):
+    text = "\n".join(
+        path.read_text("utf-8") for path in root.glob("docs/*.md") if path.stem != "contributing"
+    )
+    return imported_names(
+        "\n".join(re.findall(r"^from (?:course_utils|autograder)\S* import .*", text, re.M))
+    )
+
+
 def public_names(root):
-    names = set(re.findall(r'"(autograder\.[\w.]+)"', (root / "nbgrader_config.py").read_text("utf-8")))
-    for path in (
-        path for package in ("course_utils", "autograder") for path in root.glob(f"{package}/**/*.py")
-    ):
-        if "\n__all__ = " in path.read_text("utf-8"):
-            module = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
-            names |= {f"{module}.{name}" for name in importlib.import_module(module).__all__}
-    for path in [
-        *root.glob("notebooks/*.ipynb"),
-        *root.glob("project/*.ipynb"),
-        *root.glob("source/*/*.ipynb"),
-    ]:
-        names |= imported_names("\n".join("".join(cell["source"]) for cell in notebook_code(path)))
-    for path in root.glob("docs/*.md"):
-        lines = re.findall(r"^from (?:course_utils|autograder)\S* import .*", path.read_text("utf-8"), re.M)
-        names |= imported_names("\n".join(lines))
-    return sorted(names)
+    plugins = re.findall(r'"(autograder\.[\w.]+)"', (root / "nbgrader_config.py").read_text("utf-8"))
+    return sorted({*plugins, *listed_names(), *names_in_notebooks(root), *names_imported_in_guides(root)})
 
 
 def parameters(thing):
-    """As in a signature, without annotations or default values: `a`, `b=`, `*`, `**rest`."""
-    if not (inspect.isfunction(thing) or inspect.isclass(thing)) or not thing.__module__.startswith(OURS):
+    """List the parameters without annotations or default values: `a`, `b=`, `*`, `**rest`."""
+    if not (inspect.isfunction(thing) or inspect.isclass(thing)) or not thing.__module__.startswith(PACKAGES):
         return []
     if inspect.isclass(thing) and not inspect.isfunction(thing.__init__):
         return []
@@ -71,7 +81,7 @@ def parameters(thing):
 
 
 def signatures(root):
-    """By public name; a class's public methods have entries of their own."""
+    """Map each public name, and each public method of a class, to its parameters."""
     found = {}
     for name in public_names(root):
         found[name] = parameters(thing := find(name))
@@ -87,15 +97,13 @@ def flags():
 
 
 def exercises(root):
-    """By assignment: the first line of each graded answer."""
+    """Map each assignment to the first line of each of its answers."""
     found = {}
     for path in sorted(root.glob("release/*/*.ipynb")):
         answers = [c for c in notebook_code(path) if c["metadata"].get("nbgrader", {}).get("solution")]
         found[path.stem] = [ast.unparse(ast.parse("".join(c["source"]))).split("\n")[0] for c in answers]
     return found
 
-
-OURS = ("course_utils", "autograder")
 
 if __name__ == "__main__":
     here = Path.cwd()

@@ -2,7 +2,7 @@
 
     python -m tests.released.record COMMIT
 
-It writes COMMIT.json and COMMIT-term.zip beside this file. tests/test_promises.py tests every such pair.
+It writes COMMIT.json and COMMIT-term.zip beside this file. tests/test_promises.py tests all such files.
 """
 
 import os
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from nbgrader.api import Gradebook
 
@@ -18,16 +19,22 @@ from tests.grading.samples import NAME, NAN_AT_ZERO, ROOT, WRONG_ENTROPY, Work, 
 
 HERE = Path(__file__).parent
 OWN_SETTINGS = 'c.RunTests.seconds = 8\nc.LateSubmissionPlugin.penalty_method = "zero"\n'
-SENT = {
-    "ada.ipynb": solved(),
-    "bob.ipynb": solved(entropy=NAN_AT_ZERO),
-    "cy.ipynb": solved(entropy=WRONG_ENTROPY).strip(),
-    "di.ipynb": Work(),
-    "eve.pdf": b"%PDF",
-    "Flo Ek_7_assignsubmission_file/a.ipynb": solved(),
-}
-LATE = {f"gus/{NAME}/a.ipynb": solved(), f"gus/{NAME}/timestamp.txt": b"2030-01-03 00:00:00 UTC"}
-BY_HAND = [("ada", "written", 1.5), ("bob", "written", 2), ("bob", "entropy-zeros", 0.5)]
+MANUAL_MARKS = [("ada", "written", 1.5), ("bob", "written", 2), ("bob", "entropy-zeros", 0.5)]
+
+
+def submissions(checkout):
+    """Return the files sent on time and those sent late. Students work in that commit's own release/."""
+    with mock.patch("tests.grading.samples.ROOT", checkout):
+        on_time = {
+            "ada.ipynb": solved(),
+            "bob.ipynb": solved(entropy=NAN_AT_ZERO),
+            "cy.ipynb": solved(entropy=WRONG_ENTROPY).strip(),
+            "di.ipynb": Work(),
+            "eve.pdf": b"%PDF",
+            "Flo Ek_7_assignsubmission_file/a.ipynb": solved(),
+        }
+        late = {f"gus/{NAME}/a.ipynb": solved(), f"gus/{NAME}/timestamp.txt": b"2030-01-03 00:00:00 UTC"}
+    return on_time, late
 
 
 def record(commit, checkout, term):
@@ -47,10 +54,12 @@ def record(commit, checkout, term):
     (term / "nbgrader_config.py").write_text((checkout / "nbgrader_config.py").read_text() + OWN_SETTINGS)
     with Gradebook(f"sqlite:///{term}/gradebook.db") as book:
         book.add_assignment(NAME, duedate="2030-01-02 00:00:00 UTC")
-    write_files(term / "submitted", LATE)
-    course("grade", NAME, write_files(checkout / "sent", SENT))
+    on_time, late = submissions(checkout)
+    write_files(term / "submitted", late)
+    write_files(term.parent / "sent", on_time)
+    course("grade", NAME, "../sent")
     with Gradebook(f"sqlite:///{term}/gradebook.db") as book:
-        for student, cell, score in BY_HAND:
+        for student, cell, score in MANUAL_MARKS:
             grade = book.find_grade(cell, NAME, NAME, student)
             grade.manual_score, grade.needs_manual_grade = score, False
         book.find_comment("written", NAME, NAME, "ada").manual_comment = "Say why the order stays."
@@ -62,4 +71,4 @@ def record(commit, checkout, term):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        record(sys.argv[1], Path(first), Path(second))
+        record(sys.argv[1], Path(first), Path(second, "term"))
