@@ -1,4 +1,4 @@
-"""A master, as grading needs it. `authoring.load.load_assignment` makes one."""
+"""An assignment, with everything that grading needs. `authoring.load.load_assignment` makes one."""
 
 import re
 from dataclasses import dataclass
@@ -13,21 +13,23 @@ from course_utils.execution.outline import Outline
 from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.session import Setup
 
-ASPECT = re.compile(r"#\s*(?:Hidden test[^:]*:)?\s*(.*)")
+DESCRIPTION = re.compile(r"#\s*(?:Hidden test[^:]*:)?\s*(.*)")
 
 
 @dataclass(frozen=True)
 class Assignment:
+    """One assignment of the course, in its three forms: master, release and template."""
+
     name: str
     root: Path  # The course folder.
-    master: NotebookNode
-    release: NotebookNode
+    master: NotebookNode  # The notebook in source/, with solutions and hidden tests.
+    release: NotebookNode  # The notebook that students get.
     template: NotebookNode  # The release, cell for cell, with its hidden tests in place.
     outline: Outline
     setup: Setup
-    others: dict[str, set[str]]  # The exercises of the course's other assignments.
+    others: dict[str, set[str]]  # The exercises of the other assignments, to recognize a wrong file.
     tests_digest: str  # Changes with the graded cells, the checks that they use, and the data.
-    launcher: Launcher | None = None  # As the course's configuration has it.
+    launcher: Launcher | None = None  # Starts workers, with the containment that the course configures.
 
     @property
     def master_path(self) -> Path:
@@ -39,7 +41,7 @@ class Assignment:
 
     @cached_property
     def points(self) -> dict[str, float]:
-        """By exercise, written answers included."""
+        """The points of each exercise, including written answers."""
         totals: dict[str, float] = {}
         for cell in filter(is_grade, self.template.cells):
             name = exercise_of(grade_id(cell))
@@ -48,10 +50,11 @@ class Assignment:
 
 
 def is_written(cell: NotebookNode) -> bool:
+    """Say whether a cell is a written answer, which is marked by hand."""
     return bool(is_grade(cell) and is_solution(cell))
 
 
 def describe_test(released_test: NotebookNode) -> str:
-    """What a test tests, in the words that students already have in the release."""
-    match = ASPECT.match(released_test.source)
+    """Return what a hidden test is about, from its first comment, which students can see."""
+    match = DESCRIPTION.match(released_test.source)
     return match[1] if match else grade_id(released_test)

@@ -1,5 +1,6 @@
-"""How a master's cells are named, and so how they group into exercises.
+"""Find the masters, and group a master's cells into exercises by their nbgrader ids.
 
+The ids follow this pattern:
 setup               locked: the imports that answers and tests share
 softmax             the answer
 softmax-check       locked, no points: `check(softmax)`
@@ -23,18 +24,21 @@ STATED_POINTS = re.compile(r"\b\d+(?:\.\d+)? points?\b")
 
 @dataclass(frozen=True)
 class Exercise:
+    """An answer cell and its hidden tests."""
+
     name: str
     answer: NotebookNode
     tests: list[NotebookNode]
 
 
 def grade_id(cell: NotebookNode) -> str:
-    """The cell's nbgrader id, or "" if it has none."""
+    """Return the cell's nbgrader id, or "" if it has none."""
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
 def exercise_of(cell_name: str) -> str:
-    """
+    """Return the exercise to which a cell id belongs.
+
     >>> exercise_of("top_p-batches")
     'top_p'
     """
@@ -42,14 +46,17 @@ def exercise_of(cell_name: str) -> str:
 
 
 def is_answer(cell: NotebookNode) -> bool:
+    """Say whether a cell holds a student's code, which tests will grade."""
     return bool(cell.cell_type == "code" and is_solution(cell) and not is_grade(cell))
 
 
 def is_test(cell: NotebookNode) -> bool:
+    """Say whether a cell is a hidden test with points."""
     return bool(cell.cell_type == "code" and is_grade(cell) and not is_solution(cell))
 
 
 def exercises(notebook: NotebookNode) -> list[Exercise]:
+    """List a notebook's code exercises in order."""
     tests = [cell for cell in notebook.cells if is_test(cell)]
     return [
         Exercise(grade_id(cell), cell, [t for t in tests if exercise_of(grade_id(t)) == grade_id(cell)])
@@ -59,7 +66,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
 
 
 def masters(root: Path, assignment: str | None = None) -> list[Path]:
-    """The course's masters, `source/<name>/<name>.ipynb`: all of them, or the one asked for."""
+    """List the masters, `source/<name>/<name>.ipynb`: all of them, or the one asked for."""
     found = sorted(path for path in root.glob("source/*/*.ipynb") if path.stem == path.parent.name)
     if not found:
         raise CourseError(f"{root} has no source/<name>/<name>.ipynb. Run this in the course folder.")

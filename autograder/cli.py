@@ -1,4 +1,4 @@
-"""The instructor's commands, added to the students'."""
+"""The full `course` command: the students' commands, and the instructor's."""
 
 from autograder.commands.audit import audit
 from autograder.commands.build import build
@@ -10,8 +10,6 @@ from autograder.commands.kit import kit
 from autograder.commands.marks import marks
 from autograder.commands.site import site
 from course_utils.cli import app
-
-__all__ = ["app"]
 
 app.command()(build)
 app.command()(audit)

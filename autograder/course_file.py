@@ -1,4 +1,4 @@
-"""course.toml: where students get the course, and what each assignment weighs."""
+"""Read course.toml, which says where students get the course and what each assignment weighs."""
 
 import math
 import tomllib
@@ -12,6 +12,7 @@ SETTINGS = "course.toml"
 
 
 def read_settings(root: Path) -> dict[str, Any]:
+    """Read course.toml, and refuse an unknown key. A missing file has no settings."""
     path = root / SETTINGS
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
@@ -23,6 +24,7 @@ def read_settings(root: Path) -> dict[str, Any]:
 
 
 def read_weights(root: Path, assignments: Collection[str]) -> dict[str, float]:
+    """Read and check the weight of each assignment in the term's total."""
     weights = read_settings(root).get("weights", {})
     if not isinstance(weights, dict):
         raise CourseError(f"{SETTINGS}: under a line [weights], write lines such as 04_softmax = 20.")

@@ -22,13 +22,13 @@ def keeping_edits(root: Path, path: Path) -> Iterator[None]:
         backup = back_up(root, path)
         err.print(printable(f"kept: {path} may have been edited, so the old file is now {backup}"))
     yield
-    _remember(root, path)
+    _store_digest(root, path)
 
 
 def write_output(root: Path, path: Path, text: str) -> None:
     """Write a text file, and keep the old one if somebody has changed it."""
     if path.is_file() and path.read_bytes() == text.encode():
-        _remember(root, path)
+        _store_digest(root, path)
         return
     with keeping_edits(root, path):
         write_atomically(path, text)
@@ -41,18 +41,18 @@ def has_content(path: Path) -> bool:
 
 def is_as_written(root: Path, path: Path) -> bool:
     """Say whether a file is just as one of our commands left it."""
-    record = _record(root, path)
-    return record.is_file() and record.read_text() == file_digest(path.read_bytes())
+    stored = _digest_file(root, path)
+    return stored.is_file() and stored.read_text() == file_digest(path.read_bytes())
 
 
-def _remember(root: Path, path: Path) -> None:
+def _store_digest(root: Path, path: Path) -> None:
     if path.is_file():
         work_folder(root)
-        write_atomically(_record(root, path), file_digest(path.read_bytes()))
+        write_atomically(_digest_file(root, path), file_digest(path.read_bytes()))
 
 
-def _record(root: Path, path: Path) -> Path:
-    """Paths in the course count from its folder, so that the folder can be moved."""
+def _digest_file(root: Path, path: Path) -> Path:
+    """Return the file that holds an output's digest. Its name stays the same if the course is moved."""
     root, path = root.resolve(), path.resolve()
     name = path.relative_to(root) if path.is_relative_to(root) else path
     return root / WORK / HISTORY / "outputs" / file_digest(os.fsencode(name))

@@ -1,4 +1,23 @@
-"""What the course's notebooks import. Figures and models load only when their modules are asked for."""
+"""The students' side of the course: what the notebooks import, and the students' commands.
+
+Packages:
+    checks/        `check(answer)`: the public checks of the exercises, and the diagnosis of a failure.
+    execution/     Runs a notebook and tests its answers, for `course check` and for grading.
+    work/          Makes and updates a student's own copies of the assignments.
+    figures/       The lessons' plots and widgets.
+    data/          The data sets, and readers for a user's own text.
+    adaptive/      Adaptive tokenization, the method of the paper.
+    experiments/   The reproduction of the paper, and its tables.
+    commands/      One file for each `course` command. `cli.py` registers them.
+Modules for the lessons:
+    models.py, pieces.py          Load pretrained models, and show their tokens.
+    tiny.py, vocabularies.py      Train small models and vocabularies.
+    puzzles.py, project.py        Score lesson 00b's puzzles, and the project.
+    colab.py                      Finishes the installation on Colab.
+Modules that all of these share: errors.py, folders.py and atomic_write.py.
+
+Importing this package loads neither torch, transformers nor matplotlib.
+"""
 
 import os
 from importlib import import_module

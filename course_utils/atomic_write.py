@@ -1,4 +1,4 @@
-"""Write a file so that a failure loses nothing, and says in one line what could not be written."""
+"""Write files atomically, so that a failure leaves the old file whole and gives a clear error."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from course_utils.errors import CourseError
 
 @contextmanager
 def report_write_errors(path: Path) -> Iterator[None]:
-    """A full disk's own error does not name the file."""
+    """Turn a system error in the block, such as a full disk, into a `CourseError` that names the file."""
     try:
         yield
     except Exception as error:
@@ -23,18 +23,19 @@ def report_write_errors(path: Path) -> Iterator[None]:
 
 
 def _system_error(error: BaseException) -> str:
-    """torch wraps the system's error in one of its own, and libraries in Rust give only its number."""
+    """Describe the system error behind an exception, or return "" if there is none."""
     if isinstance(error, OSError):
         return error.strerror or str(error)
-    if isinstance(error, RuntimeError) and isinstance(error.__context__, OSError):
+    if isinstance(error, RuntimeError) and isinstance(error.__context__, OSError):  # torch wraps it.
         return _system_error(error.__context__)
+    # Libraries that are written in Rust give only the error's number.
     number = None if isinstance(error, CourseError) else re.search(r"\(os error (\d+)\)", str(error))
     return os.strerror(int(number[1])) if number else ""
 
 
 @contextmanager
 def replace_atomically(path: Path) -> Iterator[Path]:
-    """A draft to write. It takes the place of `path` once the block has ended without an error."""
+    """Yield a temporary path to write, which replaces `path` if the block ends without an error."""
     draft = path.with_name(f".{path.name}.partial")
     try:
         with report_write_errors(path):
@@ -47,7 +48,7 @@ def replace_atomically(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """If the write fails or we are killed, the old file is still whole."""
+    """Write a file. If that fails, or the process is killed, the old file is still whole."""
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         with report_write_errors(path):

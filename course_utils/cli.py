@@ -1,6 +1,7 @@
 """The students' commands. Each imports what it needs when it runs, so that `course --help` is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -11,15 +12,25 @@ from course_utils.commands.lab import lab
 from course_utils.commands.reproduce import reproduce
 from course_utils.commands.update import update
 
-__all__ = ["app"]
-
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
-@app.callback()
-def course() -> None:
-    """Tokens to Text. Commands work on the course in the current folder."""
-    # Where it can, jsonschema imports this to check IRIs, which no notebook has. The import takes a second.
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(version("tokens-to-text"))
+        raise typer.Exit
+
+
+@app.callback(help="Tokens to Text. Commands work on the course in the current folder.")
+def course(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Prepare for any command."""
+    # Stop jsonschema from importing this, which takes a second. It only checks IRIs, and no notebook has one.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 

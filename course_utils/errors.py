@@ -1,4 +1,4 @@
-"""The errors that are the user's to mend."""
+"""The errors that a user can fix, which are shown without a traceback."""
 
 
 class CourseError(Exception):
@@ -10,4 +10,4 @@ class CourseError(Exception):
 
 
 class Ungradable(Exception):
-    """A file that cannot be judged at all. The message is the cause, and reads on from the file's name."""
+    """A file that cannot be graded at all. The message follows the file's name, as in "is empty"."""

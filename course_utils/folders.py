@@ -1,4 +1,4 @@
-"""Where the course's notebooks are: in the folder that a user works in, and in the installed package."""
+"""Find the course's notebooks, in the user's folder or in the installed package."""
 
 from pathlib import Path
 
@@ -6,12 +6,12 @@ PACKAGE = Path(__file__).parent
 
 
 def course_root(folder: Path) -> Path | None:
-    """The instructor's course folder that is, or holds, this one."""
+    """Return the instructor's course folder that contains `folder`, or is it."""
     folder = folder.absolute()
     around = (folder, *folder.parents)
     return next((p for p in around if (p / "nbgrader_config.py").is_file() and (p / "source").is_dir()), None)
 
 
 def released() -> Path:
-    """The assignments as handed out. In a clone it is the masters, since release/ may be out of date."""
+    """Return the folder of the installed assignments. In a clone it is source/, which is never outdated."""
     return PACKAGE / "release" if (PACKAGE / "release").is_dir() else PACKAGE.parent / "source"

@@ -18,8 +18,8 @@ def obstacle(monkeypatch, version=(3, 12, 0), has_venv=True, **facts):
     for name, value in (GOOD | facts).items():
         monkeypatch.setattr(preflight.platform, name, lambda value=value: value)
     monkeypatch.setattr(preflight, "find_spec", lambda _: has_venv)
-    with monkeypatch.context() as meanwhile:
-        meanwhile.setattr(preflight.sys, "version_info", version)
+    with monkeypatch.context() as patch:
+        patch.setattr(preflight.sys, "version_info", version)
         return preflight.obstacle()
 
 
@@ -56,7 +56,7 @@ def test_one_line_names_the_obstacle(monkeypatch, facts, words):
 @pytest.mark.skipif(os.name != "posix", reason="needs make")
 def test_make_stops_before_it_creates_anything(tmp_path):
     for name in ("Makefile", "pyproject.toml", "constraints.txt", "course_utils/commands/preflight.py"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         text = (ROOT / name).read_text(encoding="utf-8").replace("(3, 11), (3, 14)", "(4, 0), (4, 0)")
         (tmp_path / name).write_text(text, encoding="utf-8")
     done = subprocess.run(["make", "lab"], cwd=tmp_path, capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""A course folder for an instructor who has the package and no clone."""
+"""Write a course folder for an instructor who has installed the package and has no clone."""
 
 from pathlib import Path
 
@@ -6,16 +6,8 @@ from course_utils.atomic_write import write_atomically
 from course_utils.experiments import COURSE_RESULTS
 
 PACKAGE = Path(__file__).parents[1]
-COURSE = (
-    "notebooks",
-    "project",
-    "source",
-    "docs",
-    "nbgrader_config.py",
-    "course.toml",
-    "LICENSE",
-    "CHANGELOG.md",
-)
+FOLDERS = ("notebooks", "project", "source", "docs")
+FILES = ("nbgrader_config.py", "course.toml", "LICENSE", "CHANGELOG.md")
 GITIGNORE = """\
 # A class's work and marks stay out of the repository.
 /gradebook.db*
@@ -32,16 +24,14 @@ my-results/
 
 
 def template() -> Path:
-    """The course's files: inside the package when it came from a wheel, and beside it in a clone."""
+    """Return the folder of the course's files. It is inside an installed package, or the root of a clone."""
     return PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
 
 
 def write_course(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The files that were written, and those that were there already and are left alone."""
-    files = {name: data for part in COURSE for name, data in read_files(template(), part).items()}
-    files |= read_files(
-        COURSE_RESULTS.parent, "release"
-    )  # It lies beside results/, in a wheel as in a clone.
+    """Write the course's files that `folder` lacks. Return those written, and those that were there."""
+    files = {name: data for part in FOLDERS + FILES for name, data in read_files(template(), part).items()}
+    files |= read_files(COURSE_RESULTS.parent, "release")  # release/ always lies beside results/.
     written, kept = [], []
     for name, data in {**files, ".gitignore": GITIGNORE.encode()}.items():
         path = folder / name
@@ -54,7 +44,7 @@ def write_course(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def read_files(root: Path, part: str) -> dict[str, bytes]:
-    """A file, or a folder's files without caches and hidden ones, by their paths below `root`."""
+    """Read a file, or all of a folder but its caches and hidden files. Keys are paths below `root`."""
     paths = (path.relative_to(root) for path in (root / part, *(root / part).rglob("*")) if path.is_file())
     return {
         path.as_posix(): (root / path).read_bytes()

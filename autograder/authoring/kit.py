@@ -1,4 +1,4 @@
-"""The students' download."""
+"""Write the kit: the students' zip of lessons, blank assignments and `course_utils`, with no solutions."""
 
 import json
 import zipfile
@@ -68,7 +68,7 @@ KIT_GITIGNORE = "/work/\n.venv/\n__pycache__/\n.ipynb_checkpoints/\nmy-results/\
 
 
 def check_destination(out: Path) -> None:
-    """Stop unless `out` is free, or is an earlier kit."""
+    """Raise a `CourseError` unless `out` is an unused name for a zip, or an earlier kit."""
     if out.suffix != ".zip":
         raise CourseError(f"--out {out} should end in .zip.")
     if out.exists() and not _is_kit(out):
@@ -76,30 +76,29 @@ def check_destination(out: Path) -> None:
 
 
 def write_kit(root: Path, out: Path) -> None:
-    """Write the kit. Its assignments are made afresh, so nothing that was tried out in release/ gets in."""
+    """Write the kit. Its assignments are built again, so that no edit made in release/ gets into it."""
     files = {path.relative_to(root).as_posix(): data for path, data in built_files(root).items()}
-    files |= {name: _lesson(data) for name, data in files.items() if name.startswith("notebooks/")}
-    package = read_files(PACKAGE.parent, "course_utils") | _in_package(
-        read_files(COURSE_RESULTS.parent, COURSE_RESULTS.name)
-    )
-    package = {name: data for name, data in package.items() if not name.startswith("course_utils/release/")}
-    # An installed package needs the originals too, and they replace any that a student has worked in.
-    package |= _in_package({name: data for name, data in files.items() if name.startswith("release/")})
-    package |= _in_package({f"release/{n}": data for n, data in files.items() if n.startswith("project/")})
-    package |= _in_package(
-        {f"checks/own/{path.name}": path.read_bytes() for path in root.glob("checks/*.py")}
-    )
-    files |= package | read_files(template(), "LICENSE")
+    files |= {
+        name: _with_links_to_work(data) for name, data in files.items() if name.startswith("notebooks/")
+    }
+    package = read_files(PACKAGE, "") | read_files(COURSE_RESULTS.parent, COURSE_RESULTS.name)
+    package = {name: data for name, data in package.items() if not name.startswith("release/")}
+    # An installed package holds the blank notebooks too, to restore any that a student has worked in.
+    package |= {name: data for name, data in files.items() if name.startswith("release/")}
+    package |= {f"release/{name}": data for name, data in files.items() if name.startswith("project/")}
+    package |= {f"checks/own/{path.name}": path.read_bytes() for path in root.glob("checks/*.py")}
+    files |= {f"course_utils/{name}": data for name, data in package.items()}
+    files |= read_files(template(), "LICENSE")
     for name in STUDENT_DOCS:
         files |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
-    files |= {"README.md": KIT_README.encode(), "pyproject.toml": _kit_project().encode()}
+    files |= {"README.md": KIT_README.encode(), "pyproject.toml": _pyproject().encode()}
     files[".gitignore"] = KIT_GITIGNORE.encode()
     with replace_atomically(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
         for name, data in sorted(files.items()):
             kit.writestr(f"{DISTRIBUTION}/{name}", data)
 
 
-def _lesson(data: bytes) -> bytes:
+def _with_links_to_work(data: bytes) -> bytes:
     notebook = nbformat.v4.reads(data.decode())
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -107,11 +106,8 @@ def _lesson(data: bytes) -> bytes:
     return f"{nbformat.v4.writes(notebook)}\n".encode()
 
 
-def _in_package(files: dict[str, bytes]) -> dict[str, bytes]:
-    return {f"course_utils/{name}": data for name, data in files.items()}
-
-
-def _kit_project() -> str:
+def _pyproject() -> str:
+    """Return the kit's pyproject.toml, which leaves out the packages that only instructors need."""
     found = metadata.distribution(DISTRIBUTION)
     needed = [
         str(r) for r in map(Requirement, found.requires or []) if not r.marker and r.name not in INSTRUCTORS
@@ -125,7 +121,7 @@ def _kit_project() -> str:
 
 
 def _is_kit(path: Path) -> bool:
-    """A student's course folder, zipped, is like a kit but for its work/."""
+    """Say whether a file is a kit. A student's zipped course folder looks the same, but has work/."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:

@@ -1,4 +1,4 @@
-"""A lesson's links to assignments. They lead to the student's own copy, which GitHub and the book lack."""
+"""Rewrite a lesson's links to assignments. A student has copies in work/, but GitHub and the book do not."""
 
 import re
 
@@ -7,7 +7,7 @@ TO_ORIGINAL = re.compile(r"(?<!\[the blank one)\]\(\.\./(?:release/|(?=project/)
 
 
 def to_own_copies(text: str) -> str:
-    """Point the links to blank notebooks, as an instructor's lesson may have them, at the student's copies.
+    """Turn each link to a blank notebook into a link to the student's copy.
 
     >>> to_own_copies("See [it](../release/a/a.ipynb).")
     'See [it](../work/a/a.ipynb) (on GitHub: [the blank one](../release/a/a.ipynb)).'
@@ -18,7 +18,7 @@ def to_own_copies(text: str) -> str:
 
 
 def to_originals(text: str) -> str:
-    """Point the links to a student's own copies at the blank notebooks.
+    """Turn each link to a student's copy into a link to the blank notebook.
 
     >>> to_originals("See [it](../work/a/a.ipynb). (On GitHub: [the blank one](../release/a/a.ipynb).)")
     'See [it](../release/a/a.ipynb).'

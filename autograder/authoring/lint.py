@@ -1,4 +1,4 @@
-"""Faults in a master that nbgrader would release, or would turn into wrong marks."""
+"""Find mistakes in a master that nbgrader would let through: a leaked solution, or a wrong mark."""
 
 import ast
 import re
@@ -14,20 +14,20 @@ from autograder.cells import exercise_of, exercises, grade_id, is_answer, is_tes
 
 REGIONS = {"SOLUTION": is_solution, "HIDDEN TESTS": is_test, "MARK SCHEME": is_task}
 MARKERS = [f"{edge} {region}" for region in REGIONS for edge in ("BEGIN", "END")]
-# How the names of calls that can fail a test begin: `Trial`'s verdicts, `follows`, and the usual helpers.
-VERDICTS: tuple[str, ...] = ("gives", "satisfies", "raises", "warns", "shaped_like", "keeps_")
-VERDICTS += ("follows", "generated", "check", "assert", "expect")
+# A call can fail a test if its name begins with one of these.
+ASSERTING_CALLS: tuple[str, ...] = ("gives", "satisfies", "raises", "warns", "shaped_like", "keeps_")
+ASSERTING_CALLS += ("follows", "generated", "check", "assert", "expect")
 
 
 def lint_errors(notebook: NotebookNode, name: str) -> list[str]:
-    """One line a fault, each naming the notebook and the cell."""
+    """Return one message for each mistake in a master. Each names the notebook and the cell."""
     grade_ids = Counter(grade_id(cell) for cell in notebook.cells)
     cell_ids = Counter(cell.get("id") for cell in notebook.cells)
     tests = {exercise.name: exercise.tests for exercise in exercises(notebook)}
     found = []
     for number, cell in enumerate(notebook.cells, 1):
         cell_name = grade_id(cell)
-        problems = [*marker_faults(cell), *code_faults(cell)]
+        problems = [*_marker_errors(cell), *_code_errors(cell)]
         if cell_name and grade_ids[cell_name] > 1:
             problems.append(f"duplicate id: another cell has the nbgrader id {cell_name}")
         if "id" in cell and cell_ids[cell.id] > 1:
@@ -41,7 +41,8 @@ def lint_errors(notebook: NotebookNode, name: str) -> list[str]:
     return found
 
 
-def marker_faults(cell: NotebookNode) -> Iterator[str]:
+def _marker_errors(cell: NotebookNode) -> Iterator[str]:
+    """Yield the errors in a cell's markers, such as a BEGIN SOLUTION that has no END SOLUTION."""
     opened, seen = None, set()
     for line in cell.source.splitlines():
         marker = next((marker for marker in MARKERS if marker in line), None)
@@ -70,7 +71,7 @@ def marker_faults(cell: NotebookNode) -> Iterator[str]:
 
 
 def resembled_marker(line: str, cell_type: str) -> str | None:
-    """The marker that a comment or a banner line is a near miss for.
+    """Return the marker that a line looks like a mistyped version of, if there is one.
 
     >>> resembled_marker("### Begin hiden tests", "code")
     'BEGIN HIDDEN TESTS'
@@ -87,7 +88,8 @@ def resembled_marker(line: str, cell_type: str) -> str | None:
     return marker if likeness >= 0.85 and (line.isupper() or words not in REGIONS) else None
 
 
-def code_faults(cell: NotebookNode) -> Iterator[str]:
+def _code_errors(cell: NotebookNode) -> Iterator[str]:
+    """Yield the errors in the code of an answer or a test: bad syntax, a wrong name, no assertion."""
     if not (is_test(cell) or is_answer(cell)):
         return
     try:
@@ -99,24 +101,24 @@ def code_faults(cell: NotebookNode) -> Iterator[str]:
         defined = [node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
         if grade_id(cell) not in defined:
             yield "an answer cell's id must be the name of the function or class that it defines"
-    elif not any(asserts_something(node) for node in reached(tree)):
+    elif not any(_can_fail_a_test(node) for node in _walk_used_code(tree)):
         yield "this test asserts nothing, so every answer would earn its points"
 
 
-def reached(tree: ast.Module) -> Iterator[ast.AST]:
-    """Every node, but for those in functions that the cell defines and never mentions again."""
+def _walk_used_code(tree: ast.Module) -> Iterator[ast.AST]:
+    """Walk a cell's syntax tree, skipping any function that the cell defines and never uses."""
     mentioned = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     for statement in tree.body:
         if not isinstance(statement, ast.FunctionDef) or statement.name in mentioned:
             yield from ast.walk(statement)
 
 
-def asserts_something(node: ast.AST) -> bool:
+def _can_fail_a_test(node: ast.AST) -> bool:
     if isinstance(node, ast.Assert):
         # A constant or a tuple, as in `assert (x == y, "message")`, says nothing about the answer.
         names = any(isinstance(part, ast.Name) for part in ast.walk(node.test))
         return names and not isinstance(node.test, ast.Tuple)
     if isinstance(node, ast.Call):
         name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-        return name.startswith(VERDICTS)
+        return name.startswith(ASSERTING_CALLS)
     return isinstance(node, ast.Raise)

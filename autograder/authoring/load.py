@@ -1,4 +1,4 @@
-"""From a master to an `Assignment`, by the course's own steps for `generate_assignment`."""
+"""Load a master as an `Assignment`, by running the preprocessors of `generate_assignment` in memory."""
 
 import copy
 import hashlib
@@ -26,43 +26,41 @@ from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.outline import outline, read_outline
 from course_utils.execution.sandbox.session import Setup
 
-__all__ = ["read_assignment"]
-
-# Raise this with any change in how a notebook is read, so that the marks given before it are stale.
-READING = 4
+# Raise this number when a change can alter marks, so that all earlier submissions are graded again.
+GRADER_VERSION = 4
 
 
 def read_assignment(root: str | PathLike[str], name: str) -> Assignment:
-    """The assignment `name` of the course in the folder `root`, ready for `grade_submission`."""
+    """Load the assignment `name` from the course folder `root`, for use with `grade_submission`."""
     with chdir(root):
         course = open_course(Path.cwd())
         return load_assignment(course, name, course.config)
 
 
 def load_assignment(course: CourseDirectory, name: str, config: Config) -> Assignment:
-    """The steps run in memory, so it is never behind the master.
+    """Load an assignment from its master. release/ is not read, since it may be out of date.
 
-    In nbgrader's own commands, `course.config` is from before the configuration was read.
+    `config` is separate because, in nbgrader's own commands, `course.config` is still empty.
     """
     root = Path(course.root)
     [path] = masters(root, name)
     master = read_notebook(path)
     release, template = _generate(course, name, master, config)
     data = read_outline(path).files
-    shape = outline(name, read_cells(json.dumps(release).encode()), data)
+    layout = outline(name, read_cells(json.dumps(release).encode()), data)
     code = [cell.source for cell in template.cells if cell.cell_type == "code" and grade_id(cell)]
-    checks = check_files(shape.exercises, code, root)
-    leaned_on = {**data, **{module: file.read_bytes() for module, file in checks.items()}}
+    checks = check_files(layout.exercises, code, root)
+    dependencies = {**data, **{module: file.read_bytes() for module, file in checks.items()}}
     return Assignment(
         name,
         root,
         master,
         release,
         template,
-        shape,
-        Setup(shape.setup, data, own_checks(checks)),
+        layout,
+        Setup(layout.setup, data, own_checks(checks)),
         _other_exercises(root, name),
-        _digest(template, leaned_on),
+        _digest(template, dependencies),
         RunTests(config=config).launcher(course),
     )
 
@@ -70,19 +68,19 @@ def load_assignment(course: CourseDirectory, name: str, config: Config) -> Assig
 def _generate(
     course: CourseDirectory, name: str, master: NotebookNode, config: Config
 ) -> tuple[NotebookNode, NotebookNode]:
-    """The release, and the release with its graded cells as the gradebook would be given them."""
-    notebook, whole = copy.deepcopy(master), {}
+    """Return the released notebook, and a copy of it that still has the hidden tests."""
+    notebook, with_tests = copy.deepcopy(master), {}
     resources = {"nbgrader": {"notebook": name, "assignment": name}, "metadata": {"path": course.root}}
     converter = GenerateAssignment(course, config=config)
     exporter = Exporter(parent=converter)
     for step in converter.preprocessors:
         step = import_item(step) if isinstance(step, str) else step
         if issubclass(step, SaveCells):
-            whole = {grade_id(cell): copy.deepcopy(cell) for cell in notebook.cells if grade_id(cell)}
+            with_tests = {grade_id(cell): copy.deepcopy(cell) for cell in notebook.cells if grade_id(cell)}
         else:
             notebook, resources = step(parent=exporter)(notebook, resources)
     template = copy.deepcopy(notebook)
-    template.cells = [whole[grade_id(cell)] if grade_id(cell) else cell for cell in template.cells]
+    template.cells = [with_tests[grade_id(cell)] if grade_id(cell) else cell for cell in template.cells]
     return notebook, template
 
 
@@ -90,12 +88,13 @@ def _other_exercises(root: Path, name: str) -> dict[str, set[str]]:
     others = {}
     for path in masters(root):
         if path.stem != name:
-            with suppress(CourseError):  # A chapter that is half written does not hold up this one's marks.
+            with suppress(CourseError):  # An unfinished master must not stop the grading of this one.
                 others[path.stem] = {exercise.name for exercise in exercises(read_notebook(path))}
     return others
 
 
 def _digest(template: NotebookNode, files: Mapping[str, bytes]) -> str:
+    """Hash everything that marks depend on, other than the submission."""
     checksums = [cell.metadata.nbgrader.get("checksum") for cell in template.cells if grade_id(cell)]
     contents = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    return hashlib.sha256(json.dumps([READING, checksums, contents]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([GRADER_VERSION, checksums, contents]).encode()).hexdigest()

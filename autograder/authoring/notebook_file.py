@@ -1,4 +1,4 @@
-"""Read a notebook that a user names."""
+"""Read a master or a lesson, with a clear error if the file is damaged or too large."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ MAX_MEGABYTES = 100
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """The notebook as it was saved. `nbformat.read` would also renumber cells that share an id."""
+    """Read a notebook as it was saved. `nbformat.read` would hide duplicate cell ids from the lint."""
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise CourseError(f"{path} is over the limit of {MAX_MEGABYTES} MB. Clear its outputs and save it.")
     try:

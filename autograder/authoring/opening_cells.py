@@ -1,4 +1,4 @@
-"""The cells that every lesson and released assignment opens with, written from the course's address."""
+"""Write the cells that open every lesson and released assignment: the set-up cell and the Colab badge."""
 
 import json
 import re
@@ -19,7 +19,7 @@ COLAB = "https://colab.research.google.com"
 GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([\w./-]+))?")
 GIT_URL = re.compile(r"(https?|file)://[\w.~:/%+-]+")
 
-# An editor may drop the ids of the opening cells.
+# The opening cells are also recognized by their text, since an editor may drop their ids.
 FIRST_WORDS = ("# @title Set-up: on Colab", "[![Open in Colab]")
 OPENING = """\
 # @title Set-up: on Colab, run this first. Elsewhere, it makes your own copies in work/.
@@ -34,7 +34,7 @@ if not importlib.util.find_spec("course_utils"):
     importlib.import_module("course_utils.colab").install_missing()
 elif importlib.util.find_spec("course_utils.work"):
     importlib.import_module("course_utils.work.startup").in_notebook()"""
-# Without the course, no check can run, and nbgrader's Validate would say "Success!". See `validation.py`.
+# If the course is not installed, no check can run, and nbgrader's Validate would say "Success!".
 UNDER_VALIDATE = """\
     if "NBGRADER_VALIDATING" in importlib.import_module("os").environ:
         events = importlib.import_module("IPython").get_ipython().events
@@ -50,11 +50,14 @@ UPLOAD = """\
 
 @dataclass(frozen=True)
 class Address:
-    requirement: str = ""  # what pip installs
-    colab: str = ""  # where Colab finds the repository's files
+    """Where students get the course. Both fields are empty if it is not in a public repository."""
+
+    requirement: str = ""  # What pip installs.
+    colab: str = ""  # The URL at which Colab opens the repository's files.
 
 
 def read_address(root: Path) -> Address:
+    """Read and check the repository's address in course.toml."""
     url = str(read_settings(root).get("address", "")).strip().rstrip("/")
     if github := GITHUB.fullmatch(url):
         repository, branch = github[1], github[2] or "main"
@@ -68,7 +71,7 @@ def read_address(root: Path) -> Address:
 def with_opening(notebook: NotebookNode, path: str, address: Address) -> NotebookNode:
     """Put the set-up cell first, and a badge after it if Colab can open `path` in the repository.
 
-    An opening cell that somebody edited stays below them, as a cell of their own.
+    If somebody has edited an opening cell, their version is kept below as an ordinary cell.
     """
     source = f"    kit = {json.dumps(address.requirement)}" if address.requirement else UPLOAD
     source = UNDER_VALIDATE + source if path.startswith("release/") else source

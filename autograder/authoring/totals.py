@@ -1,4 +1,4 @@
-"""The points that a notebook states in words, written from those that its cells carry."""
+"""Keep the points in a notebook's text equal to the points in its cells' metadata."""
 
 import re
 
@@ -14,21 +14,21 @@ COMMENT = re.compile(rf"\A# Hidden test, {STATED_POINTS.pattern}")
 
 
 def write_totals(notebook: NotebookNode) -> None:
-    """In the bold total above the exercises, in each exercise's title and in each test's first line."""
+    """Update the bold total above the exercises, each exercise's title and each test's first line."""
     graded = [cell for cell in notebook.cells if is_grade(cell)]
     is_introduction = True
     for index, cell in enumerate(notebook.cells):
         is_introduction &= not (is_answer(cell) or is_grade(cell) or TITLE.search(cell.source))
         if is_test(cell):
-            _state(cell, COMMENT, [cell])
+            _write_points(cell, COMMENT, [cell])
         elif cell.cell_type == "markdown" and is_introduction:
-            _state(cell, TOTAL, graded)
+            _write_points(cell, TOTAL, graded)
         elif cell.cell_type == "markdown" and not is_written(cell):
-            _state(cell, TITLE, _section(notebook.cells[index + 1 :], graded))
+            _write_points(cell, TITLE, _graded_in_section(notebook.cells[index + 1 :], graded))
 
 
-def _section(below: list[NotebookNode], graded: list[NotebookNode]) -> list[NotebookNode]:
-    """The graded cells up to the next title, and the tests of its answers wherever they stand."""
+def _graded_in_section(below: list[NotebookNode], graded: list[NotebookNode]) -> list[NotebookNode]:
+    """Return a section's graded cells: those before the next title, and all tests of its answers."""
     titles = (i for i, cell in enumerate(below) if cell.cell_type == "markdown" and TITLE.search(cell.source))
     inside = below[: next(titles, len(below))]
     answers = {grade_id(cell) for cell in inside if is_answer(cell)}
@@ -36,7 +36,8 @@ def _section(below: list[NotebookNode], graded: list[NotebookNode]) -> list[Note
     return tests + [cell for cell in inside if is_grade(cell) and not is_test(cell)]
 
 
-def _state(cell: NotebookNode, place: re.Pattern[str], graded: list[NotebookNode]) -> None:
+def _write_points(cell: NotebookNode, place: re.Pattern[str], graded: list[NotebookNode]) -> None:
+    """Write the sum of the graded cells' points at the first match of `place` in the cell."""
     points = sum(one.metadata.nbgrader.points for one in graded)
     words = f"{points:g} point{'' if points == 1 else 's'}"
     if graded:

@@ -1,4 +1,4 @@
-"""`course init`."""
+"""`course init`: write a course folder for an instructor."""
 
 from pathlib import Path
 from typing import Annotated

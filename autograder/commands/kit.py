@@ -1,4 +1,4 @@
-"""`course kit`."""
+"""`course kit`: write the students' download."""
 
 from pathlib import Path
 from typing import Annotated

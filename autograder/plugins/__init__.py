@@ -1,1 +1,8 @@
-"""Thin adapters, so that plain `nbgrader` and Formgrader do what `course` does."""
+"""nbgrader plugins, so that plain `nbgrader` and Formgrader do the same as `course`.
+
+    release.py     For `nbgrader generate_assignment`.
+    autograde.py   For `nbgrader autograde`.
+    results.py     For `nbgrader generate_feedback` and `nbgrader export`.
+
+`autograder.configure` installs them. Older configurations list them by path, so they must not move.
+"""

@@ -1,1 +1,10 @@
-"""The students' commands, one file each: options in, messages out."""
+"""The students' `course` commands. Each reads its options, calls another package and prints the result.
+
+lab.py, update.py   Open JupyterLab, and update a student's copies (course_utils.work).
+check.py            Test a notebook as the grader will (course_utils.execution).
+fetch.py            Download the models and data sets.
+adapt*.py           Adapt a model to a user's text (course_utils.adaptive).
+reproduce.py        Run the experiments (course_utils.experiments).
+console.py          Terminal output and error handling, for all commands.
+preflight.py        A script that says whether the course can be installed on this machine.
+"""

@@ -1,4 +1,4 @@
-"""How the `course` commands talk to the terminal."""
+"""The terminal output of the `course` commands, and their handling of errors."""
 
 import functools
 from collections.abc import Callable
@@ -31,6 +31,6 @@ def plain_errors(command: Callable[P, None]) -> Callable[P, None]:
 
 
 def printable(text: str) -> str:
-    """Users' text can hold a terminal's control codes, and letters that its encoding lacks."""
+    """Make a user's text safe to print: replace control codes, and letters that the terminal lacks."""
     text = text.encode(out.encoding, "replace").decode(out.encoding)
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)

@@ -16,7 +16,7 @@ OLDEST_GLIBC, OLDEST_MACOS = (2, 28), (14,)
 
 
 def obstacle() -> str:
-    """The cause and its remedy, or "" if there is none."""
+    """Return why the course cannot be installed and what to do about it, or "" if it can."""
     system, machine, (libc, libc_version) = platform.system(), platform.machine(), platform.libc_ver()
     if system == "Darwin" and machine == "x86_64":
         return f"PyTorch has no build for Intel Macs: {COLAB}; on Apple silicon, install Python for arm64."
