@@ -32,7 +32,8 @@ GENERIC_WORD = _whole_word(
 def bare(name: str) -> str:
     """Remove the extension, and the dates, numbers and words that mark a version.
 
-    >>> [bare(name) for name in ("ada (1).ipynb", "ada_v2.zip", "ada_final_2026-03-03.ipynb", "s_2.ipynb")]
+    >>> names = ["ada (1).ipynb", "ada_v2.zip", "ada_final_2026-03-03.ipynb", "s_2.ipynb"]
+    >>> [bare(name) for name in names]
     ['ada', 'ada', 'ada', 's_2']
     """
     stem = COPY.sub("", EXTENSION.sub("", name))
@@ -44,7 +45,8 @@ def bare(name: str) -> str:
 def owner(name: str, assignment: str) -> str:
     """Return the part of a file's name that may name a student, or "" if there is none.
 
-    >>> [owner(name, "04_softmax") for name in ("04_softmax (1).ipynb", "HW4_final.ipynb", "Ada-softmax.zip")]
+    >>> names = ["04_softmax (1).ipynb", "HW4_final.ipynb", "Ada-softmax.zip"]
+    >>> [owner(name, "04_softmax") for name in names]
     ['', '', 'ada']
     """
     number, _, topic = assignment.partition("_")

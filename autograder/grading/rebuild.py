@@ -18,7 +18,7 @@ from autograder.grading.written import MAX_WRITTEN_CHARACTERS, MatchedCells, fin
 from course_utils.execution.cells import Cell, read_cells
 from course_utils.execution.code import code_of, holds_answer
 
-FIRST_READING = "first_reading"  # The metadata key under which a written answer keeps its `LegacyReading`.
+FIRST_READING = "first_reading"  # In a written answer's metadata: its `LegacyReading`.
 
 
 def rebuild(cells: list[Cell], assignment: Assignment) -> tuple[NotebookNode, Record]:
