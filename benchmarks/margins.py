@@ -1,4 +1,4 @@
-"""What the test examples add to the intervals of our runs at the paper's scale. Run it after adding rows.
+"""Compute the margins of error that the test examples add at the paper's scale. Run it after adding runs.
 
 python benchmarks/margins.py > results/margins.csv
 """

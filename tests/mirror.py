@@ -1,4 +1,4 @@
-"""The mark of a test that reads the public data sets."""
+"""A pytest mark that skips a test unless a mirror of the public data sets is available."""
 
 import os
 

@@ -1,54 +1,58 @@
-"""Moodle's grading worksheet in any language. Its headings are translated, and its columns keep their order.
+"""Recognizing the columns of Moodle's grading worksheet when its headings are not in English.
 
-By mod/assign/gradingtable.php: identifier, [full name, other fields], status, [group], [marker], grade,
-maximum or scale, and two or more others.
+The columns have one order in every language, set by Moodle's mod/assign/gradingtable.php: identifier,
+[full name, other fields], status, [group], [marker], grade, maximum or scale, and two or more others.
 """
 
 import re
 
 from autograder.intake.names import fold
 
-IDENTIFIER = re.compile(r"(\D+?)\s*(\d+)")
+IDENTIFIER = re.compile(r"(\D+?)\s*(\d+)")  # such as "Participant 12"
 NUMBER = re.compile(r"\d+([.,]\d+)?")
-ADDRESS = re.compile(r"\S+@\S+")
+EMAIL_ADDRESS = re.compile(r"\S+@\S+")
+# These match the words for "participant", "ID number" and "status" in several languages.
 PARTICIPANT = re.compile(r"partici|parteci|teilnehm|deelnem|delta[gk]|osallis|uczest|участ|参加者|参与者")
 ID_NUMBER = re.compile(r"idnumm?er|matrikel|numero(d|de)?(identifica\w*|id)|codiceidentificativo|id番号|学号")
 STATUS = re.compile(r"statu[st]|e?stato|estado|tila|статус|ステータス|状态")
 
 
-def keys(headings: list[str], rows: list[list[str]]) -> list[str] | None:
-    """The keys that an English worksheet's columns would have; None if it is one, or is no worksheet."""
-    found = list(map(fold, headings))
-    if found[0] == "identifier" or len(found) < 2 or IDENTIFIER.fullmatch(headings[0].strip()):
+def english_keys(headings: list[str], rows: list[list[str]]) -> list[str] | None:
+    """Return the keys that the columns would have in English, or None if this is no translated worksheet."""
+    keys = list(map(fold, headings))
+    if keys[0] == "identifier" or len(keys) < 2 or IDENTIFIER.fullmatch(headings[0].strip()):
         return None
+    # In a worksheet, every row starts with the same word and a number.
     labels = {match and fold(match[1]) for match in (IDENTIFIER.fullmatch(row[0].strip()) for row in rows)}
     if len(labels) != 1 or len(label := labels.pop() or "") < 3:
         return None
-    columns = [{row[i].strip() if i < len(row) else "" for row in rows} for i in range(len(found))]
-    maxima = [i for i in range(2, len(found)) if _is_maximum(columns[i], columns[i - 1])]
-    has_decimals = bool(maxima) and not min(columns[maxima[-1]]).isdigit() and maxima[-1] < len(found) - 2
+    columns = [{row[i].strip() if i < len(row) else "" for row in rows} for i in range(len(keys))]
+    maxima = [i for i in range(2, len(keys)) if _is_maximum_column(columns[i], columns[i - 1])]
+    # If the word is unknown, a maximum such as "100,00" in the right place still shows a worksheet.
+    has_decimals = bool(maxima) and not min(columns[maxima[-1]]).isdigit() and maxima[-1] < len(keys) - 2
     if not (PARTICIPANT.match(label) or has_decimals):
         return None
 
-    grade = maxima[-1] - 1 if maxima else len(found)
-    named = {0: "identifier"}
-    for i in range(1, grade):
-        if ID_NUMBER.fullmatch(found[i]):
-            named[i] = "idnumber"
-        elif any(columns[i]) and all(ADDRESS.fullmatch(value) for value in columns[i] - {""}):
-            named[i] = "email"
-        elif STATUS.fullmatch(found[i]):
-            named[i] = "status"
-        elif i == 1 and grade > 2:
-            named[i] = "fullname"
-        elif i >= grade - 2:
-            # If this is the status or the marker, no folder in a download has its name, and no harm is done.
-            named[i] = "group" if i == grade - 1 else "team"
+    grade_column = maxima[-1] - 1 if maxima else len(keys)
+    recognized = {0: "identifier"}
+    for i in range(1, grade_column):
+        if ID_NUMBER.fullmatch(keys[i]):
+            recognized[i] = "idnumber"
+        elif any(columns[i]) and all(EMAIL_ADDRESS.fullmatch(value) for value in columns[i] - {""}):
+            recognized[i] = "email"
+        elif STATUS.fullmatch(keys[i]):
+            recognized[i] = "status"
+        elif i == 1 and grade_column > 2:
+            recognized[i] = "fullname"
+        elif i >= grade_column - 2:
+            # This may be the status or the marker instead. Then no submission's folder matches its values.
+            recognized[i] = "group" if i == grade_column - 1 else "team"
     if maxima:
-        named |= {grade: "grade", grade + 1: "maximumgrade"}
-    return [named.get(i, key) for i, key in enumerate(found)]
+        recognized |= {grade_column: "grade", grade_column + 1: "maximumgrade"}
+    return [recognized.get(i, key) for i, key in enumerate(keys)]
 
 
-def _is_maximum(values: set[str], grades: set[str]) -> bool:
+def _is_maximum_column(values: set[str], grades: set[str]) -> bool:
+    """Tell whether a column repeats one number, and the column before it holds numbers or nothing."""
     is_one_number = len(values) == 1 and bool(NUMBER.fullmatch(min(values)))
     return is_one_number and all(NUMBER.fullmatch(grade) for grade in grades - {"", "-"})

@@ -1,7 +1,5 @@
-"""A table of students as a spreadsheet or a platform saves it, and which platform that was."""
+"""Reading a table of students from a CSV file, and recognizing the platform that exported it."""
 
-import csv
-import io
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -9,12 +7,13 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
-from autograder.intake import moodle_worksheet
+from autograder.intake.moodle_worksheet import english_keys
 from autograder.intake.names import fold
+from course_utils.data.delimited import Row, Table, find_table
 from course_utils.errors import CourseError
 
 MAX_ROSTER_BYTES = 10 * 2**20
-# Headings without case, spaces or punctuation. Of the ids, the first that a row has is the student's.
+# These are the keys of the columns that we know. A student's id is the first kind of id that the row has.
 IDS = (
     *("studentid", "sisuserid", "orgdefinedid", "idnumber", "studentnumber", "studentno", "id", "userid"),
     *("username", "sisloginid", "login", "loginid", "netid", "canvasuserid"),
@@ -25,33 +24,35 @@ LAST_NAMES = ("lastname", "surname", "familyname", "last")
 EMAILS = ("email", "emailaddress")
 TEAMS = ("team", "teamname", "group", "groupname")
 PERSONAL = (*IDS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *EMAILS, "identifier")
-END = "\x1a"  # A line put after the text. A quote that is never closed swallows it.
-
-Row = tuple[int, list[str]]  # The line on which it starts, and its fields.
+END_MARK = "\x1a"  # This is added as a last line. If it ends up inside a field, a quote was never closed.
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table of students. A key is a heading without case, accents, spaces or punctuation."""
+
     path: Path
     delimiter: str
-    headings: list[str]  # As they are written.
-    keys: list[str]  # Folded, and in English where we know the column.
+    headings: list[str]  # as written in the file
+    keys: list[str]  # in English, also for a translated Moodle worksheet
     rows: list[Row]
 
     def fields(self, row: list[str]) -> dict[str, str]:
-        """By key, without spare spaces. Of two columns with one key, the first counts."""
+        """Return a row's values by key, without extra spaces. Of two columns with one key, use the first."""
         values = [" ".join(unicodedata.normalize("NFC", value).split()) for value in self.padded(row)]
         return dict(zip(reversed(self.keys), reversed(values), strict=True))
 
     def padded(self, row: list[str]) -> list[str]:
+        """Pad or cut a row to the length of the header."""
         return (row + [""] * len(self.keys))[: len(self.keys)]
 
     @property
     def platform(self) -> str:
+        """The learning platform that exported the table, or "" for a plain list."""
         keys = set(self.keys)
         if "identifier" in keys:
             return "moodle"
-        if "id" in keys and (keys & {"sisuserid", "sisloginid"} or self._is_canvas_without_sis):
+        if "id" in keys and (keys & {"sisuserid", "sisloginid"} or self._has_canvas_layout()):
             return "canvas"
         if keys & {"orgdefinedid", "endoflineindicator"} or any("pointsgrade" in key for key in keys):
             return "brightspace"
@@ -59,61 +60,61 @@ class Sheet:
             return "blackboard"
         return ""
 
-    @property
-    def _is_canvas_without_sis(self) -> bool:
+    def _has_canvas_layout(self) -> bool:
+        """Recognize a Canvas export that has no SIS (student information system) columns."""
         names = self.keys[: self.keys.index("id")]
         return names in (["student"], ["lastname", "firstname"]) and "section" in self.keys
 
 
 def read_sheet(path: Path) -> Sheet:
+    """Read a CSV file of students, whatever its encoding and separator, and with any titles above it."""
     if path.stat().st_size > MAX_ROSTER_BYTES:
         raise CourseError(f"{path} is larger than {MAX_ROSTER_BYTES // 2**20} MB, which no roster is.")
     data = path.read_bytes()
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):  # .xlsx and .xls files start with these.
         raise CourseError(f"{path} is a workbook. Save it as CSV.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    sheets = [sheet for delimiter in ",;\t|" for sheet in _readings(path, text, delimiter)]
-    if not sheets:
+    table = find_table(f"{text}\n{END_MARK}", ",;\t|", 20, lambda table: _rate(_to_sheet(path, table)))
+    if not table or not _has_ids(sheet := _to_sheet(path, table)):
         raise CourseError(f"{path} has no column of ids. Give it a header such as: id,name,email")
-    sheet = max(sheets, key=lambda sheet: len(set(sheet.keys) & set(PERSONAL)))
     for line, row in sheet.rows:
-        if _swallows_rows(sheet, row):
+        if _has_unclosed_quote(sheet, row):
             raise CourseError(f'{path}, line {line}: a quote (") is opened here and not closed on this line.')
     return sheet
 
 
-def _readings(path: Path, text: str, delimiter: str) -> list[Sheet]:
-    """One for each row, under any titles, that could be the header."""
-    csv.field_size_limit(MAX_ROSTER_BYTES + 2)
-    lines = io.StringIO(f"{text}\n{END}", newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, start = [], 1
-    for row in reader:
-        if any(field.strip() for field in row) and row != [END]:
-            rows.append((start, row))
-        start = reader.line_num + 1
-    sheets = []
-    for number, (_, headings) in enumerate(rows[:20]):
-        below = rows[number + 1 :]
-        keys = moodle_worksheet.keys(headings, [row for _, row in below]) or list(map(fold, headings))
-        if set(keys) & {*IDS, *EMAILS, "identifier", "student"}:
-            sheets.append(Sheet(path, delimiter, headings, keys, below))
-    return sheets
+def _to_sheet(path: Path, table: Table) -> Sheet:
+    rows = [(line, row) for line, row in table.rows if row != [END_MARK]]
+    keys = english_keys(table.header, [row for _, row in rows]) or list(map(fold, table.header))
+    return Sheet(path, table.separator, table.header, keys, rows)
 
 
-def _swallows_rows(sheet: Sheet, row: list[str]) -> bool:
-    """A comment may have several lines. A name or an id has one, and no line of a comment begins as a row."""
+def _has_ids(sheet: Sheet) -> bool:
+    return not {*IDS, *EMAILS, "identifier", "student"}.isdisjoint(sheet.keys)
+
+
+def _rate(sheet: Sheet) -> tuple[bool, int]:
+    """Prefer a header with ids, and then the one with the most columns about the person."""
+    return _has_ids(sheet), len(set(sheet.keys) & set(PERSONAL))
+
+
+def _has_unclosed_quote(sheet: Sheet, row: list[str]) -> bool:
+    """Tell whether an unclosed quote has pulled the next rows into one field of this row.
+
+    A comment may have several lines, but a name or an id may not. No line of a comment may look like a row.
+    """
     for key, value in zip([*sheet.keys, *[""] * len(row)], row, strict=False):
-        more = [line.partition(sheet.delimiter) for line in value.strip().split("\n")[1:]]
-        if more and key in PERSONAL + TEAMS:
+        later_lines = [line.partition(sheet.delimiter) for line in value.strip().split("\n")[1:]]
+        if later_lines and key in PERSONAL + TEAMS:
             return True
-        if any(mark and _shape(first) == _shape(row[0]) for first, mark, _ in more):
+        if any(separator and _shape(first) == _shape(row[0]) for first, separator, _ in later_lines):
             return True
-    return row[-1].endswith(END)
+    return row[-1].endswith(END_MARK)
 
 
 def _shape(text: str) -> str:
-    """
+    """Reduce each run of letters to "a" and each number to "0", so that ids of one kind compare equal.
+
     >>> _shape("s1001"), _shape("Participant 12")
     ('a0', 'a 0')
     """

@@ -1,4 +1,4 @@
-"""`course fetch`."""
+"""`course fetch`: download in advance what the course would download on first use."""
 
 from typing import Annotated
 
@@ -24,9 +24,9 @@ def fetch(
     out.print(f"tokenizer {XLMR}")
     load_tokenizer(XLMR)
     out.print("The lessons and assignments now run offline.")
-    for model in (XLMR,) if data else ():
-        out.print(f"model {model}")
-        download(model)
-    for name in registry() if data else ():
-        out.print(f"data set {name}")
-        fetch_set(name)
+    if data:
+        out.print(f"model {XLMR}")
+        download(XLMR)
+        for name in registry():
+            out.print(f"data set {name}")
+            fetch_set(name)

@@ -1,13 +1,10 @@
-"""`course reproduce`: its options, its progress and its summary. The work is in course_utils.experiments."""
+"""`course reproduce`: its options and what it prints. The work is done in course_utils.experiments."""
 
-import time
-from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from rich.progress import BarColumn, Progress, TextColumn
 from typer import Option
 
 from course_utils.commands import console
@@ -15,9 +12,9 @@ from course_utils.errors import CourseError
 from course_utils.experiments import USER_RESULTS
 
 if TYPE_CHECKING:
-    from course_utils.experiments.plan import Arm
+    from course_utils.experiments.plan import Condition
 
-# The keys of PRESETS. Importing those would load torch, and make --help wait for it.
+# These are the keys of PRESETS. Importing that would load torch, and make --help slow.
 Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "long", "base", "full", "paper"])
 
 
@@ -39,80 +36,50 @@ def reproduce(
 ) -> None:
     """Run or resume the experiments on adaptive tokenization."""
     from course_utils.experiments.plan import PRESETS
-    from course_utils.experiments.run import run_arms
-    from course_utils.experiments.store import unfinished
+    from course_utils.experiments.progress import ProgressDisplay
+    from course_utils.experiments.run import run_conditions
+    from course_utils.experiments.store import find_unfinished
 
-    arms = _only(_only(PRESETS[preset], "task", task), "method", method)
-    arms = [replace(arm.cut_down(examples) if examples else arm, bfloat16=bfloat16) for arm in arms]
+    conditions = _select(_select(PRESETS[preset], "task", task), "method", method)
+    conditions = [replace(c.limited_to(examples) if examples else c, bfloat16=bfloat16) for c in conditions]
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is a file, not a folder.")
-    left = unfinished(arms, out)
-    runs, to_do = (sum(len(arm.seeds) for arm in some) for some in (arms, left))
-    console.err.print(f"{preset}: {runs - to_do} of {runs} fine-tuning runs are in {out} already.")
-    with Clock(left) as clock:
-        for row in run_arms(left, out, clock.report):
-            # Only the development score shows here, so that one can stop and change a setting honestly.
+    unfinished = find_unfinished(conditions, out)
+    planned, to_do = sum(len(c.seeds) for c in conditions), sum(len(c.seeds) for c in unfinished)
+    console.err.print(f"{preset}: {planned - to_do} of {planned} fine-tuning runs are in {out} already.")
+    with ProgressDisplay(unfinished, console.err) as display:
+        for row in run_conditions(unfinished, out, display.report):
+            # Test scores stay hidden until the end, so that they cannot influence a change of settings.
             if "seed" in row:
-                found = f"seed {row['seed']}: {row['metric']} {row['dev_score']:.1f} on development data"
+                result = f"seed {row['seed']}: {row['metric']} {row['dev_score']:.1f} on development data"
             else:
-                found = f"{row['tokens_added']:,} tokens added, {row['tokens_saved']:.1f}% saved"
+                result = f"{row['tokens_added']:,} tokens added, {row['tokens_saved']:.1f}% saved"
             name = f"{row['task']}, {Path(row['model']).name}, {row['method']}"
-            console.err.print(f"{name}, {found} ({row['seconds']:.0f} s). {clock.time_left()}")
-    if busy := unfinished(arms, out):
-        console.err.print(f"Arms left to another `course reproduce`, which has them in hand: {len(busy)}.")
-    _print_summary(arms, out)
+            console.err.print(f"{name}, {result} ({row['seconds']:.0f} s). {display.time_left()}")
+    if locked := find_unfinished(conditions, out):
+        console.err.print(f"Arms left to another `course reproduce`, which has them in hand: {len(locked)}.")
+    _print_summary(conditions, out)
 
 
-def _only(arms: Sequence["Arm"], field: str, wanted: list[str] | None) -> list["Arm"]:
-    known = list(dict.fromkeys(getattr(arm, field) for arm in arms))
+def _select(conditions: list["Condition"], field: str, wanted: list[str] | None) -> list["Condition"]:
+    """Keep the conditions whose `field` has a wanted value. With no wanted values, keep all."""
+    known = list(dict.fromkeys(getattr(condition, field) for condition in conditions))
     if unknown := [name for name in wanted or [] if name not in known]:
         raise CourseError(f"there is no {field} {unknown[0]!r} here. Choose from: {', '.join(known)}.")
-    return [arm for arm in arms if getattr(arm, field) in (wanted or known)]
+    return [condition for condition in conditions if getattr(condition, field) in (wanted or known)]
 
 
-class Clock(Progress):
-    """Estimates the time left from the work done so far. A terminal also shows a bar."""
-
-    def __init__(self, arms: Sequence["Arm"]) -> None:
-        from course_utils.experiments.effort import effort
-
-        columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[left]}")
-        super().__init__(*columns, console=console.err, transient=True, disable=not console.err.is_terminal)
-        # This reads every task, so data that is missing shows now, and not after hours.
-        self.efforts = {(arm, seed): effort(arm, seed) for arm in arms for seed in (None, *arm.seeds)}
-        self.order = list(self.efforts)
-        self.done: dict[tuple[Arm, int | None], float] = {}
-        self.work_left = sum(self.efforts.values())
-        self.bar = self.add_task("", total=self.work_left, left="")
-        self.started = time.monotonic()
-
-    def report(self, arm: "Arm", seed: int | None, share: float) -> None:
-        step = next(s for s in self.order if (s[0].name, s[1]) == (arm.name, seed))
-        self.done[step] = share * self.efforts[step]
-        self.work_left = sum(self.efforts[s] for s in self.order[self.order.index(step) :]) - self.done[step]
-        doing = f"{arm.task}, {arm.method}, " + ("adapting" if seed is None else f"seed {seed}")
-        completed = sum(self.efforts.values()) - self.work_left
-        self.update(self.bar, completed=completed, description=doing, left=self.time_left())
-
-    def time_left(self) -> str:
-        if not (work_done := sum(self.done.values())):
-            return ""
-        minutes = round((time.monotonic() - self.started) * self.work_left / work_done / 60)
-        hours = f"{minutes // 60} h " if minutes >= 60 else ""
-        return f"About {hours}{minutes % 60} min left." if minutes else ""
-
-
-def _print_summary(arms: Sequence["Arm"], out: Path) -> None:
-    from course_utils.experiments.tables import accuracy_table, load_results
-    from course_utils.experiments.verdicts import at_scale, verdict_table
+def _print_summary(conditions: list["Condition"], out: Path) -> None:
+    """Print the test scores of the conditions and their baselines, both the user's and the course's."""
+    from course_utils.experiments.tables import BASELINE, accuracy_table, load_results
+    from course_utils.experiments.verdicts import is_at_paper_scale, verdict_table
 
     results = load_results(out)
-    runs = results.runs
-    wanted = {(arm.task, arm.model, method) for arm in arms for method in (arm.method, "unadapted")}
-    runs = runs[[key in wanted for key in zip(runs.task, runs.model, runs.method, strict=True)]]
-    if len(small := runs[~at_scale(runs)]):
+    wanted = {(c.task, c.model, method) for c in conditions for method in (c.method, BASELINE)}
+    runs = results.runs[[(run.task, run.model, run.method) in wanted for run in results.runs.itertuples()]]
+    if len(small_runs := runs[~is_at_paper_scale(runs)]):
         console.out.print("Test scores, and the difference from unadapted with its 95% interval over seeds:")
-        console.out.print(accuracy_table(small).to_string())
+        console.out.print(accuracy_table(small_runs).to_string())
     if len(verdicts := verdict_table(replace(results, runs=runs))):
         console.out.print("At the paper's scale, with 95% intervals over seeds and test examples:")
         console.out.print(verdicts.to_string())

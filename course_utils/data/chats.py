@@ -1,50 +1,43 @@
-"""The text of a chat record, as the usual formats for fine-tuning keep it."""
+"""Turning a chat record into text. A chat is a list of turns, as in the usual formats for fine-tuning."""
 
 import ast
 import json
 import re
 from contextlib import suppress
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
-SAID = (
-    "content",
-    "value",
-    "text",
-    "parts",
-)  # the field of a turn, or of one of its parts, that holds its words
-SPEAKER = ("role", "from", "speaker")
-WRITTEN_OUT = re.compile(r"""\[\s*\{\s*["'](role|from|speaker|content|value|parts)["']\s*:""")
+CONTENT_FIELDS = ("content", "value", "text", "parts")
+SPEAKER_FIELDS = ("role", "from", "speaker")
+SERIALIZED_CHAT = re.compile(r"""\[\s*\{\s*["'](role|from|speaker|content|value|parts)["']\s*:""")
 
 
-def _is_turn(value: Any) -> bool:
-    return isinstance(value, dict) and any(key in value for key in SPEAKER)
+def is_chat(value: object) -> TypeGuard[list[dict]]:
+    """Tell whether a value is a list of turns, each of which names its speaker."""
+    return isinstance(value, list) and all(isinstance(t, dict) and t.keys() & SPEAKER_FIELDS for t in value)
 
 
-def _said(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        return next((_said(value[key]) for key in SAID if value.get(key) is not None), [])
-    if isinstance(value, list):
-        return [text for part in value for text in _said(part)]
-    return [value] if isinstance(value, str) else []
-
-
-def is_chat(value: Any) -> TypeGuard[list[Any]]:
-    return isinstance(value, list) and all(map(_is_turn, value))
-
-
-def unpacked(value: Any) -> Any:
-    """A chat that a table holds as one string, in JSON or as pandas prints it; anything else as it is."""
-    if isinstance(value, str) and WRITTEN_OUT.match(value):
+def parse_if_chat(value: object) -> object:
+    """Parse a string that holds a chat, in JSON or as pandas prints it. Return any other value unchanged."""
+    if isinstance(value, str) and SERIALIZED_CHAT.match(value):
         for parse in (json.loads, lambda text: ast.literal_eval(text.replace("}\n {", "}, {"))):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return turns if is_chat(turns := parse(value)) else value
     return value
 
 
-def chat_text(turns: list[Any]) -> str:
-    """What was said, a turn a line, without roles, pictures or calls of tools.
+def _collect_texts(value: object) -> list[str]:
+    """Collect the text in a turn, in one part of a turn, or in a list of either."""
+    if isinstance(value, dict):
+        return next((_collect_texts(value[key]) for key in CONTENT_FIELDS if value.get(key) is not None), [])
+    if isinstance(value, list):
+        return [text for part in value for text in _collect_texts(part)]
+    return [value] if isinstance(value, str) else []
+
+
+def chat_text(turns: list[dict]) -> str:
+    """Join the text of the turns with line breaks. Roles, pictures and tool calls are left out.
 
     >>> chat_text([{"role": "user", "content": [{"text": "Hi"}]}, {"from": "gpt", "value": "Yes?"}])
     'Hi\\nYes?'
     """
-    return "\n".join(_said(turns))
+    return "\n".join(_collect_texts(turns))

@@ -1,4 +1,4 @@
-"""A corpus in the user's own files: text, JSON Lines, CSV or TSV, gzipped or not; Parquet or Arrow."""
+"""A corpus in the user's own files: Parquet or Arrow, or text, JSON, CSV or TSV that may be gzipped."""
 
 import gzip
 import os
@@ -9,132 +9,119 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from course_utils.data.columnar import columnar_texts
-from course_utils.data.files import files_in, format_of, not_data
-from course_utils.data.passages import PASSAGE, passages
-from course_utils.data.records import Found, json_texts, table_texts
+from course_utils.data.formats import detect_format, find_files_to_skip, list_files
+from course_utils.data.passages import MAX_PASSAGE, passages
+from course_utils.data.records import ReadSummary, read_csv_texts, read_json_texts
 from course_utils.errors import CourseError
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
-COLUMNAR = ("parquet", "arrow")
-JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
-NOT_TEXT = (
-    "it is binary or packed, or in another encoding such as UTF-16 or Windows-1252. Save it as UTF-8 text."
-)
+JSON_OBJECT_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
 
 class Corpus:
-    """The text in files and folders. Iterating reads them afresh, a row or a passage at a time.
+    """The text in files and folders. Each iteration reads them again, a row or a passage at a time.
 
-    `column` names the column or JSON field that holds the text. Plain text files beside them ignore it.
-    `passed_over` has the files in folders that are no data, each with the reason. `found` has what the last
-    reading found in each of the others.
+    `column` names the column or JSON field that holds the text. Plain text files ignore it.
     """
 
     def __init__(self, paths: Paths, column: str | None = None) -> None:
         roots = [paths] if isinstance(paths, str | os.PathLike) else paths
         self.roots = [Path(root).expanduser() for root in roots]
-        files = [file for root in self.roots for file in files_in(root)]
-        self.passed_over = not_data([file for file in files if file not in self.roots])
-        self.files = [file for file in files if file not in self.passed_over]
-        self.found: dict[Path, Found] = {}
+        files = [file for root in self.roots for file in list_files(root)]
+        self.skipped = find_files_to_skip([file for file in files if file not in self.roots])
+        self.files = [file for file in files if file not in self.skipped]
+        self.summaries: dict[Path, ReadSummary] = {}  # from the last iteration
         self.column = column
-        if column and self.files and not self.has_columns():
+        if column and self.files and all(_format_of(file) == "text" for file in self.files):
             raise CourseError(
                 f"{self.files[0]} is read as plain text, which has no column {column!r}. "
                 "If it is a table, end its name in .csv or .tsv."
             )
 
-    def has_columns(self) -> bool:
-        return any(map(_has_columns, self.files))
-
     def __iter__(self) -> Iterator[str]:
-        empty = True
+        is_empty = True
         for file in self.files:
-            self.found[file] = Found()
-            for text in _texts(file, self.column, self.found[file]):
-                empty = empty and not text.strip()
+            self.summaries[file] = ReadSummary()
+            for text in _read_texts(file, self.column, self.summaries[file]):
+                is_empty = is_empty and not text.strip()
                 yield text
-        if empty:
+        if is_empty:
             roots = ", ".join(map(str, self.roots))
-            raise CourseError(f"the corpus is empty: there is no text in {roots}.{self._passed()}")
+            raise CourseError(f"the corpus is empty: there is no text in {roots}.{self._describe_skipped()}")
 
     def report(self) -> str:
-        """What has been read, and what was passed over."""
-        columns = [
-            repr(name) for name in dict.fromkeys(found.column for found in self.found.values()) if name
-        ]
-        said = (
-            f"{len(self.files):,} files ({self._some(self.files)})"
-            if self.files[1:]
-            else self._some(self.files)
-        )
-        if columns:
-            said += f", column {', '.join(columns)}"
-        if textless := sum(found.textless for found in self.found.values()):
-            said += f". Records without text: {textless:,}"
-        return f"{said}.{self._passed()}"
+        """Say which files and columns were read, and what was skipped."""
+        names, summaries = self._abbreviate(self.files), self.summaries.values()
+        report = f"{len(self.files):,} files ({names})" if len(self.files) > 1 else names
+        if columns := dict.fromkeys(repr(summary.column) for summary in summaries if summary.column):
+            report += f", column {', '.join(columns)}"
+        if without_text := sum(summary.records_without_text for summary in summaries):
+            report += f". Records without text: {without_text:,}"
+        return f"{report}.{self._describe_skipped()}"
 
-    def _passed(self) -> str:
-        reasons = dict.fromkeys(self.passed_over.values())
-        files = {why: [file for file, own in self.passed_over.items() if own == why] for why in reasons}
-        return "".join(f" Passed over as {why}: {self._some(files[why])}." for why in reasons)
+    def _describe_skipped(self) -> str:
+        groups = {why: [f for f in self.skipped if self.skipped[f] == why] for why in self.skipped.values()}
+        return "".join(f" Passed over as {why}: {self._abbreviate(files)}." for why, files in groups.items())
 
-    def _some(self, files: list[Path]) -> str:
-        def within(file: Path) -> str:
+    def _abbreviate(self, files: list[Path]) -> str:
+        """Name the first five files by their paths within the corpus, and count the rest."""
+        names = []
+        for file in files[:5]:
             root = next((root for root in self.roots if root in file.parents), file.parent)
-            return file.relative_to(root).as_posix()
-
-        names = ", ".join(map(within, files[:5]))
-        return f"{names} and {len(files) - 5:,} more" if files[5:] else names
+            names.append(file.relative_to(root).as_posix())
+        return ", ".join(names) + (f" and {len(files) - 5:,} more" if len(files) > 5 else "")
 
 
-def _open(file: Path) -> TextIO:
+def _open_text(file: Path) -> TextIO:
     if file.suffix.lower() == ".gz":
         return gzip.open(file, "rt", encoding="utf-8-sig")
     return file.open(encoding="utf-8-sig")
 
 
-def _blocks(stream: TextIO, size: int = PASSAGE) -> Iterator[str]:
+def _read_blocks(stream: TextIO, size: int = MAX_PASSAGE) -> Iterator[str]:
     while block := stream.read(size):
-        if "\0" in block:
+        if "\0" in block:  # Binary files and UTF-16 have this character, and UTF-8 text does not.
             raise UnicodeError
         yield block
 
 
 @contextmanager
-def _reading(file: Path) -> Iterator[str]:
-    """The file's format. Whatever goes wrong in the block is reported with the file's name."""
-    form = format_of(file) or "text"
+def _explain_errors(file: Path) -> Iterator[None]:
+    """Turn a failure to read the file into a message with its name and the cause."""
     try:
-        if form not in COLUMNAR:
-            with _open(file) as stream:
-                if JSON_OBJECT.match(next(_blocks(stream, 4096), "")):  # JSON Lines is often named .txt
-                    form = "json"
-        yield form
+        yield
     except UnicodeError as error:
-        raise CourseError(f"{file} is not UTF-8 text: {NOT_TEXT}") from error
+        raise CourseError(
+            f"{file} is not UTF-8 text: it is binary or packed, or in another encoding such as UTF-16 or "
+            "Windows-1252. Save it as UTF-8 text."
+        ) from error
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise CourseError(f"{file} is not a whole gzip file: {error}.") from error
     except CourseError as error:
         raise CourseError(f"{file}: {error}") from error
 
 
-def _has_columns(file: Path) -> bool:
-    with _reading(file) as form:
-        return form != "text"
+def _format_of(file: Path) -> str:
+    """Return the format in which to read a file. JSON Lines is often named .txt, so its content decides."""
+    format_ = detect_format(file) or "text"
+    if format_ == "columnar":
+        return format_
+    with _explain_errors(file), _open_text(file) as stream:
+        return "json" if JSON_OBJECT_START.match(next(_read_blocks(stream, 4096), "")) else format_
 
 
-def _texts(file: Path, column: str | None, found: Found) -> Iterator[str]:
-    with _reading(file) as form:
-        if form in COLUMNAR:
-            yield from columnar_texts(file, column, found)
+def _read_texts(file: Path, column: str | None, summary: ReadSummary) -> Iterator[str]:
+    format_ = _format_of(file)
+    with _explain_errors(file):
+        if format_ == "columnar":
+            from course_utils.data.columnar import read_columnar_texts  # It imports pyarrow, which is slow.
+
+            yield from read_columnar_texts(file, column, summary)
             return
-        with _open(file) as stream:
-            if form == "text":
-                yield from passages(_blocks(stream))
-            elif form == "json":
-                yield from json_texts(stream, column, found)
+        with _open_text(file) as stream:
+            if format_ == "text":
+                yield from passages(_read_blocks(stream))
+            elif format_ == "json":
+                yield from read_json_texts(stream, column, summary)
             else:
-                yield from table_texts(stream, column, "," if form == "csv" else "\t", found)
+                yield from read_csv_texts(stream, column, "," if format_ == "csv" else "\t", summary)

@@ -1,4 +1,4 @@
-"""The public sets' files, pinned by commit and checksum in files.tsv."""
+"""Downloading the public data sets. files.tsv pins each of their files by commit and checksum."""
 
 import csv
 import os
@@ -7,12 +7,12 @@ from pathlib import Path
 
 from course_utils.errors import CourseError
 
-PUBLIC = "https://raw.githubusercontent.com/"
+PUBLIC_URL = "https://raw.githubusercontent.com/"
 
 
 @cache
 def registry() -> dict[str, dict[str, str]]:
-    """For each set, its files' paths below the public address, and their SHA-256."""
+    """Return the files of each set, as a map from a path below PUBLIC_URL to its SHA-256."""
     sets: dict[str, dict[str, str]] = {}
     with Path(__file__).with_name("files.tsv").open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table, delimiter="\t"):
@@ -21,18 +21,18 @@ def registry() -> dict[str, dict[str, str]]:
 
 
 def fetch(name: str) -> list[Path]:
-    """A set's files on this machine, each checked against its checksum.
+    """Return the paths of a set's files, after downloading any that are missing and verifying all checksums.
 
-    They are downloaded once: from COURSE_DATA_MIRROR, if that is a URL. A mirror folder is used in place.
+    COURSE_DATA_MIRROR may name another URL to download from, or a folder that already has the files.
     """
     if name not in registry():
         raise CourseError(f"there is no public set {name!r}. The sets are: {', '.join(registry())}.")
-    mirror = os.environ.get("COURSE_DATA_MIRROR") or PUBLIC
-    get = _download if mirror.startswith(("http://", "https://")) else _from_folder
-    return [get(mirror, path, checksum) for path, checksum in registry()[name].items()]
+    mirror = os.environ.get("COURSE_DATA_MIRROR") or PUBLIC_URL
+    get_file = _download if mirror.startswith(("http://", "https://")) else _find_in_folder
+    return [get_file(mirror, path, checksum) for path, checksum in registry()[name].items()]
 
 
-def _from_folder(mirror: str, path: str, checksum: str) -> Path:
+def _find_in_folder(mirror: str, path: str, checksum: str) -> Path:
     import pooch
 
     file = Path(mirror).expanduser() / path
@@ -52,7 +52,7 @@ def _download(address: str, path: str, checksum: str) -> Path:
 
     url = f"{address.rstrip('/')}/{path}"
     file = Path(os.environ.get("COURSE_DATA_CACHE") or pooch.os_cache("tokens-to-text")).expanduser() / path
-    pooch.get_logger().setLevel("WARNING")  # or it announces each of a set's hundred files
+    pooch.get_logger().setLevel("WARNING")  # Otherwise it logs a line for every file.
     try:
         return Path(pooch.retrieve(url, f"sha256:{checksum}", fname=file.name, path=file.parent))
     except requests.RequestException as error:

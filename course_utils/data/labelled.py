@@ -1,4 +1,4 @@
-"""Readers for the public sets that carry labels."""
+"""Readers for the files of the public data sets that have labels."""
 
 import csv
 import json
@@ -8,30 +8,39 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Labelled(NamedTuple):
+class LabelledText(NamedTuple):
+    """A text with either one label, or a label for each of its words."""
+
     text: str
-    label: str | tuple[str, ...]  # one for the text, or one for each of its words
+    label: str | tuple[str, ...]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (self.label,) if isinstance(self.label, str) else self.label
 
 
-def json_lines(file: Path) -> Iterator[Labelled]:
+def read_json_lines(file: Path) -> Iterator[LabelledText]:
+    """Read JSON Lines with the fields "text" and "label", as in ChemProt and SciERC."""
     with file.open(encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            yield Labelled(row["text"], row["label"])
+        yield from (LabelledText(row["text"], row["label"]) for row in map(json.loads, lines))
 
 
-def reviews(file: Path) -> Iterator[Labelled]:
+def read_reviews(file: Path) -> Iterator[LabelledText]:
+    """Read IMDB's reviews, each labelled with its sentiment."""
     with file.open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table, delimiter="\t"):
-            yield Labelled(re.sub(r"(?:<br />)+", " ", row["Text"]), row["Sentiment"])
+            yield LabelledText(re.sub(r"(?:<br />)+", " ", row["Text"]), row["Sentiment"])
 
 
-def ag_news_rows(file: Path) -> Iterator[Labelled]:
+def read_ag_news(file: Path) -> Iterator[LabelledText]:
+    """Read the titles and descriptions of AG News, each labelled with its topic."""
     with file.open(encoding="utf-8", newline="") as table:
         for topic, title, description in csv.reader(table):
-            yield Labelled(f"{title}\n{description}".replace("\\", " "), topic)
+            yield LabelledText(f"{title}\n{description}".replace("\\", " "), topic)
 
 
-def conll_sentences(file: Path) -> Iterator[Labelled]:
+def read_conll(file: Path) -> Iterator[LabelledText]:
+    """Read sentences in the CoNLL format: a word on each line, with its tag in the fourth column."""
     for sentence in file.read_text(encoding="utf-8").split("\n\n"):
         if rows := [row.split("\t") for row in sentence.splitlines() if row]:
-            yield Labelled(" ".join(row[0] for row in rows), tuple(row[3] for row in rows))
+            yield LabelledText(" ".join(row[0] for row in rows), tuple(row[3] for row in rows))

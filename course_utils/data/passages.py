@@ -1,4 +1,4 @@
-"""Text of any length, in parts of a size that is safe to hold and to tokenize."""
+"""Cutting long texts and joining short ones, into parts of a size that is safe to hold and to tokenize."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -6,14 +6,13 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PASSAGE = 1 << 20  # characters
-
-# Where to end a passage, best first. A tokenizer ends a word at each of these anyway.
+MAX_PASSAGE = 1 << 20  # characters
+# A passage ends at a line break, or else before a space or a punctuation mark. No token crosses these.
 ENDINGS = [re.compile(rf"(?s).*{end}") for end in (r"\n", r"\w(?= \w)", r"[^\W_](?=[,.;:、。，])")]
 
 
-def passages(blocks: Iterable[str], size: int = PASSAGE) -> Iterator[str]:
-    """One text, which arrives in arbitrary blocks, cut again between words into parts of at most `size`.
+def passages(blocks: Iterable[str], size: int = MAX_PASSAGE) -> Iterator[str]:
+    """Join the blocks of one text, and cut it between words into parts of at most `size` characters.
 
     >>> list(passages(["an ob", "oe plays"], size=9))
     ['an oboe', ' plays']
@@ -33,7 +32,7 @@ def passages(blocks: Iterable[str], size: int = PASSAGE) -> Iterator[str]:
 
 
 def batches(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterator[list[T]]:
-    """Consecutive items, in lists that close once their lengths add up to `size`."""
+    """Group consecutive items into lists. A list is full once its items' lengths add up to `size`."""
     batch, total = [], 0
     for item in items:
         batch.append(item)
@@ -46,7 +45,7 @@ def batches(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterat
 
 
 def blocks_of_lines(texts: Iterable[str], size: int) -> Iterator[str]:
-    """Many texts, long or short, as blocks of about `size` characters whose lines end in line feeds."""
+    """Join or cut texts into blocks of about `size` characters, with a line feed between two texts."""
     parts = (part for text in texts for part in passages([text]))
     for batch in batches(parts, size, len):
         yield "\n".join(batch).replace("\r", "\n")

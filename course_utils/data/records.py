@@ -1,7 +1,5 @@
-"""The text in one column of a table, or in one field of JSON records."""
+"""Choosing the column of a table, or the field of JSON records, that holds the text, and reading it."""
 
-import csv
-import io
 import json
 import re
 from collections import deque
@@ -10,119 +8,99 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from course_utils.data.chats import chat_text, is_chat, unpacked
+from course_utils.data.chats import chat_text, is_chat, parse_if_chat
+from course_utils.data.delimited import MAX_RECORD, Row, Table, find_table, read_rows
 from course_utils.errors import CourseError
 
-MAX_RECORD = 200_000_000  # characters in a row, or in a JSON array: either is held whole
-SAMPLE = 200  # records from which the column is chosen
+SAMPLE_SIZE = 200  # The text column is chosen from this many records.
 LETTER = re.compile(r"[^\W\d_]")
 ID_NAME = re.compile(
     r"(?i:(.*[_ .-])?(id|idx|uid|uuid|guid|key|hash|url|doi))|.*[a-z]I[dD]|__index_level_\d+__"
 )
-ID_VALUE = re.compile(r"(?=.*[\d_/])[!-~]+")  # one word in ASCII, and not a plain one
+ID_VALUE = re.compile(r"(?=.*[\d_/])[!-~]+")  # one ASCII word with a digit, an underscore or a slash
+Records = Iterator[tuple[str, Any]]  # Each record comes with its place in the file, such as "line 3".
 
 
 @dataclass
-class Found:
-    """What reading a file showed."""
+class ReadSummary:
+    """What a reader notes about a file while it yields the texts."""
 
     column: str = ""
-    textless: int = 0  # records
+    records_without_text: int = 0
 
 
-def _lines(stream: TextIO) -> Iterator[str]:
+def _read_lines(stream: TextIO) -> Iterator[str]:
+    stream.seek(0)
     while line := stream.readline(MAX_RECORD):
         if len(line) == MAX_RECORD:
             raise CourseError(f"a line has over {MAX_RECORD:,} characters. Split it, or use plain text.")
         yield line
 
 
-def _holds_words(name: str, cells: Sequence[Any]) -> bool:
-    """Ids do not, whatever letters they have. Words may lie deep in a list or an object."""
+def _holds_words(name: str, cells: Sequence[object]) -> bool:
+    """Tell whether a column holds words, rather than numbers or ids."""
     texts = [cell for cell in cells if isinstance(cell, str) and LETTER.search(cell)]
-    if ID_NAME.fullmatch(name.strip()):
-        return False
-    return not all(map(ID_VALUE.fullmatch, texts)) or any(map(_has_prose, cells))
+    has_words = not all(map(ID_VALUE.fullmatch, texts)) or any(map(_has_nested_sentence, cells))
+    return has_words and not ID_NAME.fullmatch(name.strip())
 
 
-def _has_prose(value: Any) -> bool:
-    if isinstance(value, list | dict):
-        parts = value.values() if isinstance(value, dict) else value
-        return any(_has_prose(part) or (isinstance(part, str) and len(part.split()) > 3) for part in parts)
-    return False
+def _has_nested_sentence(value: object) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return any(len(p.split()) > 3 if isinstance(p, str) else _has_nested_sentence(p) for p in parts)
 
 
-def _choose(names: Sequence[str], rows: Sequence[Sequence[Any]], column: str | None) -> int:
-    """The column asked for; else the one called "text"; else the only chat; else the only one with words."""
+def _choose_column(names: Sequence[str], rows: Sequence[Sequence[object]], column: str | None) -> int:
+    """Return the index of `column`; by default that of "text", or of the only column with chats or words."""
     wanted = (column or "text").strip()
-    found = [i for i, name in enumerate(names) if name.strip() == wanted]
-    found = found or [i for i, name in enumerate(names) if name.strip().lower() == wanted.lower()]
-    if not found and not column:
-        cells = [[unpacked(row[i]) for row in rows if i < len(row)] for i in range(len(names))]
-        found = [i for i, own in enumerate(cells) if any(is_chat(cell) and cell for cell in own)]
-        found = found or [i for i, own in enumerate(cells) if _holds_words(names[i], own)]
-    if len(found) == 1:
-        return found[0]
-    problem = f"there is no column {column!r}" if column and not found else "the text column is ambiguous"
+    matches = [i for i, name in enumerate(names) if name.strip() == wanted]
+    matches = matches or [i for i, name in enumerate(names) if name.strip().lower() == wanted.lower()]
+    if not matches and not column:
+        columns = [[parse_if_chat(row[i]) for row in rows if i < len(row)] for i in range(len(names))]
+        matches = [i for i, cells in enumerate(columns) if any(is_chat(cell) and cell for cell in cells)]
+        matches = matches or [i for i, cells in enumerate(columns) if _holds_words(names[i], cells)]
+    if len(matches) == 1:
+        return matches[0]
+    problem = f"there is no column {column!r}" if column and not matches else "the text column is ambiguous"
     listed = ", ".join(repr(name[:40]) for name in names[:20])
     raise CourseError(
         f"{problem}. The columns are {listed}. Name one with --column (--base-column for the base corpus)."
     )
 
 
-def _header(opening: str, column: str | None, usual: str) -> tuple[str, int]:
-    """The separator, and the number of rows above the header, such as a title."""
-    wanted = (column or "text").strip().lower()
-    layouts = []
-    for separator in (usual, "\t", ";", ","):
-        rows = islice(csv.reader(io.StringIO(opening), delimiter=separator, skipinitialspace=True), 10)
-        filled = [(i, row) for i, row in enumerate(rows) if "".join(row).strip()] or [(0, [])]
-        named = [(i, row) for i, row in filled if wanted in (cell.strip().lower() for cell in row)]
-        above, header = (named or filled)[0]
-        layouts.append(((bool(named), len(header)), separator, above))
-    return max(layouts, key=lambda layout: layout[0])[1:]
+def _read_csv_rows(stream: TextIO, column: str | None, usual_separator: str) -> tuple[str, Iterator[Row]]:
+    """Return the separator, and the rows from the header on."""
 
+    def has_column(row: list[str]) -> bool:
+        return any(field.strip().lower() == (column or "text").strip().lower() for field in row)
 
-def _rows(stream: TextIO, separator: str, above: int, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the line on which it starts."""
-    stream.seek(0)
-    quote = '"' if quoted else None
-    reader = csv.reader(
-        _lines(stream), delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
-    )
-    line = 1
-    try:
-        for number, row in enumerate(reader):
-            if number >= above and "".join(row).strip():
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise CourseError(
-            f"the row on line {line} has a stray or unclosed quote ({error}). "
-            'Put such a field in quotes, and write the quotes inside it as "".'
-        ) from error
+    def rate(table: Table) -> tuple[bool, bool, int]:
+        """Prefer the first row that names the column, or else the first row, and then the most fields."""
+        is_first_with_column = has_column(table.header) and not any(map(has_column, table.titles))
+        return is_first_with_column, is_first_with_column or not table.titles, len(table.header)
 
-
-def table_texts(stream: TextIO, column: str | None, usual_separator: str, found: Found) -> Iterator[str]:
-    """One column of a CSV or TSV file. A `column` such as "3" is a position, for a table with no header."""
-    csv.field_size_limit(MAX_RECORD)
-    position = int(column) if column and column.isdecimal() else None
-    separator, above = _header(stream.read(100_000), column if position is None else None, usual_separator)
-    quoted = True
-    if separator == "\t":  # some programs quote TSV fields; for others, a quote is just a character
+    table = find_table(stream.read(100_000), f"{usual_separator}\t;,", 10, rate)
+    separator, header_line = (table.separator, table.header_line) if table else (usual_separator, 1)
+    quote: str | None = '"'
+    if separator == "\t":  # Some programs quote TSV fields. For others, a quote is an ordinary character.
         try:
-            deque(_rows(stream, separator, above), maxlen=0)
+            deque(read_rows(_read_lines(stream), separator, strict=True), maxlen=0)
         except CourseError:
-            quoted = False
-    rows = _rows(stream, separator, above, quoted)
-    sample = list(islice(rows, SAMPLE))
-    if not sample:
+            quote = None
+    rows = read_rows(_read_lines(stream), separator, strict=True, quotechar=quote)
+    return separator, ((line, row) for line, row in rows if line >= header_line)
+
+
+def read_csv_texts(stream: TextIO, column: str | None, separator: str, summary: ReadSummary) -> Iterator[str]:
+    """Yield one column of a CSV or TSV file. A `column` such as "3" is a position, if there is no header."""
+    position = int(column) if column and column.isdecimal() else None
+    separator, rows = _read_csv_rows(stream, column if position is None else None, separator)
+    if not (sample := list(islice(rows, SAMPLE_SIZE))):
         return
     names = sample[0][1]
     if position is None:
-        index = _choose(names, [row for _, row in sample[1:] or sample], column)
-        if column or len(names[index].split()) <= 3:  # longer than that, it is text and not a name
-            found.column = names[index].strip()
+        index = _choose_column(names, [row for _, row in sample[1:] or sample], column)
+        if column or len(names[index].split()) <= 3:  # A longer first cell is text, so there is no header.
+            summary.column = names[index].strip()
             del sample[0]
     elif 1 <= position <= len(names):
         index = position - 1
@@ -135,59 +113,55 @@ def table_texts(stream: TextIO, column: str | None, usual_separator: str, found:
                 f"Put quotes around text that holds {separator!r} or a line break."
             )
         cell = row[index].strip()
-        yield chat_text(turns) if is_chat(turns := unpacked(cell)) else cell
+        yield chat_text(turns) if is_chat(turns := parse_if_chat(cell)) else cell
 
 
-def _parse(text: str, line: int) -> Any:
+def _parse_json(text: str, first_line: int) -> Any:
     try:
         return json.loads(text.rstrip(), strict=False)
     except json.JSONDecodeError as error:
         raise CourseError(
-            f"line {line + error.lineno - 1} is not valid JSON ({error.msg}). "
+            f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg}). "
             "The file must hold one record per line, or one array of records."
         ) from error
 
 
-def _records(stream: TextIO) -> Iterator[tuple[str, Any]]:
-    """Each record, with the words that say where it is."""
-    is_array = re.match(r"\s*\[(?![^\n]*\]\s*\n\s*\[)", stream.read(100_000))  # and not a chat on each line
-    stream.seek(0)
-    if is_array:
+def read_json_texts(stream: TextIO, column: str | None, summary: ReadSummary) -> Iterator[str]:
+    """Yield one field of each record, in JSON Lines or in a JSON array."""
+    # A file that starts with "[" is one array, unless it has an array (a chat) on each line.
+    if re.match(r"\s*\[(?![^\n]*\]\s*\n\s*\[)", stream.read(100_000)):
+        stream.seek(0)
         if len(text := stream.read(MAX_RECORD)) == MAX_RECORD:
             raise CourseError(f"the JSON array has over {MAX_RECORD:,} characters. Save it as JSON Lines.")
-        yield from ((f"record {n}", record) for n, record in enumerate(_parse(text, 1), 1))
+        records = ((f"record {n}", record) for n, record in enumerate(_parse_json(text, 1), 1))
     else:
-        yield from (
-            (f"line {n}", _parse(text, n)) for n, text in enumerate(_lines(stream), 1) if text.strip()
-        )
+        lines = enumerate(_read_lines(stream), 1)
+        records = ((f"line {n}", _parse_json(line, n)) for n, line in lines if line.strip())
+    return extract_texts(records, column, summary)
 
 
-def json_texts(stream: TextIO, column: str | None, found: Found) -> Iterator[str]:
-    """One field of JSON Lines or of a JSON array."""
-    return record_texts(_records(stream), column, found)
-
-
-def record_texts(records: Iterator[tuple[str, Any]], column: str | None, found: Found) -> Iterator[str]:
-    """One field, which holds a string or a chat. Records where it is missing or null are passed over."""
-    sample = list(islice(records, SAMPLE))
+def extract_texts(records: Records, column: str | None, summary: ReadSummary) -> Iterator[str]:
+    """Yield the string or chat in one field of each record. Count the records that have neither."""
+    sample = list(islice(records, SAMPLE_SIZE))
     objects = [record for _, record in sample if isinstance(record, dict)]
     names = list(dict.fromkeys(name for record in objects for name in record))
     rows = [[record.get(name) for name in names] for record in objects]
     field = (column or "text").strip()
-    awaited = bool(column) and field.lower() not in (name.strip().lower() for name in names)
-    if names and not awaited:
-        field = names[_choose(names, rows, column)]
-    found.column = field if names else ""
+    # A field that the user named may first appear after the sample.
+    is_missing = bool(column) and field.lower() not in (name.strip().lower() for name in names)
+    if names and not is_missing:
+        field = names[_choose_column(names, rows, column)]
+    summary.column = field if names else ""
     for place, record in chain(sample, records):
-        awaited = awaited and not (isinstance(record, dict) and field in record)
+        is_missing = is_missing and not (isinstance(record, dict) and field in record)
         value = record.get(field) if isinstance(record, dict) else record
-        if is_chat(turns := unpacked(value)):
+        if is_chat(turns := parse_if_chat(value)):
             value = chat_text(turns)
         if isinstance(value, list | dict):
             raise CourseError(f"{place} has a list or an object where the text of {field!r} should be.")
         if isinstance(value, str):
-            yield value.encode(errors="replace").decode()  # JSON can spell half a character: "\ud83d"
+            yield value.encode(errors="replace").decode()  # JSON can hold half a character, such as "\ud83d".
         else:
-            found.textless += 1
-    if awaited and names:
-        _choose(names, rows, column)  # no record had it, so this raises and lists the fields
+            summary.records_without_text += 1
+    if is_missing and names:
+        _choose_column(names, rows, column)  # This raises the error that lists the fields.

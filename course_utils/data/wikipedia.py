@@ -4,14 +4,12 @@ import lzma
 from functools import cache
 from pathlib import Path
 
-FILE = Path(__file__).with_name("wikipedia-sample.txt.xz")  # a paragraph per line, a blank line per article
-
 
 @cache
-def _text() -> str:
-    return lzma.decompress(FILE.read_bytes()).decode()
+def _read_sample() -> str:
+    return lzma.decompress(Path(__file__).with_name("wikipedia-sample.txt.xz").read_bytes()).decode()
 
 
 def wikipedia_articles() -> list[str]:
-    """About a hundred articles of general English, from "Anarchism" on. Needs no network."""
-    return _text().split("\n\n")
+    """Return about a hundred articles of general English, each with one paragraph on a line."""
+    return _read_sample().split("\n\n")

@@ -1,4 +1,4 @@
-"""A fine-tuning run as it stood after its last whole epoch, so that an interruption loses minutes."""
+"""Saving a fine-tuning run after each epoch, so that it can resume after an interruption."""
 
 import time
 from pathlib import Path
@@ -10,7 +10,7 @@ from course_utils.atomic_write import replace_atomically
 
 
 class Checkpoint:
-    """Also the run's clock, which goes on from where the saved run stopped."""
+    """A run's saved state, which is empty for a new run, and the time that the run has taken so far."""
 
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -21,10 +21,9 @@ class Checkpoint:
         self._cpu_start = time.process_time() - spent["cpu_seconds"]
 
     def times(self) -> dict[str, float]:
-        return {
-            "seconds": time.perf_counter() - self._start,
-            "cpu_seconds": time.process_time() - self._cpu_start,
-        }
+        """Return the run's wall-clock and CPU seconds, including those before an interruption."""
+        seconds, cpu_seconds = time.perf_counter() - self._start, time.process_time() - self._cpu_start
+        return {"seconds": seconds, "cpu_seconds": cpu_seconds}
 
     def save(self, state: dict[str, Any]) -> None:
         with replace_atomically(self.file) as draft, draft.open("wb") as stream:

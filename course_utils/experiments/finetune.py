@@ -1,4 +1,4 @@
-"""One run: fine-tune a saved model on a task, and score it."""
+"""Fine-tuning a saved model on a task with one seed, and scoring it."""
 
 import copy
 import math
@@ -6,189 +6,183 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification
+from torch.nn.functional import cross_entropy, embedding
+from transformers import (
+    AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
+    PreTrainedModel,
+    PreTrainedTokenizerFast,
+)
 
 from course_utils.adaptive import Ids, measure_savings, open_tokenizer
 from course_utils.adaptive.folder import loading
-from course_utils.atomic_write import write_atomically
-from course_utils.data.labelled import Labelled
-from course_utils.experiments.batches import (
-    DEVICE,
-    by_length,
-    encode,
-    inputs,
-    logits_of,
-    padded,
-    shuffled_batches,
-    spaced,
-)
+from course_utils.data.labelled import LabelledText
+from course_utils.experiments import training
 from course_utils.experiments.checkpoint import Checkpoint
-from course_utils.experiments.metrics import score
-from course_utils.experiments.optimizer import Descent
-from course_utils.experiments.packing import PACKABLE, skip_padding
-from course_utils.experiments.plan import Arm
+from course_utils.experiments.metrics import compute_f1
+from course_utils.experiments.packing import PACKABLE_MODELS, skip_padding
+from course_utils.experiments.plan import Condition
 from course_utils.experiments.tasks import TASKS
 
-IGNORED = -100
+NO_LABEL = -100  # `cross_entropy` ignores this target.
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
+    """A labelled text as token ids."""
+
     ids: list[int]
     labels: Sequence[str]
-    places: list[int]  # where each label is read: its word's first token. Words that were cut off have none.
+    positions: list[int]  # the token at which each label is predicted; truncated words have none
 
     def targets(self, classes: Sequence[str]) -> list[int]:
-        labels = dict(zip(self.places, self.labels, strict=False))
-        return [classes.index(labels[i]) if i in labels else IGNORED for i in range(len(self.ids))]
+        """Return the class index that each token should predict, or NO_LABEL."""
+        labels = dict(zip(self.positions, self.labels, strict=False))
+        return [classes.index(labels[i]) if i in labels else NO_LABEL for i in range(len(self.ids))]
 
 
-def _labels(example: Labelled) -> Sequence[str]:
-    return [example.label] if isinstance(example.label, str) else example.label
-
-
-def examples_of(split: Sequence[Labelled], tokenizer: Any, max_length: int) -> list[Example]:
-    encoded = encode(tokenizer, [example.text for example in split], max_length)
-    examples = []
+def encode_split(split: list[LabelledText], tokenizer: PreTrainedTokenizerFast, length: int) -> list[Example]:
+    """Tokenize a split, up to `length` tokens a text. A text's or a word's label goes to its first token."""
+    texts = training.with_leading_space(example.text for example in split)
+    encoded, examples = tokenizer(texts, truncation=True, max_length=length), []
     for i, example in enumerate(split):
-        if isinstance(example.label, str):
-            places = [0]
-        else:
-            tokens = (
-                encoded.char_to_token(i, word.start() + 1) for word in re.finditer(r"\S+", example.text)
-            )
-            places = [token for token in tokens if token is not None]
-        examples.append(Example(encoded.input_ids[i], _labels(example), places))
+        first_tokens = (encoded.char_to_token(i, word.start()) for word in re.finditer(r"\S+", texts[i]))
+        positions = [0] if isinstance(example.label, str) else [t for t in first_tokens if t is not None]
+        examples.append(Example(encoded.input_ids[i], example.labels, positions))
     return examples
 
 
-class UsedRows(torch.nn.Module):
-    """An embedding that holds only the rows in use. The others get no gradient, so Adam would leave them.
+class UsedEmbeddings(torch.nn.Module):
+    """An embedding layer for only the tokens in `used`. It saves time: Adam would not change the others.
 
-    A token in `tied` has no row of its own: it is always the mean of its pieces' rows.
+    A token in `tied` has no embedding of its own. It always gets the mean of its pieces' embeddings.
     """
 
-    def __init__(self, weight: torch.Tensor, used: set[int], tied: Mapping[int, Ids]) -> None:
+    def __init__(self, embeddings: torch.Tensor, used: set[int], tied: Mapping[int, Ids]) -> None:
         super().__init__()
-        pieces = {i: tied.get(i, (i,)) for i in used}
-        kept = {i: row for row, i in enumerate(sorted(set().union(*pieces.values())))}
-        self.rows = torch.nn.Parameter(weight.detach()[list(kept)])
-        self.bags = {i: [kept[piece] for piece in own] for i, own in pieces.items()}
+        pieces = {token: tied.get(token, (token,)) for token in used}
+        row_of = {token: row for row, token in enumerate(sorted(set().union(*pieces.values())))}
+        self.rows = torch.nn.Parameter(embeddings.detach()[list(row_of)])  # Checkpoints store this name.
+        self.rows_to_average = {token: [row_of[piece] for piece in pieces[token]] for token in used}
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        bags = padded([self.bags[i] for i in ids.flatten().tolist()], -1)
-        real = (bags >= 0).unsqueeze(-1)
-        vectors = torch.nn.functional.embedding(bags.clamp_min(0), self.rows)
-        return ((vectors * real).sum(1) / real.sum(1)).unflatten(0, ids.shape)
+        rows = training.pad([self.rows_to_average[token] for token in ids.flatten().tolist()], -1)
+        is_real = (rows >= 0).unsqueeze(-1)
+        vectors = embedding(rows.clamp_min(0), self.rows)
+        return ((vectors * is_real).sum(1) / is_real.sum(1)).unflatten(0, ids.shape)
 
 
-def load_classifier(folder: str, classes: int, of_words: bool) -> Any:
-    kind: Any = AutoModelForTokenClassification if of_words else AutoModelForSequenceClassification
+def load_classifier(folder: str, classes: int, per_token: bool) -> PreTrainedModel:
+    """Load a model with a new head, which classifies either each token or the whole text."""
+    auto_class = AutoModelForTokenClassification if per_token else AutoModelForSequenceClassification
     with loading(folder):
-        model = kind.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
-    # Packed attention is one small product for each text, and a GPU is made for large ones.
-    if DEVICE == "cpu" and model.config.model_type in PACKABLE:
-        skip_padding(model, of_words)
+        model = auto_class.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
+    # Without padding, attention is one small product for each text. A GPU is faster with one large product.
+    if training.DEVICE == "cpu" and model.config.model_type in PACKABLE_MODELS:
+        skip_padding(model, per_token)
     return model
 
 
-def _since_best(history: Sequence[float]) -> int:
-    return len(history) - 1 - history.index(max(history))
+def _epochs_since_best(dev_scores: Sequence[float]) -> int:
+    return len(dev_scores) - 1 - dev_scores.index(max(dev_scores))
 
 
-def finetune(
-    arm: Arm,
-    seed: int,
-    folder: str,
-    tied: Mapping[int, Ids],
-    progress: Callable[[float], None],
-    checkpoint: Checkpoint | None = None,
-    predictions: Path | None = None,
-) -> dict[str, float]:
-    """The seed settles the head, dropout and the batches. The head and the batches are alike in all arms.
+class FineTuningRun:
+    """One run on the model in `folder`: call `train`, and then `test`.
 
-    `predictions` gets one line for each test example, in the split's order, with the labels predicted for it.
+    The seed fixes the new head, dropout and the batches. All methods get the same head and the same batches.
     """
-    task, settings = TASKS[arm.task], arm.settings
-    sizes = settings.train_size, settings.test_size, settings.test_size
-    splits = [split[: size or None] for split, size in zip(task.read(), sizes, strict=True)]
-    tokenizer, original = open_tokenizer(folder), open_tokenizer(arm.model)
-    train, dev, test = (examples_of(split, tokenizer, settings.max_length) for split in splits)
-    lengths = [len(example.ids) for example in examples_of(splits[0], original, settings.max_length)]
-    seen = Counter(label for example in train for label in example.labels)
-    classes, of_words = sorted(seen), task.metric == "entity-F1"
 
-    torch.manual_seed(seed)
-    model = load_classifier(folder, max(2, len(classes)), of_words)
-    used = {tokenizer.pad_token_id}.union(*(example.ids for example in train + dev + test))
-    model.set_input_embeddings(UsedRows(model.get_input_embeddings().weight, used, tied))
-    model.to(DEVICE)
+    def __init__(self, condition: Condition, seed: int, folder: str, tied: Mapping[int, Ids]) -> None:
+        task, settings = TASKS[condition.task], condition.settings
+        self.settings, self.bfloat16, self.metric, self.seed = settings, condition.bfloat16, task.metric, seed
+        sizes = settings.train_size, settings.test_size, settings.test_size
+        train, dev, test = (split[: size or None] for split, size in zip(task.read(), sizes, strict=True))
+        tokenizer, original = open_tokenizer(folder), open_tokenizer(condition.model)
+        splits = [encode_split(split, tokenizer, settings.max_length) for split in (train, dev, test)]
+        self.train_split, self.dev_split, self.test_split = splits
+        # Batches are sorted by the original tokenizer's lengths, so that they do not depend on the method.
+        self.lengths = [len(example.ids) for example in encode_split(train, original, settings.max_length)]
+        test_texts = training.with_leading_space(example.text for example in test)
+        self.tokens_saved = 100 * measure_savings(test_texts, original, tokenizer).share
+        label_counts = Counter(label for example in train for label in example.labels)
+        self.classes, self.majority_class = sorted(label_counts), label_counts.most_common(1)[0][0]
+        self.pad_id = tokenizer.pad_token_id
+        self.dev_scores: list[float] = []  # one for each epoch, if the run may stop early
 
-    def logits(batch: Sequence[Example]) -> torch.Tensor:
-        scores = logits_of(
-            model, inputs([example.ids for example in batch], tokenizer.pad_token_id), arm.bfloat16
-        )
-        return (scores if of_words else scores.unsqueeze(1))[..., : len(classes)]
+        torch.manual_seed(seed)
+        self.model = load_classifier(folder, max(2, len(self.classes)), per_token=task.metric == "entity-F1")
+        used = {self.pad_id}.union(*(example.ids for split in splits for example in split))
+        self.model.set_input_embeddings(UsedEmbeddings(training.embedding_matrix(self.model), used, tied))
+        self.model.to(training.DEVICE)
+
+    def train(self, progress: Callable[[float], None], checkpoint: Checkpoint) -> None:
+        """Train from the checkpoint's epoch on. With patience, stop early and go back to the best epoch."""
+        settings, rng = self.settings, random.Random(self.seed)
+        steps_per_epoch = math.ceil(len(self.train_split) / settings.batch_size)
+        steps = settings.epochs * steps_per_epoch
+        optimizer = training.ScheduledAdam(self.model, settings.learning_rate, steps)
+        parts = {"model": self.model, "adam": optimizer.adam, "schedule": optimizer.schedule}
+        epoch, best_weights = 0, None
+        if saved := checkpoint.state:
+            for name, part in parts.items():
+                part.load_state_dict(saved.pop(name))
+            epoch, self.dev_scores, best_weights = saved["epoch"], saved["history"], saved.pop("best")
+            rng.setstate(saved["batches"])
+            torch.set_rng_state(saved["dropout"])
+
+        while epoch < settings.epochs and not self._is_out_of_patience():
+            self.model.train()
+            batches = training.shuffle_batches(self.lengths, settings.batch_size, settings.pool, rng)
+            for step, indices in enumerate(batches, epoch * steps_per_epoch + 1):
+                optimizer.step(self._loss([self.train_split[i] for i in indices]))
+                progress(step / steps)
+            epoch += 1
+            if settings.patience:
+                self.dev_scores.append(self._score(self.dev_split, self._predict(self.dev_split)))
+                if _epochs_since_best(self.dev_scores) == 0:
+                    best_weights = copy.deepcopy(self.model.state_dict())
+            state = {name: part.state_dict() for name, part in parts.items()}
+            state |= {"epoch": epoch, "history": self.dev_scores, "best": best_weights}
+            checkpoint.save(state | {"batches": rng.getstate(), "dropout": torch.get_rng_state()})
+        if best_weights:
+            self.model.load_state_dict(best_weights)
+
+    def test(self) -> tuple[dict[str, float], list[list[str]]]:
+        """Return the figures for runs.csv, and the labels predicted for each test example."""
+        dev, test, predicted = self.dev_split, self.test_split, self._predict(self.test_split)
+        return {
+            "score": self._score(test, predicted),
+            "dev_score": max(self.dev_scores) if self.dev_scores else self._score(dev, self._predict(dev)),
+            "majority": self._score(test, [[self.majority_class] * len(example.labels) for example in test]),
+            "tokens_saved": self.tokens_saved,
+        }, predicted
+
+    def _is_out_of_patience(self) -> bool:
+        return bool(self.dev_scores) and _epochs_since_best(self.dev_scores) == self.settings.patience
+
+    def _logits(self, batch: Sequence[Example]) -> torch.Tensor:
+        """Return logits of shape (examples, positions, classes). A text classifier has one position."""
+        inputs = training.model_inputs([example.ids for example in batch], self.pad_id)
+        logits = training.compute_logits(self.model, inputs, self.bfloat16)
+        return (logits if logits.ndim == 3 else logits.unsqueeze(1))[..., : len(self.classes)]
+
+    def _loss(self, batch: Sequence[Example]) -> torch.Tensor:
+        logits = self._logits(batch)
+        targets = training.pad([example.targets(self.classes) for example in batch], NO_LABEL)
+        return cross_entropy(logits.flatten(0, 1), targets[:, : logits.shape[1]].flatten())
 
     @torch.no_grad()
-    def predict(examples: Sequence[Example]) -> list[list[str]]:
-        model.eval()
-        guesses = {}
-        for numbers in by_length(range(len(examples)), [len(example.ids) for example in examples], 32):
-            for i, best in zip(
-                numbers, logits([examples[i] for i in numbers]).argmax(-1).tolist(), strict=True
-            ):
-                guesses[i] = [classes[best[place]] for place in examples[i].places]
-        return [guesses[i] for i in range(len(examples))]
+    def _predict(self, examples: Sequence[Example]) -> list[list[str]]:
+        self.model.eval()
+        lengths, predicted = [len(example.ids) for example in examples], {}
+        for indices in training.batch_by_length(range(len(examples)), lengths, 32):
+            best_classes = self._logits([examples[i] for i in indices]).argmax(-1).tolist()
+            for i, best in zip(indices, best_classes, strict=True):
+                predicted[i] = [self.classes[best[position]] for position in examples[i].positions]
+        return [predicted[i] for i in range(len(examples))]
 
-    def evaluate(examples: Sequence[Example]) -> float:
-        return score(task.metric, [example.labels for example in examples], predict(examples))
-
-    steps_per_epoch = math.ceil(len(train) / settings.batch_size)
-    steps = settings.epochs * steps_per_epoch
-    descent, chance = Descent(model.parameters(), settings.learning_rate, steps), random.Random(seed)
-    parts = {"model": model, "adam": descent.adam, "schedule": descent.schedule}
-    epoch, history, best = 0, [], None
-    if checkpoint and (saved := checkpoint.state):
-        for name, part in parts.items():
-            part.load_state_dict(saved.pop(name))
-        epoch, history, best = saved["epoch"], saved["history"], saved.pop("best")
-        chance.setstate(saved["batches"])
-        torch.set_rng_state(saved["dropout"])
-
-    while epoch < settings.epochs and not (history and _since_best(history) == settings.patience):
-        model.train()
-        batches = shuffled_batches(lengths, settings.batch_size, settings.pool, chance)
-        for done, numbers in enumerate(batches, epoch * steps_per_epoch + 1):
-            scores = logits([train[i] for i in numbers])
-            targets = padded([train[i].targets(classes) for i in numbers], IGNORED)[:, : scores.shape[1]]
-            descent.step(torch.nn.functional.cross_entropy(scores.flatten(0, 1), targets.flatten()))
-            progress(done / steps)
-        epoch += 1
-        if settings.patience:
-            history.append(evaluate(dev))
-            if _since_best(history) == 0:
-                best = copy.deepcopy(model.state_dict())
-        if checkpoint:
-            position = {"epoch": epoch, "history": history, "best": best}
-            chances = {"batches": chance.getstate(), "dropout": torch.get_rng_state()}
-            checkpoint.save({name: part.state_dict() for name, part in parts.items()} | position | chances)
-    if best:
-        model.load_state_dict(best)
-
-    guesses = predict(test)
-    if predictions:
-        write_atomically(predictions, "".join(" ".join(labels) + "\n" for labels in guesses))
-    commonest = [[seen.most_common(1)[0][0]] * len(example.labels) for example in test]
-    texts = spaced(example.text for example in splits[2])
-    return {
-        "score": score(task.metric, [example.labels for example in test], guesses),
-        "dev_score": max(history) if history else evaluate(dev),
-        "majority": score(task.metric, [example.labels for example in test], commonest),
-        "tokens_saved": 100 * measure_savings(texts, original, tokenizer).share,
-    }
+    def _score(self, examples: Sequence[Example], predicted: list[list[str]]) -> float:
+        return compute_f1(self.metric, [example.labels for example in examples], predicted)

@@ -1,45 +1,47 @@
-"""Scores, in percent."""
+"""F1 scores, in percent. A metric is "micro-F1" or "macro-F1" for classes, or "entity-F1" for names."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.metrics import f1_score
 
-Tags = Sequence[str]
+Labels = Sequence[str]  # of one example: its class alone, or a BIO tag for each word
 
 
-def entities(tags: Tags) -> set[tuple[int, int, str]]:
-    """The start, end and kind of each. As in CoNLL's own scoring, an I that continues nothing starts one.
+def find_entities(sentences: Sequence[Labels]) -> set[tuple[int, int, int, str]]:
+    """Return each entity's sentence, start, end and type. As in CoNLL, an I tag can also start an entity.
 
-    >>> sorted(entities(["B-X", "I-X", "B-X", "O", "I-X"]))
-    [(0, 2, 'X'), (2, 3, 'X'), (4, 5, 'X')]
+    >>> sorted(find_entities([["B-X", "I-X", "B-X", "O", "I-X"]]))
+    [(0, 0, 2, 'X'), (0, 2, 3, 'X'), (0, 4, 5, 'X')]
     """
-    found, start, kind = set(), 0, ""
-    for position, tag in enumerate([*tags, "O"]):
-        if tag != f"I-{kind}":
-            if kind:
-                found.add((start, position, kind))
-            start, kind = position, tag[2:]
-    return found
+    entities = set()
+    for sentence, tags in enumerate(sentences):
+        start, kind = 0, ""
+        for position, tag in enumerate([*tags, "O"]):
+            if tag != f"I-{kind}":
+                if kind:
+                    entities.add((sentence, start, position, kind))
+                start, kind = position, tag[2:]
+    return entities
 
 
-def score(metric: str, truth: Sequence[Tags], guesses: Sequence[Tags]) -> float:
-    """Each example has a sequence of labels: one long for a class, and one a word for entities."""
+def compute_f1(metric: str, truth: Sequence[Labels], predicted: Sequence[Labels]) -> float:
+    """Score the predicted labels of a split against the true ones."""
     if metric == "entity-F1":
-        real, found = ({(i, e) for i, tags in enumerate(x) for e in entities(tags)} for x in (truth, guesses))
+        real, found = find_entities(truth), find_entities(predicted)
         return 200 * len(real & found) / (len(real) + len(found) or 1)
-    classes = ([labels[0] for labels in x] for x in (truth, guesses))
+    classes = ([labels[0] for labels in split] for split in (truth, predicted))
     return 100 * float(f1_score(*classes, average=metric.removesuffix("-F1"), zero_division=0))
 
 
-def resampled_scores(
-    metric: str, truth: Sequence[str], guesses: Sequence[str], draws: np.ndarray
-) -> np.ndarray:
-    """A classification's `score` on each row of `draws`, which holds numbers of examples."""
-    classes = np.unique([*truth, *guesses])
-    real, guessed = (np.array(labels)[:, None] == classes for labels in (truth, guesses))
-    times = np.stack([np.bincount(row, minlength=len(truth)) for row in draws])
-    hits, either = times @ (real & guessed), times @ real + times @ guessed
+def bootstrap_f1(metric: str, truth: list[str], predicted: list[str], samples: np.ndarray) -> np.ndarray:
+    """Score a classification on many bootstrap samples at once. A row of `samples` has example indices."""
+    classes = np.unique([*truth, *predicted])
+    is_true, is_predicted = (np.array(labels)[:, None] == classes for labels in (truth, predicted))
+    times_drawn = np.stack([np.bincount(sample, minlength=len(truth)) for sample in samples])
+    # F1 = 2 * correct / (true + predicted). Both arrays have the shape (samples, classes).
+    correct = times_drawn @ (is_true & is_predicted)
+    total = times_drawn @ is_true + times_drawn @ is_predicted
     if metric == "micro-F1":
-        return np.asarray(200 * hits.sum(1) / either.sum(1))
-    return np.asarray((200 * hits / either.clip(1)).sum(1) / (either > 0).sum(1))
+        return np.asarray(200 * correct.sum(1) / total.sum(1))
+    return np.asarray((200 * correct / total.clip(1)).sum(1) / (total > 0).sum(1))

@@ -1,31 +1,33 @@
-"""What to run: the arms of each experiment, the settings that they share, and the presets."""
+"""What to run: the methods, the training settings, and the presets of `course reproduce`.
+
+A preset is a list of conditions. A condition is one method on one task and model; the lessons call it an arm.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from course_utils.experiments.tasks import DEFAULT, FRESH, LONG, MORE_LABELS
 from course_utils.models import BERT, DISTILROBERTA, ROBERTA, XLMR
 
-DOMAINS = ("chemprot", "scierc", "ag-news", "imdb")
-SEEDS, FIVE_SEEDS = (0, 1, 2), (0, 1, 2, 3, 4)
-TAPT_PASSES = 10  # over the training texts. DAPT and exBERT make one over the domain corpus.
+PAPER_TASKS, PAPER_METHODS = "chemprot scierc ag-news imdb", "unadapted mean projection"
+THREE_SEEDS, FIVE_SEEDS = (0, 1, 2), (0, 1, 2, 3, 4)
+TAPT_EPOCHS = 10  # TAPT pretrains on the task's texts. DAPT and exBERT read the domain corpus once.
 
 
 @dataclass(frozen=True)
 class Method:
-    """What is done to the model before fine-tuning."""
+    """What is done to the model before fine-tuning. The first three fields are options of `adapt_model`."""
 
     tokens: int = 10_000
     score: str = "kl"
     init: str = "mean"
-    pretrain: Literal["task", "domain", "new rows"] | None = None
-    tied: bool = False  # in fine-tuning, a new row stays the mean of its pieces' rows
-    words_only: bool = False  # a new token with no letter, such as a task's marker, gets the mean
+    pretrain: Literal["task", "domain", "new embeddings"] | None = None
+    tied: bool = False  # In fine-tuning, a new token's embedding stays the mean of its pieces' embeddings.
+    words_only: bool = False  # A new token with no letter, such as "[[", starts from that mean, not `init`.
 
 
-# With 10,000 ids every candidate gets one, whatever the score. So scores are compared at smaller budgets.
+# With room for 10,000 tokens, every score picks nearly all candidates. So scores are compared with less room.
 SCORES = ("kl", "pmi", "domain-pmi", "frequency")
-BUDGETS = (250, 500, 1000, 2000, 4000)
+TOKEN_COUNTS = (250, 500, 1000, 2000, 4000)
 METHODS = {
     "unadapted": Method(tokens=0),
     "mean": Method(),
@@ -36,110 +38,124 @@ METHODS = {
     "distill": Method(init="distill"),
     "tapt": Method(tokens=0, pretrain="task"),
     "dapt": Method(tokens=0, pretrain="domain"),
-    "exbert": Method(init="random", pretrain="new rows"),
+    "exbert": Method(init="random", pretrain="new embeddings"),
     "tied": Method(tied=True),
-    **{f"{score}-{n}": Method(n, score) for score in SCORES for n in BUDGETS},
+    **{f"{score}-{n}": Method(n, score) for score in SCORES for n in TOKEN_COUNTS},
     "frequency-2000-distill": Method(2000, "frequency", "distill"),
 }
 
 
 @dataclass(frozen=True)
-class Settings:
-    """How to fine-tune. A size is an upper limit, and 0 means the whole split."""
+class Hyperparameters:
+    """The settings of fine-tuning. Each is a column of runs.csv. A size of 0 means the whole split."""
 
     train_size: int = 1000
-    test_size: int = 1000
+    test_size: int = 1000  # It limits the development split too.
     max_length: int = 64
     epochs: int = 3
-    patience: int = 0  # if not 0, keep the best epoch on development data, and stop this many after it
+    patience: int = 0  # If not 0, training stops this many epochs after the best development score.
     learning_rate: float = 5e-5
     batch_size: int = 8
-    pool: int = 8  # batches whose examples are sorted by length together, for less padding
+    pool: int = 8  # The examples of this many batches are sorted by length together, for less padding.
 
 
-PUBLISHED = Settings(0, 0, max_length=512, epochs=10, patience=3, learning_rate=2e-5, batch_size=16, pool=1)
-# The same, with batches of like length, which spares a processor most of the padding.
-FULL = replace(PUBLISHED, pool=16)
-# Half the epochs at a higher rate, for a processor. docs/experiments.md has what else was tried.
-SHORT = replace(PUBLISHED, epochs=5, learning_rate=3e-5, pool=50)
-# Where a task departs from `Settings()`. The reasons are in docs/experiments.md.
+PUBLISHED_SETTINGS = Hyperparameters(
+    train_size=0,
+    test_size=0,
+    max_length=512,
+    epochs=10,
+    patience=3,
+    learning_rate=2e-5,
+    batch_size=16,
+    pool=1,
+)
+# The presets `full` and `base` are faster on a CPU: both pad less, and `base` has half the epochs.
+FULL_SETTINGS = replace(PUBLISHED_SETTINGS, pool=16)
+BASE_SETTINGS = replace(PUBLISHED_SETTINGS, epochs=5, learning_rate=3e-5, pool=50)
+# Other tasks use the defaults. docs/experiments.md says how these were chosen.
 TASK_SETTINGS = {
-    DEFAULT: Settings(learning_rate=1e-4, batch_size=16),
-    MORE_LABELS: Settings(train_size=3000, learning_rate=1e-4, batch_size=16),
-    FRESH: Settings(learning_rate=1e-4, batch_size=16),
-    LONG: Settings(epochs=20, patience=3, learning_rate=1e-4, batch_size=16),
-    "ag-news": Settings(epochs=1),
-    "imdb": Settings(max_length=128, epochs=1),
+    "hpo": Hyperparameters(learning_rate=1e-4, batch_size=16),
+    "hpo-more-labels": Hyperparameters(train_size=3000, learning_rate=1e-4, batch_size=16),
+    "hpo-fresh": Hyperparameters(learning_rate=1e-4, batch_size=16),
+    "hpo-long": Hyperparameters(epochs=20, patience=3, learning_rate=1e-4, batch_size=16),
+    "ag-news": Hyperparameters(epochs=1),
+    "imdb": Hyperparameters(max_length=128, epochs=1),
 }
 
 
 @dataclass(frozen=True)
-class Arm:
-    """One method on one task. With no seeds it is adapted and measured, but not fine-tuned."""
+class Condition:
+    """One method on one task and model. It is adapted, and then fine-tuned once for each seed, if any."""
 
     task: str
     method: str
     model: str = DISTILROBERTA
-    seeds: tuple[int, ...] = SEEDS
-    settings: Settings = Settings()
-    bfloat16: bool = False  # Like the device, it is recorded and does not name a run.
+    seeds: tuple[int, ...] = THREE_SEEDS
+    settings: Hyperparameters = Hyperparameters()
+    bfloat16: bool = False  # It is recorded, but a run counts as done in either precision.
 
     @property
-    def name(self) -> dict[str, Any]:
+    def key(self) -> dict[str, str]:
+        """The columns that identify its row of adaptations.csv."""
         return {"task": self.task, "model": self.model, "method": self.method}
 
-    def cut_down(self, examples: int) -> "Arm":
+    def limited_to(self, examples: int) -> "Condition":
         return replace(self, settings=replace(self.settings, train_size=examples, test_size=examples))
 
 
-def _arms(task: str, methods: str, model: str = DISTILROBERTA, seeds: tuple[int, ...] = SEEDS) -> list[Arm]:
-    settings = TASK_SETTINGS.get(task, Settings())
-    return [Arm(task, method, model, seeds, settings) for method in methods.split()]
+def _conditions(
+    tasks: str, methods: str, *models: str, seeds: tuple[int, ...] = THREE_SEEDS
+) -> list[Condition]:
+    """List every combination, on distilroberta unless models are given. Spaces separate the names."""
+    return [
+        Condition(task, method, model, seeds, TASK_SETTINGS.get(task, Hyperparameters()))
+        for task in tasks.split()
+        for model in models or [DISTILROBERTA]
+        for method in methods.split()
+    ]
 
 
-def _at_scale(settings: Settings) -> list[Arm]:
-    """The paper's model on whole splits. The baselines come first: nothing is compared until they hold."""
+def _at_paper_scale(settings: Hyperparameters) -> list[Condition]:
+    """List the conditions on roberta-base. The baselines come first, since every comparison needs them."""
     pairs = [(task, method) for method in ("unadapted", "mean") for task in ("scierc", "chemprot")]
-    return [Arm(task, method, ROBERTA, SEEDS, settings) for task, method in [*pairs, ("chemprot", "network")]]
+    return [Condition(*pair, ROBERTA, THREE_SEEDS, settings) for pair in [*pairs, ("chemprot", "network")]]
 
 
-PAPERS = "unadapted mean projection"
 PRESETS = {
-    "quick": _arms(DEFAULT, "unadapted mean", seeds=(0,)),
+    "quick": _conditions("hpo", "unadapted mean", seeds=(0,)),
     "cpu": [
-        *(arm for task in DOMAINS for arm in _arms(task, PAPERS)),
-        *_arms(
-            DEFAULT, "unadapted mean distill frequency-2000-distill frequency-2000 projection tied random"
-        ),
-        *_arms(DEFAULT, "kl-2000 pmi-2000 tapt dapt exbert"),
-        *_arms(MORE_LABELS, "unadapted mean"),
-        *_arms(FRESH, "unadapted frequency-2000-distill projection mean", seeds=FIVE_SEEDS),
+        *_conditions(PAPER_TASKS, PAPER_METHODS),
+        *_conditions("hpo", "unadapted mean distill frequency-2000-distill frequency-2000 projection tied"),
+        *_conditions("hpo", "random kl-2000 pmi-2000 tapt dapt exbert"),
+        *_conditions("hpo-more-labels", "unadapted mean"),
+        *_conditions("hpo-fresh", "unadapted frequency-2000-distill projection mean", seeds=FIVE_SEEDS),
     ],
     "questions": [
-        *(arm for model in (DISTILROBERTA, BERT, XLMR) for arm in _arms(DEFAULT, "mean", model, ())),
-        *(
-            arm
-            for task in ("french", "japanese")
-            for model in (DISTILROBERTA, XLMR)
-            for arm in _arms(task, "mean", model, ())
-        ),
-        *_arms(DEFAULT, " ".join(f"{s}-{n}" for s in ("kl", "pmi", "frequency") for n in BUDGETS), seeds=()),
-        *_arms(DEFAULT, "projection random distill", seeds=()),
-        *_arms("ncbi-disease", "mean", seeds=()),
-        *_arms(DEFAULT, "unadapted mean kl-2000 pmi-2000 frequency-2000 frequency-500"),
-        *_arms("ncbi-disease", "unadapted mean"),
-        *_arms("scierc", "unadapted mean projection projection-words"),
-        *_arms(DEFAULT, "unadapted mean", BERT),
+        *_conditions("hpo", "mean", DISTILROBERTA, BERT, XLMR, seeds=()),
+        *_conditions("french japanese", "mean", DISTILROBERTA, XLMR, seeds=()),
+        *_conditions("hpo", "kl-250 kl-500 kl-1000 kl-2000 kl-4000", seeds=()),
+        *_conditions("hpo", "pmi-250 pmi-500 pmi-1000 pmi-2000 pmi-4000", seeds=()),
+        *_conditions("hpo", "frequency-250 frequency-500 frequency-1000 frequency-2000", seeds=()),
+        *_conditions("hpo", "frequency-4000 projection random distill", seeds=()),
+        *_conditions("ncbi-disease", "mean", seeds=()),
+        *_conditions("hpo", "unadapted mean kl-2000 pmi-2000 frequency-2000 frequency-500"),
+        *_conditions("ncbi-disease", "unadapted mean"),
+        *_conditions("scierc", "unadapted mean projection projection-words"),
+        *_conditions("hpo", "unadapted mean", BERT),
     ],
     "faithful": [
-        *_arms(DEFAULT, "unadapted mean projection network kl-2000 domain-pmi-2000"),
-        *_arms(DEFAULT, " ".join(f"domain-pmi-{n}" for n in BUDGETS if n != 2000), seeds=()),
-        *_arms(LONG, "unadapted mean frequency-2000-distill"),
+        *_conditions("hpo", "unadapted mean projection network kl-2000 domain-pmi-2000"),
+        *_conditions("hpo", "domain-pmi-250 domain-pmi-500 domain-pmi-1000 domain-pmi-4000", seeds=()),
+        *_conditions("hpo-long", "unadapted mean frequency-2000-distill"),
     ],
-    "long": [*_arms(LONG, f"{PAPERS} network"), *_arms(LONG, "unadapted mean", BERT)],
-    "base": _at_scale(SHORT),
-    "full": _at_scale(FULL),
+    "long": [
+        *_conditions("hpo-long", "unadapted mean projection network"),
+        *_conditions("hpo-long", "unadapted mean", BERT),
+    ],
+    "base": _at_paper_scale(BASE_SETTINGS),
+    "full": _at_paper_scale(FULL_SETTINGS),
     "paper": [
-        Arm(task, method, ROBERTA, FIVE_SEEDS, PUBLISHED) for task in DOMAINS for method in PAPERS.split()
+        replace(condition, settings=PUBLISHED_SETTINGS)
+        for condition in _conditions(PAPER_TASKS, PAPER_METHODS, ROBERTA, seeds=FIVE_SEEDS)
     ],
 }

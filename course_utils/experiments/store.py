@@ -1,7 +1,7 @@
-"""The tables in a results folder. A row is added whole or not at all."""
+"""The files of a results folder: runs.csv, adaptations.csv, and each run's predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, fields, replace
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,76 +9,89 @@ from filelock import FileLock
 
 from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
-from course_utils.experiments.plan import Arm, Settings
+from course_utils.experiments import COURSE_RESULTS
+from course_utils.experiments.plan import Condition, Hyperparameters
 
-SETTINGS = [field.name for field in fields(Settings)]
-RUNS, ADAPTATIONS = "runs.csv", "adaptations.csv"
-# The columns that tell one row from another.
-KEYS = {RUNS: ["task", "model", "method", "seed", *SETTINGS], ADAPTATIONS: ["task", "model", "method"]}
-NUMBERS = {
-    RUNS: ["seed", "score", "dev_score", "seconds", *SETTINGS],
-    ADAPTATIONS: ["seconds", "tokens_saved"],
+RUNS_CSV, ADAPTATIONS_CSV, PREDICTIONS_FOLDER = "runs.csv", "adaptations.csv", "predictions"
+WORK_FOLDER = ".work"  # for locks, and for the models and checkpoints of unfinished conditions
+CONDITION_COLUMNS, SETTING_COLUMNS = ["task", "model", "method"], list(asdict(Hyperparameters()))
+KEY_COLUMNS = {RUNS_CSV: [*CONDITION_COLUMNS, "seed", *SETTING_COLUMNS], ADAPTATIONS_CSV: CONDITION_COLUMNS}
+NUMBER_COLUMNS = {
+    RUNS_CSV: ["seed", "score", "dev_score", "seconds", *SETTING_COLUMNS],
+    ADAPTATIONS_CSV: ["seconds", "tokens_saved"],
 }
-PREDICTIONS = "predictions"
-WORK = ".work"  # locks, and the adapted models and checkpoints of unfinished arms
 
 
-def run_name(arm: Arm, seed: int) -> str:
-    """For a run's own files: its key in runs.csv, in the order of the columns."""
-    return "_".join(map(str, [arm.task, Path(arm.model).name, arm.method, seed, *astuple(arm.settings)]))
+def run_name(condition: Condition, seed: int) -> str:
+    """Return the name of a run's files, which joins the values of its key columns."""
+    parts = condition.task, Path(condition.model).name, condition.method, seed, *astuple(condition.settings)
+    return "_".join(map(str, parts))
 
 
-def settings_of(run: pd.Series) -> Settings:
-    """Of a row of runs.csv."""
-    return Settings(**{name: type(getattr(Settings, name))(run[name]) for name in SETTINGS})
+def settings_of(run: pd.Series) -> Hyperparameters:
+    """Return the settings in a row of runs.csv, each with the type of its default."""
+    defaults = asdict(Hyperparameters())
+    return Hyperparameters(**{name: type(default)(run[name]) for name, default in defaults.items()})
+
+
+def predictions_file(run: pd.Series) -> Path:
+    """Return the path of the predictions that belong to a row of runs.csv."""
+    name = run_name(Condition(run.task, run.method, run.model, settings=settings_of(run)), int(run.seed))
+    return Path(run.get("folder", COURSE_RESULTS)) / PREDICTIONS_FOLDER / f"{name}.txt"
+
+
+def predictions(run: pd.Series) -> list[str]:
+    """Read the label that a run predicted for each test example. `run` is a row from `load_results`."""
+    if not (file := predictions_file(run)).exists():
+        raise CourseError(f"The predictions of {run.method} on {run.task}, seed {run.seed}, were not kept.")
+    return file.read_text(encoding="utf-8-sig", errors="replace").rstrip().splitlines()
 
 
 def read_table(folder: Path, name: str) -> pd.DataFrame:
-    file, needed = folder / name, list(dict.fromkeys(KEYS[name] + NUMBERS[name]))
+    """Read and check RUNS_CSV or ADAPTATIONS_CSV. A missing file gives an empty table."""
+    file, required = folder / name, list(dict.fromkeys(KEY_COLUMNS[name] + NUMBER_COLUMNS[name]))
     if not file.exists():
-        return pd.DataFrame(columns=needed)
+        return pd.DataFrame(columns=required)
     try:
         table = pd.read_csv(file, encoding="utf-8-sig", dtype={"learning_rate": str}).dropna(how="all")
-        if missing := [column for column in needed if column not in table]:
+        if missing := [column for column in required if column not in table]:
             raise ValueError(f"it has no column {missing[0]!r}")
-        if table[needed].isna().any(axis=None):
+        if table[required].isna().any(axis=None):
             raise ValueError("a row is incomplete")
-        if name == RUNS:  # a key, so its last bit matters, which pandas 2 may read wrongly
+        if name == RUNS_CSV:  # The rate is part of the key, and pandas 2 may get its last bit wrong.
             table["learning_rate"] = table.learning_rate.map(float)
-        table[NUMBERS[name]] = table[NUMBERS[name]].apply(pd.to_numeric)
+        table[NUMBER_COLUMNS[name]] = table[NUMBER_COLUMNS[name]].apply(pd.to_numeric)
     except ValueError as error:
         raise CourseError(
             f"{file} is not as `course reproduce` wrote it, in UTF-8 with commas and decimal points: "
             f"{error}. Mend it, or move it away."
         ) from error
-    return table.drop_duplicates(KEYS[name])
+    return table.drop_duplicates(KEY_COLUMNS[name])
 
 
-def has_row(table: pd.DataFrame, name: str, row: Mapping[str, object]) -> bool:
-    return tuple(row[key] for key in KEYS[name]) in set(table[KEYS[name]].itertuples(index=False, name=None))
+def _has_row(table: pd.DataFrame, name: str, row: Mapping[str, object]) -> bool:
+    columns = KEY_COLUMNS[name]
+    return tuple(row[column] for column in columns) in set(table[columns].itertuples(index=False, name=None))
 
 
 def add_row(folder: Path, name: str, row: Mapping[str, object]) -> None:
-    """Earlier rows are copied as text, so they stay exactly as they were."""
-    with FileLock(folder / WORK / f"{name}.lock"):
-        if has_row(read_table(folder, name), name, row):
+    """Add a row atomically, unless its key is there already. Earlier rows are copied as text, unchanged."""
+    with FileLock(folder / WORK_FOLDER / f"{name}.lock"):
+        if _has_row(read_table(folder, name), name, row):
             return
-        file = folder / name
-        old = (
-            [pd.read_csv(file, encoding="utf-8-sig", dtype=str, keep_default_na=False)]
-            if file.exists()
-            else []
-        )
-        table = pd.concat([*old, pd.DataFrame([row], dtype=str)])
+        file, table = folder / name, pd.DataFrame([row], dtype=str)
+        if file.exists():
+            earlier = pd.read_csv(file, encoding="utf-8-sig", dtype=str, keep_default_na=False)
+            table = pd.concat([earlier, table])
         write_atomically(file, table.to_csv(index=False, lineterminator="\n"))
 
 
-def unfinished(arms: Sequence[Arm], out: Path) -> list[Arm]:
-    """The arms with work left, each with only the seeds that it still needs."""
-    runs, adaptations, left = read_table(out, RUNS), read_table(out, ADAPTATIONS), []
-    for arm in arms:
-        key = arm.name | asdict(arm.settings)
-        seeds = tuple(seed for seed in arm.seeds if not has_row(runs, RUNS, key | {"seed": seed}))
-        if seeds or not has_row(adaptations, ADAPTATIONS, key):
-            left.append(replace(arm, seeds=seeds))
-    return left
+def find_unfinished(conditions: Sequence[Condition], folder: Path) -> list[Condition]:
+    """Return the conditions that have work left, each with only the seeds that it still needs."""
+    runs, adaptations, unfinished = read_table(folder, RUNS_CSV), read_table(folder, ADAPTATIONS_CSV), []
+    for condition in conditions:
+        key = condition.key | asdict(condition.settings)
+        seeds = tuple(seed for seed in condition.seeds if not _has_row(runs, RUNS_CSV, key | {"seed": seed}))
+        if seeds or not _has_row(adaptations, ADAPTATIONS_CSV, key):
+            unfinished.append(replace(condition, seeds=seeds))
+    return unfinished

@@ -1,22 +1,19 @@
-"""The tables of lessons 06b and 07, drawn from the rows in a results folder."""
+"""The tables of lessons 06b and 07. The lessons also get `predictions` and `true_labels` from here."""
 
-import math
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from course_utils.errors import CourseError
-from course_utils.experiments import COURSE_RESULTS, USER_RESULTS
-from course_utils.experiments.guesses import Pair
-from course_utils.experiments.guesses import predictions as predictions
-from course_utils.experiments.guesses import true_labels as true_labels
-from course_utils.experiments.plan import METHODS, PRESETS, TASK_SETTINGS, Settings
-from course_utils.experiments.statistics import readings
-from course_utils.experiments.store import ADAPTATIONS, KEYS, RUNS, SETTINGS, read_table, unfinished
-from course_utils.experiments.tasks import DEFAULT
+from course_utils.experiments import COURSE_RESULTS, USER_RESULTS, store
+from course_utils.experiments.comparison import Comparison
+from course_utils.experiments.plan import METHODS, TASK_SETTINGS, Hyperparameters
+from course_utils.experiments.store import predictions as predictions
+from course_utils.experiments.tasks import true_labels as true_labels
 from course_utils.models import DISTILROBERTA
 
 BASELINE = "unadapted"
@@ -24,166 +21,108 @@ BASELINE = "unadapted"
 
 @dataclass(frozen=True)
 class Results:
-    """`source` says whose a row is: "ours" for the course's, or "yours". `folder` says where it is kept."""
+    """The rows of runs.csv and adaptations.csv, each with its `folder` and `source`: "ours" or "yours"."""
 
     runs: pd.DataFrame
     adaptations: pd.DataFrame
 
     def only(self, tasks: str, methods: str, models: Sequence[str] = (DISTILROBERTA,)) -> "Results":
-        """Some tasks and methods, in the order given. Names are separated by spaces."""
-        wanted = pd.MultiIndex.from_product([tasks.split(), models, methods.split()], names=KEYS[ADAPTATIONS])
-        return Results(*(wanted.to_frame(index=False).merge(t) for t in (self.runs, self.adaptations)))
+        """Select some tasks and methods, in the order given. Spaces separate the names."""
+        keys = product(tasks.split(), models, methods.split())
+        wanted = pd.DataFrame(keys, columns=store.CONDITION_COLUMNS)
+        return Results(wanted.merge(self.runs), wanted.merge(self.adaptations))
 
     def measured(self, task: str, method: str, model: str = DISTILROBERTA) -> pd.Series:
-        """Our row of adaptations.csv for one arm."""
-        return self.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).loc["ours", task, model, method]
+        """Return the course's row of adaptations.csv for one condition."""
+        rows = self.adaptations.set_index(["source", *store.CONDITION_COLUMNS])
+        return rows.loc["ours", task, model, method]
 
 
 def load_results(yours: str | Path | None = None) -> Results:
-    """The course's rows and those in your folder: by default my-results, here or one folder up."""
-    mine = Path(yours) if yours else USER_RESULTS if USER_RESULTS.is_dir() else ".." / USER_RESULTS
-    if yours and not any((mine / name).exists() for name in KEYS):
-        warnings.warn(f"there is no {RUNS} in {mine.absolute()}, so you get only our rows.", stacklevel=2)
-    folders = {"ours": COURSE_RESULTS} | (
-        {} if mine.resolve() == COURSE_RESULTS.resolve() else {"yours": mine}
-    )
+    """Load the course's results and those in your folder: by default my-results, here or one folder up."""
+    folder = Path(yours) if yours else USER_RESULTS if USER_RESULTS.is_dir() else ".." / USER_RESULTS
+    if yours and not any((folder / name).exists() for name in (store.RUNS_CSV, store.ADAPTATIONS_CSV)):
+        warnings.warn(f"there is no runs.csv in {folder.absolute()}, so you get only our rows.", stacklevel=2)
+    sources = {"ours": COURSE_RESULTS}
+    if folder.resolve() != COURSE_RESULTS.resolve():
+        sources["yours"] = folder
 
-    def both(name: str) -> pd.DataFrame:
+    def read_all(name: str) -> pd.DataFrame:
         tables = [
-            read_table(folder, name).assign(source=source, folder=str(folder.absolute()))
-            for source, folder in folders.items()
+            store.read_table(path, name).assign(source=source, folder=str(path.absolute()))
+            for source, path in sources.items()
         ]
         return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
-    return Results(both(RUNS), both(ADAPTATIONS))
+    return Results(read_all(store.RUNS_CSV), read_all(store.ADAPTATIONS_CSV))
 
 
-def studies(runs: pd.DataFrame, column: str = "score") -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
-    """Runs that may be compared: their name, their rows, and their scores with a column a method."""
-    for _, rows in runs.groupby(["task", "model", "source", *SETTINGS], sort=False):
-        first = rows.iloc[0]
-        usual = TASK_SETTINGS.get(first.task, Settings())
-        unusual = [f"{n} {first[n]:g}" for n in SETTINGS if first[n] != getattr(usual, n)]
-        name = ", ".join([first.task, Path(first.model).name, first.source, *unusual])
-        scores = rows.pivot(index="seed", columns="method", values=column)
-        known = [method for method in METHODS if method in scores]
-        yield name, rows, scores[list(dict.fromkeys([*known, *scores]))]
+def group_into_studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
+    """Yield the name, the runs and the methods of each study. Its runs differ only in method and seed."""
+    for _, study in runs.groupby(["task", "model", "source", *store.SETTING_COLUMNS], sort=False):
+        first = study.iloc[0]
+        usual = asdict(TASK_SETTINGS.get(first.task, Hyperparameters()))
+        unusual = [f"{name} {first[name]:g}" for name in usual if first[name] != usual[name]]
+        present = set(study.method)
+        methods = [method for method in METHODS if method in present] + sorted(present - set(METHODS))
+        yield ", ".join([first.task, Path(first.model).name, first.source, *unusual]), study, methods
 
 
 def differences(
     runs: pd.DataFrame, column: str = "score", against: str = BASELINE, *, examples: bool = False
 ) -> pd.DataFrame:
-    """A row an arm, with its mean score and its `Difference` from the method `against`.
+    """Return a row for each method of each study, with its mean score and its `Difference` from `against`.
 
-    With `examples`, a test score's interval covers the test examples too, or its `caveats` say that it can't.
+    With `examples`, the interval also covers the choice of test examples, or `caveats` says that it does not.
     """
     if examples and column != "score":
         raise CourseError("examples=True is for test scores: only the test split's predictions are kept.")
-    found = []
-    for name, rows, scores in studies(runs, column):
-        for method in scores:
-            pair = Pair(rows, method, against, column)
-            difference, caveats = pair.difference(examples and method != against)
-            found.append(
-                {
-                    "study": name,
-                    "method": method,
-                    "seeds": int(scores[method].count()),
-                    "metric": rows.metric.iloc[0],
-                    "score": scores[method].mean(),
-                    "majority": rows.majority.iloc[0],
-                    "tokens_saved": rows.tokens_saved[rows.method == method].iloc[0],
-                    "difference": difference,
-                    "caveats": caveats,
-                }
-            )
-    return pd.DataFrame(found)
+    rows = []
+    for name, study, methods in group_into_studies(runs):
+        for method in methods:
+            own_runs, comparison = study[study.method == method], Comparison(study, method, against, column)
+            row = {"study": name, "method": method, "seeds": int(own_runs[column].count())}
+            row |= {"metric": study.metric.iloc[0], "score": own_runs[column].mean()}
+            row |= {"majority": study.majority.iloc[0], "tokens_saved": own_runs.tokens_saved.iloc[0]}
+            row["difference"], row["caveats"] = comparison.difference(examples and method != against)
+            rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def accuracy_table(
     runs: pd.DataFrame, column: str = "score", against: str = BASELINE, *, examples: bool = False
 ) -> pd.DataFrame:
-    """`differences`, to be read. With `column="dev_score"`, on development data."""
-    arms = list(differences(runs, column, against, examples=examples).itertuples())
-    table, comparable = {}, {arm.study for arm in arms if arm.method == against}
-    for arm in arms:
-        is_baseline = arm.method == against
-        verdict = arm.difference.verdict if arm.study in comparable else f"no run of {against!r}"
-        table[f"{arm.study} ({arm.metric})", arm.method] = {
-            "seeds": arm.seeds,
-            "fewer tokens": f"{arm.tokens_saved:.1f}%",
-            "majority class": f"{arm.majority:.1f}",
-            "score": f"{arm.score:.1f}",
-            "difference": "" if is_baseline else str(arm.difference),
-            "verdict": "(the reference)" if is_baseline else ", ".join([verdict, *arm.caveats]),
+    """Format `differences` for reading. With `column="dev_score"`, it shows nothing of the test split."""
+    rows = list(differences(runs, column, against, examples=examples).itertuples())
+    cells, comparable = {}, {row.study for row in rows if row.method == against}
+    for row in rows:
+        is_baseline = row.method == against
+        verdict = row.difference.verdict if row.study in comparable else f"no run of {against!r}"
+        cells[f"{row.study} ({row.metric})", row.method] = {
+            "seeds": row.seeds,
+            "fewer tokens": f"{row.tokens_saved:.1f}%",
+            "majority class": f"{row.majority:.1f}",
+            "score" if column == "score" else "development score": f"{row.score:.1f}",
+            "difference": "" if is_baseline else str(row.difference),
+            "verdict": "(the reference)" if is_baseline else ", ".join([verdict, *row.caveats]),
         }
-    shown = pd.DataFrame.from_dict(table, orient="index")
-    if column == "score":
-        return shown
-    of_the_test_split = ["fewer tokens", "majority class"]
-    return shown.drop(columns=of_the_test_split, errors="ignore").rename(
-        columns={"score": "development score"}
-    )
+    hidden = [] if column == "score" else ["fewer tokens", "majority class"]
+    return pd.DataFrame.from_dict(cells, orient="index").drop(columns=hidden, errors="ignore")
 
 
 def best_recipe(results: Results, saving: float = 20) -> str:
-    """Of our methods that save this percentage of the default task's tokens, the best on development data."""
-    ours = results.only(DEFAULT, " ".join(METHODS))
-    short = ours.adaptations[(ours.adaptations.source == "ours") & (ours.adaptations.tokens_saved >= saving)]
-    runs = ours.runs[(ours.runs.source == "ours") & ours.runs.method.isin(short.method)]
+    """Return our method with the best development score on `hpo`, of those that save `saving`% of tokens."""
+    hpo = results.only("hpo", " ".join(METHODS))
+    eligible = hpo.adaptations[(hpo.adaptations.source == "ours") & (hpo.adaptations.tokens_saved >= saving)]
+    runs = hpo.runs[(hpo.runs.source == "ours") & hpo.runs.method.isin(eligible.method)]
     return str(runs.groupby("method").dev_score.mean().idxmax())
 
 
-def share_table(
-    runs: pd.DataFrame, methods: Sequence[str] = (BASELINE, "mean", "projection")
-) -> pd.DataFrame:
-    """Both readings of "97% of the benefit", against whichever of DAPT and TAPT was run."""
-    table = {}
-    for name, _, scores in studies(runs):
-        rivals = [rival for rival in ("dapt", "tapt") if rival in scores and BASELINE in scores]
-        for rival, method in ((rival, method) for rival in rivals for method in methods if method in scores):
-            ratio, share = readings(scores[method], scores[BASELINE], scores[rival])
-            table[name, f"against {rival}", method] = {
-                "ratio of scores": f"{ratio:.1%}",
-                "share of the gain": f"none: {rival} has no clear gain"
-                if math.isnan(share)
-                else f"{share:.0%}",
-            }
-    return pd.DataFrame.from_dict(table, orient="index")
-
-
-def cost_table(adaptations: pd.DataFrame) -> pd.DataFrame:
-    table = {
-        (f"{row.task}, {Path(row.model).name}, {row.source}", row.method): {
-            "CPU seconds to adapt": f"{row.cpu_seconds:,.0f}",
-            "tokens added": f"{row.tokens_added:,.0f}",
-            "more parameters": f"{row.parameters_added / row.parameters:.1%}",
-            "fewer tokens": f"{row.tokens_saved:.1f}%",
-            "time of inference": f"×{row.inference_time:.2f}",
-            "drift": f"{row.drift:.2f}",
-        }
-        for row in adaptations.sort_values(["task", "model", "source"], kind="stable").itertuples()
-        if row.method != BASELINE
-    }
-    return pd.DataFrame.from_dict(table, orient="index")
-
-
 def quoted_table() -> pd.DataFrame:
-    """Gururangan et al. (2020), Table 5. These are quoted: we did not run them."""
+    """Return the scores in Table 5 of Gururangan et al. (2020). They are quoted: we did not run them."""
     return pd.read_csv(COURSE_RESULTS / "quoted.csv", index_col="task").drop(columns="source")
 
 
 def languages_table() -> pd.DataFrame:
-    """What benchmarks/languages.py measured on distilgpt2."""
+    """Return what benchmarks/languages.py measured on distilgpt2, in French and Japanese."""
     return pd.read_csv(COURSE_RESULTS / "languages.csv", index_col=["language", "arm"])
-
-
-def not_run(preset: str) -> str:
-    """What our results lack of a preset, in words."""
-    left: dict[str, list[str]] = {}
-    arms = [arm for arm in unfinished(PRESETS[preset], COURSE_RESULTS) if arm.seeds]
-    for arm in arms:
-        left.setdefault(f"{arm.task} on {Path(arm.model).name}", []).append(arm.method)
-    planned, missing = (sum(len(arm.seeds) for arm in some) for some in (PRESETS[preset], arms))
-    lines = [f"  not run, or not with every seed: {name}: {', '.join(own)}" for name, own in left.items()]
-    return "\n".join([f"{planned - missing} of the {planned} runs of `{preset}` are in our results.", *lines])

@@ -1,140 +1,143 @@
-"""The labelled tasks: their splits, and the unlabelled text that adaptation may see for each."""
+"""The tasks of the experiments: their splits, and the unlabelled text that adaptation may read for each."""
 
 import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from course_utils.data import fetch, hpo_terms, load_documents
-from course_utils.data.labelled import Labelled, ag_news_rows, conll_sentences, json_lines, reviews
+from course_utils.data.labelled import LabelledText, read_ag_news, read_conll, read_json_lines, read_reviews
 
-PHENOTYPE = "HP:0000118"  # its children are the organ systems
-OVERLAP = 8  # words in a row
+PHENOTYPE_ROOT = "HP:0000118"  # The children of this term of the ontology are the organ systems.
+NGRAM_WORDS = 8  # Two texts overlap if they share this many words in a row.
 
 
 class Splits(NamedTuple):
-    """Each in a fixed random order, so that its first n are a fair sample."""
+    """A task's examples. Each split is in a fixed random order, so its first n are a random sample."""
 
-    train: list[Labelled]
-    dev: list[Labelled]
-    test: list[Labelled]
+    train: list[LabelledText]
+    dev: list[LabelledText]
+    test: list[LabelledText]
 
 
 @dataclass(frozen=True)
-class Task:
-    title: str
+class DownstreamTask:
+    """A task to fine-tune on. `corpora` and `base` name the data sets of its domain and base corpus."""
+
     metric: str
     read: Callable[[], Splits]
     corpora: tuple[str, ...]
     base: str = "wikipedia-en"
 
 
-def _shuffled(examples: Iterable[Labelled]) -> list[Labelled]:
+def _shuffled(examples: Iterable[LabelledText]) -> list[LabelledText]:
     examples = list(examples)
     random.Random(0).shuffle(examples)
     return examples
 
 
-def _hpo() -> Splits:
-    """A term's name, and its organ system if it has just one of the eight largest."""
+def _read_hpo() -> Splits:
+    """Label the name of each term with its organ system, if it has only one, among the eight largest."""
     terms = {term.id: term for term in hpo_terms()}
 
     @cache
     def systems(id_: str) -> frozenset[str]:
-        own = [terms[id_].name] if PHENOTYPE in terms[id_].parents else []
+        own = [terms[id_].name] if PHENOTYPE_ROOT in terms[id_].parents else []
         return frozenset(own).union(*map(systems, terms[id_].parents))
 
-    system = {term: min(systems(term.id)) for term in terms.values() if len(systems(term.id)) == 1}
-    largest = dict(Counter(system.values()).most_common(8))
-    train, held_out = (
-        _shuffled(
-            Labelled(t.name, label) for t, label in system.items() if label in largest and t.held_out == out
-        )
-        for out in (False, True)
-    )
+    label_of = {term: min(systems(term.id)) for term in terms.values() if len(systems(term.id)) == 1}
+    largest = dict(Counter(label_of.values()).most_common(8))
+    examples = {term: LabelledText(term.name, label) for term, label in label_of.items() if label in largest}
+    train = _shuffled(example for term, example in examples.items() if not term.held_out)
+    held_out = _shuffled(example for term, example in examples.items() if term.held_out)
     return Splits(train, held_out[1000:], held_out[:1000])
 
 
-def _hpo_fresh() -> Splits:
-    """Training and test names from beyond the 3,000 that the other `hpo` tasks use."""
-    train, dev, _ = _hpo()
+def _read_hpo_fresh() -> Splits:
+    """Take training and test names from beyond the first 3,000, which `hpo` and `hpo-more-labels` use."""
+    train, dev, _ = _read_hpo()
     return Splits(train[4000:], dev, train[3000:4000])
 
 
-def _published(name: str, reader: Callable[[Path], Iterable[Labelled]]) -> Splits:
-    files = {file.stem: file for file in fetch(name)}
-    return Splits(*(_shuffled(reader(files[split])) for split in Splits._fields))
+def _public_task(
+    name: str, metric: str, reader: Callable[[Path], Iterable], *more_corpora: str
+) -> DownstreamTask:
+    """Make a task from a public set that has a file for each split."""
+
+    def read() -> Splits:
+        files = {file.stem: file for file in fetch(name)}
+        return Splits(*(_shuffled(reader(files[split])) for split in Splits._fields))
+
+    return DownstreamTask(metric, read, (*more_corpora, name))
 
 
-def _ag_news() -> Splits:
-    rows = _shuffled(ag_news_rows(fetch("ag-news-sample")[0]))
-    return Splits(rows[1500:], rows[1000:1500], rows[:1000])
+def _read_ag_news() -> Splits:
+    examples = _shuffled(read_ag_news(fetch("ag-news-sample")[0]))
+    return Splits(examples[1500:], examples[1000:1500], examples[:1000])
 
 
-def _unlabelled(name: str) -> Splits:
-    """A tenth of a corpus, on which to measure tokens saved and drift."""
-    documents = _shuffled(Labelled(text, "") for text in load_documents(name))
-    return Splits([], documents[: len(documents) // 10], [])
+def _unlabelled_task(corpus: str, base: str) -> DownstreamTask:
+    """Make a task for adaptation alone. A tenth of the corpus is held out, to measure its effect."""
+
+    def read() -> Splits:
+        documents = _shuffled(LabelledText(text, "") for text in load_documents(corpus))
+        return Splits([], documents[: len(documents) // 10], [])
+
+    return DownstreamTask("", read, (corpus,), base)
 
 
-DEFAULT, MORE_LABELS, FRESH, LONG = "hpo", "hpo-more-labels", "hpo-fresh", "hpo-long"
+# docs/experiments.md says what each task predicts.
 TASKS = {
-    DEFAULT: Task("organ systems", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
-    MORE_LABELS: Task("organ systems, more labels", "macro-F1", _hpo, ("hpo",), "wikipedia-sample"),
-    FRESH: Task("organ systems, fresh names", "macro-F1", _hpo_fresh, ("hpo",), "wikipedia-sample"),
-    LONG: Task("organ systems, trained longer", "macro-F1", _hpo_fresh, ("hpo",), "wikipedia-sample"),
-    "chemprot": Task(
-        "BioMed", "micro-F1", partial(_published, "chemprot", json_lines), ("craft", "chemprot")
-    ),
-    "scierc": Task("CS", "macro-F1", partial(_published, "scierc", json_lines), ("acl-abstracts", "scierc")),
-    "ag-news": Task("News", "macro-F1", _ag_news, ("wikinews", "ag-news-sample")),
-    "imdb": Task("Reviews", "macro-F1", partial(_published, "imdb-sample", reviews), ("imdb-sample",)),
-    "ncbi-disease": Task(
-        "disease names",
-        "entity-F1",
-        partial(_published, "ncbi-disease", conll_sentences),
-        ("ncbi-disease",),
-    ),
-    "french": Task(
-        "French", "", partial(_unlabelled, "taln-abstracts-fr"), ("taln-abstracts-fr",), "novels-fr"
-    ),
-    "japanese": Task(
-        "Japanese", "", partial(_unlabelled, "wikipedia-ja"), ("wikipedia-ja",), "wikipedia-sample"
-    ),
+    "hpo": DownstreamTask("macro-F1", _read_hpo, ("hpo",), "wikipedia-sample"),
+    "hpo-more-labels": DownstreamTask("macro-F1", _read_hpo, ("hpo",), "wikipedia-sample"),
+    "hpo-fresh": DownstreamTask("macro-F1", _read_hpo_fresh, ("hpo",), "wikipedia-sample"),
+    "hpo-long": DownstreamTask("macro-F1", _read_hpo_fresh, ("hpo",), "wikipedia-sample"),
+    "chemprot": _public_task("chemprot", "micro-F1", read_json_lines, "craft"),
+    "scierc": _public_task("scierc", "macro-F1", read_json_lines, "acl-abstracts"),
+    "ag-news": DownstreamTask("macro-F1", _read_ag_news, ("wikinews", "ag-news-sample")),
+    "imdb": _public_task("imdb-sample", "macro-F1", read_reviews),
+    "ncbi-disease": _public_task("ncbi-disease", "entity-F1", read_conll),
+    "french": _unlabelled_task("taln-abstracts-fr", base="novels-fr"),
+    "japanese": _unlabelled_task("wikipedia-ja", base="wikipedia-sample"),
 }
+
+
+def true_labels(task: str) -> list[str]:
+    """Return the labels of a classification task's test split, in the order of a run's `predictions`."""
+    return [str(example.label) for example in TASKS[task].read().test]
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", text.casefold()))
 
 
-def _runs(words: tuple[str, ...]) -> set[tuple[str, ...]]:
-    return {words[start : start + OVERLAP] for start in range(len(words) - OVERLAP + 1)}
+def _ngrams(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+    return {words[start : start + NGRAM_WORDS] for start in range(len(words) - NGRAM_WORDS + 1)}
 
 
-def without(documents: Iterable[str], held_out: Sequence[str]) -> list[str]:
-    """The documents that share no eight words in a row with a held-out text, and have none as a sentence.
+def decontaminate(documents: Iterable[str], held_out: Sequence[str]) -> list[str]:
+    """Drop each document that shares eight words in a row with a held-out text, or has one as a sentence.
 
-    >>> without(["Small head. Microcephaly.", "Severe microcephaly."], ["Microcephaly"])
+    >>> decontaminate(["Small head. Microcephaly.", "Severe microcephaly."], ["Microcephaly"])
     ['Severe microcephaly.']
     """
-    whole = set(map(_words, held_out)) - {()}
-    runs = set().union(*map(_runs, whole))
+    whole_texts = set(map(_words, held_out)) - {()}
+    ngrams = set().union(*map(_ngrams, whole_texts))
     return [
         text
         for text in documents
-        if runs.isdisjoint(_runs(_words(text)))
-        and whole.isdisjoint(map(_words, [text, *re.split(r"[.!?]\s|\n", text)]))
+        if ngrams.isdisjoint(_ngrams(_words(text)))
+        and whole_texts.isdisjoint(map(_words, [text, *re.split(r"[.!?]\s|\n", text)]))
     ]
 
 
 @cache
 def domain_corpus(name: str) -> list[str]:
-    """The task's corpora, less whatever overlaps its development or test texts."""
+    """Return a task's domain corpus, without the documents that overlap its development or test texts."""
     _, dev, test = TASKS[name].read()
     documents = dict.fromkeys(text for corpus in TASKS[name].corpora for text in load_documents(corpus))
-    return without(documents, [example.text for example in dev + test])
+    return decontaminate(documents, [example.text for example in dev + test])

@@ -1,89 +1,85 @@
-"""The paper's tasks at its own scale. A method is judged only where the baseline is sound."""
+"""Conclusions at the paper's scale. A method is judged only if our baseline matches the published one."""
 
 import math
 from itertools import combinations
 
 import pandas as pd
 
-from course_utils.experiments.guesses import MARGIN_KEY, Pair
-from course_utils.experiments.plan import PRESETS, SEEDS
-from course_utils.experiments.store import ADAPTATIONS, KEYS, settings_of
-from course_utils.experiments.tables import BASELINE, Results, quoted_table, studies
+from course_utils.experiments.comparison import MARGIN_KEY_COLUMNS, Comparison
+from course_utils.experiments.plan import PRESETS
+from course_utils.experiments.store import CONDITION_COLUMNS, settings_of
+from course_utils.experiments.tables import BASELINE, Results, group_into_studies, quoted_table
 
-# The row of quoted.csv, and the least that matches its RoBERTa score: within two of its standard deviations.
-QUOTED = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
-AT_SCALE = {
-    (arm.task, arm.model, arm.settings): preset
+MIN_SEEDS = 3
+# Each task has its name in quoted.csv, and a least score: the published one minus two standard deviations.
+BASELINE_TARGETS = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
+PAPER_SCALE_PRESETS = {
+    (condition.task, condition.model, condition.settings): preset
     for preset in ("base", "full", "paper")
-    for arm in PRESETS[preset]
-    if arm.task in QUOTED
+    for condition in PRESETS[preset]
+    if condition.task in BASELINE_TARGETS
 }
 
 
-def published(task: str) -> tuple[float, float]:
-    """The published baseline, and the least that matches it."""
-    name, least = QUOTED[task]
-    return float(quoted_table().RoBERTa[name]), least
+def _paper_scale_preset(run: pd.Series) -> str | None:
+    return PAPER_SCALE_PRESETS.get((run.task, run.model, settings_of(run)))
 
 
-def preset_of(run: pd.Series) -> str | None:
-    """None unless the run is at the paper's scale, and on a task whose published score it can match."""
-    return AT_SCALE.get((run.task, run.model, settings_of(run)))
-
-
-def at_scale(runs: pd.DataFrame) -> pd.Series:
-    return pd.Series([bool(preset_of(run)) for _, run in runs.iterrows()], runs.index, bool)
+def is_at_paper_scale(runs: pd.DataFrame) -> pd.Series:
+    """Tell for each run whether its task, model and settings let it be compared with a published score."""
+    return pd.Series([bool(_paper_scale_preset(run)) for _, run in runs.iterrows()], runs.index, bool)
 
 
 def margins_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """Of one folder's runs. Ours is kept as margins.csv, so that our verdicts need no download."""
-    pairs = [
-        Pair(rows, method, against)
-        for _, rows, scores in studies(runs[at_scale(runs)])
-        for against, method in combinations(scores, 2)
-    ]
-    found = [
-        (*pair.key, round(pair.measured_margin(), 4)) for pair in pairs if len(pair.scores) >= len(SEEDS)
-    ]
-    return pd.DataFrame(found, columns=[*MARGIN_KEY, "margin"])
+    """Compute margins.csv: the test examples' margin for each pair of methods at the paper's scale."""
+    rows = []
+    for _, study, methods in group_into_studies(runs[is_at_paper_scale(runs)]):
+        for against, method in combinations(methods, 2):
+            if len((comparison := Comparison(study, method, against)).scores) >= MIN_SEEDS:
+                rows.append((*comparison.margin_key(), round(comparison.compute_margin(), 4)))
+    return pd.DataFrame(rows, columns=[*MARGIN_KEY_COLUMNS, "margin"])
 
 
 def verdict_table(results: Results) -> pd.DataFrame:
-    """A row for each arm at the paper's scale."""
-    added = results.adaptations.set_index(["source", *KEYS[ADAPTATIONS]]).get("tokens_added", pd.Series())
-    table = {}
-    for _, rows, scores in studies(results.runs[at_scale(results.runs)]):
-        first = rows.iloc[0]
-        is_sound, standing = _standing(first.task, rows.score[rows.method == BASELINE])
-        for method in scores:
+    """Return a row for each condition at the paper's scale, with its score and the conclusion."""
+    added = results.adaptations.set_index(["source", *CONDITION_COLUMNS]).get("tokens_added", pd.Series())
+    cells = {}
+    for _, study, methods in group_into_studies(results.runs[is_at_paper_scale(results.runs)]):
+        first = study.iloc[0]
+        baseline = study.score[study.method == BASELINE]
+        baseline_matches, baseline_verdict = _check_baseline(first.task, baseline)
+        for method in methods:
             if method == BASELINE:
-                difference, verdict = "", standing
-            elif is_sound:
-                difference, verdict = _judged(Pair(rows, method, BASELINE))
+                difference, verdict = "", baseline_verdict
+            elif baseline_matches:
+                difference, verdict = _describe_difference(Comparison(study, method, BASELINE))
             else:
                 difference, verdict = "", "inconclusive: no sound baseline"
+            scores = study.score[study.method == method]
             tokens = added.get((first.source, first.task, first.model, method), math.nan)
-            table[f"{first.task}, {first.source}, {preset_of(first)}", method] = {
-                "seeds": scores[method].count(),
+            cells[f"{first.task}, {first.source}, {_paper_scale_preset(first)}", method] = {
+                "seeds": scores.count(),
                 "tokens added": "" if math.isnan(tokens) else f"{tokens:,.0f}",
-                "score": f"{scores[method].mean():.1f}",
+                "score": f"{scores.mean():.1f}",
                 "difference": difference,
                 "verdict": verdict,
             }
-    return pd.DataFrame.from_dict(table, orient="index")
+    return pd.DataFrame.from_dict(cells, orient="index")
 
 
-def _standing(task: str, baseline: pd.Series) -> tuple[bool, str]:
-    quoted, least = published(task)
-    if len(baseline) < len(SEEDS):
+def _check_baseline(task: str, scores: pd.Series) -> tuple[bool, str]:
+    """Tell whether the unadapted model matches the published score, which the table calls being "sound"."""
+    name, least = BASELINE_TARGETS[task]
+    if len(scores) < MIN_SEEDS:
         return False, "too few seeds"
-    if (lack := round(least - baseline.mean(), 6)) > 0:
-        return False, f"too weak: {lack:.2g} under {least}"
-    return True, f"sound: reaches {least} (published {quoted})"
+    if (shortfall := round(least - scores.mean(), 6)) > 0:
+        return False, f"too weak: {shortfall:.2g} under {least}"
+    return True, f"sound: reaches {least} (published {float(quoted_table().RoBERTa[name])})"
 
 
-def _judged(pair: Pair) -> tuple[str, str]:
-    if len(pair.scores) < len(SEEDS):
+def _describe_difference(comparison: Comparison) -> tuple[str, str]:
+    """Return the table's cells for the difference and the verdict."""
+    if len(comparison.scores) < MIN_SEEDS:
         return "", "too few shared seeds"
-    difference, caveats = pair.difference(examples=True)
+    difference, caveats = comparison.difference(examples=True)
     return str(difference), ", ".join([difference.verdict, *caveats])

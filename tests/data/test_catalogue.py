@@ -1,3 +1,5 @@
+"""The named data sets, and downloading them from a local server or a mirror folder."""
+
 import hashlib
 import re
 import socket
@@ -56,7 +58,7 @@ def test_an_unknown_name_gets_the_known_ones(function):
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    """A folder with the one file of a made-up set."""
+    """Make a mirror folder with the one file of a made-up set."""
     monkeypatch.setattr(download, "registry", lambda: {"notes": {PATH: hashlib.sha256(CONTENT).hexdigest()}})
     monkeypatch.setenv("COURSE_DATA_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("COURSE_DATA_MIRROR", str(tmp_path / "mirror"))
@@ -79,7 +81,7 @@ def test_a_mirror_folder_is_used_in_place(mirror):
     assert fetch("notes") == [mirror / PATH]
 
 
-def test_a_download_is_kept_and_mended(served):
+def test_a_download_is_kept_and_repaired(served):
     [file] = fetch("notes")
     file.write_text("damaged")
     assert fetch("notes")[0].read_bytes() == CONTENT
@@ -103,7 +105,7 @@ def test_offline_the_error_says_what_to_do(mirror, monkeypatch):
     monkeypatch.delenv("COURSE_DATA_MIRROR")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        monkeypatch.setattr(download, "PUBLIC", f"http://127.0.0.1:{closed.getsockname()[1]}/")
+        monkeypatch.setattr(download, "PUBLIC_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/")
         with pytest.raises(CourseError, match=r"no answer.*set COURSE_DATA_MIRROR"):
             fetch("notes")
 

@@ -14,7 +14,7 @@ from course_utils.errors import CourseError
 TEXTS = ["An oboe, in C; crème", 'Say "A"\nagain']
 FIRST, SECOND = '"An oboe, in C; crème"', '"Say ""A""\nagain"'
 JSON = '{"id": 1, "text": "An oboe, in C; cr\\u00e8me"}', '{"text": "Say \\"A\\"\\nagain", "tags": []}'
-SAME = {
+SAME_TEXT = {
     "plain.csv": f"id,text\n1,{FIRST}\n2,{SECOND}\n",
     "CAPITALS.CSV": f"Title, TEXT \nOne, {FIRST}\nTwo, {SECOND}",
     "semicolons.csv": f"id;text\n1;{FIRST}\n2;{SECOND}\n",
@@ -39,10 +39,10 @@ def read(folder, name, content, column=None):
     return list(Corpus(folder / name, column))
 
 
-@pytest.mark.parametrize("name", SAME)
+@pytest.mark.parametrize("name", SAME_TEXT)
 def test_the_same_text_however_it_is_saved(tmp_path, name):
-    assert read(tmp_path, name, SAME[name]) == TEXTS
-    windows = SAME[name].replace("\n", "\r\n").encode("utf-8-sig")
+    assert read(tmp_path, name, SAME_TEXT[name]) == TEXTS
+    windows = SAME_TEXT[name].replace("\n", "\r\n").encode("utf-8-sig")
     assert read(tmp_path, name, windows) == TEXTS
     assert read(tmp_path, f"{name}.gz", gzip.compress(windows)) == TEXTS
 
@@ -110,13 +110,13 @@ def test_the_message_names_the_file_and_the_cause(tmp_path, name, content, colum
 def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch, name):
     monkeypatch.setattr(records, "MAX_RECORD", 20)
     with pytest.raises(CourseError, match="over 20 characters"):
-        read(tmp_path, name, SAME[name])
+        read(tmp_path, name, SAME_TEXT[name])
 
 
-def test_a_folder_is_read_in_order_without_its_clutter(tmp_path):
+def test_a_folder_is_read_in_order_without_its_system_files(tmp_path):
     files = {"b.txt": "two", "a/wiki_00": "one", "c.csv": "text\nthree", "empty.txt": ""}
-    clutter = [".DS_Store", "._b.txt", ".git/index", "__MACOSX/b.txt", "Thumbs.db", "~$c.csv", "b.txt~"]
-    for name, content in (files | dict.fromkeys(clutter, "\0")).items():
+    system_files = [".DS_Store", "._b.txt", ".git/index", "__MACOSX/b.txt", "Thumbs.db", "~$c.csv", "b.txt~"]
+    for name, content in (files | dict.fromkeys(system_files, "\0")).items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)
     (tmp_path / "a" / "loop").symlink_to(tmp_path)

@@ -1,6 +1,5 @@
-"""Intervals, shares, and the tables and figures that show them."""
+"""Intervals, and the tables and figures that show them."""
 
-import math
 import re
 import shutil
 from dataclasses import asdict
@@ -10,10 +9,10 @@ import pytest
 from scipy import stats
 
 from course_utils.experiments import COURSE_RESULTS
-from course_utils.experiments.metrics import score
-from course_utils.experiments.plan import PRESETS, Settings
-from course_utils.experiments.statistics import paired, readings
-from course_utils.experiments.store import unfinished
+from course_utils.experiments.comparison import paired_difference
+from course_utils.experiments.metrics import compute_f1
+from course_utils.experiments.plan import PRESETS, Hyperparameters
+from course_utils.experiments.store import find_unfinished
 from course_utils.experiments.tables import (
     Results,
     accuracy_table,
@@ -21,19 +20,19 @@ from course_utils.experiments.tables import (
     load_results,
     predictions,
     quoted_table,
-    share_table,
     true_labels,
 )
 from course_utils.figures.results import differences_picture
 from course_utils.models import BERT, DISTILROBERTA, ROBERTA
 from tests.mirror import needs_mirror
 
-BASE = pd.Series([60.0, 70.0, 80.0])
+SCORES = pd.Series([60.0, 70.0, 80.0])
 
 
-def runs(source="ours", train_size=1000, **methods):
+def make_runs(source="ours", train_size=1000, **methods):
+    """Make the rows of one study from each method's scores, one for each seed."""
     shared = {"task": "t", "model": "m", "metric": "F1", "majority": 5, "tokens_saved": 0, "source": source}
-    shared |= asdict(Settings(train_size))
+    shared |= asdict(Hyperparameters(train_size))
     return pd.DataFrame(
         shared | {"method": method, "seed": seed, "score": value}
         for method, values in methods.items()
@@ -42,53 +41,50 @@ def runs(source="ours", train_size=1000, **methods):
 
 
 def test_the_interval_is_paired_by_seed_whatever_the_order():
-    arm = pd.Series({2: 82.5, 0: 62.0, 1: 71.5, 7: 0.0})
-    expected = stats.ttest_rel([62.0, 71.5, 82.5], BASE).confidence_interval()
-    assert paired(arm, BASE) == pytest.approx((2, *expected))
-    assert [paired(*pair).verdict for pair in [(arm, BASE), (BASE, arm)]] == ["better", "worse"]
-    assert paired(BASE + [3, -1, 1], BASE).verdict == "can't be told from 0"  # noqa: RUF005
-    assert paired(BASE[:1] + 9, BASE).verdict == "too few seeds"
-
-
-def test_no_share_is_given_of_a_gain_within_noise():
-    clear, noisy = pd.Series([64.0, 74.5, 83.5]), pd.Series([69.0, 68.0, 85.0])
-    assert readings(BASE + 1, BASE, clear) == pytest.approx((71 / 74, 1 / 4))
-    assert math.isnan(readings(BASE + 1, BASE, noisy)[1])
-    table = share_table(runs(unadapted=BASE, mean=BASE + 1, dapt=clear, tapt=noisy))
-    assert table.xs("mean", level=2).to_numpy().tolist() == [
-        ["95.9%", "25%"],
-        ["95.9%", "none: tapt has no clear gain"],
+    condition = pd.Series({2: 82.5, 0: 62.0, 1: 71.5, 7: 0.0})
+    expected = stats.ttest_rel([62.0, 71.5, 82.5], SCORES).confidence_interval()
+    assert paired_difference(condition, SCORES) == pytest.approx((2, *expected))
+    assert [paired_difference(*pair).verdict for pair in [(condition, SCORES), (SCORES, condition)]] == [
+        "better",
+        "worse",
     ]
+    assert paired_difference(SCORES + [3, -1, 1], SCORES).verdict == "can't be told from 0"  # noqa: RUF005
+    assert paired_difference(SCORES[:1] + 9, SCORES).verdict == "too few seeds"
 
 
 def test_any_method_can_be_the_one_to_compare_with():
-    table = accuracy_table(runs(unadapted=BASE, mean=BASE - 3, projection=BASE + 1), against="mean")
+    table = accuracy_table(
+        make_runs(unadapted=SCORES, mean=SCORES - 3, projection=SCORES + 1), against="mean"
+    )
     assert table.difference.tolist() == ["+3.0 [+3.0, +3.0]", "", "+4.0 [+4.0, +4.0]"]
 
 
 def test_a_reference_that_was_not_run_is_named():
-    assert set(accuracy_table(runs(unadapted=BASE, mean=BASE), against="Mean").verdict) == {
+    assert set(accuracy_table(make_runs(unadapted=SCORES, mean=SCORES), against="Mean").verdict) == {
         "no run of 'Mean'"
     }
-    mixed = pd.concat([runs(unadapted=[1], mean=[2]), runs("yours", mean=BASE)])
+    mixed = pd.concat([make_runs(unadapted=[1], mean=[2]), make_runs("yours", mean=SCORES)])
     assert accuracy_table(mixed).verdict.tolist()[1:] == ["too few seeds", "no run of 'unadapted'"]
 
 
 @pytest.mark.parametrize(("seeds", "verdict"), [(1, "too few seeds"), (3, "better")])
-def test_every_comparison_of_unlike_precisions_says_so(seeds, verdict):
-    rows = runs(unadapted=BASE[:seeds], mean=BASE[:seeds] + 1, tied=BASE[:seeds] + 1)
+def test_every_comparison_of_different_precisions_says_so(seeds, verdict):
+    rows = make_runs(unadapted=SCORES[:seeds], mean=SCORES[:seeds] + 1, tied=SCORES[:seeds] + 1)
     table = accuracy_table(rows.assign(precision=rows.method.map({"mean": "bfloat16"}).fillna("float32")))
     assert table.verdict.tolist()[1:] == [f"{verdict}, with unlike precisions", verdict]
 
 
 def test_a_table_of_development_scores_shows_nothing_of_the_test_split():
-    table = accuracy_table(runs(unadapted=BASE, mean=BASE - 3).assign(dev_score=7.0), "dev_score")
+    table = accuracy_table(make_runs(unadapted=SCORES, mean=SCORES - 3).assign(dev_score=7.0), "dev_score")
     assert list(table) == ["seeds", "development score", "difference", "verdict"]
     assert table["development score"].tolist() == ["7.0", "7.0"]
 
 
 def test_the_recipe_is_chosen_on_our_development_scores_among_those_that_save_enough():
-    ours, yours = runs(unadapted=[9], mean=[1], projection=[2], tied=[3]), runs("yours", projection=[0])
+    ours, yours = (
+        make_runs(unadapted=[9], mean=[1], projection=[2], tied=[3]),
+        make_runs("yours", projection=[0]),
+    )
     rows = pd.concat([ours, yours]).assign(task="hpo", model=DISTILROBERTA, dev_score=[9, 7, 6, 8, 99])
     results = Results(rows, rows.assign(tokens_saved=[0, 20, 30, 19, 30]))
     assert best_recipe(results) == "mean"
@@ -116,8 +112,8 @@ def test_our_runs_that_are_compared_share_their_precision():
 
 
 def test_runs_of_other_people_or_settings_are_never_pooled():
-    others = [runs("yours", mean=[1]), runs(train_size=16, unadapted=[10], mean=[13])]
-    mixed = pd.concat([runs(unadapted=BASE, mean=[58, 68.5, 77.5]), *others])
+    others = [make_runs("yours", mean=[1]), make_runs(train_size=16, unadapted=[10], mean=[13])]
+    mixed = pd.concat([make_runs(unadapted=SCORES, mean=[58, 68.5, 77.5]), *others])
     table = accuracy_table(mixed).xs("mean", level=1)
     assert table[["seeds", "score", "difference"]].to_numpy().tolist() == [
         [3, "68.0", "-2.0 [-3.2, -0.8]"],
@@ -127,12 +123,14 @@ def test_runs_of_other_people_or_settings_are_never_pooled():
     assert "mean: -2.0 [-3.2, -0.8]; train_size 16, mean: +3.0" in differences_picture(mixed, "Title").alt
 
 
-@pytest.mark.parametrize(("far", "reach"), [(0, 3.3), (20, 22)])
-def test_wide_intervals_do_not_set_the_scale_and_no_mean_is_cut_off(monkeypatch, far, reach):
+@pytest.mark.parametrize(("far", "limit"), [(0, 3.3), (20, 22)])
+def test_wide_intervals_do_not_set_the_scale_and_no_mean_is_cut_off(monkeypatch, far, limit):
     monkeypatch.setattr("course_utils.figures.results.picture", lambda figure, _: figure.axes[0])
-    wide = BASE + [-9, 0, 9]  # noqa: RUF005
-    arms = runs(unadapted=BASE, mean=BASE + 1, tied=BASE - 1, random=wide, network=wide - far)
-    assert differences_picture(arms, "Title").get_xlim() == pytest.approx((-reach, reach))
+    wide = SCORES + [-9, 0, 9]  # noqa: RUF005
+    conditions = make_runs(
+        unadapted=SCORES, mean=SCORES + 1, tied=SCORES - 1, random=wide, network=wide - far
+    )
+    assert differences_picture(conditions, "Title").get_xlim() == pytest.approx((-limit, limit))
 
 
 def test_plain_roberta_has_most_of_dapts_quoted_score():
@@ -142,7 +140,7 @@ def test_plain_roberta_has_most_of_dapts_quoted_score():
 
 @pytest.mark.parametrize("preset", ["quick", "cpu", "questions", "faithful", "long", "base"])
 def test_our_results_hold_the_whole_preset(preset):
-    assert not unfinished(PRESETS[preset], COURSE_RESULTS)
+    assert not find_unfinished(PRESETS[preset], COURSE_RESULTS)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +157,7 @@ def test_the_stored_predictions_give_the_stored_scores(task, model, count):
     truth = [[label] for label in true_labels(task)]
     assert len(runs) == count
     for _, run in runs.iterrows():
-        assert score(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
+        assert compute_f1(run.metric, truth, [[label] for label in predictions(run)]) == pytest.approx(
             run.score, abs=1e-3
         )
 
@@ -167,12 +165,12 @@ def test_the_stored_predictions_give_the_stored_scores(task, model, count):
 def test_our_runs_are_planned_ones_and_their_baselines_beat_the_majority_class():
     ours = load_results(COURSE_RESULTS).runs
     planned = {
-        (arm.task, arm.model, arm.method, seed, *asdict(arm.settings).values())
-        for arms in PRESETS.values()
-        for arm in arms
-        for seed in arm.seeds
+        (condition.task, condition.model, condition.method, seed, *asdict(condition.settings).values())
+        for conditions in PRESETS.values()
+        for condition in conditions
+        for seed in condition.seeds
     }
-    key = ["task", "model", "method", "seed", *asdict(Settings())]
+    key = ["task", "model", "method", "seed", *asdict(Hyperparameters())]
     assert set(ours[key].itertuples(index=False, name=None)) <= planned
     baselines = ours[ours.method == "unadapted"]
     assert len(baselines) and (baselines.score > baselines.majority + 10).all()

@@ -3,21 +3,21 @@
 import pytest
 
 from course_utils.data import hpo_terms
-from course_utils.experiments.metrics import entities, score
+from course_utils.experiments.metrics import compute_f1, find_entities
 from course_utils.experiments.plan import TASK_SETTINGS
-from course_utils.experiments.tasks import DEFAULT, FRESH, MORE_LABELS, TASKS, domain_corpus, without
+from course_utils.experiments.tasks import TASKS, decontaminate, domain_corpus
 from tests.mirror import needs_mirror
 
 
 def test_the_default_task_tests_on_terms_that_adaptation_never_sees():
-    train, dev, test = TASKS[DEFAULT].read()
+    train, dev, test = TASKS["hpo"].read()
     assert (len(train), len(dev), len(test)) == (7147, 749, 1000)
     assert len({example.label for example in train[:1000]}) == len({example.label for example in test}) == 8
     names = {example.text for example in dev + test}
     assert len(names) == 1749 and names.isdisjoint(example.text for example in train)
     terms = [term for term in hpo_terms() if term.name in names]
     assert all(term.held_out for term in terms)
-    corpus = domain_corpus(DEFAULT)
+    corpus = domain_corpus("hpo")
     assert len(corpus) > 15_000
     assert {term.text for term in terms}.isdisjoint(corpus)
     assert names.isdisjoint(sentence for text in corpus for sentence in text.removesuffix(".").split(". "))
@@ -25,13 +25,13 @@ def test_the_default_task_tests_on_terms_that_adaptation_never_sees():
 
 
 def test_the_fresh_task_has_no_name_that_an_earlier_choice_could_have_used():
-    train, dev, test = TASKS[DEFAULT].read()
-    used = {example.text for example in train[: TASK_SETTINGS[MORE_LABELS].train_size] + dev + test}
-    fresh = TASKS[FRESH].read()
+    train, dev, test = TASKS["hpo"].read()
+    used = {example.text for example in train[: TASK_SETTINGS["hpo-more-labels"].train_size] + dev + test}
+    fresh = TASKS["hpo-fresh"].read()
     learned, tested = ({example.text for example in split} for split in (fresh.train, fresh.test))
     assert len(tested) == 1000 and len(learned) >= 1000
     assert tested.isdisjoint(learned) and used.isdisjoint(learned | tested)
-    assert {term.text for term in hpo_terms() if term.name in tested}.isdisjoint(domain_corpus(FRESH))
+    assert {term.text for term in hpo_terms() if term.name in tested}.isdisjoint(domain_corpus("hpo-fresh"))
 
 
 def test_a_sentence_is_recognized_with_other_markers_in_it():
@@ -39,7 +39,7 @@ def test_a_sentence_is_recognized_with_other_markers_in_it():
     same = "The first drug was shown to [[ block ]] the second << protein >> in mice."
     inside = "We begin. It is known that the FIRST drug was shown to block the second protein. We end."
     other = "The first drug was shown to help."
-    assert without([same, inside, other], held_out) == [other]
+    assert decontaminate([same, inside, other], held_out) == [other]
 
 
 @needs_mirror
@@ -60,18 +60,14 @@ def test_the_four_domains(name, sizes, classes):
 
 
 def test_the_three_metrics_on_worked_examples():
-    truth, guesses = [["a"], ["a"], ["a"], ["b"]], [["a"]] * 4
-    assert score("micro-F1", truth, guesses) == 75
-    assert score("macro-F1", truth, guesses) == pytest.approx(100 * (6 / 7 + 0) / 2)
+    truth, predicted = [["a"], ["a"], ["a"], ["b"]], [["a"]] * 4
+    assert compute_f1("micro-F1", truth, predicted) == 75
+    assert compute_f1("macro-F1", truth, predicted) == pytest.approx(100 * (6 / 7 + 0) / 2)
     # Of three entities one is found, one is cut short, and one lies past the end of the input.
-    truth, guesses = [["B-D", "I-D", "O"], ["B-D", "O", "B-D"]], [["B-D", "O", "O"], ["B-D", "O"]]
-    assert score("entity-F1", truth, guesses) == 100 * 2 / 5
+    truth, predicted = [["B-D", "I-D", "O"], ["B-D", "O", "B-D"]], [["B-D", "O", "O"], ["B-D", "O"]]
+    assert compute_f1("entity-F1", truth, predicted) == 100 * 2 / 5
 
 
 def test_entities_that_touch_or_have_no_beginning():
-    assert entities(["B-X", "I-X", "B-X", "O", "I-X", "I-Y"]) == {
-        (0, 2, "X"),
-        (2, 3, "X"),
-        (4, 5, "X"),
-        (5, 6, "Y"),
-    }
+    found = find_entities([["B-X", "I-X", "B-X", "O", "I-X", "I-Y"], ["I-Y"]])
+    assert found == {(0, 0, 2, "X"), (0, 2, 3, "X"), (0, 4, 5, "X"), (0, 5, 6, "Y"), (1, 0, 1, "Y")}

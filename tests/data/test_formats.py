@@ -25,14 +25,14 @@ CHATS = {
 }
 
 
-def jsonl(folder, *records, column=None):
+def jsonl_corpus(folder, *records, column=None):
     (folder / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
     return Corpus(folder / "a.jsonl", column)
 
 
 @pytest.mark.parametrize("form", CHATS)
-def test_a_chat_is_what_was_said(tmp_path, form):
-    assert list(jsonl(tmp_path, CHATS[form], CHATS[form])) == ["What is it?\nAn oboe."] * 2
+def test_a_chat_gives_the_text_of_its_turns(tmp_path, form):
+    assert list(jsonl_corpus(tmp_path, CHATS[form], CHATS[form])) == ["What is it?\nAn oboe."] * 2
 
 
 @pytest.mark.parametrize(
@@ -46,23 +46,25 @@ def test_a_chat_is_what_was_said(tmp_path, form):
 )
 def test_ids_and_labels_are_never_taken_for_the_text(tmp_path, record):
     with pytest.raises(CourseError, match=r"ambiguous.*--column"):
-        list(jsonl(tmp_path, record))
+        list(jsonl_corpus(tmp_path, record))
 
 
-def test_an_id_beside_the_text_leaves_no_doubt(tmp_path):
-    corpus = jsonl(tmp_path, {"docId": "abc", "ref": "x/1", "body": "An oboe."}, {"docId": "def"})
+def test_an_id_beside_the_text_is_not_ambiguous(tmp_path):
+    corpus = jsonl_corpus(tmp_path, {"docId": "abc", "ref": "x/1", "body": "An oboe."}, {"docId": "def"})
     assert list(corpus) == ["An oboe."]
     assert corpus.report() == "a.jsonl, column 'body'. Records without text: 1."
-    assert list(jsonl(tmp_path, {"chosen": TURNS[:1], "rejected": TURNS}, column="chosen")) == ["What is it?"]
+    assert list(jsonl_corpus(tmp_path, {"chosen": TURNS[:1], "rejected": TURNS}, column="chosen")) == [
+        "What is it?"
+    ]
 
 
-def stream(table, path):
+def write_stream(table, path):
     with pa.ipc.new_stream(str(path), table.schema) as writer:
         writer.write_table(table)
 
 
 @pytest.mark.parametrize("name", ["a.parquet", "a.arrow", "part-0001"])
-@pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather, stream])
+@pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather, write_stream])
 def test_parquet_and_arrow(tmp_path, name, write):
     texts = [f"crème number {n}" for n in range(600)]
     write(pa.table({"id": ["a1"] * 601, "picture": [b"\xff"] * 601, "body": [*texts, None]}), tmp_path / name)
@@ -80,7 +82,7 @@ def test_a_broken_parquet_file_is_named(tmp_path, content):
         list(Corpus(tmp_path))
 
 
-def test_what_came_with_the_data_is_passed_over_and_named(tmp_path):
+def test_extra_files_are_skipped_and_named(tmp_path):
     files = {"README.md": b"About", "LICENSE": b"MIT", "dataset_info.json": b"{}", "logo.png": b"\x89PNG"}
     files |= {"model.pkl": b"\x80\0", "notes.gz": gzip.compress(b"one"), "notice_of_appeal_17.txt": b"two"}
     for name, content in files.items():
@@ -96,7 +98,7 @@ def test_what_came_with_the_data_is_passed_over_and_named(tmp_path):
 
 @pytest.mark.parametrize("name", ["b.txt", "b.rst", "b"])
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_text_in_another_encoding_is_not_passed_over(tmp_path, name, encoding):
+def test_text_in_another_encoding_is_not_skipped(tmp_path, name, encoding):
     (tmp_path / "a.txt").write_text("one")
     (tmp_path / name).write_text("crème brûlée", encoding=encoding)
     with pytest.raises(CourseError, match="Save it as UTF-8"):
@@ -122,7 +124,7 @@ def test_scripts_are_data_only_where_there_are_no_records(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.txt"])
-def test_a_pointer_of_git_is_not_the_data(tmp_path, name):
+def test_a_git_lfs_pointer_is_not_the_data(tmp_path, name):
     (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1\n")
     with pytest.raises(CourseError, match="git lfs pull"):
         list(Corpus(tmp_path))
