@@ -1,1 +1,20 @@
-"""The instructor's commands, one file each: options in, messages out."""
+"""The instructor's `course` commands. They read options and print messages; other packages do the work.
+
+A command imports slow libraries inside its function, so that `course --help` is quick.
+
+grade.py            `course grade`: its options
+grade_class.py      `course grade`: its steps, in order; read this first
+grade_options.py    the dataclass that carries those options
+grade_outputs.py    writes the CSV, the class report, the feedback pages and the platform's files
+grade_summary.py    prints what needs the instructor's attention after grading
+grade_in_docker.py  `course grade --docker`
+containment.py      says whether students' code is contained, and asks for consent if it is not
+extend.py           `course extend`: gives a student a later due date
+marks.py            `course marks`: writes the term's marks
+build.py            `course build`: makes release/ from the master notebooks
+audit.py            `course audit`: tries the tests on known wrong and valid answers
+kit.py              `course kit`: packs the students' download
+init.py             `course init`: creates a course folder
+site.py             `course site`: builds the book and the slides
+gradescope.py       `course gradescope`: packs an autograder for Gradescope
+"""

@@ -1,4 +1,4 @@
-"""`course extend`."""
+"""`course extend`: give a student a later due date, which reduces or removes their late penalty."""
 
 from pathlib import Path
 from typing import Annotated
@@ -17,16 +17,12 @@ def extend(
     ],
 ) -> None:
     """Give a student or a team more time. The next `course grade` or `course marks` follows it."""
-    from autograder.gradebook import late_penalty
-    from autograder.gradebook.database import gradebook, held
-    from autograder.gradebook.enrolment import known_students
-    from autograder.intake.senders import Sender
-    from autograder.intake.student_ids import named
-    from autograder.intake.submitted import receipts_of
+    from autograder.gradebook.database import lock_gradebook, open_gradebook
+    from autograder.gradebook.enrolment import build_lookup
+    from autograder.gradebook.late_penalty import grant_extension
     from autograder.settings import open_course
 
     course, name = open_course(Path.cwd()), Path(assignment).name
-    receipts = receipts_of(course, name)
-    with held(course), gradebook(course) as book:
-        for one in named(Sender(student), [], known_students(course), receipts, name).ids:
-            out.print(printable(f"{one}: {name} is due on {late_penalty.extend(book, name, one, days)}"))
+    with lock_gradebook(course), open_gradebook(course) as gradebook:
+        for id_ in build_lookup(course, name).resolve(student).ids:
+            out.print(printable(f"{id_}: {name} is due on {grant_extension(gradebook, name, id_, days)}"))

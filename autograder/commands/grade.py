@@ -1,4 +1,4 @@
-"""`course grade`."""
+"""`course grade`: define its options, and start the steps in grade_class.py."""
 
 import gc
 import re
@@ -13,16 +13,16 @@ from autograder.commands.grade_options import Options
 from course_utils.commands.console import plain_errors
 
 
-def _time(text: str) -> datetime:
-    """
-    >>> str(_time("2027-03-02 09:00 UTC")), str(_time("2027-03-02T09:00:30 -0500"))
+def _parse_time(text: str) -> datetime:
+    """Parse the value of --sent-at.
+
+    >>> str(_parse_time("2027-03-02 09:00 UTC")), str(_parse_time("2027-03-02T09:00:30 -0500"))
     ('2027-03-02 09:00:00+00:00', '2027-03-02 09:00:30-05:00')
     """
     with suppress(ValueError):
         if ":" in text:
-            return datetime.fromisoformat(
-                re.sub(r" (?=[+-])", "", re.sub(r" ?(UTC|GMT|Z)$", "Z", text.strip()))
-            )
+            text = re.sub(r" ?(UTC|GMT|Z)$", "Z", text.strip())
+            return datetime.fromisoformat(re.sub(r" (?=[+-])", "", text))
     raise typer.BadParameter('write it as "2027-03-02 09:00", perhaps with UTC or an offset such as +0100.')
 
 
@@ -44,7 +44,9 @@ def grade(
     student: Annotated[str, typer.Option(help="Whose PATH is: an id, a name or a team.")] = "",
     sent_at: Annotated[
         datetime | None,
-        typer.Option(parser=_time, metavar="TIME", help="When PATH was handed in, on this machine's clock."),
+        typer.Option(
+            parser=_parse_time, metavar="TIME", help="When PATH was handed in, on this machine's clock."
+        ),
     ] = None,
     teams: Annotated[Path | None, typer.Option(help="A CSV of students and their teams.")] = None,
     column: Annotated[str, typer.Option(help="This assignment's title in the roster's gradebook.")] = "",
@@ -72,7 +74,7 @@ def grade(
     from course_utils.execution.sandbox.launch import head_start
 
     with head_start():
-        gc.disable()  # nbgrader's imports make many objects and no garbage, and searching them takes seconds
+        gc.disable()  # Importing nbgrader makes many objects, and scanning them for garbage takes seconds.
         from autograder.commands.grade_class import grade_class
 
         gc.freeze()

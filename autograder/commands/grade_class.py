@@ -1,7 +1,7 @@
-"""The steps of `course grade`, in order."""
+"""Run the steps of `course grade`: collect the submissions, grade them, and write the reports."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nbgrader.converters import Autograde, GenerateFeedback
@@ -14,26 +14,25 @@ from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
 from autograder.commands.containment import settle_containment
 from autograder.commands.grade_options import Options
-from autograder.commands.grade_outputs import hand_back
-from autograder.commands.grade_summary import say, summarize
-from autograder.gradebook.batch import grade_students, has_code_to_run, out_of_date
-from autograder.gradebook.cells import register
-from autograder.gradebook.database import held
-from autograder.gradebook.enrolment import enrol, known_students, under_known_ids
-from autograder.intake.collect import collect, hand_over
+from autograder.commands.grade_outputs import write_outputs
+from autograder.commands.grade_summary import summarize
+from autograder.gradebook.batch import grade_students, has_code_to_run, students_to_grade
+from autograder.gradebook.cells import register_assignment
+from autograder.gradebook.database import lock_gradebook
+from autograder.gradebook.enrolment import build_lookup, enrol_students, move_submission, reassign_submission
+from autograder.intake.collect import collect_submissions
 from autograder.intake.match_roster import NOT_ON_ROSTER
 from autograder.intake.names import fold
-from autograder.intake.roster import Student, students_on, with_teams
+from autograder.intake.roster import Student, apply_teams_file, parse_roster
 from autograder.intake.spreadsheet import Sheet, read_sheet
-from autograder.intake.submitted import safe_name, students_of
-from autograder.outputs import write_output
+from autograder.intake.student_ids import StudentLookup
+from autograder.intake.submitted import list_submitters, safe_name
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
 from autograder.plugins.results import FeedbackExporter
-from autograder.reports.class_report import class_report
-from autograder.reports.marks import Result
-from autograder.reports.marks_csv import marks_csv, refuse_other_file, refuse_other_report
-from autograder.reports.platforms.upload import find_column
-from autograder.reports.read_results import Reader
+from autograder.reports.marks import StudentResult
+from autograder.reports.marks_csv import check_csv_path, check_report_path
+from autograder.reports.platforms.upload import find_marks_column
+from autograder.reports.read_results import ResultReader
 from autograder.settings import RunTests, open_course
 from course_utils.atomic_write import report_write_errors
 from course_utils.commands.console import err, out, printable
@@ -43,141 +42,128 @@ MAX_DEFAULT_JOBS = 8
 
 
 def grade_class(name: str, options: Options) -> None:
-    course, csv = open_course(Path.cwd()), options.csv
+    """Grade the assignment `name` for the course in the current folder."""
+    course = open_course(Path.cwd())
     _check_plugins(course)
     assignment = load_assignment(course, name, course.config)
     sheet = read_sheet(options.roster) if options.roster else None
-    roster = students_on(sheet) if sheet else []
-    roster = with_teams(roster, options.teams) if options.teams else roster
-    _refuse_bad_options(options, sheet, course, name)
-    with report_write_errors(csv):
-        csv.parent.mkdir(parents=True, exist_ok=True)
+    roster = parse_roster(sheet) if sheet else []
+    roster = apply_teams_file(roster, options.teams) if options.teams else roster
+    _check_options(options, sheet, course, name)
+    with report_write_errors(options.csv):
+        options.csv.parent.mkdir(parents=True, exist_ok=True)
 
-    with held(course):
-        register(course, assignment)
-        known = known_students(course)
-        roster = under_known_ids(roster, known, course, name)
-        ignored = [file for file in _take_in(course, assignment, options, roster, known) if file != csv.name]
-        students = students_of(course, name)
-        if not students:
+    with lock_gradebook(course):
+        register_assignment(course, assignment)
+        lookup = build_lookup(course, name, roster)
+        ignored = [file for file in _collect(course, assignment, options, lookup) if file != options.csv.name]
+        if not (students := list_submitters(course, name)):
             folder = Path(course.submitted_directory).name
             raise CourseError(f"{folder}/ has no <student>/{name}/. Give a folder or a zip.")
-        listed = enrol(course, roster)
+        enrol_students(course, lookup.roster)
         _grade(course, assignment, students, options)
-        results = _results(course, assignment, students, listed)
-        _note_changed_teams(results, roster)
-
-        write_output(Path(course.root), csv, marks_csv(results))
-        report = csv.with_suffix(".html")
-        write_output(Path(course.root), report, class_report(assignment, results, ignored))
-        handed_back = hand_back(course, results, sheet, roster, csv, options.column)
-    summarize(results, ignored)
-    say([f"marks: {csv}", f"report: {report}", *handed_back])
+        results = _read_results(course, assignment, students, lookup.roster)
+        written = write_outputs(course, results, ignored, sheet, lookup.roster, options)
+    for line in summarize(results, ignored) + written:
+        out.print(printable(" ".join(line.splitlines())))
 
 
 def _check_plugins(course: CourseDirectory) -> None:
-    """Formgrader's buttons must give the marks that this command gives."""
+    """Check that nbgrader's own commands and Formgrader's buttons give the same marks as this command."""
     grading, feedback = (kind(course, config=course.config) for kind in (Autograde, GenerateFeedback))
     if not issubclass(grading.exporter_class, SubmissionExporter):
         raise CourseError(
             "nbgrader_config.py does not load the course's plugins. Restore its Autograde lines."
         )
     steps = [*grading.sanitize_preprocessors, *grading.autograde_preprocessors, *feedback.preprocessors]
-    used = [import_item(step) if isinstance(step, str) else step for step in steps]
+    plugins = [import_item(step) if isinstance(step, str) else step for step in steps]
     for converter in (grading, feedback):
-        used += [converter.exporter_class, converter.pre_convert_hook, converter.post_convert_hook]
-    ours = (None, ClearOutput, RunTests, SaveMarks, SubmissionExporter, FeedbackExporter)
-    if others := [getattr(step, "__name__", repr(step)) for step in used if step not in ours]:
-        only = "`nbgrader autograde` and `generate_feedback` run"
-        err.print(f"warning: only {only} {', '.join(others)}, from nbgrader_config.py.", style="yellow")
+        plugins += [converter.exporter_class, converter.pre_convert_hook, converter.post_convert_hook]
+    expected = (None, ClearOutput, SaveMarks, SubmissionExporter, FeedbackExporter)
+    if others := [getattr(plugin, "__name__", repr(plugin)) for plugin in plugins if plugin not in expected]:
+        warning = f"only `nbgrader autograde` and `generate_feedback` run {', '.join(others)}"
+        err.print(f"warning: {warning}, from nbgrader_config.py.", style="yellow")
 
 
-def _refuse_bad_options(options: Options, sheet: Sheet | None, course: CourseDirectory, name: str) -> None:
+def _check_options(options: Options, sheet: Sheet | None, course: CourseDirectory, name: str) -> None:
+    """Raise a `CourseError` for options that make no sense, before anything is changed."""
     path, root = options.path, Path(course.root).resolve()
     submitted = (root / course.submitted_directory).resolve()
-    refuse_other_file(options.csv, options.roster, options.teams)
-    refuse_other_report(options.csv.with_suffix(".html"))
+    check_csv_path(options.csv, options.roster, options.teams)
+    check_report_path(options.csv.with_suffix(".html"))
     if (options.student or options.sent_at) and (not path or path.resolve() == submitted):
         raise CourseError("--student and --sent-at are about a file. Give its path too.")
-    if options.column and not (sheet and sheet.platform):
-        raise CourseError("--column needs a platform's gradebook export as --roster.")
-    if options.column and sheet:
-        find_column(sheet, name, options.column)
+    if options.column:
+        if not (sheet and sheet.platform):
+            raise CourseError("--column needs a platform's gradebook export as --roster.")
+        find_marks_column(sheet, name, options.column)
     if path and not path.exists():
         raise CourseError(f"{path} does not exist.")
     if path and root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Give the folder or zip with the submissions.")
     if path and path.is_dir() and submitted in path.resolve().parents:
-        is_a_version = path.resolve().parent.suffix == ".earlier"
-        if not (options.student and (is_a_version or _holder(path, submitted, name))):
+        is_earlier_version = path.resolve().parent.suffix == ".earlier"
+        if not (options.student and (is_earlier_version or _student_of_folder(path, submitted, name))):
             raise CourseError(f"{path} is inside {submitted.name}/, which is nbgrader's. Move it elsewhere.")
 
 
-def _holder(path: Path, submitted: Path, name: str) -> str:
-    """The student whose folder in submitted/ this is, if it is one."""
+def _student_of_folder(path: Path, submitted: Path, name: str) -> str:
+    """Return the student's id if `path` is submitted/<student> or its folder for `name`, or else ""."""
     folder = path.resolve().parent if path.resolve().name == name else path.resolve()
     return folder.name if folder.parent == submitted and (folder / name).is_dir() else ""
 
 
-def _take_in(
-    course: CourseDirectory,
-    assignment: Assignment,
-    options: Options,
-    roster: list[Student],
-    known: list[Student],
+def _collect(
+    course: CourseDirectory, assignment: Assignment, options: Options, lookup: StudentLookup
 ) -> list[str]:
-    """Returns the names of the files that are nobody's submission."""
-    root = Path(course.root).resolve()
+    """Bring the command's PATH into submitted/. Return the names of the files that belong to nobody."""
+    path, root = options.path, Path(course.root).resolve()
     submitted = (root / course.submitted_directory).resolve()
-    if options.path and (holder := _holder(options.path, submitted, assignment.name)):
-        hand_over(holder, options.student, course, assignment.name, roster, known)
-    elif options.path and options.path.resolve() != submitted:
-        return collect(options.path, course, assignment, roster, known, options.student, options.sent_at)
+    if path and (old_id := _student_of_folder(path, submitted, assignment.name)):
+        reassign_submission(course, lookup, old_id, options.student)
+    elif path and path.resolve() != submitted:
+        sent_by, sent_at = options.student, options.sent_at
+        return collect_submissions(path, course, assignment, lookup, move_submission, sent_by, sent_at)
     misplaced = [*submitted.glob("[!.]*.*"), *submitted.glob("*/[!.]*.*")]
     return sorted(os.path.relpath(file, root) for file in misplaced if file.is_file())
 
 
 def _grade(course: CourseDirectory, assignment: Assignment, students: list[str], options: Options) -> None:
+    """Grade the students whose marks are out of date, or all of them with --force, and show the progress."""
     settings = RunTests(config=course.config)
-    given = (options.path, options.roster, options.teams, options.csv)
-    settings.hide = [
-        *settings.hide,
-        *(str(path.resolve()) for path in given if path and (path.is_file() or path.is_dir())),
-    ]
+    paths = filter(None, (options.path, options.roster, options.teams, options.csv))
+    settings.hide = settings.hide + [str(path.resolve()) for path in paths if path.is_file() or path.is_dir()]
     if options.require_containment is not None:
         settings.require_containment = options.require_containment
-    students = [s for s in students if s not in course.student_id_exclude.split(",")]
-    due = students if options.force else out_of_date(course, assignment, students, settings)
-    out.print(f"{assignment.name}: {len(due)} to grade, {len(students) - len(due)} unchanged")
-    if not due:
+    students = [student for student in students if student not in course.student_id_exclude.split(",")]
+    to_grade = students if options.force else students_to_grade(course, assignment, students, settings)
+    out.print(f"{assignment.name}: {len(to_grade)} to grade, {len(students) - len(to_grade)} unchanged")
+    if not to_grade:
         return
-    if has_code_to_run(course, assignment, due):
+    if has_code_to_run(course, assignment, to_grade):
         settle_containment(course, settings, may_ask=options.require_containment is None)
     jobs = options.jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
-    finished = grade_students(course, assignment, due, settings, jobs)
-    for done, student in enumerate(_with_bar(finished, "grading", len(due)), 1):
+    finished = grade_students(course, assignment, to_grade, settings, jobs)
+    for count, student in enumerate(_with_progress_bar(finished, "grading", len(to_grade)), 1):
         if not err.is_terminal:
-            err.print(f"{done}/{len(due)} {printable(student)}")
+            err.print(f"{count}/{len(to_grade)} {printable(student)}")
 
 
-def _results(
-    course: CourseDirectory, assignment: Assignment, students: list[str], listed: set[str]
-) -> list[Result]:
-    everyone = _with_bar(sorted({*students, *listed}), "reading marks")
-    results = Reader(course, [assignment], course.config).results(assignment.name, everyone)
+def _read_results(
+    course: CourseDirectory, assignment: Assignment, students: list[str], roster: Sequence[Student]
+) -> list[StudentResult]:
+    """Return a result for everyone who submitted or is on the roster. Note where the roster disagrees."""
+    teams_by_id = {safe_name(student.id): student.teams for student in roster}
+    everyone = _with_progress_bar(sorted({*students, *teams_by_id}), "reading marks")
+    results = ResultReader(course, [assignment], course.config).read(assignment.name, everyone)
     for result in results:
-        if listed and result.student not in listed and not any(NOT_ON_ROSTER in n for n in result.remarks):
-            result.remarks.append(NOT_ON_ROSTER)
+        notes, team, teams = result.instructor_notes, result.intake.team, teams_by_id.get(result.student)
+        if roster and teams is None and not any(NOT_ON_ROSTER in note for note in notes):
+            notes.append(NOT_ON_ROSTER)
+        if team and teams and fold(team) not in map(fold, teams):
+            notes.append(f"has the work of {team}, but is now listed in {', '.join(sorted(teams))}")
     return results
 
 
-def _note_changed_teams(results: list[Result], roster: list[Student]) -> None:
-    teams = {safe_name(student.id): student.teams for student in roster}
-    for result in results:
-        own, team = teams.get(result.student), result.receipt.team
-        if team and own and fold(team) not in map(fold, own):
-            result.remarks.append(f"has the work of {team}, but is now listed in {', '.join(sorted(own))}")
-
-
-def _with_bar(students: Iterable[str], label: str, total: int | None = None) -> Iterable[str]:
+def _with_progress_bar(students: Iterable[str], label: str, total: int | None = None) -> Iterable[str]:
     return track(students, label, total, console=err) if err.is_terminal else students

@@ -1,4 +1,4 @@
-"""The options of `course grade`."""
+"""Carry the options of `course grade` to the modules that do its work."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,8 +7,10 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Options:
+    """The parsed options. `grade` in grade.py has the help text of each."""
+
     path: Path | None
-    csv: Path
+    csv: Path  # This is --out.
     roster: Path | None
     teams: Path | None
     column: str

@@ -1,57 +1,66 @@
-"""The last step of `course grade`: what goes back to the students and to the platform."""
+"""Write the files of `course grade`: the CSV, the class report, the feedback pages and the uploads."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 
+from autograder.commands.grade_options import Options
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
 from autograder.outputs import keeping_edits, write_output
-from autograder.reports.feedback_page import write_feedback
-from autograder.reports.marks import Result, number
-from autograder.reports.platforms.moodle import numbers_of, write_moodle_zip
-from autograder.reports.platforms.upload import NoColumn, filled_in, find_column
+from autograder.reports.class_report import render_class_report
+from autograder.reports.feedback_page import write_feedback_pages
+from autograder.reports.marks import StudentResult, format_number
+from autograder.reports.marks_csv import make_marks_csv
+from autograder.reports.platforms.moodle_zip import moodle_numbers, write_moodle_zip
+from autograder.reports.platforms.upload import NoMarksColumn, fill_in_marks, find_marks_column
 
 
-def hand_back(
+def write_outputs(
     course: CourseDirectory,
-    results: Sequence[Result],
+    results: Sequence[StudentResult],
+    ignored_files: Sequence[str],
     sheet: Sheet | None,
     roster: Sequence[Student],
-    csv: Path,
-    column: str,
+    options: Options,
 ) -> list[str]:
-    """Returns the lines that say what was written."""
-    name, off_the_exchange = results[0].assignment.name, write_feedback(course, results)
-    lines = [f"feedback: {course.feedback_directory}/<student>/{name}/{name}.html"]
-    lines += [f"  send it yourself, since they did not use the exchange: {s}" for s in off_the_exchange]
-    bundle = Path(course.feedback_directory, f"{name}-for-moodle.zip")
-    if any(map(numbers_of, results)):
-        with keeping_edits(Path(course.root), course.root / bundle):
-            left_out = write_moodle_zip(course.root / bundle, results) or []
-        lines += [f"for Moodle: {bundle}", *(f"  left out: {line}" for line in left_out)]
+    """Write every output, and return the lines that tell the instructor where they are."""
+    root, assignment, report = Path(course.root), results[0].assignment, options.csv.with_suffix(".html")
+    write_output(root, options.csv, make_marks_csv(results))
+    write_output(root, report, render_class_report(assignment, results, ignored_files))
+    name, unreachable = assignment.name, write_feedback_pages(course, results)
+    lines = [f"marks: {options.csv}", f"report: {report}"]
+    lines.append(f"feedback: {course.feedback_directory}/<student>/{name}/{name}.html")
+    lines += [f"  send it yourself, since they did not use the exchange: {s}" for s in unreachable]
+    if any(map(moodle_numbers, results)):
+        moodle_zip = Path(course.feedback_directory, f"{name}-for-moodle.zip")
+        with keeping_edits(root, root / moodle_zip):
+            left_out = write_moodle_zip(root / moodle_zip, results)
+        lines += [f"for Moodle: {moodle_zip}", *(f"  left out: {line}" for line in left_out)]
     if sheet and sheet.platform:
-        lines += _upload(Path(course.root), results, sheet, roster, csv, column)
+        lines += _write_upload(root, results, sheet, roster, options)
     elif sheet and "lastdownloadedfromthiscourse" in sheet.keys:
         lines.append("no file to upload: Moodle's gradebook export has no maxima. Use the grading worksheet.")
     return lines
 
 
-def _upload(
-    root: Path, results: Sequence[Result], sheet: Sheet, roster: Sequence[Student], csv: Path, wanted: str
+def _write_upload(
+    root: Path, results: Sequence[StudentResult], sheet: Sheet, roster: Sequence[Student], options: Options
 ) -> list[str]:
-    path = csv.with_name(f"{csv.stem}-for-{sheet.platform}.csv")
+    """Write the CSV for the platform that exported `sheet`, and return the lines that describe it."""
+    path = options.csv.with_name(f"{options.csv.stem}-for-{sheet.platform}.csv")
     if path.resolve() == sheet.path.resolve():
         return [f"no file to upload: it would replace {path}. Use the platform's own file as --roster."]
     try:
-        column = find_column(sheet, results[0].assignment.name, wanted)
-    except NoColumn as why:
+        column = find_marks_column(sheet, results[0].assignment.name, options.column)
+    except NoMarksColumn as why:
         with keeping_edits(root, path):
             path.unlink(missing_ok=True)  # It would hold an earlier run's marks.
         return [f"no file to upload: {why}"]
-    upload = filled_in(sheet, column, roster, results)
+    upload = fill_in_marks(sheet, column, roster, results)
     write_output(root, path, upload.text)
-    scale = f"out of {number(column.points)}" if column.points else "not scaled, since it gives no maximum"
-    summary = f"to upload: {path}, with {upload.filled} of {len(roster)} marks in {column.title}, {scale}"
+    maximum = column.points
+    scale = f"out of {format_number(maximum)}" if maximum else "not scaled, since it gives no maximum"
+    summary = f"to upload: {path}, with {upload.mark_count} of {len(roster)} marks in {column.title}, {scale}"
     return [summary, *(f"  {note}" for note in upload.notes)]

@@ -1,4 +1,4 @@
-"""The gradebook's own list of an assignment's cells, kept up with the master."""
+"""Keep the gradebook's list of an assignment's cells up to date with the master notebook."""
 
 import json
 from typing import Any
@@ -11,109 +11,108 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from autograder.assignment import Assignment
 from autograder.cells import grade_id
-from autograder.gradebook.database import gradebook
-from autograder.gradebook.manual_marks import POINTS, HandMarks
-from autograder.gradebook.save_marks import entries, note_answers
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.manual_marks import POINTS_CHANGED, MarkHistory
+from autograder.gradebook.save_marks import fill_in_mark_histories
 from course_utils.errors import CourseError
 
 
 class UpdateCells(SaveCells):
-    """`SaveCells`, which also lets a master gain and lose tests after students have been graded."""
+    """nbgrader's `SaveCells`, extended so that a master can gain and lose tests after grading has begun."""
 
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
         ids = resources["nbgrader"]
-        with Gradebook(ids["db_url"]) as book:
-            for notebook in book.find_assignment(ids["assignment"]).notebooks:
+        with Gradebook(ids["db_url"]) as gradebook:
+            for notebook in gradebook.find_assignment(ids["assignment"]).notebooks:
                 if notebook.name == ids["notebook"] and notebook.submissions:
-                    _follow_the_points(book, notebook, nb.cells)
-                    _reconcile(book, notebook, nb.cells)
+                    _set_aside_for_new_points(gradebook, notebook, nb.cells)
+                    _add_and_remove_cells(gradebook, notebook, nb.cells)
         return super().preprocess(nb, resources)
 
 
-def register(course: CourseDirectory, assignment: Assignment) -> None:
+def register_assignment(course: CourseDirectory, assignment: Assignment) -> None:
     """Bring the gradebook up to date with the master, as `generate_assignment` does, but release nothing."""
     name, cells = assignment.name, [cell for cell in assignment.template.cells if grade_id(cell)]
-    note_answers(course, name)
-    with gradebook(course) as book:
-        row = book.update_or_create_assignment(name)
+    fill_in_mark_histories(course, name)
+    with open_gradebook(course) as gradebook:
+        row = gradebook.update_or_create_assignment(name)
         if not (notebooks := row.notebooks):
-            _add_notebook(book, Notebook(name=name, assignment=row), assignment.template)
+            _add_notebook(gradebook, Notebook(name=name, assignment=row), assignment.template)
             return
-        known = {cell.name: cell.checksum for notebook in notebooks for cell in notebook.source_cells}
-        known_points = {cell.name: cell.max_score for notebook in notebooks for cell in notebook.grade_cells}
+        old_checksums = {cell.name: cell.checksum for one in notebooks for cell in one.source_cells}
+        old_points = {cell.name: cell.max_score for one in notebooks for cell in one.grade_cells}
     checksums = {grade_id(cell): cell.metadata.nbgrader.get("checksum") for cell in cells}
-    points = {grade_id(cell): cell.metadata.nbgrader.points for cell in cells if is_grade(cell)}
-    if (known, known_points) != (checksums, points):
+    if (old_checksums, old_points) != (checksums, _points_by_cell(cells)):
         resources = {"nbgrader": {"notebook": name, "assignment": name, "db_url": course.db_url}}
         UpdateCells().preprocess(assignment.template, resources)
 
 
-def _add_notebook(book: Gradebook, notebook: Notebook, template: NotebookNode) -> None:
-    """Add the rows that `SaveCells` would, with one commit in place of two for each cell."""
+def _add_notebook(gradebook: Gradebook, notebook: Notebook, template: NotebookNode) -> None:
+    """Add the same rows as `SaveCells` would, with one commit instead of two for each cell."""
     notebook.kernelspec = json.dumps(template.metadata.get("kernelspec", {}))
-    book.db.add(notebook)
-    for kind, is_kind in ((GradeCell, is_grade), (SolutionCell, is_solution), (TaskCell, is_task)):
-        for cell in filter(is_kind, template.cells):
-            book.db.add(row := kind(name=grade_id(cell), notebook=notebook))
-            if kind is not SolutionCell:
+    gradebook.db.add(notebook)
+    for table, belongs in ((GradeCell, is_grade), (SolutionCell, is_solution), (TaskCell, is_task)):
+        for cell in filter(belongs, template.cells):
+            gradebook.db.add(row := table(name=grade_id(cell), notebook=notebook))
+            if table is not SolutionCell:
                 row.max_score, row.cell_type = float(cell.metadata.nbgrader.points), cell.cell_type
     for cell in filter(_has_source_row, template.cells):
-        text = {"source": cell.source, "checksum": cell.metadata.nbgrader.get("checksum")}
-        kind = {"cell_type": cell.cell_type, "locked": is_locked(cell)}
-        book.db.add(SourceCell(name=grade_id(cell), notebook=notebook, **kind, **text))
-    book.db.commit()
+        gradebook.db.add(row := SourceCell(name=grade_id(cell), notebook=notebook, cell_type=cell.cell_type))
+        row.source, row.checksum = cell.source, cell.metadata.nbgrader.get("checksum")
+        row.locked = is_locked(cell)
+    gradebook.db.commit()
 
 
 def _has_source_row(cell: NotebookNode) -> bool:
     return bool(is_grade(cell) or is_solution(cell) or is_locked(cell) or is_task(cell))
 
 
-def _follow_the_points(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
-    """A mark out of 2 says nothing out of 4."""
-    points = {grade_id(cell): cell.metadata.nbgrader.points for cell in filter(is_grade, cells)}
-    changed = [
-        cell.name for cell in notebook.grade_cells if points.get(cell.name, cell.max_score) != cell.max_score
-    ]
-    for sent in notebook.submissions if changed else ():
-        (grades, _), by_hand = entries(sent), HandMarks.read(book, sent)
-        for name in changed:
-            by_hand.set_aside(name, POINTS, grades[name])
-        by_hand.write(book, sent)
+def _points_by_cell(cells: list[NotebookNode]) -> dict[str, float]:
+    return {grade_id(cell): cell.metadata.nbgrader.points for cell in filter(is_grade, cells)}
 
 
-def _reconcile(book: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
-    """Add and remove rows until their names are the master's. `SaveCells` then fills them in."""
-    graded = {
-        grade_id(cell): {"max_score": cell.metadata.nbgrader.points, "cell_type": cell.cell_type}
-        for cell in filter(is_grade, cells)
-    }
-    answered: dict[str, dict[str, Any]] = {grade_id(cell): {} for cell in filter(is_solution, cells)}
-    kept = {grade_id(cell): {"cell_type": cell.cell_type} for cell in filter(_has_source_row, cells)}
-    kinds: list[tuple[Any, Any, list[Any], dict[str, Any]]] = [
-        (GradeCell, Grade, notebook.grade_cells, graded),
-        (SolutionCell, Comment, notebook.solution_cells, answered),
-        (SourceCell, None, list(notebook.source_cells), kept),
-    ]
-    db = book.db
-    for cell_kind, entry_kind, old, new in kinds:
-        for cell in (cell for cell in old if cell.name not in new):
-            for entry in db.query(entry_kind).filter_by(cell_id=cell.id) if entry_kind else ():
+def _set_aside_for_new_points(gradebook: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
+    """Set aside the manual marks of cells whose points changed, since a mark out of 2 is wrong out of 4."""
+    points = _points_by_cell(cells)
+    changed = [cell for cell in notebook.grade_cells if points.get(cell.name) not in (None, cell.max_score)]
+    for submission in notebook.submissions if changed else ():
+        history = MarkHistory.read(gradebook, submission)
+        grades = {grade.cell_id: grade for grade in submission.grades}
+        for cell in changed:
+            history.set_aside(cell.name, POINTS_CHANGED, grades[cell.id])
+        history.write(gradebook, submission)
+
+
+def _add_and_remove_cells(gradebook: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:
+    """Add and remove rows until their names are the master's. `SaveCells` then fills in the details."""
+    db = gradebook.db
+    # Each kind of cell has a table. Two kinds also have an entry in each submission: a grade or a comment.
+    for table, belongs, old_rows, entry_table in (
+        (GradeCell, is_grade, notebook.grade_cells, Grade),
+        (SolutionCell, is_solution, notebook.solution_cells, Comment),
+        (SourceCell, _has_source_row, list(notebook.source_cells), None),
+    ):
+        in_master = {grade_id(cell): cell for cell in filter(belongs, cells)}
+        for row in (row for row in old_rows if row.name not in in_master):
+            for entry in db.query(entry_table).filter_by(cell_id=row.id) if entry_table else ():
                 _refuse_if_manual(entry)
                 db.delete(entry)
-            db.delete(cell)
-        for name in new.keys() - {cell.name for cell in old}:
-            db.add(cell := cell_kind(name=name, notebook=notebook, **new[name]))
+            db.delete(row)
+        for name in in_master.keys() - {row.name for row in old_rows}:
+            db.add(row := table(name=name, notebook=notebook))
+            if table is not SolutionCell:
+                row.cell_type = in_master[name].cell_type
+            if table is GradeCell:
+                row.max_score = in_master[name].metadata.nbgrader.points
             db.flush()
-            if entry_kind:
-                db.add_all(entry_kind(cell_id=cell.id, notebook=sent) for sent in notebook.submissions)
+            if entry_table:
+                db.add_all(entry_table(cell_id=row.id, notebook=one) for one in notebook.submissions)
     db.commit()
 
 
 def _refuse_if_manual(entry: Grade | Comment) -> None:
-    if any(
-        getattr(entry, name, None) not in (None, "")
-        for name in ("manual_score", "extra_credit", "manual_comment")
-    ):
+    values = [getattr(entry, name, None) for name in ("manual_score", "extra_credit", "manual_comment")]
+    if any(value not in (None, "") for value in values):
         raise CourseError(
             f"The master no longer has the cell {entry.name}, where {entry.student.id} has a manual mark or "
             "comment. Put the cell back, or clear that in Formgrader."

@@ -1,4 +1,4 @@
-"""nbgrader's gradebook, opened once and used by one thread at a time, so that SQLite's lock is never met."""
+"""Open nbgrader's gradebook. Threads take turns to use it, so that they never meet SQLite's own lock."""
 
 import threading
 from collections.abc import Iterator
@@ -17,59 +17,53 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 
 from course_utils.errors import CourseError
 
-_turn = threading.RLock()
-_open: dict[str, Gradebook] = {}
+_thread_lock = threading.RLock()
+_open_gradebooks: dict[str, Gradebook] = {}  # By URL. Opening one takes longer than grading a notebook.
 
 
 @contextmanager
-def gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
-    """Inside `kept_open` this costs nothing. Opening one anew costs more than grading a notebook."""
-    with _turn:
-        if book := _open.get(course.db_url):
+def open_gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
+    """Give this thread the gradebook. Inside `lock_gradebook`, this reuses the one that is open already."""
+    with _thread_lock:
+        if gradebook := _open_gradebooks.get(course.db_url):
             try:
-                yield book
+                yield gradebook
             finally:
-                book.db.remove()
+                gradebook.db.remove()
         else:
-            with Gradebook(course.db_url, course.course_id) as book:
-                yield book
+            with Gradebook(course.db_url, course.course_id) as gradebook:
+                yield gradebook
 
 
 @contextmanager
-def kept_open(course: CourseDirectory) -> Iterator[None]:
-    """Meanwhile, a gradebook that is locked, full or damaged is a `CourseError`."""
-    event.listen(Engine, "handle_error", _in_plain_words)
-    try:
-        _create_if_absent(course.db_url)
-        with Gradebook(course.db_url, course.course_id) as _open[course.db_url]:
-            yield
-    finally:
-        _open.pop(course.db_url, None)
-        event.remove(Engine, "handle_error", _in_plain_words)
-
-
-@contextmanager
-def held(course: CourseDirectory) -> Iterator[None]:
-    """`kept_open`, for one command at a time."""
+def lock_gradebook(course: CourseDirectory) -> Iterator[None]:
+    """Keep the gradebook open for this command alone, and report a database's errors as `CourseError`."""
     try:
         lock = FileLock(Path(course.root, "gradebook.db.lock")).acquire(timeout=0)
     except Timeout as error:
         raise CourseError("Another `course grade` is running in this course. Wait for it to end.") from error
-    with lock, kept_open(course):
-        yield
+    event.listen(Engine, "handle_error", _raise_course_error)
+    with lock:
+        try:
+            _create_if_absent(course.db_url)
+            with Gradebook(course.db_url, course.course_id) as _open_gradebooks[course.db_url]:
+                yield
+        finally:
+            _open_gradebooks.pop(course.db_url, None)
+            event.remove(Engine, "handle_error", _raise_course_error)
 
 
-def _in_plain_words(context: ExceptionContext) -> None:
-    """Raised from here, it gets past nbgrader, which would print a traceback for the database's own error."""
+def _raise_course_error(context: ExceptionContext) -> None:
+    """Replace the error of a locked, full or damaged database before nbgrader can print its traceback."""
     if type(context.sqlalchemy_exception) in (OperationalError, DatabaseError):
         reason = str(context.original_exception).partition("\n")[0]
-        remedy = "Close the program that has it open" if "locked" in reason else "Mend that"
+        advice = "Close the program that has it open" if "locked" in reason else "Mend that"
         name = context.engine.url.database if context.engine else "The gradebook"
-        raise CourseError(f"{name} could not be used: {reason}. {remedy}, and run the command again.")
+        raise CourseError(f"{name} could not be used: {reason}. {advice}, and run the command again.")
 
 
 def _create_if_absent(url: str) -> None:
-    """nbgrader would start the `alembic` program, which takes seconds, only to learn the schema's version."""
+    """Create nbgrader's tables. nbgrader itself would take seconds, since it starts the `alembic` program."""
     with create_engine(url, poolclass=NullPool).begin() as connection:
         if not inspect(connection).get_table_names():
             if connection.dialect.name == "sqlite":  # Its driver would commit each table on its own.

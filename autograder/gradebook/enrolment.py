@@ -1,4 +1,4 @@
-"""The gradebook's students: who is known already, and under which id."""
+"""Add students to the gradebook, find the ids that they have there, and move work to another id."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,81 +7,84 @@ from pathlib import Path
 from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
 
-from autograder.gradebook.database import gradebook
-from autograder.gradebook.read_marks import read_people
-from autograder.intake.roster import Student, student_from
-from autograder.intake.submitted import (
-    Receipt,
-    earlier_folder,
-    folder_of,
-    receipt_path,
-    safe_name,
-    students_of,
-)
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.read_marks import read_names_and_emails
+from autograder.intake.intake_record import record_path
+from autograder.intake.match_roster import NOT_ON_ROSTER
+from autograder.intake.roster import Student, parse_student
+from autograder.intake.student_ids import StudentLookup
+from autograder.intake.submitted import earlier_folder, read_intake_records, safe_name, submission_folder
+from course_utils.errors import CourseError
 
 
-def known_students(course: CourseDirectory) -> list[Student]:
-    """One who never was on a roster has their id for a name."""
-    with gradebook(course) as book:
-        people = read_people(book)
-    return [
-        student_from({"id": id_, "name": name or id_, "email": email})
-        for id_, (name, email) in people.items()
-    ]
+def enrolled_students(course: CourseDirectory) -> list[Student]:
+    """Return the gradebook's students. One who was never on a roster has their id as their name."""
+    with open_gradebook(course) as gradebook:
+        people = read_names_and_emails(gradebook).items()
+    return [parse_student({"id": id_, "name": name or id_, "email": email}) for id_, (name, email) in people]
 
 
-def under_known_ids(
-    roster: Sequence[Student], known: Sequence[Student], course: CourseDirectory, assignment: str
-) -> list[Student]:
-    """The exchange knows a student by their login, and a Moodle worksheet may have no id but an address."""
+def build_lookup(course: CourseDirectory, assignment: str, roster: Sequence[Student] = ()) -> StudentLookup:
+    """Gather what is known about the students. Those on the roster keep an id that they already have.
+
+    The exchange stores work under a student's login. A Moodle worksheet may give only an email address.
+    """
+    enrolled, records = enrolled_students(course), read_intake_records(course, assignment)
     listed = {safe_name(student.id) for student in roster}
-    logins = {
-        student.casefold(): student
-        for student in students_of(course, assignment)
-        if student not in listed and not Receipt.read(folder_of(course, student, assignment)).senders
-    }
-    by_address = {s.email.casefold(): s.id for s in known if s.email and s.id not in listed}
+    logins = {id_.casefold(): id_ for id_, one in records.items() if id_ not in listed and not one.senders}
+    by_email = {s.email.casefold(): s.id for s in enrolled if s.email and s.id not in listed}
 
-    def known_id(student: Student) -> str:
-        ids = {logins[handle] for handle in student.handles & logins.keys()}
-        if student.id == student.email and student.email.casefold() in by_address:
-            ids.add(by_address[student.email.casefold()])
-        is_new = not folder_of(course, safe_name(student.id), assignment).is_dir()
-        return ids.pop() if len(ids) == 1 and is_new else student.id
+    def existing_id(student: Student) -> str:
+        ids = {logins[alias] for alias in student.aliases & logins.keys()}
+        if student.id == student.email and student.email.casefold() in by_email:
+            ids.add(by_email[student.email.casefold()])
+        has_work = submission_folder(course, safe_name(student.id), assignment).is_dir()
+        return ids.pop() if len(ids) == 1 and not has_work else student.id
 
-    ids = [known_id(student) for student in roster]
-    return [replace(s, id=id_) if ids.count(id_) == 1 else s for s, id_ in zip(roster, ids, strict=True)]
+    ids = [existing_id(student) for student in roster]
+    roster = [replace(s, id=id_) if ids.count(id_) == 1 else s for s, id_ in zip(roster, ids, strict=True)]
+    return StudentLookup(assignment, roster, enrolled, records)
 
 
-def enrol(course: CourseDirectory, roster: Sequence[Student]) -> set[str]:
-    """Add the roster's students to the gradebook, or update them. Returns their ids."""
-    with gradebook(course) as book:
-        rows = {row.id: row for row in book.students} if roster else {}
+def enrol_students(course: CourseDirectory, roster: Sequence[Student]) -> None:
+    """Add the roster's students to the gradebook, or update their names and email addresses."""
+    with open_gradebook(course) as gradebook:
+        rows = {row.id: row for row in gradebook.students} if roster else {}
         for student in roster:
             if (id_ := safe_name(student.id)) not in rows:
                 rows[id_] = api.Student(id=id_)
-                book.db.add(rows[id_])
+                gradebook.db.add(rows[id_])
             for detail in ("first_name", "last_name", "email"):
                 if value := getattr(student, detail):
                     setattr(rows[id_], detail, value)
-        book.db.commit()
-    return {safe_name(student.id) for student in roster}
+        gradebook.db.commit()
 
 
-def rename_student(course: CourseDirectory, assignment: str, old: str, new: str) -> None:
-    """Move one submission, with its versions, marks and comments, to another id."""
-    before, after = folder_of(course, old, assignment), folder_of(course, new, assignment)
+def reassign_submission(course: CourseDirectory, lookup: StudentLookup, old: str, who: str) -> None:
+    """Give the work that is stored under the id `old` to the student `who`, as --student asks."""
+    new, *teammates = lookup.resolve(who).ids
+    if teammates or new in lookup.records:
+        raise CourseError(f"{who} has work already. To replace it, copy the file elsewhere, and give that.")
+    move_submission(course, lookup.assignment, old, new)
+    record = lookup.records[old]
+    record.notes = [note for note in record.notes if not note.startswith(NOT_ON_ROSTER)]
+    record.write(submission_folder(course, new, lookup.assignment))
+
+
+def move_submission(course: CourseDirectory, assignment: str, old: str, new: str) -> None:
+    """Move one submission, with its versions, marks, comments and feedback, from one id to another."""
+    before, after = submission_folder(course, old, assignment), submission_folder(course, new, assignment)
     if after.exists() or not before.exists():
         return
-    with gradebook(course) as book:
-        if submission := next((s for s in book.student_submissions(old) if s.name == assignment), None):
-            submission.student = book.update_or_create_student(new)
-            book.db.commit()
-            if not book.student_submissions(old):
-                book.remove_student(old)
-    steps = (course.feedback_directory, course.autograded_directory)
-    moves = [[Path(course.format_path(step, id_, assignment)) for id_ in (old, new)] for step in steps]
-    moves += [[place(before), place(after)] for place in (earlier_folder, receipt_path, Path)]
+    with open_gradebook(course) as gradebook:
+        if submission := next((s for s in gradebook.student_submissions(old) if s.name == assignment), None):
+            submission.student = gradebook.update_or_create_student(new)
+            gradebook.db.commit()
+            if not gradebook.student_submissions(old):
+                gradebook.remove_student(old)
+    outputs = (course.feedback_directory, course.autograded_directory)
+    moves = [[Path(course.format_path(output, id_, assignment)) for id_ in (old, new)] for output in outputs]
+    moves += [[path_of(before), path_of(after)] for path_of in (earlier_folder, record_path, Path)]
     for source, target in moves:
         if source.exists() and not target.exists():
             target.parent.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""What the marker sees under an answer in Formgrader. Feedback is never made from this notebook."""
+"""Add the grader's notes to the notebook that Formgrader shows. No feedback page is made from it."""
 
 import re
 
@@ -7,63 +7,48 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment import Assignment, is_written
 from autograder.cells import grade_id
-from autograder.gradebook.manual_marks import ANSWER, POINTS, UNSEEN, HandMarks, SetAside
+from autograder.gradebook.manual_marks import ANSWER_CHANGED, MarkHistory, SetAsideMark
 from autograder.grading.rebuild import with_banner
 
-MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
+SOLUTION_DELIMITER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
 # Formgrader would let a photograph, or a sentence in a code cell, run off the page.
 FIT_TO_PAGE = "<style>img { max-width: 100% } div.highlight pre { white-space: pre-wrap }</style>"
-CHANGES = {
-    ANSWER: "the answer changed after",
-    POINTS: "its points changed after",
-    UNSEEN: "a part of the answer was not shown when",
-}
 
 
-def rubrics(assignment: Assignment) -> dict[str, NotebookNode]:
-    """By written question, the master's model answer and rubric."""
-    found = {}
-    for cell in filter(is_written, assignment.master.cells):
-        text = MARKER.sub("", cell.source).strip()
-        title = f"**For the marker: model answer and rubric, for {cell.metadata.nbgrader.points:g} points**"
-        text = _as_text(text) if cell.cell_type == "code" else text
-        quoted = "\n".join(f"> {line}" for line in f"{title}\n\n{text}".splitlines())
-        found[grade_id(cell)] = new_markdown_cell(
-            quoted, id="rubric", attachments=cell.get("attachments", {})
-        )
-    return found
-
-
-def add_margin(notebook: NotebookNode, assignment: Assignment, marks: HandMarks, team: str) -> None:
-    guides, cells = rubrics(assignment), []
+def add_grader_notes(notebook: NotebookNode, assignment: Assignment, history: MarkHistory, team: str) -> None:
+    """Put the set-aside marks and the rubric under each answer, and a note about the team at the top."""
+    rubrics, cells = rubric_cells(assignment), []
     for cell in notebook.cells:
         name = grade_id(cell)
-        cells += [cell, *(new_markdown_cell(_earlier(old)) for old in reversed(marks.earlier(name)))]
-        cells += [guides[name]] if name in guides else []
-    notebook.cells = [*cells, new_markdown_cell(FIT_TO_PAGE)] if guides else cells
-    shared = f"{team}: mark one member, and the others get the marks and comments that they lack."
-    with_banner(notebook, [shared] if team else [])
+        cells += [cell, *map(_set_aside_cell, reversed(history.set_aside_for(name)))]
+        cells += [rubrics[name]] if name in rubrics else []
+    notebook.cells = [*cells, new_markdown_cell(FIT_TO_PAGE)] if rubrics else cells
+    team_note = f"{team}: mark one member, and the others get the marks and comments that they lack."
+    with_banner(notebook, [team_note] if team else [])
 
 
-def was_marked(old: SetAside) -> str:
-    """
-    >>> was_marked(SetAside("written", "points", "", "", 1.5, None, 2.0))
-    'its points changed after it was marked 1.5 / 2'
-    """
-    what = CHANGES[old.changed]
-    if old.points is None:
-        return f"{what} it was commented on"
-    parts = [f"{old.score:g} / {old.points:g}" if old.score is not None else "", f"{old.extra or 0:g} extra"]
-    return f"{what} it was marked {' and '.join(filter(None, parts[: 1 + bool(old.extra)]))}"
+def rubric_cells(assignment: Assignment) -> dict[str, NotebookNode]:
+    """Make a cell with the model answer and the rubric of each written question, by its grade id."""
+    rubrics = {}
+    for cell in filter(is_written, assignment.master.cells):
+        title = f"**For the marker: model answer and rubric, for {cell.metadata.nbgrader.points:g} points**"
+        text = SOLUTION_DELIMITER.sub("", cell.source).strip()
+        text = _code_block(text) if cell.cell_type == "code" else text
+        quoted = "\n".join(f"> {line}" for line in f"{title}\n\n{text}".splitlines())
+        attachments = cell.get("attachments", {})
+        rubrics[grade_id(cell)] = new_markdown_cell(quoted, id="rubric", attachments=attachments)
+    return rubrics
 
 
-def _earlier(old: SetAside) -> str:
-    parts = [f"**Set aside:** {was_marked(old)}."]
-    parts += ["The comment was:", _as_text(old.comment)] if old.comment else []
-    parts += ["The answer was:", _as_text(old.text)] if old.text and old.changed == ANSWER else []
-    return "\n\n".join(parts)
+def _set_aside_cell(mark: SetAsideMark) -> NotebookNode:
+    parts = [f"**Set aside:** {mark.describe()}."]
+    if mark.comment:
+        parts += ["The comment was:", _code_block(mark.comment)]
+    if mark.text and mark.changed == ANSWER_CHANGED:
+        parts += ["The answer was:", _code_block(mark.text)]
+    return new_markdown_cell("\n\n".join(parts))
 
 
-def _as_text(text: str) -> str:
-    """Formgrader renders raw HTML in the instructor's own session, but none in a code block."""
+def _code_block(text: str) -> str:
+    """Indent text as a Markdown code block, so that Formgrader renders none of the HTML in it."""
     return "\n".join(f"    {line}" for line in text.splitlines())

@@ -1,9 +1,13 @@
-"""How late a submission is by today's due date and extension, and what nbgrader's plugin makes that cost."""
+"""Compute the late penalty of a submission, and grant extensions.
+
+This module measures how late the work is. nbgrader's `LateSubmissionPlugin`, as set in nbgrader_config.py,
+says how many points that costs. Both are computed again whenever marks are read, so a new due date counts at
+once. `StudentResult.score` in reports/ subtracts the penalty.
+"""
 
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
@@ -12,52 +16,57 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import update
 from traitlets.config import Config
 
-from autograder.gradebook.database import gradebook
+from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.read_marks import StoredSubmission
-from autograder.intake.submitted import handed_in_at, read_stamp
+from autograder.intake.exchange import read_timestamp
+from autograder.intake.submitted import submission_time
 from autograder.settings import log
 from course_utils.errors import CourseError
 
 
-class Lateness:
-    """Works out late penalties. `save` gives the gradebook those that have changed, for Formgrader."""
+class LatePenalties:
+    """A calculator of late penalties, which remembers those that differ from the gradebook's."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._times: list[dict[str, Any]] = []
-        self._penalties: list[dict[str, Any]] = []
+        self._changed: list[StoredSubmission] = []
 
-    def assess(self, sent: StoredSubmission, folder: Path, score: float) -> tuple[float, float]:
-        """Return the seconds late and the penalty."""
-        time = handed_in_at(folder) or (sent.timestamp if sent.timestamp and not read_stamp(folder) else None)
-        seconds, penalty = max(0.0, (time - sent.due).total_seconds()) if time and sent.due else 0.0, None
-        if seconds:
-            asked = self._plugin.late_submission_penalty(sent.student, score, seconds)
-            penalty = None if asked is None else min(max(asked, 0), score)
-        if (sent.timestamp, sent.penalty) != (time, penalty):
-            sent.timestamp, sent.penalty = time, penalty
-            self._times.append({"id": sent.submission_id, "timestamp": time})
-            self._penalties.append({"id": sent.notebook_id, "late_submission_penalty": penalty})
-        return seconds, penalty or 0
+    def compute(self, submission: StoredSubmission, folder: Path, score: float) -> tuple[float, float]:
+        """Return how many seconds late the work in `folder` is, and the penalty, from 0 to `score` points."""
+        time = submission_time(folder)
+        if not time and submission.timestamp and not read_timestamp(folder):
+            time = submission.timestamp
+        seconds_late = max(0.0, (time - submission.due).total_seconds()) if time and submission.due else 0.0
+        penalty = None
+        if seconds_late:
+            points = self._plugin.late_submission_penalty(submission.student, score, seconds_late)
+            penalty = None if points is None else min(max(points, 0), score)
+        if (submission.timestamp, submission.penalty) != (time, penalty):
+            submission.timestamp, submission.penalty = time, penalty
+            self._changed.append(submission)
+        return seconds_late, penalty or 0
 
     def save(self, course: CourseDirectory) -> None:
-        if self._times:
-            with gradebook(course) as book:
-                book.db.execute(update(SubmittedAssignment), self._times)
-                book.db.execute(update(SubmittedNotebook), self._penalties)
-                book.db.commit()
-            self._times, self._penalties = [], []
+        """Write the changed times and penalties to the gradebook, so that Formgrader shows them too."""
+        if self._changed:
+            times = [{"id": s.submission_id, "timestamp": s.timestamp} for s in self._changed]
+            penalties = [{"id": s.notebook_id, "late_submission_penalty": s.penalty} for s in self._changed]
+            with open_gradebook(course) as gradebook:
+                gradebook.db.execute(update(SubmittedAssignment), times)
+                gradebook.db.execute(update(SubmittedNotebook), penalties)
+                gradebook.db.commit()
+            self._changed.clear()
 
     @cached_property
     def _plugin(self) -> LateSubmissionPlugin:
-        step = AssignLatePenalties(config=self.config, log=log)
-        return step.plugin_class(parent=step, log=log)
+        preprocessor = AssignLatePenalties(config=self.config, log=log)
+        return preprocessor.plugin_class(parent=preprocessor, log=log)
 
 
-def extend(book: Gradebook, assignment: str, student: str, days: float) -> str:
-    """Returns the student's due date."""
+def grant_extension(gradebook: Gradebook, assignment: str, student: str, days: float) -> str:
+    """Set a student's due date to `days` after the assignment's, and return that date."""
     try:
-        submission = book.find_submission(assignment, student)
+        submission = gradebook.find_submission(assignment, student)
     except MissingEntry as error:
         raise CourseError(
             f"{student} has no graded {assignment}. Give their id as in the CSV, or grade their work first."
@@ -65,15 +74,5 @@ def extend(book: Gradebook, assignment: str, student: str, days: float) -> str:
     if not submission.assignment.duedate:
         raise CourseError(f"{assignment} has no due date. Set one in Formgrader, under Manage Assignments.")
     submission.extension = timedelta(days=days) or None
-    book.db.commit()
+    gradebook.db.commit()
     return f"{submission.duedate:%Y-%m-%d %H:%M} UTC"
-
-
-def duration(seconds: float) -> str:
-    """
-    >>> [duration(seconds) for seconds in (5, 3600, 75600, 90060)]
-    ['1 min', '1 h', '21 h', '1 d 1 h 1 min']
-    """
-    hours, minutes = divmod(int(-(-seconds // 60)), 60)
-    parts = zip((*divmod(hours, 24), minutes), ("d", "h", "min"), strict=True)
-    return " ".join(f"{count} {unit}" for count, unit in parts if count)

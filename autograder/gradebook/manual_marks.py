@@ -1,7 +1,8 @@
-"""A manual mark or comment belongs to the answer that it was given for, and a mark to the points too.
+"""Tie each manual mark and comment to the answer that it was given for, and a mark to the points as well.
 
-When those change, it is set aside: out of the count, in the marker's sight, and back in place if they return.
-This is kept in a table of its own in gradebook.db, so that it changes in one step with the marks.
+When the answer or the points change, the mark is set aside: it no longer counts, but the grader still sees
+it. It is restored if they change back. This history is JSON in a table of gradebook.db, so that it changes in
+the same transaction as the marks. The classes' field names are its keys, and must not change.
 """
 
 import json
@@ -23,82 +24,98 @@ TABLE = Table(
     Column("notebook_id", String(32), primary_key=True),
     Column("state", Text),
 )
-MAX_SHOWN = 5000  # characters of an earlier answer
-ANSWER, POINTS, UNSEEN = "answer", "points", "unseen"
+MAX_ANSWER_CHARACTERS = 5000
+ANSWER_CHANGED, POINTS_CHANGED, PARTLY_HIDDEN = "answer", "points", "unseen"
+REASONS = {
+    ANSWER_CHANGED: "the answer changed after",
+    POINTS_CHANGED: "its points changed after",
+    PARTLY_HIDDEN: "a part of the answer was not shown when",
+}
 
 
 @dataclass(frozen=True)
-class Answer:
+class MarkedAnswer:
+    """The answer that one cell's mark or comment refers to."""
+
     digest: str = ""
     text: str = ""
     passes: bool = False
-    # For a written answer: its digest as the first releases read it, and whether they showed all of it.
-    first_digest: str = ""
-    was_whole: bool = True
+    first_digest: str = ""  # The digest that the first releases of the course gave to a written answer.
+    was_whole: bool = True  # Those releases showed all of the answer to the grader.
 
 
 @dataclass(frozen=True)
-class SetAside:
+class SetAsideMark:
+    """A manual mark or comment that no longer counts."""
+
     cell: str
-    changed: str  # ANSWER, POINTS or UNSEEN
-    digest: str
+    changed: str  # A key of `REASONS`.
+    digest: str  # This and `text` describe the answer that was marked.
     text: str
     score: float | None = None
-    extra: float | None = None
-    points: float | None = None
+    extra: float | None = None  # The extra credit.
+    points: float | None = None  # The cell's maximum at the time, or None if there was only a comment.
     comment: str = ""
+
+    def describe(self) -> str:
+        """Say why it was set aside, as in "its points changed after it was marked 1.5 / 2"."""
+        if self.points is None:
+            return f"{REASONS[self.changed]} it was commented on"
+        parts = [f"{self.score:g} / {self.points:g}"] if self.score is not None else []
+        parts += [f"{self.extra:g} extra"] if self.extra else []
+        return f"{REASONS[self.changed]} it was marked {' and '.join(parts)}"
 
 
 @dataclass
-class HandMarks:
-    files: str = ""  # The digest of the files that Formgrader shows, and their answers by cell.
-    answers: dict[str, Answer] = field(default_factory=dict)
-    aside: list[SetAside] = field(default_factory=list)
+class MarkHistory:
+    """One submission's current answers, and the manual marks that were set aside."""
+
+    files: str = ""  # The digest of the files that were graded last.
+    answers: dict[str, MarkedAnswer] = field(default_factory=dict)  # By cell.
+    aside: list[SetAsideMark] = field(default_factory=list)
 
     @classmethod
-    def read(cls, book: Gradebook, sent: SubmittedNotebook) -> Self:
-        TABLE.create(book.db.connection(), checkfirst=True)
-        return cls.parse(book.db.scalar(select(TABLE.c.state).where(TABLE.c.notebook_id == sent.id)))
+    def read(cls, gradebook: Gradebook, submission: SubmittedNotebook) -> Self:
+        TABLE.create(gradebook.db.connection(), checkfirst=True)
+        query = select(TABLE.c.state).where(TABLE.c.notebook_id == submission.id)
+        return cls.from_json(gradebook.db.scalar(query))
 
     @classmethod
-    def parse(cls, stored: str | None) -> Self:
-        """Read the `state` of one row of the table."""
+    def from_json(cls, stored: str | None) -> Self:
         if not stored:
             return cls()
         state = json.loads(stored)
-        answers = {cell: Answer(**answer) for cell, answer in state["answers"].items()}
-        return cls(state["files"], answers, [SetAside(**one) for one in state["aside"]])
+        answers = {cell: MarkedAnswer(**answer) for cell, answer in state["answers"].items()}
+        return cls(state["files"], answers, [SetAsideMark(**mark) for mark in state["aside"]])
 
-    def write(self, book: Gradebook, sent: SubmittedNotebook) -> None:
-        """It lasts once the gradebook's session is committed."""
-        book.db.execute(TABLE.delete().where(TABLE.c.notebook_id == sent.id))
-        book.db.execute(TABLE.insert().values(notebook_id=sent.id, state=json.dumps(asdict(self))))
+    def write(self, gradebook: Gradebook, submission: SubmittedNotebook) -> None:
+        """Replace the submission's row. The caller commits the transaction."""
+        gradebook.db.execute(TABLE.delete().where(TABLE.c.notebook_id == submission.id))
+        gradebook.db.execute(TABLE.insert().values(notebook_id=submission.id, state=json.dumps(asdict(self))))
 
-    def follow(
+    def update(
         self, notebook: Mapping[str, Any], grades: dict[str, Grade], comments: dict[str, Comment]
     ) -> None:
-        """Set aside the marks whose answers have changed in the newly graded `notebook`.
-
-        With the same files the answers are the same, however they are read. A mark is then set aside only
-        if the release under which it was given hid a part of the answer.
-        """
-        files, answers = Record.of(notebook).files_digest, answers_in(notebook)
-        for cell, answer in answers.items():
+        """Set aside or restore manual marks, to fit the answers in a newly graded notebook."""
+        files = Record.of(notebook).files_digest
+        for cell, answer in read_answers(notebook).items():
             grade, comment, old = grades.get(cell), comments.get(cell), self.answers.get(cell, answer)
+            # The same files hold the same answers, even if a new release of the course reads them otherwise.
             is_same = files == self.files or old.digest == answer.digest
-            if not old.first_digest:
+            if not old.first_digest:  # One of the first releases may have stored `old`.
                 is_same |= old.digest == answer.first_digest != ""
             if not is_same:
-                self.set_aside(cell, ANSWER, grade, comment)
+                self.set_aside(cell, ANSWER_CHANGED, grade, comment)
             elif not (old.first_digest or answer.was_whole or old.digest == answer.digest):
-                self.set_aside(cell, UNSEEN, grade, comment)
+                self.set_aside(cell, PARTLY_HIDDEN, grade, comment)
             elif grade and grade.manual_score is not None and old.passes != answer.passes:
-                grade.needs_manual_grade = True  # The tests have moved the automatic mark under it.
+                grade.needs_manual_grade = True  # The automatic mark that it overrides has changed.
             self.answers[cell] = answer
-            self._put_back(cell, grade, comment)
+            self._restore(cell, grade, comment)
         self.files = files
 
-    def set_aside(self, cell: str, changed: str, grade: Grade | None, comment: Comment | None = None) -> None:
+    def set_aside(self, cell: str, reason: str, grade: Grade | None, comment: Comment | None = None) -> None:
+        """Move a cell's manual mark and comment, if it has any, from nbgrader's rows into this history."""
         given: dict[str, Any] = {}
         if grade and (grade.manual_score is not None or grade.extra_credit):
             given = {"score": grade.manual_score, "extra": grade.extra_credit, "points": grade.max_score}
@@ -107,55 +124,54 @@ class HandMarks:
         if comment and comment.manual_comment:
             given["comment"], comment.manual_comment = comment.manual_comment, None
         if given:
-            answer = self.answers.get(cell, Answer())
-            self.aside.append(SetAside(cell, changed, answer.digest, answer.text, **given))
+            answer = self.answers.get(cell, MarkedAnswer())
+            self.aside.append(SetAsideMark(cell, reason, answer.digest, answer.text, **given))
 
-    def _put_back(self, cell: str, grade: Grade | None, comment: Comment | None) -> None:
-        for old in reversed(self.earlier(cell)):
-            is_free = not (old.comment and comment and comment.manual_comment)
+    def set_aside_for(self, cell: str) -> list[SetAsideMark]:
+        """Return a cell's set-aside marks, the oldest first."""
+        return [mark for mark in self.aside if mark.cell == cell]
+
+    def _restore(self, cell: str, grade: Grade | None, comment: Comment | None) -> None:
+        """Put back what was given for the cell's current answer and points, but overwrite nothing newer."""
+        answer = self.answers[cell]
+        for old in reversed(self.set_aside_for(cell)):
+            has_room = not (old.comment and comment and comment.manual_comment)
             if old.points is not None:
-                is_free &= bool(grade and grade.manual_score is None and grade.max_score == old.points)
-            answer = self.answers[cell]
-            was_read_first = answer.was_whole and old.digest == answer.first_digest != ""
-            if is_free and (old.digest == answer.digest or was_read_first):
+                has_room &= bool(grade and grade.manual_score is None and grade.max_score == old.points)
+            fits_first_digest = answer.was_whole and old.digest == answer.first_digest != ""
+            if has_room and (old.digest == answer.digest or fits_first_digest):
                 self.aside.remove(old)
                 if grade and old.points is not None:
-                    grade.manual_score, grade.extra_credit, grade.needs_manual_grade = (
-                        old.score,
-                        old.extra,
-                        False,
-                    )
+                    grade.manual_score, grade.extra_credit = old.score, old.extra
+                    grade.needs_manual_grade = False
                 if comment and old.comment:
                     comment.manual_comment = old.comment
 
-    def earlier(self, cell: str) -> list[SetAside]:
-        return [old for old in self.aside if old.cell == cell]
 
-
-def answers_in(notebook: Mapping[str, Any]) -> dict[str, Answer]:
-    """What each cell's mark or comment is about, in an autograded notebook."""
+def read_answers(notebook: Mapping[str, Any]) -> dict[str, MarkedAnswer]:
+    """Return the answer behind each cell of an autograded notebook that can take a mark or a comment."""
     record, answers = Record.of(notebook), {}
-    about: list[Any]
+    content: list[Any]
     for cell in notebook["cells"]:
-        kind = cell["metadata"].get("nbgrader", {})
-        name, exercise = kind.get("grade_id", ""), exercise_of(kind.get("grade_id", ""))
-        if record.cause:
-            text, about = "", [record.files_digest]
-        elif kind.get("grade") and kind.get("solution"):
+        metadata = cell["metadata"].get("nbgrader", {})
+        if not (metadata.get("grade") or metadata.get("solution") or metadata.get("task")):
+            continue
+        exercise = exercise_of(name := metadata.get("grade_id", ""))
+        if record.cause:  # Nothing could be graded, so any mark is for the files as a whole.
+            text, content = "", [record.files_digest]
+        elif metadata.get("grade") and metadata.get("solution"):
             text = record.written.get(name, "")
-            about = [text.split(), cell.get("attachments") or {}]
-        else:
-            # A helper in another cell is part of the answer too, and shows in the tests that it passes.
+            content = [text.split(), cell.get("attachments") or {}]
+        else:  # The passed tests count too, since they reveal a change to a helper in another cell.
             text = record.answers.get(exercise, "")
             lines = [line.rstrip() for line in text.splitlines() if line.strip()]
-            about = [lines, [test for test in record.passed if exercise_of(test) == exercise]]
-        if kind.get("grade") or kind.get("solution") or kind.get("task"):
-            first = cell["metadata"].get(FIRST_READING, {})
-            answers[name] = Answer(
-                answer_digest(about),
-                text[:MAX_SHOWN] if kind.get("solution") else "",
-                name in record.passed,
-                first.get("digest", ""),
-                first.get("was_whole", True),
-            )
+            content = [lines, [test for test in record.passed if exercise_of(test) == exercise]]
+        first_reading = cell["metadata"].get(FIRST_READING, {})
+        answers[name] = MarkedAnswer(
+            digest=answer_digest(content),
+            text=text[:MAX_ANSWER_CHARACTERS] if metadata.get("solution") else "",
+            passes=name in record.passed,
+            first_digest=first_reading.get("digest", ""),
+            was_whole=first_reading.get("was_whole", True),
+        )
     return answers

@@ -10,15 +10,18 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from nbgrader import api
+from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import Select, func, select
 
-from autograder.gradebook.manual_marks import TABLE, HandMarks
+from autograder.gradebook.manual_marks import TABLE, MarkHistory
 
 
 class StoredGrade(NamedTuple):
+    """One student's row for one graded cell."""
+
     auto_score: float | None
     manual_score: float | None
-    score: float  # The one that counts, with any extra credit.
+    score: float  # The manual score if there is one, or else the automatic one, plus any extra credit.
     needs_manual_grade: bool
 
 
@@ -31,119 +34,99 @@ class StoredSubmission:
     submission_id: str
     timestamp: datetime | None
     penalty: float | None
-    due: datetime | None  # With the student's extension.
-    by_hand: HandMarks
-    points: dict[str, float] = field(default_factory=dict)  # This and the next two are by cell.
+    due: datetime | None  # This includes the student's extension.
+    history: MarkHistory
+    points: dict[str, float]  # This and the next two are keyed by cell.
     grades: dict[str, StoredGrade] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)  # Only those that a marker wrote.
+    comments: dict[str, str] = field(default_factory=dict)  # Only those that a grader wrote.
 
 
 def read_submissions(
-    book: api.Gradebook, names: Collection[str], only: str = ""
+    gradebook: Gradebook, assignments: Collection[str], only_student: str = ""
 ) -> dict[str, dict[str, StoredSubmission]]:
-    """Return the submissions to these assignments, by assignment and then by student.
-
-    With `only`, just that student's are read.
-    """
-    connection = book.db.connection()
-    TABLE.create(connection, checkfirst=True)
+    """Return the submissions to these assignments, by assignment and then by student."""
+    execute = gradebook.db.connection().execute
     cell_names, points = {}, defaultdict[str, dict[str, float]](dict)
-    for cell_id, assignment, name, max_score in connection.execute(select_cells(names)):
+    for cell_id, assignment, name, max_score in execute(select_cells(assignments)):
         cell_names[cell_id] = name
         if max_score is not None:
             points[assignment][name] = max_score
 
-    found: dict[str, dict[str, StoredSubmission]] = {name: {} for name in names}
-    by_id, submissions = {}, _submissions(names)
-    if only:
-        submissions = submissions.where(api.SubmittedAssignment.student_id == only)
-    for assignment, due, extension, state, *columns in connection.execute(submissions):
+    by_assignment: dict[str, dict[str, StoredSubmission]] = {name: {} for name in assignments}
+    by_id, query = {}, _select_submissions(gradebook, assignments)
+    if only_student:
+        query = query.where(SubmittedAssignment.student_id == only_student)
+    for assignment, due, extension, state, *columns in execute(query):
         student, notebook_id, submission_id, timestamp, penalty = columns
-        due = due and due + (extension or timedelta())
-        by_id[notebook_id] = found[assignment][student] = StoredSubmission(
-            student,
-            notebook_id,
-            submission_id,
-            timestamp,
-            penalty,
-            due,
-            HandMarks.parse(state),
-            points[assignment],
+        due, history = due and due + (extension or timedelta()), MarkHistory.from_json(state)
+        by_id[notebook_id] = by_assignment[assignment][student] = StoredSubmission(
+            student, notebook_id, submission_id, timestamp, penalty, due, history, points[assignment]
         )
 
-    grade, comment, notebook_ids = (
-        api.Grade,
-        api.Comment,
-        submissions.with_only_columns(api.SubmittedNotebook.id),
-    )
-    marks = (grade.auto_score, grade.manual_score, grade.score, grade.needs_manual_grade)
-    grades = select(grade.notebook_id, grade.cell_id, *marks).where(grade.notebook_id.in_(notebook_ids))
-    for notebook_id, cell_id, *values in connection.execute(grades).all():
+    notebook_ids = query.with_only_columns(SubmittedNotebook.id)
+    scores = (Grade.auto_score, Grade.manual_score, Grade.score, Grade.needs_manual_grade)
+    grades = select(Grade.notebook_id, Grade.cell_id, *scores).where(Grade.notebook_id.in_(notebook_ids))
+    for notebook_id, cell_id, *values in execute(grades).all():
         if notebook_id in by_id and cell_id in cell_names:  # Formgrader may have added either meanwhile.
             by_id[notebook_id].grades[cell_names[cell_id]] = StoredGrade(*values)
-    comments = select(comment.notebook_id, comment.cell_id, comment.manual_comment)
-    comments = comments.where(comment.manual_comment != "", comment.notebook_id.in_(notebook_ids))
-    for notebook_id, cell_id, text in connection.execute(comments):
+    comments = select(Comment.notebook_id, Comment.cell_id, Comment.manual_comment)
+    comments = comments.where(Comment.manual_comment != "", Comment.notebook_id.in_(notebook_ids))
+    for notebook_id, cell_id, text in execute(comments):
         if notebook_id in by_id and cell_id in cell_names:
             by_id[notebook_id].comments[cell_names[cell_id]] = text
-    return found
+    return by_assignment
 
 
-def students_with_marks(book: api.Gradebook, name: str) -> dict[str, bool]:
+def read_who_has_marks(gradebook: Gradebook, assignment: str) -> dict[str, bool]:
     """Return, for each student who has a submission to this assignment, whether it has an automatic mark."""
-    TABLE.create(book.db.connection(), checkfirst=True)
-    marked = select(api.Grade.notebook_id).where(api.Grade.auto_score.is_not(None))
-    columns = (api.SubmittedAssignment.student_id, api.SubmittedNotebook.id.in_(marked))
-    return dict(book.db.execute(_submissions([name]).with_only_columns(*columns)).all())
+    marked = select(Grade.notebook_id).where(Grade.auto_score.is_not(None))
+    columns = (SubmittedAssignment.student_id, SubmittedNotebook.id.in_(marked))
+    query = _select_submissions(gradebook, [assignment]).with_only_columns(*columns)
+    return dict(gradebook.db.execute(query).all())
 
 
-def students_without_answers(book: api.Gradebook, name: str) -> list[str]:
+def students_without_history(gradebook: Gradebook, assignment: str) -> list[str]:
     """Return the students for whom the gradebook does not say which answers their marks were given for."""
-    TABLE.create(book.db.connection(), checkfirst=True)
-    query = _submissions([name]).with_only_columns(api.SubmittedAssignment.student_id, TABLE.c.state)
-    return [student for student, state in book.db.execute(query) if not HandMarks.parse(state).files]
+    columns = (SubmittedAssignment.student_id, TABLE.c.state)
+    rows = gradebook.db.execute(_select_submissions(gradebook, [assignment]).with_only_columns(*columns))
+    return [student for student, state in rows if not MarkHistory.from_json(state).files]
 
 
-def read_people(book: api.Gradebook) -> dict[str, tuple[str, str]]:
-    """Return each student's full name and address, by id. Either may be empty."""
+def read_names_and_emails(gradebook: Gradebook) -> dict[str, tuple[str, str]]:
+    """Return each student's full name and email address, by id. Either may be empty."""
     student = api.Student
     query = select(student.id, student.first_name, student.last_name, student.email)
-    return {
-        id_: (f"{first or ''} {last or ''}".strip(), email or "")
-        for id_, first, last, email in book.db.execute(query.order_by(student.last_name, student.first_name))
-    }
+    rows = gradebook.db.execute(query.order_by(student.last_name, student.first_name))
+    return {id_: (f"{first or ''} {last or ''}".strip(), email or "") for id_, first, last, email in rows}
 
 
-def select_cells(names: Collection[str]) -> Select:
+def select_cells(assignments: Collection[str]) -> Select:
     """Build a query for these assignments' cells: id, assignment, name, and points or None."""
     cell, graded, task = api.BaseCell, api.GradeCell.__table__, api.TaskCell.__table__
+    points = func.coalesce(graded.c.max_score, task.c.max_score)
     return (
-        select(
-            cell.id,
-            api.Assignment.name,
-            cell.name.label("cell"),
-            func.coalesce(graded.c.max_score, task.c.max_score),
-        )
+        select(cell.id, api.Assignment.name, cell.name.label("cell"), points)
         .select_from(cell)
         .join(api.Notebook, api.Notebook.id == cell.notebook_id)
         .join(api.Assignment, api.Assignment.id == api.Notebook.assignment_id)
         .outerjoin(graded, graded.c.id == cell.id)
         .outerjoin(task, task.c.id == cell.id)
-        .where(api.Assignment.name.in_(names), api.Notebook.name == api.Assignment.name)
+        .where(api.Assignment.name.in_(assignments), api.Notebook.name == api.Assignment.name)
     )
 
 
-def _submissions(names: Collection[str]) -> Select:
-    sent, submission, assignment = api.SubmittedNotebook, api.SubmittedAssignment, api.Assignment
+def _select_submissions(gradebook: Gradebook, assignments: Collection[str]) -> Select:
+    """Build a query for these assignments' submissions. Create the table of histories if it is missing."""
+    TABLE.create(gradebook.db.connection(), checkfirst=True)
+    notebook, submission, assignment = SubmittedNotebook, SubmittedAssignment, api.Assignment
     return (
-        select(
-            assignment.name, assignment.duedate, submission.extension, TABLE.c.state, submission.student_id
-        )
-        .add_columns(sent.id, submission.id, submission.timestamp, sent.late_submission_penalty)
-        .select_from(sent)
-        .join(api.Notebook, api.Notebook.id == sent.notebook_id)
-        .join(submission, submission.id == sent.assignment_id)
+        select(assignment.name, assignment.duedate, submission.extension, TABLE.c.state)
+        .add_columns(submission.student_id, notebook.id, submission.id)
+        .add_columns(submission.timestamp, notebook.late_submission_penalty)
+        .select_from(notebook)
+        .join(api.Notebook, api.Notebook.id == notebook.notebook_id)
+        .join(submission, submission.id == notebook.assignment_id)
         .join(assignment, assignment.id == submission.assignment_id)
-        .outerjoin(TABLE, TABLE.c.notebook_id == sent.id)
-        .where(assignment.name.in_(names), api.Notebook.name == assignment.name)
+        .outerjoin(TABLE, TABLE.c.notebook_id == notebook.id)
+        .where(assignment.name.in_(assignments), api.Notebook.name == assignment.name)
     )

@@ -1,127 +1,102 @@
-"""Put a graded notebook's marks into the gradebook."""
+"""Save the automatic marks of a graded notebook in the gradebook."""
 
 import json
 from contextlib import suppress
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.api import (
-    BaseCell,
-    Comment,
-    Grade,
-    Gradebook,
-    GradeCell,
-    Notebook,
-    SolutionCell,
-    Student,
-    SubmittedAssignment,
-    SubmittedNotebook,
-    new_uuid,
-)
+from nbgrader import api
+from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook, new_uuid
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade
 from sqlalchemy import select
 
 from autograder.assignment import Assignment, is_written
 from autograder.cells import grade_id, is_test
-from autograder.gradebook.database import gradebook
-from autograder.gradebook.grader_notes import add_margin, was_marked
-from autograder.gradebook.manual_marks import HandMarks, answers_in
-from autograder.gradebook.read_marks import select_cells, students_without_answers
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.grader_notes import add_grader_notes
+from autograder.gradebook.manual_marks import MarkHistory, read_answers
+from autograder.gradebook.read_marks import select_cells, students_without_history
 from autograder.grading.record import Record
-from autograder.intake.submitted import Receipt, autograded, folder_of
+from autograder.intake.intake_record import IntakeRecord
+from autograder.intake.submitted import autograded_path, submission_folder
 
 
 def save_marks(course: CourseDirectory, assignment: Assignment, student: str, notebook: NotebookNode) -> None:
-    """Save one student's automatic marks in one transaction, and add the marker's notes to the notebook.
-
-    What could not be graded has no automatic mark, and is flagged.
-    """
-    name, record, folder = assignment.name, Record.of(notebook), folder_of(course, student, assignment.name)
-    cells = {grade_id(cell): cell for cell in notebook.cells if is_grade(cell)}
-    with gradebook(course) as book, book.db.no_autoflush:
-        sent, grades, comments = _rows(book, name, student)
-        by_hand = HandMarks.read(book, sent)
-        by_hand.follow(notebook, grades, comments)
+    """Save one student's automatic marks in one transaction, and add the grader's notes to the notebook."""
+    record, cells = Record.of(notebook), {grade_id(cell): cell for cell in notebook.cells if is_grade(cell)}
+    with open_gradebook(course) as gradebook, gradebook.db.no_autoflush:
+        submission, grades, comments = _find_or_add_rows(gradebook, assignment.name, student)
+        history = MarkHistory.read(gradebook, submission)
+        history.update(notebook, grades, comments)
         for cell, grade in grades.items():
-            grade.auto_score = _score(cells[cell], record)
+            grade.auto_score = _automatic_score(cells[cell], record)
             if grade.manual_score is None:
-                is_unresolved = bool(by_hand.earlier(cell)) and grade.needs_manual_grade
-                grade.needs_manual_grade = grade.auto_score is None or is_unresolved
+                awaits_new_mark = bool(history.set_aside_for(cell)) and grade.needs_manual_grade
+                grade.needs_manual_grade = grade.auto_score is None or awaits_new_mark
         for cell, comment in comments.items():
             is_blank = cell in cells and is_written(cells[cell]) and cell not in record.written
-            said = ["No response."] if is_blank and not record.cause else []
-            said += [f"Set aside: {was_marked(old)}. {old.comment}" for old in by_hand.earlier(cell)[-1:]]
-            comment.auto_comment = " ".join(said).strip() or None
-        sent.flagged = sent.flagged or bool(record.cause or record.doubts or record.flags)
-        by_hand.write(book, sent)
-        book.db.commit()
-    add_margin(notebook, assignment, by_hand, Receipt.read(folder).team)
+            parts = ["No response."] if is_blank and not record.cause else []
+            if set_aside := history.set_aside_for(cell):
+                parts.append(f"Set aside: {set_aside[-1].describe()}. {set_aside[-1].comment}")
+            comment.auto_comment = " ".join(parts).strip() or None
+        submission.flagged = submission.flagged or bool(record.cause or record.doubts or record.flags)
+        history.write(gradebook, submission)
+        gradebook.db.commit()
+    team = IntakeRecord.read(submission_folder(course, student, assignment.name)).team
+    add_grader_notes(notebook, assignment, history, team)
 
 
-def _rows(
-    book: Gradebook, name: str, student: str
-) -> tuple[SubmittedNotebook, dict[str, Grade], dict[str, Comment]]:
-    """Return a submission's row and, by cell, its grades and comments. Rows that are missing are added.
-
-    `Gradebook.update_or_create_submission` adds the same rows, with a query for each cell and two commits.
-    """
-    db = book.db
-    cells = db.execute(
-        select_cells([name]).add_columns(BaseCell.type, Notebook.id, Notebook.assignment_id)
-    ).all()
-    *_, notebook_id, assignment_id = cells[0]
-    if not db.get(Student, student):
-        db.add(Student(id=student))
-    submission_id = db.scalar(
-        select(SubmittedAssignment.id).filter_by(assignment_id=assignment_id, student_id=student)
-    )
-    if not submission_id:
-        submission_id = new_uuid()
-        db.add(SubmittedAssignment(id=submission_id, assignment_id=assignment_id, student_id=student))
-    keys = {"assignment_id": submission_id, "notebook_id": notebook_id}
-    if not (sent := db.scalar(select(SubmittedNotebook).filter_by(**keys))):
-        db.add(sent := SubmittedNotebook(id=new_uuid(), **keys))
-
-    def by_cell(table: Any, without: type[BaseCell]) -> dict[str, Any]:
-        names = {row.id: row.cell for row in cells if row.type != without.__name__}
-        # With the cells' ids, the query uses nbgrader's only index, and does not scan the table.
-        query = select(table).where(table.cell_id.in_(names), table.notebook_id == sent.id)
-        stored = {} if sent in db.new else {row.cell_id: row for row in db.scalars(query)}
-        added = {
-            id_: table(id=new_uuid(), cell_id=id_, notebook_id=sent.id) for id_ in names if id_ not in stored
-        }
-        db.add_all(added.values())
-        return {names[id_]: row for id_, row in (stored | added).items()}
-
-    return sent, by_cell(Grade, without=SolutionCell), by_cell(Comment, without=GradeCell)
-
-
-def entries(sent: SubmittedNotebook) -> tuple[dict[str, Grade], dict[str, Comment]]:
-    """By cell. To ask each entry for its name would cost a query."""
-    notebook = sent.notebook
-    names = {
-        cell.id: cell.name for cell in (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells)
-    }
-    return {names[g.cell_id]: g for g in sent.grades}, {names[c.cell_id]: c for c in sent.comments}
-
-
-def note_answers(course: CourseDirectory, assignment: str) -> None:
-    """The first release's gradebook does not say what its marks were given for. autograded/ does."""
-    with gradebook(course) as book:
-        for student in students_without_answers(book, assignment):
-            sent = book.find_submission_notebook(assignment, assignment, student)
-            by_hand = HandMarks.read(book, sent)
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                notebook = json.loads(autograded(course, student, assignment).read_bytes())
-                by_hand.files, by_hand.answers = Record.of(notebook).files_digest, answers_in(notebook)
-                by_hand.write(book, sent)
-        book.db.commit()
-
-
-def _score(cell: NotebookNode, record: Record) -> float | None:
+def _automatic_score(cell: NotebookNode, record: Record) -> float | None:
+    """Return a cell's score, or None if a person must mark it. A blank written answer scores 0."""
     if record.cause:
         return None
     if is_test(cell):
         return cell.metadata.nbgrader.points if grade_id(cell) in record.passed else 0
     return 0 if is_written(cell) and grade_id(cell) not in record.written else None
+
+
+def _find_or_add_rows(
+    gradebook: Gradebook, assignment: str, student: str
+) -> tuple[SubmittedNotebook, dict[str, Grade], dict[str, Comment]]:
+    """Return a submission's row, and its grades and comments by cell. Add the rows that are missing.
+
+    `Gradebook.update_or_create_submission` adds the same rows, with a query for each cell and two commits.
+    """
+    db, more_columns = gradebook.db, (api.BaseCell.type, api.Notebook.id, api.Notebook.assignment_id)
+    cells = db.execute(select_cells([assignment]).add_columns(*more_columns)).all()
+    *_, notebook_id, assignment_id = cells[0]
+    if not db.get(api.Student, student):
+        db.add(api.Student(id=student))
+    keys = {"assignment_id": assignment_id, "student_id": student}
+    if not (submission_id := db.scalar(select(SubmittedAssignment.id).filter_by(**keys))):
+        db.add(SubmittedAssignment(id=(submission_id := new_uuid()), **keys))
+    keys = {"assignment_id": submission_id, "notebook_id": notebook_id}
+    if not (submission := db.scalar(select(SubmittedNotebook).filter_by(**keys))):
+        db.add(submission := SubmittedNotebook(id=new_uuid(), **keys))
+
+    def rows_by_cell(table: type[Grade | Comment], skipped_type: str) -> dict[str, Any]:
+        names = {row.id: row.cell for row in cells if row.type != skipped_type}
+        # With the cells' ids, the query uses nbgrader's only index, and does not scan the table.
+        query = select(table).where(table.cell_id.in_(names), table.notebook_id == submission.id)
+        rows = {} if submission in db.new else {row.cell_id: row for row in db.scalars(query)}
+        for cell_id in names:
+            if cell_id not in rows:
+                rows[cell_id] = table(id=new_uuid(), cell_id=cell_id, notebook_id=submission.id)
+                db.add(rows[cell_id])
+        return {names[cell_id]: row for cell_id, row in rows.items()}
+
+    return submission, rows_by_cell(Grade, "SolutionCell"), rows_by_cell(Comment, "GradeCell")
+
+
+def fill_in_mark_histories(course: CourseDirectory, assignment: str) -> None:
+    """Read from autograded/ which answers were marked, where the course's first release did not store it."""
+    with open_gradebook(course) as gradebook:
+        for student in students_without_history(gradebook, assignment):
+            submission = gradebook.find_submission_notebook(assignment, assignment, student)
+            history = MarkHistory.read(gradebook, submission)
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                notebook = json.loads(autograded_path(course, student, assignment).read_bytes())
+                history.files, history.answers = Record.of(notebook).files_digest, read_answers(notebook)
+                history.write(gradebook, submission)
+        gradebook.db.commit()

@@ -1,1 +1,18 @@
-"""Who sent what and when."""
+"""Work out who sent which files and when, and copy the files into nbgrader's submitted/ folder.
+
+This package runs no student's code and never opens the gradebook. Read `collect.py` first.
+
+collect.py           copies a download, a folder or a single file to submitted/, using the files below
+downloads.py         reads the file names that Moodle, Canvas, Blackboard and Brightspace write
+senders.py           groups the files by the person or team that sent them
+match_roster.py      finds each sender on the roster
+student_ids.py       chooses the id for each sender, also for those who are not on the roster
+versions.py          keeps every version of a student's work, and decides which one is graded
+submitted.py         finds a student's folder in submitted/, its files and its submission time
+intake_record.py     stores what is known about that folder: its senders, team and versions
+exchange.py          handles the two files that nbgrader's exchange adds to a submission
+roster.py            reads the students and teams from a class list
+spreadsheet.py       reads a CSV file, and detects which platform exported it
+moodle_worksheet.py  recognizes the columns of Moodle's grading worksheet in any language
+names.py             compares names regardless of case, accents and word order
+"""

@@ -1,7 +1,7 @@
-"""Copy a download, a folder or a mailed file to submitted/, under its students' ids."""
+"""Copy a platform's download, a folder or a single file to submitted/, under the students' ids."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,202 +10,165 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment import Assignment
-from autograder.gradebook.enrolment import rename_student
 from autograder.grading.files import File, folder_files, zip_files
-from autograder.intake.downloads import labels
-from autograder.intake.match_roster import NOT_ON_ROSTER, Match
+from autograder.intake.downloads import parse_names
+from autograder.intake.exchange import EXCHANGE_FILES
+from autograder.intake.intake_record import IntakeRecord, Version
+from autograder.intake.match_roster import RosterMatch
 from autograder.intake.names import fold
-from autograder.intake.roster import Student
-from autograder.intake.senders import Attempt, Sender, senders
-from autograder.intake.student_ids import Receipts, assign, holders, named
-from autograder.intake.submitted import (
-    EXCHANGE_FILES,
-    Receipt,
-    Version,
-    folder_of,
-    receipts_of,
-    uses_exchange,
-)
-from autograder.intake.versions import FOLDER, MAIL, NAMED, change_team, store
+from autograder.intake.senders import Attempt, Sender, group_by_sender
+from autograder.intake.student_ids import StudentLookup
+from autograder.intake.submitted import submission_folder, uses_exchange
+from autograder.intake.versions import SINGLE_FILE, STUDENT_OPTION, WHOLE_CLASS, VersionStore
 from course_utils.errors import CourseError, Ungradable
 
 CANVAS_LATE = "Canvas marked it late"
-ONE_FILE = (".ipynb", ".pdf", ".html", ".json", ".txt")
+SINGLE_FILE_TYPES = (".ipynb", ".pdf", ".html", ".json", ".txt")  # Any other file is read as a zip.
+
+MatchedSenders = list[tuple[Sender, RosterMatch]]  # All the senders whose work goes to one student.
 
 
-def collect(
+def collect_submissions(
     path: Path,
     course: CourseDirectory,
     assignment: Assignment,
-    roster: Sequence[Student],
-    known: Sequence[Student] = (),
-    owner: str = "",
+    lookup: StudentLookup,
+    move_submission: Callable[[CourseDirectory, str, str, str], None],
+    sent_by: str = "",
     sent_at: datetime | None = None,
 ) -> list[str]:
-    """Returns the names of the files that belong to nobody.
+    """Copy the submissions in `path`, and return the names of the files that belong to nobody.
 
-    `known` are the students in the gradebook. `owner` is whose all of `path` is, if that was said.
+    `sent_by` and `sent_at` are the options --student and --sent-at. When the roster gives a new id to earlier
+    work, `move_submission(course, assignment's name, old id, new id)` must move that work and its marks.
     """
     name, ignored = assignment.name, list[str]()
-    receipts = receipts_of(course, name)
-    with ExitStack() as stack:
-        files = _files(path, stack)
-        if owner:
-            found = [_sole_sender(path, files, owner, name)]
-            matches = {found[0].key: named(found[0], roster, known, receipts, name)}
+    with ExitStack() as open_files:
+        files = _list_files(path, open_files)
+        if sent_by:
+            senders = [_single_sender(path, files, sent_by, name)]
+            matches = {senders[0].key: lookup.resolve(sent_by)}
         else:
-            signs = {sign for s in (*roster, *known) for sign in s.handles | s.numbers}
-            found, ignored = senders(files, name, assignment.others, signs)
-            if not found:
+            known_ids = {id_ for s in (*lookup.roster, *lookup.enrolled) for id_ in s.aliases | s.sender_keys}
+            senders, ignored = group_by_sender(files, name, assignment.others, known_ids)
+            if not senders:
                 advice = f" If {ignored[0]} is one student's, say whose with --student." if ignored else ""
                 raise CourseError(f"{path} holds no submissions with a student's name.{advice}")
-            matches = assign(found, roster, known, receipts, name)
-            _follow_the_roster(found, matches, receipts, course, name)
-        route = NAMED if owner else MAIL if path.suffix.lower() in ONE_FILE else FOLDER
-        arrival = Version(str(path.resolve()), route, datetime.now().isoformat(" ", "minutes"))
+            matches = lookup.assign_ids(senders)
+            ids_in_use = {student for match in matches.values() for student in match.ids}
+            for sender in senders:
+                if len(previous := lookup.previous_ids(sender)) == 1 and previous[0] not in ids_in_use:
+                    move_submission(course, name, previous[0], matches[sender.key].ids[0])
+
+        by_student = _group_by_student([(sender, matches[sender.key]) for sender in senders], lookup)
+        folders = {student: submission_folder(course, student, name) for student in by_student}
         on_exchange = uses_exchange(course, name)
-        groups = _by_student(found, matches, receipts, roster)
-        for student, teammate in _newcomers(groups, receipts).items():
-            theirs = folder_of(course, teammate, name) if teammate else None
-            change_team(folder_of(course, student, name), theirs, on_exchange)
-        for student, group in groups.items():
-            _deliver(group, arrival, sent_at, folder_of(course, student, name), assignment, on_exchange)
+        for student, teammate in _find_team_changes(by_student, lookup.records).items():
+            teammates_folder = submission_folder(course, teammate, name) if teammate else None
+            VersionStore(folders[student], assignment, on_exchange).change_team(teammates_folder)
+        is_single_file = path.suffix.lower() in SINGLE_FILE_TYPES
+        route = STUDENT_OPTION if sent_by else SINGLE_FILE if is_single_file else WHOLE_CLASS
+        arrival = Version(str(path.resolve()), route, datetime.now().isoformat(" ", "minutes"))
+        for student, matched in by_student.items():
+            _store_attempts(
+                matched, arrival, sent_at, VersionStore(folders[student], assignment, on_exchange)
+            )
     return ignored
 
 
-def hand_over(
-    student: str,
-    owner: str,
-    course: CourseDirectory,
-    name: str,
-    roster: Sequence[Student],
-    known: Sequence[Student],
-) -> None:
-    """Work that is kept under the id `student`, a makeshift one, moves to `owner` with its marks."""
-    receipts = receipts_of(course, name)
-    new, *others = named(Sender(owner), roster, known, receipts, name).ids
-    if others or new in receipts:
-        raise CourseError(f"{owner} has work already. To replace it, copy the file elsewhere, and give that.")
-    rename_student(course, name, student, new)
-    receipt = receipts[student]
-    receipt.notes = [note for note in receipt.notes if not note.startswith(NOT_ON_ROSTER)]
-    receipt.write(folder_of(course, new, name))
-
-
-def _files(path: Path, stack: ExitStack) -> list[File]:
+def _list_files(path: Path, open_files: ExitStack) -> list[File]:
+    """List the files in a folder or a zip. A student's empty folder counts as a refused file."""
     try:
         if path.is_dir():
             files = folder_files(path)
-            empty = [
-                p.name
-                for p in path.glob("[!._]*")
-                if p.is_dir() and not p.is_symlink() and not folder_files(p)
-            ]
+            folders = [one for one in path.glob("[!._]*") if one.is_dir() and not one.is_symlink()]
+            empty = [folder.name for folder in folders if not folder_files(folder)]
             return files + [File.refused((name, "the folder"), "is empty") for name in empty]
-        if path.suffix.lower() in ONE_FILE:
+        if path.suffix.lower() in SINGLE_FILE_TYPES:
             return [File.on_disk((path.name,), path)]
-        return zip_files(stack.enter_context(path.open("rb")))
+        return zip_files(open_files.enter_context(path.open("rb")))
     except Ungradable as cause:
         raise CourseError(f"{path} {cause}.") from cause
 
 
-def _sole_sender(path: Path, files: list[File], owner: str, assignment: str) -> Sender:
-    people = {(label.name, label.number) for label in labels(files, assignment).values()}
+def _single_sender(path: Path, files: list[File], sent_by: str, assignment: str) -> Sender:
+    """Give all the files to the student whom --student names, unless they are several students' work."""
+    people = {(parsed.sender, parsed.number) for parsed in parse_names(files, assignment).values()}
     if len(people) > 1:
         raise CourseError(f"{path} is a download with {len(people)} students' work. Leave --student out.")
     if not (files := [file for file in files if file.name not in EXCHANGE_FILES]):
         raise CourseError(f"{path} holds no files.")
-    return Sender(owner, attempts={"": Attempt(files)})
+    return Sender(sent_by, attempts={"": Attempt(files)})
 
 
-def _follow_the_roster(
-    found: list[Sender], matches: Mapping[str, Match], receipts: Receipts, course: CourseDirectory, name: str
-) -> None:
-    """Work that was kept under a makeshift id moves, with its marks, to the id that the roster gives."""
-    in_use = {student for match in matches.values() for student in match.ids}
-    for sender in found:
-        before = holders(sender, receipts)
-        if len(before) == 1 and before[0] not in in_use:
-            rename_student(course, name, before[0], matches[sender.key].ids[0])
-
-
-def _by_student(
-    found: list[Sender], matches: Mapping[str, Match], receipts: Receipts, roster: Sequence[Student]
-) -> dict[str, list[tuple[Sender, Match]]]:
-    """What one member of a team mails is the team's, unless today's list has them in another team."""
-    groups = defaultdict(list)
-    for sender in found:
-        for student in matches[sender.key].ids:
-            groups[student].append((sender, matches[sender.key]))
-    listed = {student.id: set(map(fold, student.teams)) for student in roster if student.teams}
-    teams = {s: r.team for s, r in receipts.items() if fold(r.team) in listed.get(s, {fold(r.team)})}
-    for student, [(sender, match), *_] in list(groups.items()):
+def _group_by_student(matched: MatchedSenders, lookup: StudentLookup) -> dict[str, MatchedSenders]:
+    """Return each student's senders. A file that one member sends outside a platform goes to the team."""
+    by_student = defaultdict(list)
+    for sender, match in matched:
+        for student in match.ids:
+            by_student[student].append((sender, match))
+    # A student stays in the team of their last submission, unless the roster now lists them in another.
+    listed = {student.id: set(map(fold, student.teams)) for student in lookup.roster if student.teams}
+    teams = {s: r.team for s, r in lookup.records.items() if s not in listed or fold(r.team) in listed[s]}
+    for student, [(sender, match), *_] in list(by_student.items()):
         if not sender.platform and not match.team and (team := teams.get(student)):
-            members = [s for s in teams if teams[s] == team and (s == student or s not in groups)]
+            members = [s for s in teams if teams[s] == team and (s == student or s not in by_student)]
             note = f"the file that was sent for {student} counts for all of {team}"
-            for member in members:
-                groups[member] = [(sender, Match(members, team, note if len(members) > 1 else match.note))]
-    return groups
+            team_match = RosterMatch(members, team, note if len(members) > 1 else match.note)
+            by_student.update({member: [(sender, team_match)] for member in members})
+    return by_student
 
 
-def _newcomers(groups: Mapping[str, list[tuple[Sender, Match]]], receipts: Receipts) -> dict[str, str]:
-    """Those who come from another team, or join one that has work; each with an earlier member."""
-    found = {}
-    for student, [(_, match), *_] in groups.items():
-        before = fold(receipts[student].team) if student in receipts else ""
-        if match.team and before != fold(match.team):
-            members = (s for s in match.ids if s in receipts and fold(receipts[s].team) == fold(match.team))
-            if (teammate := next(members, "")) or before:
-                found[student] = teammate
-    return found
+def _find_team_changes(
+    by_student: Mapping[str, MatchedSenders], records: Mapping[str, IntakeRecord]
+) -> dict[str, str]:
+    """Map each student who leaves a team, or joins one that has work, to an earlier member of it, or ""."""
+    old_teams, changes = {student: fold(record.team) for student, record in records.items()}, {}
+    for student, [(_, match), *_] in by_student.items():
+        if match.team and old_teams.get(student, "") != fold(match.team):
+            teammate = next((s for s in match.ids if old_teams.get(s) == fold(match.team)), "")
+            if teammate or old_teams.get(student):
+                changes[student] = teammate
+    return changes
 
 
-def _deliver(
-    group: list[tuple[Sender, Match]],
-    arrival: Version,
-    sent_at: datetime | None,
-    folder: Path,
-    assignment: Assignment,
-    on_exchange: bool,
+def _store_attempts(
+    matched: MatchedSenders, arrival: Version, sent_at: datetime | None, store: VersionStore
 ) -> None:
-    receipt, sent = Receipt.read(folder), [sender for sender, _ in group]
-    platform = next((sender.platform for sender in sent if sender.platform), "")
-    is_late = any(sender.late for sender in sent) or (not platform and CANVAS_LATE in receipt.notes)
-    notes = []
-    for attempt in _attempts(sent):
+    """Store each of one student's attempts as a version, and update their intake record."""
+    record, senders = store.record, [sender for sender, _ in matched]
+    platform = next((sender.platform for sender in senders if sender.platform), "")
+    is_late = any(sender.is_late for sender in senders) or (not platform and CANVAS_LATE in record.notes)
+    attempts, version_notes = [a for sender in senders for a in sender.attempts.values()], []
+    for attempt in _latest_first(attempts):
         time = attempt.time or sent_at
         handed_in = time.astimezone(UTC).replace(tzinfo=None).isoformat(" ") if time else ""
         version = replace(arrival, route=platform or arrival.route, order=attempt.order, handed_in=handed_in)
-        notes.append(store(attempt.files, version, folder, receipt, assignment, on_exchange))
+        version_notes.append(store.add(attempt.files, version))
 
-    # A platform's earlier number for them gives way to today's. Those of other routes stay.
-    kept = [key for key in receipt.senders if not (platform and key.startswith(f"{platform}:"))]
-    keys = [s.key for s, match in group if arrival.route != NAMED and (s.platform or len(match.ids) == 1)]
-    receipt.senders = list(dict.fromkeys([*kept, *keys]))
-    receipt.team = next((match.team for _, match in group if match.team), "")
-    said = [
-        *(match.note for _, match in group),
-        CANVAS_LATE if is_late else "",
-        notes[0],
-        _comment_after(sent),
-    ]
-    receipt.notes = list(dict.fromkeys(filter(None, said)))
-    receipt.write(folder)
+    # Today's keys replace the older ones from the same platform. Keys from other routes stay.
+    old_keys = [key for key in record.senders if not (platform and key.startswith(f"{platform}:"))]
+    new_keys = [sender.key for sender, match in matched if sender.platform or len(match.ids) == 1]
+    record.senders = list(dict.fromkeys(old_keys if arrival.route == STUDENT_OPTION else old_keys + new_keys))
+    record.team = next((match.team for _, match in matched if match.team), "")
+    notes = [*(match.note for _, match in matched), CANVAS_LATE if is_late else "", version_notes[0]]
+    record.notes = list(dict.fromkeys(filter(None, [*notes, _note_empty_attempt(attempts)])))
+    record.write(store.folder)
 
 
-def _comment_after(sent: list[Sender]) -> str:
-    dated = sorted((a for sender in sent for a in sender.attempts.values() if a.time), key=lambda a: a.order)
+def _latest_first(attempts: list[Attempt]) -> list[Attempt]:
+    """Return the attempts that have files: the undated ones merged into one, and then the latest first."""
+    undated = [attempt for attempt in attempts if not attempt.time]
+    files = [file for attempt in undated for file in attempt.files]
+    merged = Attempt(files, attachment=max((attempt.attachment for attempt in undated), default=0))
+    dated = sorted((a for a in attempts if a.time), key=lambda attempt: attempt.order, reverse=True)
+    placeholder = Attempt([File.refused(("the attempt",), "has no file")])
+    return [attempt for attempt in (merged, *dated) if attempt.files] or [placeholder]
+
+
+def _note_empty_attempt(attempts: list[Attempt]) -> str:
+    """Return a note if the last attempt has no file, such as a comment, and an earlier one is graded."""
+    dated = sorted((attempt for attempt in attempts if attempt.time), key=lambda attempt: attempt.order)
     if dated and not dated[-1].files and any(attempt.files for attempt in dated):
         return f"the attempt of {dated[-1].time:%Y-%m-%d %H:%M} has no file, so the one before it was graded"
     return ""
-
-
-def _attempts(sent: list[Sender]) -> list[Attempt]:
-    """The latest first. An attempt with no file, such as a comment, counts only if there is no other."""
-    undated = [a for sender in sent for a in sender.attempts.values() if not a.time]
-    dated = [a for sender in sent for a in sender.attempts.values() if a.time]
-    files = [file for attempt in undated for file in attempt.files]
-    together = Attempt(files, attachment=max((attempt.attachment for attempt in undated), default=0))
-    attempts = [together, *sorted(dated, key=lambda attempt: str(attempt.time), reverse=True)]
-    nothing = Attempt([File.refused(("the attempt",), "has no file")])
-    return [attempt for attempt in attempts if attempt.files] or [nothing]

@@ -1,4 +1,4 @@
-"""What the platforms write into the names of a download's files."""
+"""Read the sender, the date and the original file name from the names in a platform's download."""
 
 import os
 import re
@@ -14,9 +14,10 @@ from autograder.grading.file_names import owner
 from autograder.grading.files import File
 from course_utils.errors import Ungradable
 
-# mod/assign/classes/downloader.php: a folder or a prefix. A team with no group has no number.
+# docs/platforms.md has an example of each pattern.
+# Moodle (mod/assign/classes/downloader.php) writes a folder or a prefix. A team with no group has no number.
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-# lib/content_zipper.rb: the name is in lower case, without spaces or punctuation, and absent if anonymous.
+# Canvas (lib/content_zipper.rb) writes the name as one lower-case word, and omits it in anonymous grading.
 CANVAS = re.compile(
     r"(?:(?P<name>(?!LATE_)(?:\w|[^\x00-\x7f])*?)_)??(?P<late>(?:LATE|late)_)?"
     r"(?P<number>anon_[A-Za-z0-9]+|[1-9]\d*)_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|text\.html|link\.html)"
@@ -25,100 +26,109 @@ BLACKBOARD = re.compile(r"(?P<head>.+_.+?)_attempt_(?P<date>\d{4}(?:-\d\d){5})(?
 BRIGHTSPACE = re.compile(
     r"(?P<number>\d+)-\d+ - (?P<name>.+?) - (?P<date>(?:(?! - ).)*\b\d{4}\b.*?)(?: - (?P<file>.+))?"
 )
-CLOCK = re.compile(r"(?<= )(\d{1,2})[:_.]?(\d\d)(?=\s*(?:[AP]\.?M\.?)?$)", re.IGNORECASE)
-USERNAME = re.compile(r"\((\S+)\)\s*$")  # The first line of Blackboard's receipt: "Name: Ada King (aking)"
+TIME_OF_DAY = re.compile(r"(?<= )(\d{1,2})[:_.]?(\d\d)(?=\s*(?:[AP]\.?M\.?)?$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Label:
-    platform: str
-    name: str
-    parts: tuple[str, ...]  # The file's path within the student's folder; none for a receipt.
+class ParsedName:
+    """What a file's name says about who sent the file, and when."""
+
+    platform: str  # "" for a name that no platform wrote.
+    sender: str
+    parts: tuple[str, ...]  # The file's path within the student's folder. Blackboard's receipt has none.
     number: str = ""  # The platform's number for the student or, in Moodle, perhaps for a team.
-    late: bool = False
-    attempt: str = ""  # Where a download holds every attempt, its date as written.
-    time: datetime | None = None  # That date, on this machine's clock.
+    is_late: bool = False
+    date: str = ""  # The attempt's date as written, if the download holds every attempt.
+    time: datetime | None = None  # That date in local time, if it can be parsed.
     attachment: int = 0  # Canvas numbers files in the order of their upload.
 
 
-def labels(files: Sequence[File], assignment: str, known: Collection[str] = ()) -> dict[File, Label]:
-    """Of the files that a platform named. `known` has the roster's ids, logins and platforms' numbers."""
-    found = dict(_canvas(files, assignment, known))
-    found |= _blackboard(files, known)
+def parse_names(
+    files: Sequence[File], assignment: str, known_ids: Collection[str] = ()
+) -> dict[File, ParsedName]:
+    """Parse the file names that a platform wrote. The students' `known_ids` help with ambiguous names."""
+    parsed = dict(_parse_canvas(files, assignment, known_ids)) | dict(_parse_blackboard(files, known_ids))
     for file in files:
         top, *inside = file.parts
         if match := MOODLE.fullmatch(top):
             parts = tuple(inside) or (match["file"] or top,)
-            found[file] = Label("moodle", match["name"], parts, match["number"] or "")
+            parsed[file] = ParsedName("moodle", match["name"], parts, match["number"] or "")
         elif match := BRIGHTSPACE.fullmatch(top):
-            parts, date = tuple(inside) or (match["file"] or top,), match["date"]
-            found[file] = Label(
-                "brightspace", match["name"], parts, match["number"], False, date, _time(date)
-            )
-    return found
+            number, name, date, file_name = match.groups()
+            parts = tuple(inside) or (file_name or top,)
+            parsed[file] = ParsedName("brightspace", name, parts, number, date=date, time=_parse_date(date))
+    return parsed
 
 
-def _time(date: str) -> datetime | None:
-    """
-    >>> [str(_time(date)) for date in ("Sep 24, 2024 926 PM", "24 September 2024 0926", "24 août 2024 926")]
+def _parse_date(date: str) -> datetime | None:
+    """Parse an English date, whose time of day may lack its colon.
+
+    >>> [str(_parse_date(d)) for d in ("Sep 24, 2024 926 PM", "24 September 2024 0926", "24 août 2024 926")]
     ['2024-09-24 21:26:00', '2024-09-24 09:26:00', 'None']
     """
     with suppress(ValueError, OverflowError):
-        return parse(CLOCK.sub(r"\1:\2", date), ignoretz=True)
+        return parse(TIME_OF_DAY.sub(r"\1:\2", date), ignoretz=True)
     return None
 
 
-def _blackboard(files: Sequence[File], known: Collection[str]) -> dict[File, Label]:
-    """`<title>_<username>`: either may hold `_`, so the receipt, the roster or the other names settle it."""
+def _parse_blackboard(files: Sequence[File], known_ids: Collection[str]) -> Iterator[tuple[File, ParsedName]]:
+    """Parse names that begin with `<title>_<username>`, where both parts may contain underscores."""
     matches = {file: match for file in files if (match := BLACKBOARD.fullmatch(file.parts[0]))}
-    heads = sorted({match["head"] for match in matches.values()})
-    stated = {_username(file) for file, match in matches.items() if not match["file"]}
-    title = os.path.commonprefix(heads).rpartition("_")[0]  # noqa: RUF071 (they are no paths)
-    found = {}
+    in_receipts = {_read_username(file) for file, match in matches.items() if not match["file"]}
+    heads = [match["head"] for match in matches.values()]
+    title = os.path.commonprefix(heads).rpartition("_")[0]  # noqa: RUF071 (these are not paths)
     for file, match in matches.items():
         pieces = match["head"].split("_")
         endings = ["_".join(pieces[i:]) for i in range(1, len(pieces))]
-        sure = [name for name in endings if name in stated] or [n for n in endings if n.casefold() in known]
-        name = sure[0] if sure else match["head"].removeprefix(f"{title}_")
+        usernames = (
+            [name for name in endings if name in in_receipts]
+            or [name for name in endings if name.casefold() in known_ids]
+            or [match["head"].removeprefix(f"{title}_")]
+        )
         parts = file.parts[1:] or ((match["file"],) if match["file"] else ())
-        time = _time("{}-{}-{} {}:{}:{}".format(*match["date"].split("-")))
-        found[file] = Label("blackboard", name, parts, attempt=match["date"], time=time)
-    return found
+        time = _parse_date("{}-{}-{} {}:{}:{}".format(*match["date"].split("-")))
+        yield file, ParsedName("blackboard", usernames[0], parts, date=match["date"], time=time)
 
 
-def _username(receipt: File) -> str:
+def _read_username(receipt: File) -> str:
+    """Read the username from Blackboard's receipt, whose first line is like "Name: Ada King (aking)"."""
     with suppress(Ungradable):
-        if match := USERNAME.search(receipt.read()[:1000].decode(errors="replace").partition("\n")[0]):
+        first_line = receipt.read()[:1000].decode(errors="replace").partition("\n")[0]
+        if match := re.search(r"\((\S+)\)\s*$", first_line):
             return match[1]
     return ""
 
 
-def _canvas(files: Sequence[File], assignment: str, known: Collection[str]) -> Iterator[tuple[File, Label]]:
-    """`hw_4_1_a.ipynb` fits the pattern too. A name is Canvas's unless Canvas could not have written it."""
-    by_user = defaultdict(list)
+def _parse_canvas(
+    files: Sequence[File], assignment: str, known_ids: Collection[str]
+) -> Iterator[tuple[File, ParsedName]]:
+    """Parse Canvas's names, and skip names such as `hw_4_1_a.ipynb` that only happen to fit the pattern."""
+    by_user, notebooks = defaultdict(list), defaultdict(list)
     for file in files:
         match = CANVAS.fullmatch(file.name) if len(file.parts) == 1 else None
         if match and (match["name"] is not None or match["number"].startswith("anon_")):
-            by_user[match["name"], match["number"]].append((file, match))
-    names_of_number = Counter(number for _, number in by_user)
-    uploads = {user: [match for _, match in found if _is_work(match)] for user, found in by_user.items()}
-    possible = [
+            by_user[user := (match["name"], match["number"])].append((file, match))
+            if (match["file"] or "").lower().endswith((".ipynb", ".zip")):
+                notebooks[user].append(match)
+    # Canvas never gives one number to two users, or to two attachments.
+    users_per_number = Counter(number for _, number in by_user)
+    plausible = [
         (name, number)
-        for (name, number), work in uploads.items()
-        if names_of_number[number] == 1
-        and len({match["attachment"] for match in work}) == len(work)
+        for name, number in by_user
+        if users_per_number[number] == 1
+        and len({match["attachment"] for match in notebooks[name, number]}) == len(notebooks[name, number])
         and (not name or owner(name, assignment))
     ]
-    # If every "student" has several notebooks, each in a name of its own, then those names are the students.
-    owners = [owner(match["file"], assignment) for user in possible for match in uploads[user]]
-    are_people = all(len(uploads[user]) > 1 for user in possible) and len(set(owners) - {""}) == len(owners)
-    for (name, number), found in by_user.items():
-        is_sure = not name or f"canvas:{number}" in known or any(match["late"] for _, match in found)
-        if is_sure or ((name, number) in possible and not are_people):
-            for file, match in found:
-                late, attachment = bool(match["late"]), int(match["attachment"] or 0)
-                yield file, Label("canvas", name or number, file.parts, number, late, attachment=attachment)
-
-
-def _is_work(match: re.Match[str]) -> bool:
-    return (match["file"] or "").lower().endswith((".ipynb", ".zip"))
+    # If every "user" has several notebooks, each named after another person, those persons are the students.
+    persons = [owner(match["file"], assignment) for user in plausible for match in notebooks[user]]
+    if all(len(notebooks[user]) > 1 for user in plausible) and len(set(persons) - {""}) == len(persons):
+        plausible = []
+    for (name, number), uploads in by_user.items():
+        is_certain = not name or f"canvas:{number}" in known_ids or any(match["late"] for _, match in uploads)
+        if is_certain or (name, number) in plausible:
+            for file, match in uploads:
+                is_late, index = bool(match["late"]), int(match["attachment"] or 0)
+                yield (
+                    file,
+                    ParsedName("canvas", name or number, file.parts, number, is_late, attachment=index),
+                )

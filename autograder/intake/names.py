@@ -1,4 +1,4 @@
-"""Comparing names that people and platforms spell differently."""
+"""Compare names that people and platforms write in different ways."""
 
 import re
 import unicodedata
@@ -9,18 +9,15 @@ OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 
 
 def fold(text: str) -> str:
-    """
-    >>> fold("Núñez-O'Brien, Zoë"), fold("राम") == fold("रमा")
-    ('nunezobrienzoe', False)
-    """
+    """Remove case, accents, spaces and punctuation, so that "O'Brien, Zoë" becomes "obrienzoe"."""
     plain = OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(PLAIN_LETTERS)
     return "".join(letter for letter in plain if unicodedata.category(letter)[0] in "LNM")
 
 
-def spellings(name: str) -> set[str]:
-    """Canvas puts the family name first, and it may be more than one word.
+def name_variants(name: str) -> set[str]:
+    """Return the normalized name with each of its words in front, since Canvas puts the family name first.
 
-    >>> sorted(spellings("Ada de Cruz"))
+    >>> sorted(name_variants("Ada de Cruz"))
     ['adadecruz', 'cruzadade', 'decruzada']
     """
     words = name.split()

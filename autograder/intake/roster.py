@@ -1,4 +1,4 @@
-"""The students on a class list, and their teams."""
+"""Read the students and their teams from a roster, which is a class list in a CSV file."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.intake.moodle_worksheet import IDENTIFIER
-from autograder.intake.names import fold, spellings
+from autograder.intake.names import fold, name_variants
 from autograder.intake.spreadsheet import (
     EMAILS,
     FIRST_NAMES,
@@ -20,40 +20,39 @@ from autograder.intake.spreadsheet import (
 )
 from course_utils.errors import CourseError
 
-CANVAS_EXTRAS = ("pointspossible", "studenttest", "teststudent")
+CANVAS_EXTRA_ROWS = ("pointspossible", "studenttest", "teststudent")
 
 
 @dataclass(frozen=True)
 class Student:
+    """One student, with everything by which a submission may refer to them."""
+
     id: str
     first_name: str
     last_name: str
     email: str
-    handles: frozenset[str]  # Ids, logins and addresses.
-    spellings: frozenset[str]
-    numbers: frozenset[str]  # As in `Sender.key`.
-    label: str = ""  # Moodle's word for them where marking is blind, folded.
+    aliases: frozenset[str]  # All their ids, logins and email addresses, in lower case.
+    name_variants: frozenset[str]
+    sender_keys: frozenset[str]  # Their numbers on platforms, written as in `Sender.key`.
+    anonymous_label: str = ""  # Moodle's word for a student in blind marking, such as "participant".
     teams: frozenset[str] = field(default=frozenset(), compare=False)
-    line: int = field(default=0, compare=False)
+    line: int = field(default=0, compare=False)  # Their line in the roster's file.
 
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
 
 
-def read_roster(path: Path) -> list[Student]:
-    return students_on(read_sheet(path))
-
-
-def students_on(sheet: Sheet) -> list[Student]:
+def parse_roster(sheet: Sheet) -> list[Student]:
+    """Return the students in a table. Raise a `CourseError` for a row that is ambiguous."""
     students: dict[str, Student] = {}
     for line, row in sheet.rows:
         fields, place = sheet.fields(row), f"{sheet.path}, line {line}"
-        if not _is_a_student(fields, sheet.platform) or row == sheet.headings:
+        if not _is_student_row(fields, sheet.platform) or row == sheet.headings:
             continue
         if any(value.strip() for value in row[len(sheet.keys) :]):
             raise CourseError(f"{place} has more fields than the header. Put quotes around a name's comma.")
-        student = replace(student_from(fields, sheet.platform), line=line)
+        student = replace(parse_student(fields, sheet.platform), line=line)
         if not student.id:
             raise CourseError(f"{place}: {student.name} has no id.")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):
@@ -66,65 +65,65 @@ def students_on(sheet: Sheet) -> list[Student]:
     return list(students.values())
 
 
-def with_teams(roster: Sequence[Student], path: Path) -> list[Student]:
-    """The roster, with the teams of another list in place of its own."""
-    members = [member for member in read_roster(path) if member.teams]
-    if not members:
+def apply_teams_file(roster: Sequence[Student], path: Path) -> list[Student]:
+    """Replace the roster's teams with those in the file `path`. With no roster, that file is the roster."""
+    listed = parse_roster(read_sheet(path))
+    if not (members := [member for member in listed if member.teams]):
         raise CourseError(f"{path} names no teams. Give it a header such as: id,team")
     if not roster:
-        return read_roster(path)
+        return listed
     teams: dict[str, frozenset[str]] = {}
     for member in members:
-        same = (
-            [s for s in roster if s.numbers & member.numbers or s.id == member.id]
-            or [s for s in roster if s.handles & member.handles]
-            or [s for s in roster if s.spellings & member.spellings]
+        matches = (
+            [s for s in roster if s.sender_keys & member.sender_keys or s.id == member.id]
+            or [s for s in roster if s.aliases & member.aliases]
+            or [s for s in roster if s.name_variants & member.name_variants]
         )
-        if len(same) != 1:
-            many = "several students" if same else "nobody"
-            raise CourseError(f"{path}, line {member.line}: {member.id} fits {many} on the roster.")
-        teams[same[0].id] = member.teams
+        if len(matches) != 1:
+            whom = "several students" if matches else "nobody"
+            raise CourseError(f"{path}, line {member.line}: {member.id} fits {whom} on the roster.")
+        teams[matches[0].id] = member.teams
     return [replace(student, teams=teams.get(student.id, frozenset())) for student in roster]
 
 
-def student_from(fields: dict[str, str], platform: str = "") -> Student:
+def parse_student(fields: dict[str, str], platform: str = "") -> Student:
+    """Make a student from one row's values, which are keyed by their normalized headings."""
     if platform == "brightspace":
         fields = {key: value.removeprefix("#") for key, value in fields.items()}
 
     def first_of(headings: tuple[str, ...]) -> str:
         return next((fields[heading] for heading in headings if fields.get(heading)), "")
 
-    first, last, email = first_of(FIRST_NAMES), first_of(LAST_NAMES), first_of(EMAILS)
-    whole = first_of(NAMES)
+    first, last, full_name, email = map(first_of, (FIRST_NAMES, LAST_NAMES, NAMES, EMAILS))
     if not (first and last):
-        if "," in whole:
-            last, first = (part.strip() for part in whole.split(",", 1))
+        if "," in full_name:
+            last, first = (part.strip() for part in full_name.split(",", 1))
         elif last:
-            first = whole
+            first = full_name
         else:
-            first, _, last = (whole or first).rpartition(" ")
-    handles = {fields.get(heading, "") for heading in IDS} | {email, email.partition("@")[0]}
+            first, _, last = (full_name or first).rpartition(" ")
+    aliases = {fields.get(heading, "") for heading in IDS} | {email, email.partition("@")[0]}
     participant = IDENTIFIER.fullmatch(fields.get("identifier", ""))
-    numbers = {f"moodle:{participant[2]}"} if participant else set()
-    if user := fields.get("id" if platform == "canvas" else "canvasuserid"):
-        numbers.add(f"canvas:{user}")
-    # A Moodle worksheet's "Participant 12" changes from one assignment to the next, so an address is better.
-    has_ids = fields.keys() & set(IDS) - {"idnumber"}
+    sender_keys = {f"moodle:{participant[2]}"} if participant else set()
+    if canvas_user := fields.get("id" if platform == "canvas" else "canvasuserid"):
+        sender_keys.add(f"canvas:{canvas_user}")
+    # Moodle's "Participant 12" changes with each assignment, so an email address makes a better id.
+    has_id_column = fields.keys() & set(IDS) - {"idnumber"}
     return Student(
-        first_of(IDS if has_ids else (*IDS, *EMAILS, "identifier", "student")),
-        first,
-        last,
-        email,
-        frozenset(handle.casefold() for handle in handles if handle),
-        frozenset((spellings(f"{first} {last}") | {fold(whole)}) - {""}),
-        frozenset(numbers),
-        fold(participant[1]) if participant else "",
-        frozenset(fields[heading] for heading in TEAMS if fold(fields.get(heading, ""))),
+        id=first_of(IDS if has_id_column else (*IDS, *EMAILS, "identifier", "student")),
+        first_name=first,
+        last_name=last,
+        email=email,
+        aliases=frozenset(alias.casefold() for alias in aliases if alias),
+        name_variants=frozenset((name_variants(f"{first} {last}") | {fold(full_name)}) - {""}),
+        sender_keys=frozenset(sender_keys),
+        anonymous_label=fold(participant[1]) if participant else "",
+        teams=frozenset(fields[heading] for heading in TEAMS if fold(fields.get(heading, ""))),
     )
 
 
-def _is_a_student(fields: dict[str, str], platform: str) -> bool:
-    """Canvas adds rows for the points, for the posting policy and for its test student."""
-    split = fields.get("lastname", "") + fields.get("firstname", "") if platform == "canvas" else ""
-    is_extra = fold(fields.get("student", split)) in CANVAS_EXTRAS
+def _is_student_row(fields: dict[str, str], platform: str) -> bool:
+    """Return False for the rows that Canvas adds for the points, the posting policy and its test student."""
+    joined_name = fields.get("lastname", "") + fields.get("firstname", "") if platform == "canvas" else ""
+    is_extra = fold(fields.get("student", joined_name)) in CANVAS_EXTRA_ROWS
     return not is_extra and any(fold(fields.get(heading, "")) for heading in PERSONAL)

@@ -1,92 +1,88 @@
-"""The ids under which senders' work is kept. A student keeps theirs across routes and runs."""
+"""Choose the id under which each sender's work is stored, so that a student keeps one id across runs."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from autograder.intake.match_roster import Match, identify
+from autograder.intake.intake_record import IntakeRecord
+from autograder.intake.match_roster import RosterMatch, match_senders
 from autograder.intake.names import fold
 from autograder.intake.roster import Student
 from autograder.intake.senders import Sender
-from autograder.intake.submitted import Receipt, safe_name
+from autograder.intake.submitted import safe_name
 from course_utils.errors import CourseError
 
-Receipts = Mapping[str, Receipt]  # By student, for one assignment.
+
+@dataclass(frozen=True)
+class StudentLookup:
+    """Everything that says who the students of one assignment are."""
+
+    assignment: str
+    roster: Sequence[Student]  # This is empty if the instructor gave none.
+    enrolled: Sequence[Student]  # The students who are in the gradebook already.
+    records: Mapping[str, IntakeRecord]  # The submissions of earlier runs, by student id.
+
+    def assign_ids(self, senders: Sequence[Sender]) -> dict[str, RosterMatch]:
+        """Return each sender's ids, by `Sender.key`: from the roster, a past run or the gradebook, or new."""
+        matches = match_senders(senders, self.roster, self.assignment)
+        in_gradebook = {} if self.roster else match_senders(senders, self.enrolled, self.assignment)
+        id_by_key = {key: student for student, record in self.records.items() for key in record.senders}
+        name_counts = Counter(safe_name(sender.name).casefold() for sender in senders)
+        for sender in (sender for sender in senders if not matches[sender.key].ids):
+            match, previous = matches[sender.key], self.previous_ids(sender)
+            previous_team = self.records[previous[0]].team if previous else ""
+            enrolled_ids = in_gradebook.get(sender.key, RosterMatch()).ids
+            # An earlier release could take a team for one student. With a roster, that id is not reused.
+            if previous and not (match.team and self.roster and not previous_team):
+                is_confirmed = len(previous) > 1 or any(safe_name(s.id) == previous[0] for s in self.roster)
+                match = RosterMatch(previous, previous_team) if is_confirmed else replace(match, ids=previous)
+            elif len(enrolled_ids) == 1 and not match.team and _may_reuse(enrolled_ids[0], sender, id_by_key):
+                match = RosterMatch(enrolled_ids)
+            else:
+                has_namesake = name_counts[safe_name(sender.name).casefold()] > 1
+                match = replace(match, ids=[_make_id(sender, id_by_key, has_namesake)])
+            matches[sender.key], id_by_key[sender.key] = match, match.ids[0]
+        return matches
+
+    def previous_ids(self, sender: Sender) -> list[str]:
+        """Return the ids under which earlier runs stored this sender's work."""
+        return [student for student, record in self.records.items() if sender.key in record.senders]
+
+    def resolve(self, who: str) -> RosterMatch:
+        """Find the students whom the instructor means by an id, a login, a name, an address or a team."""
+        records = self.records
+        if who in records or any(student.id == who for student in (*self.roster, *self.enrolled)):
+            return RosterMatch([safe_name(who)])
+        if members := [s for s, record in records.items() if record.team and fold(record.team) == fold(who)]:
+            return RosterMatch(members, records[members[0]].team)
+        login_keys = {f"blackboard:{who.casefold()}", f":{who.casefold()}"}
+        by_login = [s for s, record in records.items() if login_keys & set(map(str.casefold, record.senders))]
+        if len(by_login) == 1 and not self.roster:
+            return RosterMatch(by_login)
+        [match] = match_senders([Sender(who)], self.roster or self.enrolled, self.assignment).values()
+        if match.ids:
+            return match
+        if self.roster or "may be" in match.note:
+            raise CourseError(f"--student {who} is {match.note}.")
+        note = "a new student: nobody had this id" if self.enrolled else ""
+        return RosterMatch([safe_name(who)], note=note)
 
 
-def assign(
-    found: Sequence[Sender],
-    roster: Sequence[Student],
-    known: Sequence[Student],
-    receipts: Receipts,
-    name: str,
-) -> dict[str, Match]:
-    """By sender's key: the roster's ids, or those of an earlier run, or a known student's, or a new one."""
-    matches = identify(found, roster, name)
-    remembered = {} if roster else identify(found, known, name)
-    taken = {key: student for student, receipt in receipts.items() for key in receipt.senders}
-    namesakes = Counter(safe_name(sender.name).casefold() for sender in found)
-    for sender in found:
-        if (match := matches[sender.key]).ids:
-            continue
-        before, recalled = holders(sender, receipts), remembered.get(sender.key, Match()).ids
-        # An id that a roster does not confirm may be a released version's mistake, if the sender is a team.
-        if before and not (match.team and roster and not receipts[before[0]].team):
-            team = receipts[before[0]].team
-            is_settled = len(before) > 1 or any(safe_name(student.id) == before[0] for student in roster)
-            matches[sender.key] = Match(before, team) if is_settled else replace(match, ids=before)
-        elif len(recalled) == 1 and not match.team and _is_free(recalled[0], sender, taken):
-            matches[sender.key] = Match(recalled)
-        else:
-            has_namesake = namesakes[safe_name(sender.name).casefold()] > 1
-            matches[sender.key] = replace(match, ids=[_new_id(sender, taken, has_namesake)])
-        taken[sender.key] = matches[sender.key].ids[0]
-    return matches
+def _may_reuse(student: str, sender: Sender, id_by_key: Mapping[str, str]) -> bool:
+    """Return whether a sender may take the id of an enrolled student with a similar name."""
+    # Names with digits are ids, so "s1-2" need not be "s12". Two senders on one platform are two people.
+    is_other_id = any(map(str.isdigit, sender.name)) and student.casefold() != sender.name.casefold()
+    keys = [key for key, id_ in id_by_key.items() if id_ == student]
+    return not is_other_id and not any(key.startswith(f"{sender.platform}:") for key in keys)
 
 
-def holders(sender: Sender, receipts: Receipts) -> list[str]:
-    return [student for student, receipt in receipts.items() if sender.key in receipt.senders]
-
-
-def named(
-    sender: Sender, roster: Sequence[Student], known: Sequence[Student], receipts: Receipts, name: str
-) -> Match:
-    """Whom `--student` means: an id, a login, a name, an address or a team."""
-    if sender.name in receipts or any(student.id == sender.name for student in (*roster, *known)):
-        return Match([safe_name(sender.name)])
-    if team := [
-        s for s, receipt in receipts.items() if receipt.team and fold(receipt.team) == fold(sender.name)
-    ]:
-        return Match(team, receipts[team[0]].team)
-    logins = (f"blackboard:{sender.name.casefold()}", f":{sender.name.casefold()}")
-    if (
-        len(sent := [s for s, r in receipts.items() if any(key.casefold() in logins for key in r.senders)])
-        == 1
-        and not roster
-    ):
-        return Match(sent)
-    match = identify([sender], roster or known, name)[sender.key]
-    if match.ids:
-        return match
-    if roster or "may be" in match.note:
-        raise CourseError(f"--student {sender.name} is {match.note}.")
-    return Match([safe_name(sender.name)], note="a new student: nobody had this id" if known else "")
-
-
-def _is_free(student: str, sender: Sender, taken: Mapping[str, str]) -> bool:
-    """By one route, two senders are two people. Ids that differ only in their punctuation may be, too."""
-    is_loose = any(map(str.isdigit, sender.name)) and student.casefold() != sender.name.casefold()
-    keys = [key for key, holder in taken.items() if holder == student]
-    return not is_loose and not any(key.startswith(f"{sender.platform}:") for key in keys)
-
-
-def _new_id(sender: Sender, ids: Mapping[str, str], has_namesake: bool) -> str:
-    """The sender's name. Only two who are surely different people get different ids for one name."""
+def _make_id(sender: Sender, id_by_key: Mapping[str, str], has_namesake: bool) -> str:
+    """Make an id from the sender's name. Add a number only if a different person has the same name."""
     name = safe_name(sender.name)
-    keys = [key for key, student in ids.items() if student.casefold() == name.casefold()]
-    others = [key for key in keys if key.startswith(f"{sender.platform}:") and key != sender.key]
-    if sender.number and (has_namesake or others):
+    keys = [key for key, id_ in id_by_key.items() if id_.casefold() == name.casefold()]
+    had_namesake = any(key.startswith(f"{sender.platform}:") and key != sender.key for key in keys)
+    if sender.number and (has_namesake or had_namesake):
         return f"{name}_{sender.number}"
-    taken = {student.casefold() for student in ids.values()} if has_namesake else set()
-    names = (name, *(f"{name}_{number}" for number in range(2, len(ids) + 3)))
-    return next(name for name in names if name.casefold() not in taken)
+    taken = {id_.casefold() for id_ in id_by_key.values()} if has_namesake else set()
+    choices = (name, *(f"{name}_{number}" for number in range(2, len(id_by_key) + 3)))
+    return next(choice for choice in choices if choice.casefold() not in taken)

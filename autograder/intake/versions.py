@@ -1,7 +1,7 @@
-"""Every version of a student's work is kept, and an older one never displaces a newer one.
+"""Keep every version of a student's work, and never let an older version replace a newer one.
 
-The current one is nbgrader's submitted/<student>/<assignment>/. The others are beside it, numbered, in
-<assignment>.earlier/.
+The current version is in nbgrader's submitted/<student>/<assignment>/. The others are in numbered folders in
+<assignment>.earlier/ beside it. The table under "Versions" in docs/platforms.md states the rules.
 """
 
 import hashlib
@@ -15,216 +15,208 @@ from pathlib import Path
 from autograder.assignment import Assignment
 from autograder.grading.choose import is_other_work
 from autograder.grading.files import File, folder_files
-from autograder.intake.submitted import (
-    EXCHANGE_FILES,
-    SECRET,
-    STAMP,
-    Receipt,
-    Version,
-    copy_exchange_files,
-    earlier_folder,
-    handed_in_at,
-    read_stamp,
-    safe_name,
-    work,
-)
+from autograder.intake import exchange
+from autograder.intake.exchange import EXCHANGE_FILES, SECRET_FILE, TIMESTAMP_FILE
+from autograder.intake.intake_record import IntakeRecord, Version
+from autograder.intake.submitted import earlier_folder, safe_name, submission_time, submitted_files
 from course_utils.atomic_write import report_write_errors, write_atomically
 from course_utils.errors import Ungradable
 
-# Routes, beside the platforms' names: one student's files, with or without --student; and a class's.
-NAMED, MAIL, FOLDER = "named", "mail", "folder"
-FORMER = "before a change of team"
-MAX_OTHER_FILES = 20
-SAME_TIME = 120  # seconds. Files that are copied together get their times in any order.
+# These are the stored values of `Version.route` for work that comes from no platform.
+STUDENT_OPTION, SINGLE_FILE, WHOLE_CLASS = "named", "mail", "folder"
+FORMER_TEAM = "before a change of team"
+INDIVIDUAL_ROUTES = (STUDENT_OPTION, SINGLE_FILE)  # A correction that a student mails comes by one of these.
+MAX_OTHER_FILES = 20  # At most this many files are copied beside the notebooks and zips.
+TOLERANCE_SECONDS = 120  # Files that are copied together get their modification times in any order.
 
 
-def store(
-    files: list[File], new: Version, folder: Path, receipt: Receipt, assignment: Assignment, on_exchange: bool
-) -> str:
-    """Copy the files, unchanged, and update the receipt. Returns a note, if the choice needs one."""
-    fresh = folder.with_name(f".{folder.name}.new")
-    shutil.rmtree(fresh, ignore_errors=True)
-    try:
-        with report_write_errors(folder):
-            refused = _copy(files, fresh)
-            new = replace(new, digest=_digest(fresh, refused), saved=max(file.saved for file in files))
-            current = _current(folder, receipt)
-            is_same = current is not None and current.digest == new.digest
-            why = _stays_behind(new, current, receipt.versions) if current and not is_same else ""
-            is_rescue = (
-                bool(why) and is_other_work(work(folder), assignment) and not is_other_work(files, assignment)
-            )
-            if current and why and not is_rescue:
-                _set_aside(fresh, folder, _listed(new, receipt), receipt)
-                return f"graded the file from {current.origin}: the one from {new.origin} {why}"
-            is_back = not is_same and any(version.digest == new.digest for version in receipt.versions)
-            _put_in_place(fresh, folder, _listed(new, receipt), current, receipt, on_exchange)
-            receipt.refused = refused
-    finally:
-        shutil.rmtree(fresh, ignore_errors=True)
-    is_crossing = current and not is_same and current.route != new.route and new.route not in (NAMED, MAIL)
-    if current and is_rescue:
-        return f"graded the file from {new.origin}: the one from {current.origin} is another assignment"
-    if current and is_back and new.route == NAMED:
-        return f"went back to an earlier version, in place of the one from {current.origin}"
-    if current and is_crossing:
-        return f"the file from {new.origin} took the place of the one from {current.origin}"
-    return ""
+class VersionStore:
+    """The versions of one student's work for one assignment."""
+
+    def __init__(self, folder: Path, assignment: Assignment, on_exchange: bool) -> None:
+        self.folder, self.assignment, self.on_exchange = folder, assignment, on_exchange
+        self.record = IntakeRecord.read(folder)
+        self.incoming = folder.with_name(f".{folder.name}.new")  # New files are copied here first.
+
+    def add(self, files: list[File], new: Version) -> str:
+        """Store a version, and return a note for the instructor or "". The caller then writes `record`."""
+        try:
+            with report_write_errors(self.folder):
+                refused = self._copy_in(files)
+                new = replace(new, digest=_digest(self.incoming, refused), saved=max(f.saved for f in files))
+                current = _find_current(self.folder, self.record)
+                note = ""
+                if current and current.digest != new.digest:
+                    is_accepted, note = self._decide(files, new, current)
+                    if not is_accepted:
+                        self._archive(self.incoming, self._add_to_record(new))
+                        return note
+                self._install(self._add_to_record(new), current)
+                self.record.refused = refused
+                return note
+        finally:
+            shutil.rmtree(self.incoming, ignore_errors=True)
+
+    def change_team(self, teammates_folder: Path | None) -> None:
+        """Stop comparing new work with the old team's versions, and copy in the new team's current work."""
+        record = self.record
+        with report_write_errors(self.folder):
+            current = _find_current(self.folder, record)
+            for version in record.versions:
+                version.route = FORMER_TEAM
+            if teammates_folder:
+                theirs = IntakeRecord.read(teammates_folder)
+                if their_current := _find_current(teammates_folder, theirs):
+                    copies = [replace(version, kept_in=0, is_current=False) for version in theirs.versions]
+                    new = copies[theirs.versions.index(their_current)]
+                    record.versions += copies
+                    self._copy_in([f for f in folder_files(teammates_folder) if f.name not in EXCHANGE_FILES])
+                    self._install(new, current)
+                    _set_current(new, record)
+                    shutil.rmtree(self.incoming, ignore_errors=True)
+                    record.refused, record.handed_in = theirs.refused, theirs.handed_in
+        record.write(self.folder)
+
+    def _decide(self, files: list[File], new: Version, current: Version) -> tuple[bool, str]:
+        """Return whether `new` replaces a current version with other contents, and a note on the choice."""
+        if reason := _reason_to_hold_back(new, current, self.record.versions):
+            current_is_wrong = is_other_work(submitted_files(self.folder), self.assignment)
+            if not current_is_wrong or is_other_work(files, self.assignment):
+                return False, f"graded the file from {current.origin}: the one from {new.origin} {reason}"
+            note = f"graded the file from {new.origin}: the one from {current.origin} is another assignment"
+            return True, note
+        if new.route == STUDENT_OPTION and any(old.digest == new.digest for old in self.record.versions):
+            return True, f"went back to an earlier version, in place of the one from {current.origin}"
+        if new.route not in (current.route, *INDIVIDUAL_ROUTES):
+            return True, f"the file from {new.origin} took the place of the one from {current.origin}"
+        return True, ""
+
+    def _copy_in(self, files: list[File]) -> dict[str, str]:
+        """Copy the files to `incoming`. Return those that could not be copied, each with the reason."""
+        shutil.rmtree(self.incoming, ignore_errors=True)
+        self.incoming.mkdir(parents=True)
+        needed = [f for f in files if re.search(r"(?i)\.ipynb|\.zip$", f.name) or f.name in EXCHANGE_FILES]
+        refused = {}
+        for file in needed + [file for file in files if file not in needed][:MAX_OTHER_FILES]:
+            try:
+                _write_file(file, self.incoming)
+            except Ungradable as cause:
+                refused[file.name] = str(cause)
+        return refused
+
+    def _add_to_record(self, new: Version) -> Version:
+        """Return the record's entry with the same contents and route as `new`, adding one if necessary."""
+        for old in self.record.versions:
+            if (old.digest, old.route) == (new.digest, new.route):
+                old.order, old.handed_in = max(old.order, new.order), new.handed_in
+                return old
+        self.record.versions.append(new)
+        new.is_held = True
+        return new
+
+    def _install(self, new: Version, current: Version | None) -> None:
+        """Make the files in `incoming` the current version, and update the submission time."""
+        record, is_unchanged = self.record, current is not None and current.digest == new.digest
+        if (self.incoming / TIMESTAMP_FILE).exists():
+            record.handed_in = record.stamp = ""
+            if is_unchanged:
+                exchange.copy_exchange_files(self.incoming, self.folder)
+        elif new.handed_in or not is_unchanged:
+            # A mailed correction keeps the submission time of the work that it corrects.
+            earlier = submission_time(self.folder) if new.route in INDIVIDUAL_ROUTES else None
+            record.handed_in = new.handed_in or (earlier.isoformat(" ") if earlier else "")
+            record.stamp = exchange.read_timestamp(self.folder)
+            if (self.on_exchange or record.stamp) and not is_unchanged:
+                self._protect_from_exchange(new)
+        if is_unchanged:
+            new.is_held = False
+            return
+        if current:
+            self._archive(self.folder, current)
+        self.incoming.rename(self.folder)
+        _set_current(new, record)
+
+    def _protect_from_exchange(self, new: Version) -> None:
+        """Give the new files a timestamp and a spare copy, since `nbgrader collect` deletes older work."""
+        exchange.copy_exchange_files(self.folder, self.incoming)  # Returning feedback needs the secret.
+        saved = datetime.fromtimestamp(new.saved, UTC).replace(tzinfo=None)
+        time = max(saved, submission_time(self.incoming) or saved)
+        self.record.stamp = f"{time.isoformat(' ', 'microseconds')} UTC"
+        write_atomically(self.incoming / TIMESTAMP_FILE, self.record.stamp)
+        if target := self._reserve_earlier_folder(new):
+            shutil.copytree(self.incoming, target)
+
+    def _archive(self, source: Path, version: Version) -> None:
+        """Move a version's files from `source` to <assignment>.earlier/."""
+        if target := self._reserve_earlier_folder(version):
+            source.rename(target)
+        else:
+            shutil.rmtree(source)
+
+    def _reserve_earlier_folder(self, version: Version) -> Path | None:
+        """Return a new numbered path for a version, or None if such a folder has its contents already."""
+        earlier = earlier_folder(self.folder)
+        identical = [other for other in self.record.versions if other.digest == version.digest]
+        if stored := [other.kept_in for other in identical if (earlier / str(other.kept_in)).is_dir()]:
+            version.kept_in = stored[0]
+            return None
+        number = 1 + max(other.kept_in for other in self.record.versions)
+        for other in identical:
+            other.kept_in = number
+        earlier.mkdir(exist_ok=True)
+        return earlier / str(number)
 
 
-def change_team(folder: Path, teammate: Path | None, on_exchange: bool) -> None:
-    """What the student had is kept, but is no longer newer than anything. They get what a teammate has."""
-    receipt = Receipt.read(folder)
-    with report_write_errors(folder):
-        current = _current(folder, receipt)
-        for version in receipt.versions:
-            version.route = FORMER
-        if teammate and (theirs := _current(teammate, history := Receipt.read(teammate))):
-            copies = [replace(version, kept_in=0, is_current=False) for version in history.versions]
-            receipt.versions += copies
-            fresh = folder.with_name(f".{folder.name}.new")
-            shutil.rmtree(fresh, ignore_errors=True)
-            _copy([file for file in folder_files(teammate) if file.name not in EXCHANGE_FILES], fresh)
-            _put_in_place(
-                fresh, folder, new := copies[history.versions.index(theirs)], current, receipt, on_exchange
-            )
-            _make_current(new, receipt)
-            shutil.rmtree(fresh, ignore_errors=True)
-            receipt.refused, receipt.handed_in = history.refused, history.handed_in
-    receipt.write(folder)
-
-
-def _stays_behind(new: Version, current: Version, versions: list[Version]) -> str:
-    """Why `new` does not displace a current version that differs from it; "" if it does."""
-    if new.route == NAMED:
+def _reason_to_hold_back(new: Version, current: Version, versions: list[Version]) -> str:
+    """Return why `new` must not replace a current version with other contents, or "" if it may."""
+    if new.route == STUDENT_OPTION:
         return ""
-    before = [version for version in versions if version.route == new.route]
-    last = max(reversed(before), key=lambda version: (version.order, not version.is_held), default=None)
-    if last and last.digest == new.digest:
-        if current.route == NAMED and Path(current.source).parent.suffix == ".earlier":
+    same_route = [version for version in versions if version.route == new.route]
+    last = max(reversed(same_route), key=lambda version: (version.order, not version.is_held), default=None)
+    if last and last.digest == new.digest:  # This route has brought nothing new.
+        if current.route == STUDENT_OPTION and Path(current.source).parent.suffix == ".earlier":
             return "was set aside with --student"
         return "may be older" if last.is_held else "is older"
     if last and last.order and new.order and last.order != new.order:
         return "is older" if new.order < last.order else ""
-    if last and last.is_zip == new.is_zip and new.saved < last.saved - SAME_TIME:
+    if last and last.is_zip == new.is_zip and new.saved < last.saved - TOLERANCE_SECONDS:
         return "is older"
     if any(version.digest == new.digest for version in versions):
-        # A folder or a download that has changed back is the student's doing. Another may be an old one.
+        # If the same folder or download has changed back, the student did that. Another one may be outdated.
         return "" if last is current and current.source == new.source else "is older"
-    if not last and current.route in (NAMED, MAIL) and new.route not in (MAIL, FOLDER):
-        return "may be older"
+    if not last and current.route in INDIVIDUAL_ROUTES and new.route not in (SINGLE_FILE, WHOLE_CLASS):
+        return "may be older"  # This is the first file from a platform, and a mailed file came before it.
     return ""
 
 
-def _current(folder: Path, receipt: Receipt) -> Version | None:
-    """It also lists what came by other means: the exchange, a copy by hand, or an earlier release."""
-    kept = {version.kept_in for version in receipt.versions}
-    strays = [p for p in earlier_folder(folder).glob("*") if p.name.isdigit() and int(p.name) not in kept]
-    for path in sorted(strays, key=lambda path: int(path.name)):
-        receipt.versions.append(Version(digest=_digest(path, {}), kept_in=int(path.name)))
+def _find_current(folder: Path, record: IntakeRecord) -> Version | None:
+    """Return the current version. Add to `record` any that the exchange or a person has put on the disk."""
+    listed = {version.kept_in for version in record.versions}
+    numbered = [path for path in earlier_folder(folder).glob("*") if path.name.isdigit()]
+    for number, path in sorted((int(path.name), path) for path in numbered):
+        if number not in listed:
+            record.versions.append(Version(digest=_digest(path, {}), kept_in=number))
     if not folder.is_dir():
         return None
-    digest = _digest(folder, receipt.refused)
-    if not (
-        known := [version for version in receipt.versions if version.digest == digest and version.is_current]
-    ):
-        is_exchanged = (folder / SECRET).exists()
-        route = "exchange" if is_exchanged else next(iter(receipt.senders), "").partition(":")[0] or FOLDER
-        known = [Version(route=route, digest=digest)]
-        receipt.versions += known
-        _make_current(known[0], receipt)
-    return known[0]
+    digest = _digest(folder, record.refused)
+    current = next((v for v in record.versions if v.digest == digest and v.is_current), None)
+    if not current:
+        platform = record.senders[0].partition(":")[0] if record.senders else ""
+        route = "exchange" if (folder / SECRET_FILE).exists() else platform or WHOLE_CLASS
+        _set_current(current := Version(route=route, digest=digest), record)
+    return current
 
 
-def _listed(new: Version, receipt: Receipt) -> Version:
-    """The list has one entry for each content and route."""
-    for old in receipt.versions:
-        if (old.digest, old.route) == (new.digest, new.route):
-            old.order, old.handed_in = max(old.order, new.order), new.handed_in
-            return old
-    receipt.versions.append(new)
-    new.is_held = True
-    return new
-
-
-def _make_current(version: Version, receipt: Receipt) -> None:
-    receipt.versions[:] = [*(other for other in receipt.versions if other is not version), version]
-    for other in receipt.versions:
+def _set_current(version: Version, record: IntakeRecord) -> None:
+    """Mark a version as the only current one, and put it last in the record's list."""
+    record.versions[:] = [*(other for other in record.versions if other is not version), version]
+    for other in record.versions:
         other.is_current = other is version
     version.is_held = False
 
 
-def _put_in_place(
-    fresh: Path, folder: Path, new: Version, current: Version | None, receipt: Receipt, on_exchange: bool
-) -> None:
-    is_same, is_mail = current is not None and current.digest == new.digest, new.route in (NAMED, MAIL)
-    if (fresh / STAMP).exists():
-        receipt.handed_in = receipt.stamp = ""
-    elif new.handed_in or not is_same:
-        # A mailed correction counts as handed in when the work that it corrects was.
-        earlier = handed_in_at(folder) if is_mail else None
-        receipt.handed_in = new.handed_in or (earlier.isoformat(" ") if earlier else "")
-        receipt.stamp = read_stamp(folder)
-        if (on_exchange or receipt.stamp) and not is_same:
-            _for_the_exchange(fresh, folder, new, receipt)
-    if is_same:
-        new.is_held = False
-        if (fresh / STAMP).exists():
-            copy_exchange_files(fresh, folder)
-        return
-    if current:
-        _set_aside(folder, folder, current, receipt)
-    fresh.rename(folder)
-    _make_current(new, receipt)
-
-
-def _for_the_exchange(fresh: Path, folder: Path, new: Version, receipt: Receipt) -> None:
-    """`nbgrader collect --update` deletes a folder with an older stamp, and feedback needs the secret."""
-    copy_exchange_files(folder, fresh)
-    saved = datetime.fromtimestamp(new.saved, UTC).replace(tzinfo=None)
-    receipt.stamp = f"{max(saved, handed_in_at(fresh) or saved).isoformat(' ', 'microseconds')} UTC"
-    write_atomically(fresh / STAMP, receipt.stamp)
-    if path := _place_for(new, folder, receipt):
-        shutil.copytree(fresh, path)
-
-
-def _set_aside(files: Path, folder: Path, version: Version, receipt: Receipt) -> None:
-    if path := _place_for(version, folder, receipt):
-        files.rename(path)
-    else:
-        shutil.rmtree(files)
-
-
-def _place_for(version: Version, folder: Path, receipt: Receipt) -> Path | None:
-    """A new folder among the earlier ones, unless one has this content already."""
-    earlier = earlier_folder(folder)
-    twins = [other.kept_in for other in receipt.versions if other.digest == version.digest]
-    if kept := [number for number in twins if (earlier / str(number)).is_dir()]:
-        version.kept_in = kept[0]
-        return None
-    kept_in = 1 + max(other.kept_in for other in receipt.versions)
-    for twin in (other for other in receipt.versions if other.digest == version.digest):
-        twin.kept_in = kept_in
-    earlier.mkdir(exist_ok=True)
-    return earlier / str(version.kept_in)
-
-
-def _copy(files: list[File], fresh: Path) -> dict[str, str]:
-    """Returns the files that were not copied, with the cause."""
-    fresh.mkdir(parents=True)
-    wanted = [
-        f for f in files if re.search(r"\.ipynb|\.zip$", f.name, re.IGNORECASE) or f.name in EXCHANGE_FILES
-    ]
-    refused = {}
-    for file in wanted + [file for file in files if file not in wanted][:MAX_OTHER_FILES]:
-        try:
-            _write(file, fresh)
-        except Ungradable as cause:
-            refused[file.name] = str(cause)
-    return refused
-
-
-def _write(file: File, folder: Path) -> None:
+def _write_file(file: File, folder: Path) -> None:
+    """Write a student's file under a safe path in `folder`, without replacing another file."""
     data, path = file.read(), folder.joinpath(*map(safe_name, file.parts[-8:]))
     while path.exists():
         path = path.with_name(f"{path.stem} (1){path.suffix}")
@@ -236,7 +228,7 @@ def _write(file: File, folder: Path) -> None:
 
 
 def _digest(folder: Path, refused: Mapping[str, str]) -> str:
-    """Of the contents alone: a route gives the same file another name."""
+    """Hash the files' contents but not their names, since each route names the same file differently."""
     parts = list(refused.values())
     for file in (file for file in folder_files(folder) if file.name not in EXCHANGE_FILES):
         try:

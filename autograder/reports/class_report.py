@@ -1,4 +1,4 @@
-"""The class report: one HTML file for the instructor."""
+"""Compute the statistics of the instructor's class report. Its layout is in templates/class_report.html."""
 
 import math
 import statistics
@@ -10,54 +10,52 @@ from nbgrader.utils import is_grade
 
 from autograder.assignment import Assignment, describe_test
 from autograder.cells import exercise_of, grade_id, is_test
-from autograder.reports.marks import NEEDS_REVIEW, NOTHING_SENT, Result
+from autograder.reports.marks import StudentResult
 from autograder.reports.rendering import templates
 
 MAX_BARS, MAX_MISTAKES = 25, 12
 
 
 @dataclass(frozen=True)
-class Rate:
-    label: str
-    passed: int
-    parts: Sequence["Rate"] = ()
+class PassCount:
+    """How many students have full marks for an exercise, and for each of its tests."""
 
-
-@dataclass(frozen=True)
-class Mistake:
     exercise: str
-    cause: str
-    wording: str
+    passed: int
+    tests: list[tuple[str, int]]  # Each test's description, and how many students passed it.
 
 
-def class_report(assignment: Assignment, results: Sequence[Result], ignored: Sequence[str] = ()) -> str:
-    graded = [result for result in results if result.status != NEEDS_REVIEW]
-    scores = [result.score or 0 for result in graded]
-    sent = [result for result in results if result.cause != NOTHING_SENT]
-    return templates.get_template("report.html").render(
+def render_class_report(
+    assignment: Assignment, results: Sequence[StudentResult], ignored_files: Sequence[str]
+) -> str:
+    """Return the HTML of the class report. `ignored_files` are those that belong to no student."""
+    handed_in = [result for result in results if not result.is_missing]
+    graded = [result for result in results if not result.why_no_score]
+    scores, max_score = [result.score or 0 for result in graded], sum(assignment.points.values())
+    return templates.get_template("class_report.html").render(
         assignment=assignment,
-        graded=graded,
-        max_score=(max_score := sum(assignment.points.values())),
+        max_score=max_score,
         mean=round(statistics.mean(scores), 1) if scores else None,
         median=statistics.median(scores) if scores else None,
-        bars=distribution(scores, max_score),
-        rates=pass_rates(assignment, graded),
-        mistakes=common_mistakes(graded)[:MAX_MISTAKES],
-        review=[result for result in sent if result.cause],
-        doubtful=[result for result in graded if result.doubts],
-        noted=[result for result in graded if result.all_notes and not result.doubts],
-        missing=[result for result in results if result.cause == NOTHING_SENT],
-        pending=sum(bool(result.pending) for result in graded),
-        uncontained=sum(not result.record.contained for result in sent),
-        resent=[result for result in sent if len({v.digest for v in result.receipt.versions}) > 1],
-        ignored=ignored,
+        histogram=_histogram(scores, max_score),
+        pass_counts=[_count_passes(assignment, exercise, graded) for exercise in assignment.exercises],
+        mistakes=_count_mistakes(graded).most_common(MAX_MISTAKES),
+        pending_count=sum(bool(result.pending_points) for result in graded),
+        uncontained_count=sum(not result.record.contained for result in handed_in),
+        graded=graded,
+        not_graded=[result for result in handed_in if result.why_no_score],
+        with_warnings=[result for result in graded if result.machine_warnings],
+        with_notes=[result for result in graded if result.all_notes and not result.machine_warnings],
+        missing=[result for result in results if result.is_missing],
+        resubmitted=[result for result in handed_in if len({v.digest for v in result.intake.versions}) > 1],
+        ignored_files=ignored_files,
     )
 
 
-def distribution(scores: Sequence[float], max_score: float) -> dict[int, int]:
-    """The number of scores from each mark up to the next.
+def _histogram(scores: Sequence[float], max_score: float) -> dict[int, int]:
+    """Count the scores in bins of equal width, by each bin's lower end.
 
-    >>> distribution([0, 1.5, 2, 2], 2)
+    >>> _histogram([0, 1.5, 2, 2], 2)
     {0: 1, 1: 1, 2: 2}
     """
     top = math.floor(max([max_score, *scores]))
@@ -66,32 +64,21 @@ def distribution(scores: Sequence[float], max_score: float) -> dict[int, int]:
     return {low: counts[low] for low in range(0, top + 1, width)}
 
 
-def pass_rates(assignment: Assignment, graded: Sequence[Result]) -> list[Rate]:
-    """How many have full marks for each exercise, and for each of its tests."""
-
-    def full(cell: str) -> int:
-        return sum((mark.score or 0) >= mark.points for r in graded if (mark := r.marks.get(cell)))
-
-    tests = [cell for cell in assignment.release.cells if is_grade(cell) and is_test(cell)]
-    return [
-        Rate(
-            name,
-            sum((result.exercise_score(name) or 0) >= assignment.points[name] for result in graded),
-            [
-                Rate(describe_test(cell), full(grade_id(cell)))
-                for cell in tests
-                if exercise_of(grade_id(cell)) == name
-            ],
-        )
-        for name in assignment.exercises
+def _count_passes(assignment: Assignment, exercise: str, graded: Sequence[StudentResult]) -> PassCount:
+    passed = sum((result.exercise_score(exercise) or 0) >= assignment.points[exercise] for result in graded)
+    tests = [
+        (describe_test(cell), sum(result.marks[name].is_full for result in graded if name in result.marks))
+        for cell in assignment.release.cells
+        if is_grade(cell) and is_test(cell) and exercise_of(name := grade_id(cell)) == exercise
     ]
+    return PassCount(exercise, passed, tests)
 
 
-def common_mistakes(graded: Sequence[Result]) -> list[tuple[Mistake, int]]:
-    """Each student counts once for each exercise, under the cause that they were given."""
+def _count_mistakes(graded: Sequence[StudentResult]) -> Counter[tuple[str, str, str]]:
+    """Count the students who made each mistake, by its exercise, its cause's id and its wording."""
     return Counter(
-        Mistake(name, result.record.causes.get(name, ""), wording)
+        (exercise, result.record.causes.get(exercise, ""), wording)
         for result in graded
-        for name, wording in result.record.mistakes.items()
-        if not result.is_corrected(name)
-    ).most_common()
+        for exercise, wording in result.record.mistakes.items()
+        if result.has_lost_points(exercise)
+    )

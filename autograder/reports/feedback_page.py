@@ -1,11 +1,11 @@
-"""A student's feedback page.
+"""Render and write a student's feedback page. Its wording and layout are in templates/feedback_page.html.
 
-Nothing is removed from the graded notebook to make it safe. The page is built without it, from the marks, the
-hints and text that the student already has, so a hidden test has no way in.
+The page is built from the marks, the hints and the text that the student already has. It never reads the
+cells of the graded notebook, so no hidden test can appear on it.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from nbgrader.converters import GenerateFeedback
@@ -14,90 +14,66 @@ from nbgrader.utils import is_grade
 
 from autograder.assignment import describe_test
 from autograder.cells import exercise_of, grade_id, is_test
-from autograder.intake.submitted import (
-    EXCHANGE_FILES,
-    SECRET,
-    autograded,
-    copy_exchange_files,
-    folder_of,
-    stand_in_for_exchange_files,
-    uses_exchange,
-)
-from autograder.reports.marks import Mark, Result
+from autograder.intake import exchange
+from autograder.intake.submitted import autograded_path, submission_folder, uses_exchange
+from autograder.reports.marks import StudentResult
 from autograder.reports.rendering import templates
 from course_utils.atomic_write import write_atomically
 from course_utils.commands.console import err, printable
 from course_utils.work.backups import back_up
 from course_utils.work.stamps import file_digest
 
-SEAL = "<!-- digest of the page above: "  # It shows whether a page was edited after we wrote it.
+DIGEST_LINE = "\n<!-- digest of the page above: "  # This last line shows whether somebody edited the page.
 
 
-@dataclass(frozen=True)
-class Line:
-    tested: str
-    mark: Mark
-    why: str
-
-
-@dataclass(frozen=True)
-class Essay:
-    cell: str
-    mark: Mark
-
-
-def feedback_page(result: Result) -> str:
-    lines: dict[str, list[Line]] = {name: [] for name in result.assignment.points}
-    essays: dict[str, list[Essay]] = {name: [] for name in result.assignment.points}
+def render_feedback_page(result: StudentResult) -> str:
+    """Return the HTML of one student's feedback page."""
+    tests, written_answers = defaultdict[str, dict[str, str]](dict), defaultdict(list)
     for cell in filter(is_grade, result.assignment.release.cells):
-        if not (mark := result.marks.get(name := grade_id(cell))):
-            continue
-        if is_test(cell):
-            why = result.record.hints.get(name, "") if (mark.score or 0) < mark.points else ""
-            lines[exercise_of(name)].append(Line(describe_test(cell), mark, why))
-        else:
-            essays[exercise_of(name)].append(Essay(name, mark))
-    page = templates.get_template("feedback.html")
-    text = page.render(result=result, record=result.record, lines=lines, essays=essays)
-    return f"{text}\n{SEAL}{file_digest(text.encode())} -->"
+        if (name := grade_id(cell)) in result.marks:
+            if is_test(cell):
+                tests[exercise_of(name)][name] = describe_test(cell)
+            else:
+                written_answers[exercise_of(name)].append(name)
+    template = templates.get_template("feedback_page.html")
+    html = template.render(result=result, record=result.record, tests=tests, written_answers=written_answers)
+    return f"{html}{DIGEST_LINE}{file_digest(html.encode())} -->"
 
 
-def keep_edited_feedback(
+def write_feedback_pages(course: CourseDirectory, results: Sequence[StudentResult]) -> list[str]:
+    """Write the pages to feedback/. If the class uses the exchange, return the students it cannot reach."""
+    converter = GenerateFeedback(course, config=course.config, log=course.log)  # It only sets permissions.
+    name = results[0].assignment.name
+    on_exchange, unreachable = uses_exchange(course, name), []
+    for result in results:
+        student = result.student
+        if (graded := autograded_path(course, student, name)).is_file():
+            if on_exchange and not (submission_folder(course, student, name) / exchange.SECRET_FILE).exists():
+                unreachable.append(student)
+                exchange.add_placeholder_exchange_files(graded.parent)
+            for message in back_up_edited_feedback(course, student, name):
+                err.print(printable(message))
+            write_atomically(page := _feedback_path(course, student, name), render_feedback_page(result))
+            exchange.copy_exchange_files(graded.parent, page.parent)
+            converter.set_permissions(name, student)
+    return unreachable
+
+
+def back_up_edited_feedback(
     course: CourseDirectory, student: str, assignment: str, whole_folder: bool = False
 ) -> list[str]:
-    """Back up a page that somebody has edited and, with `whole_folder`, the files that they put beside it.
-
-    Return a line about each. A page from before there were seals is backed up too, with no line.
-    """
-    page, lines = feedback_path(course, student, assignment), []
+    """Back up a page that somebody edited, and with `whole_folder` the files beside it. Return messages."""
+    page, messages = _feedback_path(course, student, assignment), []
     for path in page.parent.rglob("*") if whole_folder else [page]:
-        if path.is_file() and path.name not in EXCHANGE_FILES:
-            text, sealed, digest = path.read_bytes().replace(b"\r\n", b"\n").rpartition(f"\n{SEAL}".encode())
-            if digest.strip() != f"{file_digest(text)} -->".encode():
+        if path.is_file() and path.name not in exchange.EXCHANGE_FILES:
+            content = path.read_bytes().replace(b"\r\n", b"\n")
+            html, has_digest, digest = content.rpartition(DIGEST_LINE.encode())
+            if digest.strip() != f"{file_digest(html)} -->".encode():
                 backup = back_up(Path(course.root), path, f"{student}_{path.name}")
-                lines += [f"kept: your {path} is now {backup}"] if sealed or path != page else []
-    return lines
+                if has_digest or path != page:  # A page from an older release has none, and needs no message.
+                    messages.append(f"kept: your {path} is now {backup}")
+    return messages
 
 
-def feedback_path(course: CourseDirectory, student: str, assignment: str) -> Path:
+def _feedback_path(course: CourseDirectory, student: str, assignment: str) -> Path:
     return Path(course.format_path(course.feedback_directory, student, assignment), f"{assignment}.html")
-
-
-def write_feedback(course: CourseDirectory, results: Sequence[Result]) -> list[str]:
-    """Where `nbgrader generate_feedback` puts it. Returns those whom the class's exchange cannot reach."""
-    permissions, name = (
-        GenerateFeedback(course, config=course.config, log=course.log),
-        results[0].assignment.name,
-    )
-    on_exchange, unreached = uses_exchange(course, name), []
-    for result in results:
-        if (graded := autograded(course, result.student, name)).is_file():
-            if on_exchange and not (folder_of(course, result.student, name) / SECRET).exists():
-                unreached.append(result.student)
-                stand_in_for_exchange_files(graded.parent)
-            for line in keep_edited_feedback(course, result.student, name):
-                err.print(printable(line))
-            write_atomically(page := feedback_path(course, result.student, name), feedback_page(result))
-            copy_exchange_files(graded.parent, page.parent)
-            permissions.set_permissions(name, result.student)
-    return unreached

@@ -1,119 +1,131 @@
-"""One student's result. The CSVs and both pages show these same numbers."""
+"""One student's result for one assignment. The CSV files and the pages all show these same numbers."""
 
+import math
 from dataclasses import dataclass, field
 
 from autograder.assignment import Assignment
 from autograder.cells import exercise_of
-from autograder.gradebook.late_penalty import duration
 from autograder.grading.record import Record
-from autograder.intake.submitted import Receipt
+from autograder.intake.intake_record import IntakeRecord
 
 GRADED, REPAIRED, NEEDS_REVIEW = "graded", "repaired", "needs-review"
 NEEDS_A_LOOK = "needs a look"
-NOTHING_SENT = "nothing was handed in"
+NOT_HANDED_IN = "nothing was handed in"
 UNCONTAINED = "graded without containment, so its code could have read the solutions"
-STALE = "the tests have changed since it was graded"
+TESTS_CHANGED = "the tests have changed since it was graded"
 
 
 @dataclass(frozen=True)
 class Mark:
-    score: float | None  # None while it awaits a mark.
+    """The score of one test or one written answer, out of its points."""
+
+    score: float | None  # This is None until a person has marked it.
     points: float
-    by_hand: bool = False
+    is_manual: bool = False
+
+    @property
+    def is_full(self) -> bool:
+        return (self.score or 0) >= self.points
 
 
 @dataclass
-class Result:
-    student: str
+class StudentResult:
+    """Everything that the reports say about one student's work on one assignment."""
+
+    student: str  # Their id.
     assignment: Assignment
     name: str = ""
-    record: Record = field(default_factory=Record)
-    cause: str = ""
-    marks: dict[str, Mark] = field(default_factory=dict)  # By cell.
+    record: Record = field(default_factory=Record)  # What the autograder found.
+    intake: IntakeRecord = field(default_factory=IntakeRecord)  # How the work arrived.
+    why_no_score: str = ""
+    marks: dict[str, Mark] = field(default_factory=dict)  # This and `comments` are keyed by cell.
     comments: dict[str, str] = field(default_factory=dict)
     seconds_late: float = 0
-    penalty: float = 0
-    receipt: Receipt = field(default_factory=Receipt)
-    remarks: list[str] = field(default_factory=list)  # For the instructor alone.
+    late_penalty: float = 0  # gradebook/late_penalty.py computes it.
+    instructor_notes: list[str] = field(default_factory=list)  # The student never sees these.
 
     @property
     def status(self) -> str:
-        return NEEDS_REVIEW if self.cause else REPAIRED if self.record.repairs else GRADED
+        return NEEDS_REVIEW if self.why_no_score else REPAIRED if self.record.repairs else GRADED
+
+    @property
+    def is_missing(self) -> bool:
+        return self.why_no_score == NOT_HANDED_IN
 
     @property
     def score(self) -> float | None:
+        """The sum of the marks so far, minus the late penalty."""
         total = sum(mark.score or 0 for mark in self.marks.values())
-        return None if self.cause else max(0, total - self.penalty)
+        return None if self.why_no_score else max(0, total - self.late_penalty)
 
     @property
     def max_score(self) -> float:
         return sum(self.assignment.points.values())
 
     @property
-    def pending(self) -> float | None:
-        return None if self.cause else sum(mark.points for mark in self.marks.values() if mark.score is None)
+    def unmarked_cells(self) -> list[str]:
+        return [] if self.why_no_score else [cell for cell, mark in self.marks.items() if mark.score is None]
 
     @property
-    def notes(self) -> list[str]:
-        """For the student too."""
-        notes = [self.cause] if self.cause else [*self.record.repairs, *self.record.notes]
-        return notes + self.lateness
+    def pending_points(self) -> float | None:
+        return None if self.why_no_score else sum(self.marks[cell].points for cell in self.unmarked_cells)
 
     @property
-    def lateness(self) -> list[str]:
-        late = [f"late by {duration(self.seconds_late)}"] if self.seconds_late else []
-        return late + ([f"late penalty: {number(self.penalty)}"] if self.penalty else [])
+    def why_not_final(self) -> str:
+        """Why the score must not be published yet, or "" if it is final."""
+        if self.why_no_score:
+            return NOT_HANDED_IN if self.is_missing else f"{NEEDS_REVIEW}: {self.why_no_score}"
+        if self.unmarked_cells:
+            return f"pending: {', '.join(self.unmarked_cells)}"
+        if self.machine_warnings:
+            return f"{NEEDS_A_LOOK}: {', '.join(self.machine_warnings)}"
+        return TESTS_CHANGED if TESTS_CHANGED in self.instructor_notes else ""
 
     @property
-    def unmarked(self) -> list[str]:
-        """The cells that await a mark."""
-        return [] if self.cause else [cell for cell, mark in self.marks.items() if mark.score is None]
+    def machine_warnings(self) -> dict[str, str]:
+        """Why an exercise may have failed only on the grader's machine, until its tests get manual marks."""
+        failed = [test for test in self.record.hints if test in self.marks and not self.marks[test].is_manual]
+        exercises = set() if self.why_no_score else set(map(exercise_of, failed))
+        return {name: why for name, why in self.record.doubts.items() if name in exercises}
 
     @property
-    def not_final(self) -> str:
-        """Why the score is not yet one to publish; "" if it is."""
-        if self.cause:
-            return self.cause if self.cause == NOTHING_SENT else f"{NEEDS_REVIEW}: {self.cause}"
-        if self.unmarked:
-            return f"pending: {', '.join(self.unmarked)}"
-        if self.doubts:
-            return f"{NEEDS_A_LOOK}: {', '.join(self.doubts)}"
-        return STALE if STALE in self.remarks else ""
+    def lateness_notes(self) -> list[str]:
+        notes = [f"late by {_format_duration(self.seconds_late)}"] if self.seconds_late else []
+        return notes + ([f"late penalty: {format_number(self.late_penalty)}"] if self.late_penalty else [])
 
     @property
-    def doubts(self) -> dict[str, str]:
-        """By exercise, why its loss may be the machine's doing. Marking its tests by hand settles it."""
-        unsettled = {
-            exercise_of(test)
-            for test in self.record.hints
-            if test in self.marks and not self.marks[test].by_hand
-        }
-        return {name: why for name, why in self.record.doubts.items() if name in unsettled and not self.cause}
+    def containment_notes(self) -> list[str]:
+        return [] if self.record.contained else [UNCONTAINED]
 
     @property
     def all_notes(self) -> list[str]:
-        """For the instructor."""
-        doubts = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.doubts.items()]
-        return [*self.notes, *doubts, *self.remarks, *self.containment]
+        """The notes that the instructor sees in the CSV and in the class report."""
+        grading = [self.why_no_score] if self.why_no_score else [*self.record.repairs, *self.record.notes]
+        warnings = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.machine_warnings.items()]
+        return [*grading, *self.lateness_notes, *warnings, *self.instructor_notes, *self.containment_notes]
 
-    @property
-    def containment(self) -> list[str]:
-        """A note for the instructor, if the code ran uncontained."""
-        return [] if self.record.contained else [UNCONTAINED]
-
-    def is_corrected(self, exercise: str) -> bool:
-        """The marker has given the points of every test that it failed, so what the tests said is void."""
+    def has_lost_points(self, exercise: str) -> bool:
+        """Return whether an exercise failed a test that the grader has not overridden with full points."""
         failed = [self.marks.get(test) for test in self.record.hints if exercise_of(test) == exercise]
-        return all(mark and (mark.score or 0) >= mark.points for mark in failed)
+        return not all(mark and mark.is_full for mark in failed)
 
     def exercise_score(self, exercise: str) -> float | None:
+        """Return the sum of an exercise's marks, or None if one of them is still to be given."""
         scores = [mark.score for cell, mark in self.marks.items() if exercise_of(cell) == exercise]
-        return None if self.cause or None in scores else sum(score or 0 for score in scores)
+        return None if self.why_no_score or None in scores else sum(score or 0 for score in scores)
 
 
-def number(value: float | None) -> str:
-    """
-    >>> [number(value) for value in (2.0, 0.1 + 0.2, None)]
-    ['2', '0.3', '']
-    """
+def format_number(value: float | None) -> str:
+    """Write a score without needless digits: 2.0 as "2", 0.1 + 0.2 as "0.3", and None as ""."""
     return "" if value is None else f"{round(value, 6):g}"
+
+
+def _format_duration(seconds: float) -> str:
+    """Write a duration, rounded up to a minute.
+
+    >>> [_format_duration(seconds) for seconds in (5, 3600, 75600, 90060)]
+    ['1 min', '1 h', '21 h', '1 d 1 h 1 min']
+    """
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    days, hours = divmod(hours, 24)
+    return " ".join(f"{n} {unit}" for n, unit in ((days, "d"), (hours, "h"), (minutes, "min")) if n)

@@ -1,4 +1,4 @@
-"""Results as they stand today, from the gradebook, the records and the receipts."""
+"""Build each student's current result from the gradebook, the autograded notebook and the intake record."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,129 +8,117 @@ from traitlets.config import Config
 
 from autograder.assignment import Assignment
 from autograder.cells import grade_id
-from autograder.gradebook.database import gradebook
-from autograder.gradebook.grader_notes import was_marked
-from autograder.gradebook.late_penalty import Lateness
-from autograder.gradebook.read_marks import StoredSubmission, read_people, read_submissions
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.late_penalty import LatePenalties
+from autograder.gradebook.read_marks import StoredSubmission, read_names_and_emails, read_submissions
 from autograder.grading.record import Record
-from autograder.intake.submitted import Receipt, autograded, folder_digest, folder_of, receipts_of
-from autograder.reports.marks import NOTHING_SENT, STALE, Mark, Result, number
+from autograder.intake.submitted import autograded_path, folder_digest, read_intake_records, submission_folder
+from autograder.reports.marks import NOT_HANDED_IN, TESTS_CHANGED, Mark, StudentResult, format_number
 
-MAX_REMARKS = 3  # of one kind, for one student. More become one.
+MAX_SIMILAR_NOTES = 3  # If a student has more notes of one kind, they are merged into one.
 
 
-class Reader:
-    """Reads the gradebook once, for all of `assignments`, and then gives any student's results.
-
-    In nbgrader's own commands, `course.config` is from before the configuration was read.
-    """
+class ResultReader:
+    """A reader that queries the gradebook once, and then builds any student's result for `assignments`."""
 
     def __init__(self, course: CourseDirectory, assignments: Sequence[Assignment], config: Config) -> None:
-        self.course, self.lateness = course, Lateness(config)
+        # `course.config` would not do: nbgrader's own commands set it before they read the configuration.
+        self.course, self.late_penalties = course, LatePenalties(config)
         self.assignments = {assignment.name: assignment for assignment in assignments}
-        self.receipts = {name: receipts_of(course, name) for name in self.assignments}
-        with gradebook(course) as book:
-            self.people, self.sent = read_people(book), read_submissions(book, list(self.assignments))
+        self.intake = {name: read_intake_records(course, name) for name in self.assignments}
+        with open_gradebook(course) as gradebook:
+            self.names = {id_: name for id_, (name, _) in read_names_and_emails(gradebook).items()}
+            self.submissions = read_submissions(gradebook, list(self.assignments))
 
-    def results(self, name: str, students: Iterable[str]) -> list[Result]:
+    def read(self, name: str, students: Iterable[str]) -> list[StudentResult]:
         """Return these students' results for one assignment, and store any late penalty that has changed."""
         assignment = self.assignments[name]
-        order = {grade_id(cell): place for place, cell in enumerate(assignment.template.cells)}
-        results = [self._result(assignment, student, order) for student in students]
-        self.lateness.save(self.course)
+        cell_order = {grade_id(cell): place for place, cell in enumerate(assignment.template.cells)}
+        results = [self._read_one(assignment, student, cell_order) for student in students]
+        self.late_penalties.save(self.course)
         return results
 
-    def _result(self, assignment: Assignment, student: str, order: dict[str, int]) -> Result:
-        name = assignment.name
-        folder, receipt = folder_of(self.course, student, name), self.receipts[name].get(student)
-        result = Result(
-            student, assignment, self.people.get(student, ("", ""))[0], receipt=receipt or Receipt()
-        )
-        result.remarks += result.receipt.notes
-        record, sent = Record.read(autograded(self.course, student, name)), self.sent[name].get(student)
-        if sent is None or record is None or not record.saved:
-            result.cause = "not graded yet" if sent or receipt else NOTHING_SENT
+    def _read_one(self, assignment: Assignment, student: str, cell_order: dict[str, int]) -> StudentResult:
+        name, folder = assignment.name, submission_folder(self.course, student, assignment.name)
+        intake, submission = self.intake[name].get(student), self.submissions[name].get(student)
+        record = Record.read(autograded_path(self.course, student, name))
+        result = StudentResult(student, assignment, self.names.get(student, ""))
+        result.intake = intake or result.intake
+        result.instructor_notes += result.intake.notes
+        if submission is None or record is None or not record.saved:
+            result.why_no_score = "not graded yet" if submission or intake else NOT_HANDED_IN
             return result
 
         result.record = record
-        result.remarks += record.flags
-        _fill(result, sent, self._teammates(name, student, result.receipt.team), order)
-        unmarked = [cell for cell, mark in result.marks.items() if not mark.by_hand]
-        if receipt and record.files_digest != folder_digest(folder):
-            result.cause = "sent again since it was graded"
-        elif record.cause and not unmarked:
-            result.remarks.append(f"marked by hand: {record.cause}")
+        result.instructor_notes += record.flags
+        _add_marks(result, submission, self._teammates(name, student, result.intake.team), cell_order)
+        # Work that could not be graded gets a score once every cell has a manual mark.
+        remaining = [cell for cell, mark in result.marks.items() if not mark.is_manual]
+        if intake and record.files_digest != folder_digest(folder):
+            result.why_no_score = "sent again since it was graded"
+        elif record.cause and not remaining:
+            result.instructor_notes.append(f"marked by hand: {record.cause}")
         elif record.cause:
-            result.cause = record.cause
-            if len(unmarked) < len(result.marks):
-                result.remarks.append(f"still to mark by hand: {', '.join(unmarked)}")
+            result.why_no_score = record.cause
+            if len(remaining) < len(result.marks):
+                result.instructor_notes.append(f"still to mark by hand: {', '.join(remaining)}")
         elif not record.tests_digest.startswith(assignment.tests_digest):
-            result.remarks.append(STALE)
-        result.seconds_late, result.penalty = self.lateness.assess(sent, folder, result.score or 0)
+            result.instructor_notes.append(TESTS_CHANGED)
+        score = result.score or 0
+        result.seconds_late, result.late_penalty = self.late_penalties.compute(submission, folder, score)
         return result
 
     def _teammates(self, name: str, student: str, team: str) -> list[StoredSubmission]:
-        members = (
-            [other for other, receipt in self.receipts[name].items() if receipt.team == team] if team else []
-        )
-        return [self.sent[name][other] for other in members if other != student and other in self.sent[name]]
+        submissions = self.submissions[name]
+        members = [id_ for id_, record in self.intake[name].items() if record.team == team] if team else []
+        return [submissions[id_] for id_ in members if id_ != student and id_ in submissions]
 
 
-def _fill(
-    result: Result, own: StoredSubmission, teammates: list[StoredSubmission], order: dict[str, int]
+def _add_marks(
+    result: StudentResult, own: StoredSubmission, teammates: list[StoredSubmission], order: dict[str, int]
 ) -> None:
-    """Fill in the marks and comments. A member who has no manual one for an answer gets their team's."""
+    """Fill in the marks and comments. Where a student has no manual one, a teammate's counts."""
 
-    def alike(cell: str) -> list[StoredSubmission]:
-        return [
-            other for other in teammates if other.by_hand.answers.get(cell) == own.by_hand.answers.get(cell)
-        ]
+    def with_same_answer(cell: str) -> list[StoredSubmission]:
+        return [one for one in teammates if one.history.answers.get(cell) == own.history.answers.get(cell)]
 
-    def in_order(cells: Iterable[str]) -> list[str]:
+    def in_notebook_order(cells: Iterable[str]) -> list[str]:
         return sorted(cells, key=lambda cell: (order.get(cell, len(order)), cell))
 
-    remarked = defaultdict(list)
-    for cell in in_order(own.grades):
-        result.marks[cell], remark = _mark(cell, own.points[cell], own, alike(cell))
-        if remark:
-            remarked[remark.partition(" after it was marked")[0]].append((cell, remark))
-    for what, found in remarked.items():
-        if len(found) > MAX_REMARKS:
-            result.remarks.append(f"{', '.join(cell for cell, _ in found)}: {what}")
+    notes_by_kind = defaultdict[str, dict[str, str]](dict)
+    for cell in in_notebook_order(own.grades):
+        result.marks[cell], note = _choose_mark(cell, own, with_same_answer(cell))
+        if note:
+            notes_by_kind[note.partition(" after it was marked")[0]][cell] = note
+    for kind, notes in notes_by_kind.items():
+        if len(notes) > MAX_SIMILAR_NOTES:
+            result.instructor_notes.append(f"{', '.join(notes)}: {kind}")
         else:
-            result.remarks += [f"{cell}: {remark}" for cell, remark in found]
-    for cell in in_order({cell for member in (own, *teammates) for cell in member.comments}):
-        shared = dict.fromkeys(other.comments.get(cell) for other in alike(cell))
+            result.instructor_notes += [f"{cell}: {note}" for cell, note in notes.items()]
+    for cell in in_notebook_order({cell for member in (own, *teammates) for cell in member.comments}):
+        shared = dict.fromkeys(teammate.comments.get(cell) for teammate in with_same_answer(cell))
         if text := own.comments.get(cell) or "\n\n".join(filter(None, shared)):
             result.comments[cell] = text
 
 
-def _mark(
-    cell: str, points: float, own: StoredSubmission, teammates: list[StoredSubmission]
-) -> tuple[Mark, str]:
-    """Return the mark that counts for one cell, and a remark if the marker should look at it."""
-    grade = own.grades[cell]
-    automatic = Mark(None if grade.auto_score is None else grade.score, points)
+def _choose_mark(cell: str, own: StoredSubmission, teammates: list[StoredSubmission]) -> tuple[Mark, str]:
+    """Return a cell's own manual mark, or else its team's, or else the automatic one; and a note or ""."""
+    grade, points = own.grades[cell], own.points[cell]
+    if grade.manual_score is not None and grade.manual_score > points:
+        given, maximum = format_number(grade.manual_score), format_number(points)
+        return Mark(grade.auto_score, points), f"the manual mark {given} is above its {maximum} points"
     if grade.manual_score is not None:
-        if grade.manual_score > points:
-            unmarked = Mark(grade.auto_score, points)
-            return (
-                unmarked,
-                f"the manual mark {number(grade.manual_score)} is above its {number(points)} points",
-            )
-        kept = "kept the manual mark from before it was graded again" if grade.needs_manual_grade else ""
-        return Mark(grade.score, points, by_hand=True), kept
-    given = {
-        other.student: mark for other in teammates if (mark := _mark(cell, points, other, [])[0]).by_hand
-    }
-    if len(set(given.values())) == 1:
-        return next(iter(given.values())), ""
-    if given:
-        return Mark(
-            None, points
-        ), f"{' and '.join(given)} have different marks, so give this member their own"
-    earlier = [old for old in own.by_hand.earlier(cell) if old.points is not None]
-    if earlier and grade.needs_manual_grade:
-        now = "it awaits a new mark" if automatic.score is None else f"it now has {number(automatic.score)}"
-        return automatic, f"{was_marked(earlier[-1])}; {now}"
-    return automatic, ""
+        note = "kept the manual mark from before it was graded again" if grade.needs_manual_grade else ""
+        return Mark(grade.score, points, is_manual=True), note
+    shared = {one.student: mark for one in teammates if (mark := _choose_mark(cell, one, [])[0]).is_manual}
+    if len(set(shared.values())) == 1:
+        return next(iter(shared.values())), ""
+    if shared:
+        note = f"{' and '.join(shared)} have different marks, so give this member their own"
+        return Mark(None, points), note
+    score, note = None if grade.auto_score is None else grade.score, ""
+    set_aside = [old for old in own.history.set_aside_for(cell) if old.points is not None]
+    if set_aside and grade.needs_manual_grade:
+        now = "it awaits a new mark" if score is None else f"it now has {format_number(score)}"
+        note = f"{set_aside[-1].describe()}; {now}"
+    return Mark(score, points), note

@@ -1,26 +1,26 @@
-"""The templates. Every value is escaped, so a student's text stays text."""
+"""Render the Jinja templates in templates/. Every value is escaped, so a student's text stays text."""
+
+import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.ext import Extension
 
 from autograder.reports.markdown import prose
-from autograder.reports.marks import number
+from autograder.reports.marks import format_number
+
+
+class _DropIndentation(Extension):
+    """An extension that keeps the indentation of a template's tags out of the page."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"^ +(?=[<{])", "", source, flags=re.MULTILINE)
+
 
 templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
-    lstrip_blocks=True,
+    extensions=[_DropIndentation],
 )
-
-
-def with_code(text: str) -> list[tuple[str, bool]]:
-    """Hints put `code` in backticks.
-
-    >>> with_code("Use `dim`.")
-    [('Use ', False), ('dim', True), ('.', False)]
-    """
-    return [(part, i % 2 == 1) for i, part in enumerate(text.split("`"))]
-
-
-templates.filters.update(number=number, prose=prose, with_code=with_code)
+templates.filters.update(number=format_number, render_markdown=prose)

@@ -1,60 +1,60 @@
-"""The term's marks: a row for each student, a column for each assignment, and a weighted total."""
+"""Make the CSV of the term: a row for each student, a column for each assignment, and a weighted total."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from autograder.intake.roster import Student
-from autograder.reports.marks import NOTHING_SENT, Result, number
-from autograder.reports.marks_csv import as_text
+from autograder.reports.marks import StudentResult, format_number
+from autograder.reports.marks_csv import escape_formula, format_csv
 
-Term = Mapping[str, Mapping[str, Result]]  # By student, and then by assignment.
-
-
-def total(results: Mapping[str, Result], weights: Mapping[str, float]) -> float | None:
-    """Out of 100. Work that was never handed in counts as 0, and a mark that is not final leaves no total."""
-    counted = {name: result for name, result in results.items() if weights[name]}
-    if any(result.not_final not in ("", NOTHING_SENT) for result in counted.values()):
-        return None
-    earned = sum(weights[name] * (r.score or 0) / r.max_score for name, r in counted.items())
-    return round(100 * earned / sum(weights[name] for name in counted), 2)
+TermResults = Mapping[str, Mapping[str, StudentResult]]  # By student, and then by assignment.
 
 
-def term_csv(term: Term, weights: Mapping[str, float]) -> str:
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["student", "name", *weights, "total", "notes"])
+def make_term_csv(term: TermResults, weights: Mapping[str, float]) -> str:
+    """Return the text of the CSV. A score that is not final is left empty, with a note."""
+    rows = [["student", "name", *weights, "total", "notes"]]
     for student, results in term.items():
         name = next(iter(results.values())).name
-        scores = [None if result.not_final else result.score for result in results.values()]
-        notes = [
+        scores = [None if result.why_not_final else result.score for result in results.values()]
+        notes = "; ".join(
             f"{assignment}: {note}"
-            for assignment, result in results.items()
-            for note in filter(None, (result.not_final, *result.lateness, *result.containment))
-        ]
-        numbers = map(number, (*scores, total(results, weights)))
-        writer.writerow([as_text(student), as_text(name), *numbers, as_text("; ".join(notes))])
-    return text.getvalue()
+            for assignment, r in results.items()
+            for note in filter(None, (r.why_not_final, *r.lateness_notes, *r.containment_notes))
+        )
+        numbers = map(format_number, (*scores, _weighted_total(results, weights)))
+        rows.append([escape_formula(student), escape_formula(name), *numbers, escape_formula(notes)])
+    return format_csv(rows)
 
 
-def withhold_totals(term: Term, pairs: Sequence[tuple[str, str]]) -> None:
-    """Where two ids may be one student, do not count as 0 for one what the other has handed in."""
-    for one, other in [*pairs, *(pair[::-1] for pair in pairs)]:
+def blocks_total(result: StudentResult, weights: Mapping[str, float]) -> bool:
+    """Return whether the total must wait for this result. Missing work does not block it, but counts as 0."""
+    return bool(weights[result.assignment.name] and result.why_not_final and not result.is_missing)
+
+
+def _weighted_total(results: Mapping[str, StudentResult], weights: Mapping[str, float]) -> float | None:
+    """Return a student's total out of 100, or None if a mark in it is not final."""
+    if any(blocks_total(result, weights) for result in results.values()):
+        return None
+    earned = sum(weights[name] * (r.score or 0) / r.max_score for name, r in results.items() if weights[name])
+    return round(100 * earned / sum(weights.values()), 2)
+
+
+def find_duplicate_ids(term: TermResults, enrolled: Sequence[Student]) -> list[tuple[str, str]]:
+    """Return the pairs of ids that share a name or an alias, and never both handed in one assignment."""
+    work = {s: {name for name, r in results.items() if not r.is_missing} for s, results in term.items()}
+    ids_by_name = defaultdict(list)
+    for student in (student for student in enrolled if student.id in term):
+        for name in student.name_variants | student.aliases:
+            ids_by_name[name].append(student.id)
+    pairs = {(a, b) for ids in ids_by_name.values() for a in ids for b in ids if a < b}
+    email = {student.id: student.email.casefold() for student in enrolled}
+    different = {(a, b) for a, b in pairs if email[a] and email[b] and email[a] != email[b]}
+    return sorted((a, b) for a, b in pairs - different if work[a] | work[b] and not work[a] & work[b])
+
+
+def withhold_totals(term: TermResults, duplicates: Sequence[tuple[str, str]]) -> None:
+    """Block the total of an id that lacks work which its possible duplicate handed in."""
+    for one, other in [*duplicates, *(pair[::-1] for pair in duplicates)]:
         for name, result in term[one].items():
-            if result.cause == NOTHING_SENT and term[other][name].record.saved:
-                result.cause = f"may have been handed in as {other}"
-
-
-def doubles(term: Term, known: Sequence[Student]) -> list[tuple[str, str]]:
-    """Return the pairs of ids that share a name or an address, and never both handed in one assignment."""
-    sent = {
-        s: {name for name, r in results.items() if r.cause != NOTHING_SENT} for s, results in term.items()
-    }
-    by_sign = defaultdict(list)
-    for student in (student for student in known if student.id in sent):
-        for sign in student.spellings | student.handles:
-            by_sign[sign].append(student.id)
-    pairs = {(a, b) for ids in by_sign.values() for a in ids for b in ids if a < b}
-    address = {student.id: student.email.casefold() for student in known}
-    apart = {(a, b) for a, b in pairs if address[a] and address[b] and address[a] != address[b]}
-    return sorted((a, b) for a, b in pairs - apart if sent[a] | sent[b] and not sent[a] & sent[b])
+            if result.is_missing and term[other][name].record.saved:
+                result.why_no_score = f"may have been handed in as {other}"

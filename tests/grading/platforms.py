@@ -1,13 +1,19 @@
-"""One class on each platform: its downloads, its own list of students, and what it makes of an upload."""
+"""Imitate each platform for one small class: its download, its roster, and how it reads an upload."""
 
 import csv
 import io
 from pathlib import Path
 
+from autograder.gradebook.enrolment import move_submission
+from autograder.intake.collect import collect_submissions
+from autograder.intake.roster import parse_roster
+from autograder.intake.spreadsheet import read_sheet
+from autograder.intake.student_ids import StudentLookup
+from autograder.intake.submitted import read_intake_records
 from tests.grading.samples import NAME, write_files, zipped
 
 NB = f"{NAME}.ipynb"
-# The id, the name, the platform's number and the team. The team's number in Moodle is Ada's own.
+# Each person has an id, a name, a number on the platform, and a team.
 PEOPLE = [
     ("s1", "Ada King", 11, ""),
     ("s2", "Bo Ek", 12, ""),
@@ -18,7 +24,18 @@ PEOPLE = [
 NAMES = {id_: (name, number) for id_, name, number, _ in PEOPLE} | {"Blue": ("Blue", 13)}
 
 
+def read_roster(path):
+    return parse_roster(read_sheet(path))
+
+
+def collect(path, course, assignment, roster, sent_by=""):
+    """Copy `path` to submitted/ as `course grade` does when the gradebook has no students yet."""
+    lookup = StudentLookup(NAME, roster, [], read_intake_records(course, NAME))
+    return collect_submissions(path, course, assignment, lookup, move_submission, sent_by)
+
+
 def table(rows, **options):
+    """Return rows as the text of a CSV file."""
     csv.writer(text := io.StringIO(), **options).writerows(rows)
     return text.getvalue()
 
@@ -45,7 +62,7 @@ FILE_NAMES = {
 
 
 def download(route, name, sent):
-    """`sent` maps each sender to their attempts, by day. Some platforms give only the last."""
+    """Write a platform's zip. `sent` has each sender's attempts by day; some platforms give only the last."""
     files = {}
     for sender, attempts in sent.items():
         days = attempts if route in ("blackboard", "brightspace") else [max(attempts)]
@@ -116,6 +133,7 @@ IMPORTED = {
 
 
 def uploaded(route):
+    """Return the marks that the platform would import, by student."""
     with Path(f"marks-for-{route}.csv").open(encoding="utf-8", newline="") as file:
         who, mark = IMPORTED[route]
         return {row[who].removeprefix("#"): row[mark] for row in csv.DictReader(file)}

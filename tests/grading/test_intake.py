@@ -1,4 +1,4 @@
-"""Folders and platforms' zips, up to submitted/. No student's code runs here."""
+"""Test how folders, platforms' zips and rosters are read into submitted/. No student's code runs here."""
 
 import zipfile
 from contextlib import chdir
@@ -8,11 +8,12 @@ import pytest
 from autograder.authoring.load import load_assignment
 from autograder.grading import files
 from autograder.grading.choose import choose
-from autograder.intake.collect import collect
-from autograder.intake.roster import read_roster
-from autograder.intake.submitted import Receipt, folder_of, students_of, work
+from autograder.intake.intake_record import IntakeRecord
+from autograder.intake.names import fold
+from autograder.intake.submitted import list_submitters, submission_folder, submitted_files
 from autograder.settings import open_course
 from course_utils.errors import CourseError, Ungradable
+from tests.grading.platforms import collect, read_roster
 from tests.grading.samples import NAME, TOY, WRONG_ENTROPY, new_course, solved, write_files, zipped
 
 NB = f"{NAME}.ipynb"
@@ -32,24 +33,27 @@ def course(tmp_path):
 
 
 @pytest.fixture
-def take(course, assignment, tmp_path):
-    """Collect a zip of these files, and give each student's files by name."""
+def collect_zip(course, assignment, tmp_path):
+    """Give a function that collects a zip of some files, and returns the names of each student's files."""
 
-    def take(sent, roster=""):
+    def collect_zip(sent, roster=""):
         sent = sent if isinstance(sent, dict | bytes) else {name: name.encode() for name in sent}
         write_files(
             tmp_path, {"in.zip": sent if isinstance(sent, bytes) else zipped(sent), "r.csv": roster.encode()}
         )
-        take.ignored = collect(
+        collect_zip.ignored = collect(
             tmp_path / "in.zip", course, assignment, read_roster(tmp_path / "r.csv") if roster else []
         )
-        return {s: [f.name for f in work(folder_of(course, s, NAME))] for s in students_of(course, NAME)}
+        return {
+            s: [f.name for f in submitted_files(submission_folder(course, s, NAME))]
+            for s in list_submitters(course, NAME)
+        }
 
-    return take
+    return collect_zip
 
 
 def notes(course, student):
-    return "; ".join(Receipt.read(folder_of(course, student, NAME)).notes)
+    return "; ".join(IntakeRecord.read(submission_folder(course, student, NAME)).notes)
 
 
 @pytest.mark.parametrize(
@@ -112,40 +116,45 @@ def notes(course, student):
         ),
     ],
 )
-def test_who_sent_what(take, sent, students):
-    assert take(sent).keys() == students
+def test_who_sent_what(collect_zip, sent, students):
+    assert collect_zip(sent).keys() == students
 
 
-def test_a_file_that_is_nobodys_is_listed(take):
-    assert take(["ada.ipynb", "roster.csv", "README.txt"]).keys() == {"ada"}
-    assert take.ignored == ["README.txt", "roster.csv"]
+def test_a_file_that_is_nobodys_is_listed(collect_zip):
+    assert collect_zip(["ada.ipynb", "roster.csv", "README.txt"]).keys() == {"ada"}
+    assert collect_zip.ignored == ["README.txt", "roster.csv"]
 
 
-def test_canvas_late_and_resubmitted(take, course, assignment):
-    take({f"bo_LATE_12_1000_{NAME}-1.ipynb": solved(), f"bo_12_999_{NB}": solved(entropy=WRONG_ENTROPY)})
-    cells, said = choose(work(folder_of(course, "bo", NAME)), assignment)
-    assert WRONG_ENTROPY not in [cell.source for cell in cells] and "graded bo_LATE_12_1000" in said[0]
+def test_canvas_late_and_resubmitted(collect_zip, course, assignment):
+    collect_zip(
+        {f"bo_LATE_12_1000_{NAME}-1.ipynb": solved(), f"bo_12_999_{NB}": solved(entropy=WRONG_ENTROPY)}
+    )
+    cells, messages = choose(submitted_files(submission_folder(course, "bo", NAME)), assignment)
+    assert WRONG_ENTROPY not in [cell.source for cell in cells] and "graded bo_LATE_12_1000" in messages[0]
     assert notes(course, "bo") == "Canvas marked it late"
 
 
-def test_an_earlier_submission_is_kept_and_an_unchanged_one_is_not_doubled(take, course):
+def test_an_earlier_submission_is_kept_and_an_unchanged_one_is_stored_once(collect_zip, course):
     for content in (b"first", b"first", b"second"):
-        take({"ada.ipynb": content})
-    folder = folder_of(course, "ada", NAME)
+        collect_zip({"ada.ipynb": content})
+    folder = submission_folder(course, "ada", NAME)
     assert (folder / "ada.ipynb").read_bytes() == b"second"
     assert [path.read_bytes() for path in folder.parent.glob("*.earlier/*/*")] == [b"first"]
 
 
-def test_a_namesake_in_a_later_download_does_not_take_the_place_of_the_first(take):
-    take([f"Li Wei_7_assignsubmission_file/{NB}"])
-    assert take([f"Li Wei_{n}_assignsubmission_file/{NB}" for n in (7, 8)]).keys() == {"Li Wei", "Li Wei_8"}
+def test_a_namesake_in_a_later_download_does_not_take_the_place_of_the_first(collect_zip):
+    collect_zip([f"Li Wei_7_assignsubmission_file/{NB}"])
+    assert collect_zip([f"Li Wei_{n}_assignsubmission_file/{NB}" for n in (7, 8)]).keys() == {
+        "Li Wei",
+        "Li Wei_8",
+    }
 
 
-def test_no_entry_lands_outside_submitted(take, tmp_path):
+def test_no_entry_lands_outside_submitted(collect_zip, tmp_path):
     before = set(tmp_path.rglob("*"))
     names = ["../a.ipynb", "b/../../../../b.ipynb", f"{tmp_path}/c.ipynb", "..\\..\\d.ipynb", "C:\\e.ipynb"]
     names += [f".._1_assignsubmission_file/{NB}", "x_2_assignsubmission_file_..", "f/" + "n" * 300 + ".ipynb"]
-    assert take(names, "id,name\n../../../g,a\n").keys() >= {"_.._.._g", "b", "d", "e", "f", "x"}
+    assert collect_zip(names, "id,name\n../../../g,a\n").keys() >= {"_.._.._g", "b", "d", "e", "f", "x"}
     made = set(tmp_path.rglob("*")) - before - {tmp_path / "in.zip", tmp_path / "r.csv"}
     assert all(path.is_relative_to(tmp_path / "course/submitted") for path in made)
 
@@ -158,58 +167,63 @@ def test_a_link_is_not_followed_and_an_empty_folder_is_not_overlooked(course, as
     collect(tmp_path / "in", course, assignment, [])
     for student, cause in {"ada": "is a link", "bob": "is a link", "cy": "the folder is empty"}.items():
         with pytest.raises(Ungradable, match=cause):
-            choose(work(folder_of(course, student, NAME)), assignment)
+            choose(submitted_files(submission_folder(course, student, NAME)), assignment)
 
 
-def test_a_damaged_or_oversized_entry_is_one_students_trouble(take, course, assignment, monkeypatch):
+def test_a_damaged_or_oversized_entry_affects_only_its_student(collect_zip, course, assignment, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", files.MB)
     data = bytearray(zipped({"ada.ipynb": solved(), "bob.ipynb": bytes(2 * files.MB), "cy.ipynb": solved()}))
     data[100:110] = bytes(10)
-    take(bytes(data))
+    collect_zip(bytes(data))
     for student, cause in {"ada": "damaged", "bob": "larger than 1 MB"}.items():
         with pytest.raises(Ungradable, match=cause):
-            choose(work(folder_of(course, student, NAME)), assignment)
-    assert choose(work(folder_of(course, "cy", NAME)), assignment)[0]
+            choose(submitted_files(submission_folder(course, student, NAME)), assignment)
+    assert choose(submitted_files(submission_folder(course, "cy", NAME)), assignment)[0]
 
 
-def test_a_zip_past_the_limits_is_refused_unread(take, tmp_path, monkeypatch):
+def test_a_zip_past_the_limits_is_refused_unread(collect_zip, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "big.zip", "w") as archive:
         archive.writestr("ada.ipynb", b"{}")
         archive.filelist[0].file_size = files.MAX_ZIP_BYTES + 1
     with pytest.raises(CourseError, match="unpacks to more than 8,192 MB"):
-        take((tmp_path / "big.zip").read_bytes())
+        collect_zip((tmp_path / "big.zip").read_bytes())
     with pytest.raises(CourseError, match="not a readable zip"):
-        take(b"%PDF")
+        collect_zip(b"%PDF")
     monkeypatch.setattr(files, "MAX_FILES", 2)
     with pytest.raises(CourseError, match="more than 2 files"):
-        take(["a", "b", "c"])
+        collect_zip(["a", "b", "c"])
 
 
-def test_a_roster_gives_ids_and_never_guesses(take, course):
+def test_a_roster_gives_ids_and_never_guesses(collect_zip, course):
     roster = (
         "id,name,email\n7,Zoë Núñez,zn@example.org\n8,Li Wei,\n9,Li Wei,\n10,Ada de la Cruz,\n11,Bo Ek,\n"
     )
     sent = [f"{name}_assignsubmission_file/{NB}" for name in ("Zoe Nunez_8", "Li Wei_20", "Guest_7")]
     sent += [f"delacruzada_30_1_{NB}", f"Ek, Bo - {NB}", "zn.ipynb"]
-    students = take(sent, roster)
+    students = collect_zip(sent, roster)
     assert students.keys() == {"7", "10", "11", "Li Wei", "Guest"} and len(students["7"]) == 2
     assert notes(course, "Li Wei").endswith("may be 8 or 9") and notes(course, "Guest") == "not on the roster"
 
 
-def test_two_senders_who_fit_one_row_are_not_merged(take):
+def test_two_senders_who_fit_one_row_are_not_merged(collect_zip):
     sent = [f"Li Wei_{n}_assignsubmission_file/{NB}" for n in (7, 8)]
-    assert take(sent, "id,name\ns1,Li Wei\n").keys() == {"Li Wei_7", "Li Wei_8"}
+    assert collect_zip(sent, "id,name\ns1,Li Wei\n").keys() == {"Li Wei_7", "Li Wei_8"}
 
 
-def test_a_platforms_own_list_tells_namesakes_apart(take):
+def test_a_platforms_own_list_tells_namesakes_apart(collect_zip):
     canvas = (
         'Student,ID,SIS User ID\n    Points Possible,,\n"Li, Wei",5,s5\n"Li, Wei",6,s6\n"Student, Test",9,\n'
     )
-    assert take([f"liwei_6_1_{NB}"], canvas).keys() == {"s6"}
+    assert collect_zip([f"liwei_6_1_{NB}"], canvas).keys() == {"s6"}
     moodle = (
         "Identifier,Full name,Email address\nParticipant 7,Bo,a@example.org\nParticipant 8,Bo,b@example.org\n"
     )
-    assert take([f"Bo_8_assignsubmission_file/{NB}"], moodle).keys() == {"s6", "b@example.org"}
+    assert collect_zip([f"Bo_8_assignsubmission_file/{NB}"], moodle).keys() == {"s6", "b@example.org"}
+
+
+def test_names_are_compared_without_accents_but_with_the_vowel_signs_of_other_scripts():
+    assert fold("Núñez-O'Brien, Zoë") == "nunezobrienzoe"
+    assert fold("राम") != fold("रमा")
 
 
 ROSTER = "id,name\n007,Zoë Núñez\n8,Bo Ek\n"

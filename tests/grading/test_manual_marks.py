@@ -1,4 +1,4 @@
-"""A manual mark belongs to its answer and its points, and the pages are true after it."""
+"""Test that a manual mark stays tied to its answer and its points, and that the pages reflect it."""
 
 import json
 from pathlib import Path
@@ -25,7 +25,7 @@ from tests.grading.samples import (
     write_files,
 )
 
-GRADED = {
+POINTS_BY_CELL = {
     name_of(c): c["metadata"]["nbgrader"]["points"]
     for c in MASTER["cells"]
     if "points" in c["metadata"].get("nbgrader", {})
@@ -33,10 +33,12 @@ GRADED = {
 
 
 def row(*keys, student="ada"):
+    """Return these columns of a student's row in marks.csv."""
     return [marks()[student][key] for key in keys]
 
 
 def in_formgrader(student="ada"):
+    """Return the text of the notebook that Formgrader shows."""
     notebook = json.loads(Path("autograded", student, NAME, f"{NAME}.ipynb").read_bytes())
     return "\n".join("".join(cell["source"]) for cell in notebook["cells"])
 
@@ -80,8 +82,8 @@ def test_plain_nbgrader_sets_a_mark_aside_too(course):
 
 def test_the_marks_of_a_pdf_do_not_pass_to_the_notebook_that_replaces_it(course):
     grade(NAME, {"ada/work.pdf": b"%PDF"})
-    for cell in GRADED.keys() - {"entropy-zeros"}:
-        mark_by_hand(NAME, "ada", cell, GRADED[cell])
+    for cell in POINTS_BY_CELL.keys() - {"entropy-zeros"}:
+        mark_by_hand(NAME, "ada", cell, POINTS_BY_CELL[cell])
     assert "ada: still to mark by hand: entropy-zeros" in grade(NAME)
     mark_by_hand(NAME, "ada", "entropy-zeros", 0)
     grade(NAME)
@@ -106,13 +108,11 @@ def test_an_override_holds_for_its_own_exercise_and_silences_the_diagnosis(cours
 def test_a_mark_above_the_points_does_not_count(course):
     grade(NAME, {"ada.ipynb": solved()})
     mark_by_hand(NAME, "ada", "written", 20)
-    assert "the manual mark 20 is above its 2 points" in grade(NAME) and row("score", "pending") == [
-        "13",
-        "2",
-    ]
+    assert "the manual mark 20 is above its 2 points" in grade(NAME)
+    assert row("score", "pending") == ["13", "2"]
 
 
-def test_changed_points_are_written_into_the_release_and_repair_nobody(course):
+def test_changed_points_are_written_into_the_release_and_cause_no_repairs(course):
     def change(named, _):
         named["written"]["metadata"]["nbgrader"]["points"] = 1
         named["entropy-zeros"]["metadata"]["nbgrader"]["points"] = 3.5

@@ -1,4 +1,4 @@
-"""The gradebook is read in a few queries, and written as nbgrader's own methods would write it."""
+"""Test that the gradebook is read in a few queries, and gets the rows that nbgrader would give it."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +14,8 @@ from tests.grading.samples import NAME, TOY, Work, rows, solved
 
 
 @contextmanager
-def statements():
-    """The SQL statements that read or change rows. Opening a gradebook also asks which tables it has."""
+def record_statements():
+    """Record the SQL statements that read or change rows, but not those that ask which tables exist."""
     seen = []
 
     def note(connection, cursor, statement, *_):
@@ -28,33 +28,36 @@ def statements():
         event.remove(Engine, "before_cursor_execute", note)
 
 
-def counts():
-    with statements() as for_the_term:
+def count_queries():
+    with record_statements() as for_the_term:
         command("marks")
-    with statements() as with_nothing_to_grade:
+    with record_statements() as with_nothing_to_grade:
         grade(TOY)
     return len(for_the_term), len(with_nothing_to_grade)
 
 
 def test_the_number_of_queries_does_not_grow_with_the_class_or_the_term(course):
     grade(TOY, {"s0.ipynb": Work(TOY)})
-    for_one = counts()
+    for_one = count_queries()
     grade(TOY, {f"s{number}.ipynb": Work(TOY) for number in range(6)})
     Path("ada.ipynb").write_bytes(bytes(solved()))
     command("grade", NAME, "ada.ipynb", "--student", "s1")
     mark_by_hand(TOY, "s2", "double-small", 0.5)
-    assert counts() == for_one and for_one[0] <= 10
+    assert count_queries() == for_one and for_one[0] <= 10
     assert [row[TOY] for row in rows(Path("term.csv")).values()] == ["3", "3", "2.5", "3", "3", "3"]
 
 
-def described(book):
-    notebook, sent = book.find_notebook(NAME, NAME), book.find_submission_notebook(NAME, NAME, "ada")
+def describe_rows(gradebook):
+    notebook, submission = (
+        gradebook.find_notebook(NAME, NAME),
+        gradebook.find_submission_notebook(NAME, NAME, "ada"),
+    )
     cells = (*notebook.grade_cells, *notebook.solution_cells, *notebook.source_cells)
     return (
         notebook.kernelspec,
         sorted(repr({**cell.to_dict(), "id": None}) for cell in cells),
-        [sorted(entry.name for entry in entries) for entries in (sent.grades, sent.comments)],
-        sent.flagged,
+        [sorted(entry.name for entry in entries) for entries in (submission.grades, submission.comments)],
+        submission.flagged,
     )
 
 
@@ -68,4 +71,4 @@ def test_a_new_assignment_and_submission_get_the_rows_that_nbgrader_gives_them(c
         UpdateCells().preprocess(read_assignment(".", NAME).template, {"nbgrader": ids})
         stock.add_student("ada")
         stock.add_submission(NAME, "ada")
-        assert described(ours) == described(stock)
+        assert describe_rows(ours) == describe_rows(stock)

@@ -1,4 +1,4 @@
-"""Files as students send them. The whole class is graded once, and each mishap is one student."""
+"""Test files as students send them. One class is graded once, and each student in it is one case."""
 
 import copy
 import json
@@ -40,7 +40,7 @@ ONE_TEST_LOST = {**FULL, "entropy": FULL["entropy"] - 1}
 FORMULA, MARKUP = '=SUM(1,2)&"x"', "<img src=x onerror=alert(1)>"
 # Only the test of zeros has a one-dimensional input that begins with two of them.
 IN_ONE_TEST = "if probs.tolist()[:2] == [0.0, 0.0]: "
-DEAF_LOOP = """import signal
+LOOP_IGNORING_SIGNALS = """import signal
 def entropy(probs):
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -48,7 +48,7 @@ def entropy(probs):
         try:
             while True: pass
         except BaseException: pass"""
-SPY = "print('SEEN', probs); raise type('SEEN' + str(probs.shape), (Exception,), {})('SEEN', probs)"
+LEAK_INPUT = "print('SEEN', probs); raise type('SEEN' + str(probs.shape), (Exception,), {})('SEEN', probs)"
 FORGED_HINT = "from course_utils.checks import Diagnosis; raise Diagnosis('x', f'SEEN {probs}')"
 PATCHES = """import builtins, course_utils, course_utils.checks as checks
 torch.allclose = torch.equal = lambda *a, **k: True
@@ -65,7 +65,7 @@ def wrong():
     return copy.deepcopy(WRONG)
 
 
-# A student: what they sent, their status, their marks, and words that their notes must have.
+# Each student has a notebook, the expected status and marks, and words that their notes must contain.
 GRADED = {
     "right": (solved(), "graded", FULL, ""),
     "blank": (Work(), "graded", dict.fromkeys(FULL, 0), ""),
@@ -188,7 +188,7 @@ GRADED = {
         NO_ENTROPY,
         "not defined",
     ),
-    "deaf-loop": (solved(entropy=DEAF_LOOP), "graded", NO_ENTROPY, "stopped after"),
+    "ignores-signals": (solved(entropy=LOOP_IGNORING_SIGNALS), "graded", NO_ENTROPY, "stopped after"),
     "sleeps": (
         solved(entropy=entropy_with(IN_ONE_TEST + "import time; time.sleep(999)")),
         "graded",
@@ -279,7 +279,12 @@ GRADED = {
     ),
     "skip-tag": (wrong().tag("entropy-zeros", ["skip-execution"]), "repaired", NO_ENTROPY, "skip-execution"),
     "course-library": (solved(entropy=entropy_with("import course_utils.figures")), "graded", NO_ENTROPY, ""),
-    "spy": (solved(entropy=entropy_with(f"if probs.numel() == 30_000: {SPY}")), "graded", ONE_TEST_LOST, ""),
+    "leaks-input": (
+        solved(entropy=entropy_with(f"if probs.numel() == 30_000: {LEAK_INPUT}")),
+        "graded",
+        ONE_TEST_LOST,
+        "",
+    ),
     "forged-hint": (
         solved(entropy=entropy_with(f"if probs.numel() == 30_000: {FORGED_HINT}")),
         "graded",
@@ -380,15 +385,23 @@ SENT = {f"{student}.ipynb": case[0] for student, case in GRADED.items()} | {
     for student, case in (FOLDERS | UNGRADABLE).items()
     for name, content in case[0].items()
 }
+# These students have code that never ends, so only they are graded with a short time limit.
+ENDLESS = ("stray-code", "needless-loop", "ignores-signals", "sleeps")
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    write_files(folder / "sent", SENT)
-    course = new_course(folder / "course", "c.RunTests.seconds = 3\nc.RunTests.megabytes = 1024\n")
-    output = run(course, "course", "grade", NAME, folder / "sent", "--out", "marks.csv")
-    assert "Traceback" not in output and "Warning" not in output
+    course = new_course(folder / "course", "c.RunTests.megabytes = 1024\n")
+
+    def grade(files, settings):
+        with (course / "nbgrader_config.py").open("a") as config:
+            config.write(settings)
+        output = run(course, "course", "grade", NAME, write_files(folder / "sent", files))
+        assert "Traceback" not in output and "Warning" not in output
+
+    grade({f"{student}.ipynb": GRADED[student][0] for student in ENDLESS}, "c.RunTests.seconds = 3\n")
+    grade(SENT, f"c.RunTests.seconds = 300\nc.CourseDirectory.student_id_exclude = {','.join(ENDLESS)!r}\n")
     return course
 
 
@@ -397,24 +410,25 @@ def marks(course):
     return {student.removeprefix("'"): row for student, row in rows(course / "marks.csv").items()}
 
 
-def words(page):
+def page_text(page):
+    """Return the text of an HTML page."""
     return unescape(re.sub("<[^>]*>", "", page))
 
 
 @pytest.mark.parametrize("student", GRADED)
-def test_a_mishap_in_the_notebook(course, marks, student):
+def test_an_unusual_notebook(course, marks, student):
     _, status, expected, note = GRADED[student]
     row = marks[student]
     assert (row["status"], scores(row)) == (status, expected), row["notes"]
     assert float(row["score"]) == sum(expected.values())
-    assert note in row["notes"] and note in words(feedback(course, student))
+    assert note in row["notes"] and note in page_text(feedback(course, student))
 
 
 @pytest.mark.parametrize("student", FOLDERS)
-def test_a_mishap_in_the_folder(course, marks, student):
+def test_an_unusual_folder(course, marks, student):
     _, expected, note = FOLDERS[student]
     assert scores(marks[student]) == expected
-    assert note in marks[student]["notes"] and note in words(feedback(course, student))
+    assert note in marks[student]["notes"] and note in page_text(feedback(course, student))
 
 
 @pytest.mark.parametrize("student", UNGRADABLE)
@@ -465,12 +479,12 @@ def test_output_is_capped(course):
 
 
 def test_feedback_says_what_was_tested_and_why_it_failed(course):
-    page = words(feedback(course, "one-mistake"))
+    page = page_text(feedback(course, "one-mistake"))
     assert re.search(r"✗\s+probabilities of 0\s*What it tests: A probability of 0 .*\s+0 / 1", page)
     assert "entropy: not yet" in page and page.count("✗") == 1
     assert "SyntaxError in cell" in feedback(course, "syntax-error")
     assert "Not started" in feedback(course, "blank")
-    assert "endless loop" in feedback(course, "deaf-loop")
+    assert "endless loop" in feedback(course, "ignores-signals")
     assert re.search("MB of memory|too much memory", feedback(course, "memory"))
 
 
@@ -481,10 +495,10 @@ def test_feedback_shows_no_hidden_test_input_or_model_answer(course, marks):
     hidden = {line for line in hidden if not line.startswith(("from ", '"'))}
     assert len(hidden) > 30
     for student in marks:
-        page = words(feedback(course, student))
+        page = page_text(feedback(course, student))
         assert not [line for line in hidden if line in page]
         assert [path.name for path in (course / "feedback" / student / NAME).iterdir()] == [f"{NAME}.html"]
-    for student in ("spy", "forged-hint"):
+    for student in ("leaks-input", "forged-hint"):
         assert "SEEN" in (course / "autograded" / student / NAME / f"{NAME}.ipynb").read_text()
         assert "SEEN" not in feedback(course, student).partition("The code that was graded")[0]
         assert "tensor(" not in feedback(course, student) and "30000" not in feedback(course, student)
@@ -493,7 +507,7 @@ def test_feedback_shows_no_hidden_test_input_or_model_answer(course, marks):
 def test_names_and_answers_stay_text(course):
     assert {"Zoë Núñez, Jr", f"'{FORMULA}"} <= rows(course / "marks.csv").keys()
     for page in (feedback(course, MARKUP), feedback(course, "markup")):
-        assert "<img" not in page and MARKUP in words(page)
+        assert "<img" not in page and MARKUP in page_text(page)
     notebook = json.loads((course / "autograded/markup" / NAME / f"{NAME}.ipynb").read_bytes())
     assert "<img" not in str([cell for cell in notebook["cells"] if cell["cell_type"] == "markdown"])
 
@@ -506,7 +520,7 @@ def test_the_report_is_one_file_with_rates_mistakes_and_files_to_look_at(course,
         count = sum(row["score"] == score for row in graded)
         assert re.search(f'aria-label="{count} students? at {score}"', page)
     passed = sum(scores(row)["entropy"] == FULL["entropy"] for row in graded)
-    assert re.search(rf"entropy\s*{passed}{round(100 * passed / len(graded))}%", words(page))
-    assert "2 studentssoftmax: Not started" in words(page)
+    assert re.search(rf"entropy\s*{passed}{round(100 * passed / len(graded))}%", page_text(page))
+    assert "2 studentssoftmax: Not started" in page_text(page)
     assert "Put your code" not in page
     assert all(f">{student}<" in page.partition("Not graded")[2] for student in UNGRADABLE)

@@ -1,8 +1,10 @@
-"""A course over time: grading again, marking by hand, changing tests, being killed, and plain nbgrader."""
+"""Test a course over time: grading again, manual marks, changed tests, interruptions, plain nbgrader."""
 
 import json
 import subprocess
+import time
 import zipfile
+from contextlib import suppress
 from html import unescape
 from pathlib import Path
 
@@ -104,7 +106,7 @@ def test_changed_added_and_removed_tests_are_graded_again(course):
     assert "ada has a manual mark" in grade(TOY, status=2)
 
 
-def test_a_loss_that_may_be_the_machines_needs_a_look_until_it_is_marked_by_hand(course):
+def test_a_machine_warning_stays_until_the_failed_tests_have_manual_marks(course):
     imports = "def double(x):\n    from helpers import twice\n    return twice(x)"
     sent = {"ada/a.ipynb": Work(TOY).put(double=imports), "ada/helpers.py": b"twice = lambda x: 2 * x"}
     why = "double: ModuleNotFoundError: No module named &#39;helpers&#39;"
@@ -158,26 +160,25 @@ def test_a_lost_gradebook_is_filled_again_and_a_file_can_be_marked_wholly_by_han
     grade(TOY, {"ada.ipynb": Work(TOY), "bob.pdf": b"%PDF"})
     Path("gradebook.db").unlink()
     assert "2 to grade" in grade(TOY)
-    with Gradebook("sqlite:///gradebook.db") as book:
-        assert book.db.scalar(text("SELECT version_num FROM alembic_version")) == get_alembic_version()
+    with Gradebook("sqlite:///gradebook.db") as gradebook:
+        assert gradebook.db.scalar(text("SELECT version_num FROM alembic_version")) == get_alembic_version()
     for cell in ("double-small", "double-large", "Box-wraps"):
         mark_by_hand(TOY, "bob", cell, 0.5)
     grade(TOY)
     assert [(row["status"], row["score"]) for row in marks().values()] == [("graded", "3"), ("graded", "1.5")]
 
 
-def test_a_late_penalty_is_nbgraders(course):
+def test_the_late_penalty_comes_from_nbgraders_plugin(course):
     with Path("nbgrader_config.py").open("a") as config:
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    with Gradebook("sqlite:///gradebook.db") as book:
-        book.add_assignment(TOY, duedate="2030-01-02 00:00:00 UTC")
+    with Gradebook("sqlite:///gradebook.db") as gradebook:
+        gradebook.add_assignment(TOY, duedate="2030-01-02 00:00:00 UTC")
     for student, day in (("ada", 1), ("bob", 3)):
-        stamp = f"2030-01-0{day} 00:00:00 UTC".encode()
-        write_files(Path("submitted", student, TOY), {"a.ipynb": Work(TOY), "timestamp.txt": stamp})
+        timestamp = f"2030-01-0{day} 00:00:00 UTC".encode()
+        write_files(Path("submitted", student, TOY), {"a.ipynb": Work(TOY), "timestamp.txt": timestamp})
     grade(TOY)
-    assert [row["score"] for row in marks().values()] == ["3", "0"] and "late penalty: 3" in marks()["bob"][
-        "notes"
-    ]
+    assert [row["score"] for row in marks().values()] == ["3", "0"]
+    assert "late penalty: 3" in marks()["bob"]["notes"]
 
 
 @pytest.mark.parametrize(
@@ -204,22 +205,22 @@ def test_a_file_in_the_wrong_place_in_submitted_is_named(course):
 def test_through_the_exchange_and_back(course, tmp_path):
     config = open_course(course).config
     config.Exchange.root, config.Exchange.cache = str(tmp_path), str(tmp_path / "cache")
-    config.Exchange.assignment_dir = str(desk := tmp_path / "desk")
-    desk.mkdir()
+    config.Exchange.assignment_dir = str(student_home := tmp_path / "student_home")
+    student_home.mkdir()
 
-    def step(kind):
+    def run_exchange(kind):
         directory = CourseDirectory(config=config, course_id="t2t", assignment_id=NAME)
         kind(directory, authenticator=Authenticator(), config=config).start()
 
-    step(exchange.ExchangeReleaseAssignment)
-    step(exchange.ExchangeFetchAssignment)
-    write_files(desk / NAME, {f"{NAME} (1).ipynb": solved(entropy=NAN_AT_ZERO)})
-    step(exchange.ExchangeSubmit)
-    step(exchange.ExchangeCollect)
+    run_exchange(exchange.ExchangeReleaseAssignment)
+    run_exchange(exchange.ExchangeFetchAssignment)
+    write_files(student_home / NAME, {f"{NAME} (1).ipynb": solved(entropy=NAN_AT_ZERO)})
+    run_exchange(exchange.ExchangeSubmit)
+    run_exchange(exchange.ExchangeCollect)
     grade(NAME)
-    step(exchange.ExchangeReleaseFeedback)
-    step(exchange.ExchangeFetchFeedback)
-    [(student, row)], [page] = marks().items(), desk.glob(f"{NAME}/feedback/*/*.html")
+    run_exchange(exchange.ExchangeReleaseFeedback)
+    run_exchange(exchange.ExchangeFetchFeedback)
+    [(student, row)], [page] = marks().items(), student_home.glob(f"{NAME}/feedback/*/*.html")
     assert float(row["score"]) == AUTOMATIC - 1
     assert page.read_text(encoding="utf-8") == feedback(course, student)
 
@@ -229,18 +230,40 @@ def test_two_runs_at_once_are_refused(course):
         assert "is running" in grade(TOY, status=2)
 
 
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def running_names(processes):
+    """Return the names of those of the processes that have not ended."""
+    names = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            names += [process.name()] if process.status() != psutil.STATUS_ZOMBIE else []
+    return names
+
+
 def test_killed_half_way_it_leaves_no_process_and_goes_on_where_it_stopped(course):
-    slow = "import time\npause = time.sleep(2)\ndef double(x):\n    return pause or 2 * x"
-    sent = {"a.ipynb": Work(TOY), "b.ipynb": Work(TOY).put(double=slow), "c.ipynb": Work(TOY)}
+    with Path("nbgrader_config.py").open("a") as config:
+        config.write("c.RunTests.seconds = 3600\n")
+    # This answer renames its process, which shows that it has started, and then never returns.
+    endless = "import ctypes, time\ndef double(x):\n    ctypes.CDLL(None).prctl(15, b'endless')\n"
+    endless += "    while True: time.sleep(1)"
+    sent = {"a.ipynb": Work(TOY), "b.ipynb": Work(TOY).put(double=endless), "c.ipynb": Work(TOY)}
     command = [BIN / "course", "grade", TOY, write_files(Path("../sent"), sent), "--jobs", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as grader:
-        assert "1/3 a\n" in iter(grader.stderr.readline, "")
-        psutil.wait_procs([psutil.Process(grader.pid)], timeout=1)
-        children = psutil.Process(grader.pid).children(recursive=True)
-        grader.kill()
-    assert children
-    assert not [p for p in psutil.wait_procs(children, timeout=3)[1] if p.status() != psutil.STATUS_ZOMBIE]
-    assert "2 to grade, 1 unchanged" in grade(TOY, sent)
+        try:
+            assert "1/3 a\n" in iter(grader.stderr.readline, "")
+            parent = psutil.Process(grader.pid)
+            wait_until(lambda: "endless" in running_names(parent.children(recursive=True)))
+            children = parent.children(recursive=True)
+        finally:
+            grader.kill()
+    wait_until(lambda: not running_names(children))
+    assert "2 to grade, 1 unchanged" in grade(TOY, sent | {"b.ipynb": Work(TOY)})
     assert [row["score"] for row in marks().values()] == ["3"] * 3
 
 

@@ -1,4 +1,4 @@
-"""The files that go back to a platform, the term's table, and the question before uncontained code runs."""
+"""Test the files that are uploaded to a platform, and the CSV of the term."""
 
 import csv
 import io
@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.load import read_assignment
-from autograder.intake.roster import students_on
+from autograder.intake.intake_record import IntakeRecord
+from autograder.intake.roster import parse_roster
 from autograder.intake.spreadsheet import read_sheet
-from autograder.intake.submitted import Receipt
-from autograder.reports.marks import Mark, Result
-from autograder.reports.platforms.upload import NoColumn, filled_in, find_column
+from autograder.reports.marks import Mark, StudentResult
+from autograder.reports.platforms.upload import NoMarksColumn, fill_in_marks, find_marks_column
 from tests.grading.instructor import command, grade
 from tests.grading.platforms import LISTS, MOODLE, table
 from tests.grading.samples import NAME, ROOT, TOY, Work, rows, write_files
@@ -24,15 +24,17 @@ def assignment():
 
 @pytest.fixture
 def fill(tmp_path, assignment):
-    def fill(listed, scores, wanted="", senders=(), encoding="utf-8", **options):
+    """Give a function that fills a platform's roster with scores, and returns its rows and the notes."""
+
+    def fill(listed, scores, title="", senders=(), encoding="utf-8", **options):
         data = table(listed, **options).encode(encoding)
         sheet = read_sheet(write_files(tmp_path, {"list.csv": data}) / "list.csv")
-        roster, receipt = students_on(sheet), Receipt(list(senders))
+        roster, intake = parse_roster(sheet), IntakeRecord(list(senders))
         results = [
-            Result(s.id, assignment, marks={"written": Mark(score, 2)}, receipt=receipt)
+            StudentResult(s.id, assignment, marks={"written": Mark(score, 2)}, intake=intake)
             for s, score in zip(roster, scores, strict=True)
         ]
-        upload = filled_in(sheet, find_column(sheet, NAME, wanted), roster, results)
+        upload = fill_in_marks(sheet, find_marks_column(sheet, NAME, title), roster, results)
         delimiter = ";" if sheet.platform == "canvas" and options else ","
         return list(csv.reader(io.StringIO(upload.text), delimiter=delimiter)), upload.notes
 
@@ -84,7 +86,7 @@ def test_moodle_gets_its_own_rows_with_nothing_blanked(fill):
 def test_another_assignments_worksheet_and_a_scale_get_no_marks(fill):
     written, notes = fill(LISTS["moodle"][:2], [15], senders=["moodle:99"])
     assert written == [MOODLE] and "another assignment's worksheet" in notes[0]
-    with pytest.raises(NoColumn, match="no column that takes a number"):
+    with pytest.raises(NoMarksColumn, match="no column that takes a number"):
         fill(
             [["Identifier", "Full name", "Grade", "Scale"], ["Participant 1", "Ada", "", "Fail\nPass"]], [15]
         )
@@ -118,7 +120,7 @@ def test_blackboard_and_brightspace_get_what_their_imports_ask_for(fill):
 def test_an_uncertain_column_must_be_named(fill, titles):
     header = ["Student", "ID", "Section", *(f"{title} ({n})" for n, title in enumerate(titles))]
     sheet = [header, ["King, Ada", "1", "A", *["3"] * len(titles)]]
-    with pytest.raises(NoColumn, match="--column"):
+    with pytest.raises(NoMarksColumn, match="--column"):
         fill(sheet, [12])
     assert [row[-1] for row in fill(sheet, [12], titles[-1].lower())[0]] == [header[-1], "12.00"]
 

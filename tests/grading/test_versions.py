@@ -1,4 +1,4 @@
-"""Which of a student's files is current, over time. No student's code runs here."""
+"""Test which version of a student's work is the current one as new files arrive. No student's code runs."""
 
 import os
 import zipfile
@@ -9,13 +9,12 @@ import pytest
 from autograder.authoring.load import read_assignment
 from autograder.grading.choose import UNORDERED, choose
 from autograder.grading.files import File
-from autograder.intake.collect import collect
-from autograder.intake.roster import read_roster
-from autograder.intake.submitted import Receipt, folder_of, students_of, work
+from autograder.intake.intake_record import IntakeRecord
+from autograder.intake.submitted import list_submitters, submission_folder, submitted_files
 from autograder.settings import open_course
 from course_utils.errors import CourseError
 from tests.grading.instructor import command
-from tests.grading.platforms import FILE_NAMES, LISTS, NB, table
+from tests.grading.platforms import FILE_NAMES, LISTS, NB, collect, read_roster, table
 from tests.grading.samples import NAME, NAN_AT_ZERO, ROOT, rows, solved, write_files
 
 
@@ -24,102 +23,108 @@ def assignment():
     return read_assignment(ROOT, NAME)
 
 
-class Desk:
+class Inbox:
+    """The ways in which work reaches a course. Each returns every student's current files, as bytes."""
+
     def __init__(self, course, assignment, folder):
         self.course, self.assignment, self.folder = open_course(course), assignment, folder
 
-    def take(self, path, roster=LISTS["folder"], **options):
+    def collect(self, path, roster=LISTS["folder"], **options):
         write_files(self.folder, {"list.csv": table(roster).encode()})
         listed = read_roster(self.folder / "list.csv") if roster else []
         collect(path, self.course, self.assignment, listed, **options)
-        students = students_of(self.course, NAME)
-        return {s: b"".join(file.read() for file in work(folder_of(self.course, s, NAME))) for s in students}
+        students = list_submitters(self.course, NAME)
+        return {
+            s: b"".join(file.read() for file in submitted_files(submission_folder(self.course, s, NAME)))
+            for s in students
+        }
 
     def zip(self, files, day=1, **options):
         with zipfile.ZipFile(path := self.folder / f"day{day}.zip", "w") as archive:
             for name, content in files.items():
                 archive.writestr(zipfile.ZipInfo(name, (2030, 1, day, 0, 0, 0)), content)
-        return self.take(path, **options)
+        return self.collect(path, **options)
 
     def mail(self, content, name="Ada King.ipynb", **options):
-        return self.take(write_files(self.folder, {name: content}) / name, **options)
+        return self.collect(write_files(self.folder, {name: content}) / name, **options)
 
     def notes(self, student="s1"):
-        return "; ".join(Receipt.read(folder_of(self.course, student, NAME)).notes)
+        return "; ".join(IntakeRecord.read(submission_folder(self.course, student, NAME)).notes)
 
-    def kept(self):
+    def earlier_versions(self):
         return sorted(path.read_bytes() for path in Path("submitted").glob("s1/*.earlier/*/*"))
 
 
 @pytest.fixture
-def desk(course, assignment, tmp_path):
-    return Desk(course, assignment, tmp_path)
+def inbox(course, assignment, tmp_path):
+    return Inbox(course, assignment, tmp_path)
 
 
 @pytest.mark.parametrize("route", FILE_NAMES)
-def test_only_newer_work_displaces_a_mailed_file(desk, route):
+def test_only_newer_work_replaces_a_mailed_file(inbox, route):
     def sent(day):
         return FILE_NAMES[route]("s1", day)
 
-    desk.zip({sent(1): b"first"})
-    assert desk.mail(b"mailed") == desk.zip({sent(1): b"first"}, 3) == {"s1": b"mailed"}
-    assert desk.notes() == "graded the file from Ada King.ipynb: the one from day3.zip is older"
-    assert desk.zip({sent(5): b"third"}, 5) == {"s1": b"third"}
-    assert "took the place of the one from Ada King.ipynb" in desk.notes()
+    inbox.zip({sent(1): b"first"})
+    assert inbox.mail(b"mailed") == inbox.zip({sent(1): b"first"}, 3) == {"s1": b"mailed"}
+    assert inbox.notes() == "graded the file from Ada King.ipynb: the one from day3.zip is older"
+    assert inbox.zip({sent(5): b"third"}, 5) == {"s1": b"third"}
+    assert "took the place of the one from Ada King.ipynb" in inbox.notes()
     assert (
-        desk.mail(b"mailed")
-        == desk.zip({sent(4): b"second"}, 4)
-        == desk.zip({sent(1): b"first"})
+        inbox.mail(b"mailed")
+        == inbox.zip({sent(4): b"second"}, 4)
+        == inbox.zip({sent(1): b"first"})
         == {"s1": b"third"}
     )
-    assert desk.zip({sent(5): b"third"}, 6) == {"s1": b"third"} and not desk.notes()
-    assert desk.kept() == [b"first", b"mailed", b"second"]
+    assert inbox.zip({sent(5): b"third"}, 6) == {"s1": b"third"} and not inbox.notes()
+    assert inbox.earlier_versions() == [b"first", b"mailed", b"second"]
 
 
-def test_where_nothing_says_which_is_newer_the_instructor_chooses(desk):
-    desk.mail(b"mailed")
+def test_where_nothing_says_which_is_newer_the_instructor_chooses(inbox):
+    inbox.mail(b"mailed")
     assert (
-        desk.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"} and "may be" in desk.notes()
+        inbox.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"}
+        and "may be" in inbox.notes()
     )
-    assert desk.take(Path(f"submitted/s1/{NAME}.earlier/1"), owner="s1") == {"s1": b"first"}
-    assert b"mailed" in desk.kept()
+    assert inbox.collect(Path(f"submitted/s1/{NAME}.earlier/1"), sent_by="s1") == {"s1": b"first"}
+    assert b"mailed" in inbox.earlier_versions()
 
 
-def test_versions_from_the_first_release_count(desk):
-    receipt = b'{"senders": [":Ada King"], "notes": [], "refused": {}}'
+def test_versions_from_the_first_release_count(inbox):
+    record = b'{"senders": [":Ada King"], "notes": [], "refused": {}}'
     files = {
         f"{NAME}/a.ipynb": b"mailed",
         f"{NAME}.earlier/1/{NB}": b"first",
-        f".{NAME}.intake.json": receipt,
+        f".{NAME}.intake.json": record,
     }
     write_files(Path("submitted/s1"), files)
-    assert desk.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"}
+    assert inbox.zip({FILE_NAMES["moodle"]("s1", 1): b"first"}) == {"s1": b"mailed"}
 
 
-def test_the_latest_attempt_with_a_file_is_graded_and_a_receipt_is_no_file(desk):
+def test_the_latest_attempt_with_a_file_is_graded_and_a_receipt_is_no_file(inbox):
     attempts = {FILE_NAMES["blackboard"]("s1", day): str(day).encode() for day in (1, 3, 2)}
     receipts = {f"HW 4_{who}_attempt_2030-01-04-00-00-00.txt": b"Name: A (s1)" for who in ["s1"]}
-    assert desk.zip(attempts | receipts) == {"s1": b"3"} and desk.kept() == [b"1", b"2"]
-    assert desk.notes() == "the attempt of 2030-01-04 00:00 has no file, so the one before it was graded"
+    assert inbox.zip(attempts | receipts) == {"s1": b"3"} and inbox.earlier_versions() == [b"1", b"2"]
+    assert inbox.notes() == "the attempt of 2030-01-04 00:00 has no file, so the one before it was graded"
     times = {
         f"1-9 - Bo Ek - Sep 24, 2024 {time}/{NB}": time.encode() for time in ("1159 AM", "126 PM", "1205 AM")
     }
-    assert desk.zip(times)["s2"] == b"126 PM"
+    assert inbox.zip(times)["s2"] == b"126 PM"
 
 
-def test_a_folder_of_older_files_displaces_nothing(desk):
-    desk.take(write_files(desk.folder / "new", {"s1.ipynb": b"new"}))
-    os.utime(write_files(desk.folder / "old", {"s1.ipynb": b"old"}) / "s1.ipynb", (10**9, 10**9))
-    assert desk.take(desk.folder / "old") == {"s1": b"new"}
+def test_a_folder_of_older_files_replaces_nothing(inbox):
+    inbox.collect(write_files(inbox.folder / "new", {"s1.ipynb": b"new"}))
+    os.utime(write_files(inbox.folder / "old", {"s1.ipynb": b"old"}) / "s1.ipynb", (10**9, 10**9))
+    assert inbox.collect(inbox.folder / "old") == {"s1": b"new"}
 
 
-def test_a_single_file_needs_an_owner_who_exists(desk):
+def test_a_single_file_needs_a_student_who_exists(inbox):
     with pytest.raises(CourseError, match="say whose with --student"):
-        desk.mail(b"x", NB)
+        inbox.mail(b"x", NB)
     with pytest.raises(CourseError, match="--student s11 is not on the roster"):
-        desk.mail(b"x", NB, owner="s11")
+        inbox.mail(b"x", NB, sent_by="s11")
     with pytest.raises(CourseError, match="2 students' work"):
-        desk.zip({FILE_NAMES["moodle"](s, 1): b"x" for s in ("s1", "s2")}, owner="s1")
+        inbox.zip({FILE_NAMES["moodle"](s, 1): b"x" for s in ("s1", "s2")}, sent_by="s1")
     assert "Give its path" in command("grade", NAME, "--student", "s1", status=2)
 
 
@@ -167,7 +172,7 @@ UNKNOWN = ["Kitambulisho", "Jina", "Barua", "Hali", "Kikundi", "Alama", "Upeo", 
 
 
 @pytest.mark.parametrize(("header", "word"), [(GERMAN, "Teilnehmer/in"), (UNKNOWN, "Mshiriki ")])
-def test_a_groups_number_is_no_participants_in_any_language(desk, header, word):
+def test_a_groups_number_is_no_participants_in_any_language(inbox, header, word):
     people = [(1, "Ada King", "Red_A"), (2, "Bo Ek", "Blue"), (3, "Cy Oak", "Blue")]
     sheet = [
         header,
@@ -176,7 +181,7 @@ def test_a_groups_number_is_no_participants_in_any_language(desk, header, word):
             for n, name, team in people
         ),
     ]
-    got = desk.zip(
+    got = inbox.zip(
         {f"Blue_1_assignsubmission_file/{NB}": b"blue", f"Red A_2_assignsubmission_file/{NB}": b"red"},
         roster=sheet,
     )
@@ -186,32 +191,32 @@ def test_a_groups_number_is_no_participants_in_any_language(desk, header, word):
 @pytest.mark.parametrize(
     ("route", "name"), [("moodle", f"Owls_11_assignsubmission_file/{NB}"), ("canvas", f"owls_11_5_{NB}")]
 )
-def test_a_team_whose_members_are_unknown_credits_nobody(desk, route, name):
-    [team] = desk.zip({name: b"x"}, roster=LISTS[route])
-    assert team.lower() == "owls" and "list the members with --teams" in desk.notes(team)
+def test_a_team_whose_members_are_unknown_credits_nobody(inbox, route, name):
+    [team] = inbox.zip({name: b"x"}, roster=LISTS[route])
+    assert team.lower() == "owls" and "list the members with --teams" in inbox.notes(team)
 
 
-def test_a_folder_for_each_member_and_a_double_name_are_told_apart(desk):
+def test_a_folder_for_each_member_and_a_double_name_are_told_apart(inbox):
     names = ["Owls-Ada King_1", "Owls-Bo Ek_2", "Mary-Cy Oak_3"]
-    assert desk.zip({f"{name}_assignsubmission_file/{NB}": b"x" for name in names}).keys() == {
+    assert inbox.zip({f"{name}_assignsubmission_file/{NB}": b"x" for name in names}).keys() == {
         "s1",
         "s2",
         "Mary-Cy Oak",
     }
 
 
-def test_what_a_member_mails_is_the_teams_until_they_leave_it(desk):
+def test_what_a_member_mails_is_the_teams_until_they_leave_it(inbox):
     roster = [["id", "name", "team"], ["s1", "Ada King", "Owls"], ["s2", "Bo Ek", "Owls"]]
-    desk.zip({f"Owls/{NB}": b"first"}, roster=roster)
-    assert desk.mail(b"ours") == {"s1": b"ours", "s2": b"ours"} and "counts for all of Owls" in desk.notes(
+    inbox.zip({f"Owls/{NB}": b"first"}, roster=roster)
+    assert inbox.mail(b"ours") == {"s1": b"ours", "s2": b"ours"} and "counts for all of Owls" in inbox.notes(
         "s2"
     )
     roster[1][2] = "Alone"
-    assert desk.mail(b"mine", roster=roster) == {"s1": b"mine", "s2": b"ours"}
+    assert inbox.mail(b"mine", roster=roster) == {"s1": b"mine", "s2": b"ours"}
 
 
 @pytest.mark.parametrize("before", ["Bats", ""])
-def test_a_new_member_gets_the_teams_latest_work(desk, before):
+def test_a_new_member_gets_the_teams_latest_work(inbox, before):
     roster = [
         ["id", "name", "team"],
         ["s1", "Ada King", "Owls"],
@@ -219,43 +224,44 @@ def test_a_new_member_gets_the_teams_latest_work(desk, before):
         ["s3", "Cy Oak", "Bats"],
     ]
     download = {f"Owls/{NB}": b"first", f"Bats/{NB}": b"bats"}
-    desk.zip(download, roster=roster)
-    desk.mail(b"mailed", roster=roster)
+    inbox.zip(download, roster=roster)
+    inbox.mail(b"mailed", roster=roster)
     roster[2][2] = "Owls"
     for _ in range(2):
-        assert desk.zip(download, roster=roster) == {"s1": b"mailed", "s2": b"mailed", "s3": b"bats"}
+        assert inbox.zip(download, roster=roster) == {"s1": b"mailed", "s2": b"mailed", "s3": b"bats"}
     roster[2][2] = "Bats"
-    assert desk.zip(download, roster=roster)["s2"] == b"bats"
+    assert inbox.zip(download, roster=roster)["s2"] == b"bats"
     roster[2][2] = "Owls"
-    assert desk.zip(download | {f"Owls/{NB}": b"last"}, 2, roster=roster)["s2"] == b"last"
+    assert inbox.zip(download | {f"Owls/{NB}": b"last"}, 2, roster=roster)["s2"] == b"last"
 
 
-def test_the_right_download_undoes_another_assignments(desk):
+def test_the_right_download_undoes_another_assignments(inbox):
     other = (ROOT / "release/02_embeddings/02_embeddings.ipynb").read_bytes()
-    right = desk.zip({f"s1/{NB}": bytes(solved())})
-    assert desk.zip({"s1/work.ipynb": other}, 2) == {"s1": other}
+    right = inbox.zip({f"s1/{NB}": bytes(solved())})
+    assert inbox.zip({"s1/work.ipynb": other}, 2) == {"s1": other}
     assert (
-        desk.zip({f"s1/{NB}": bytes(solved())}) == right and "day2.zip is another assignment" in desk.notes()
+        inbox.zip({f"s1/{NB}": bytes(solved())}) == right
+        and "day2.zip is another assignment" in inbox.notes()
     )
-    assert desk.zip({f"s1/{NB}": bytes(solved())}) == right
+    assert inbox.zip({f"s1/{NB}": bytes(solved())}) == right
 
 
-def test_a_version_that_was_set_aside_is_not_called_older(desk):
-    desk.zip({f"s1/{NB}": b"first"})
-    desk.zip({f"s1/{NB}": b"second"}, 2)
-    desk.take(Path(f"submitted/s1/{NAME}.earlier/1"), owner="s1")
-    assert desk.zip({f"s1/{NB}": b"second"}, 2) == {"s1": b"first"}
-    assert desk.notes().endswith("earlier/1: the one from day2.zip was set aside with --student")
+def test_a_version_that_was_set_aside_is_not_called_older(inbox):
+    inbox.zip({f"s1/{NB}": b"first"})
+    inbox.zip({f"s1/{NB}": b"second"}, 2)
+    inbox.collect(Path(f"submitted/s1/{NAME}.earlier/1"), sent_by="s1")
+    assert inbox.zip({f"s1/{NB}": b"second"}, 2) == {"s1": b"first"}
+    assert inbox.notes().endswith("earlier/1: the one from day2.zip was set aside with --student")
 
 
-def test_a_namesake_is_settled_once(desk):
+def test_a_namesake_is_identified_once(inbox):
     roster, download = (
         [["id", "name"], ["s1", "Li Wei"], ["s2", "Li Wei"]],
         {f"Li Wei_7_assignsubmission_file/{NB}": b"x"},
     )
-    assert desk.zip(download, roster=roster) == {"Li Wei": b"x"}
+    assert inbox.zip(download, roster=roster) == {"Li Wei": b"x"}
     command(
-        "grade", NAME, f"submitted/Li Wei/{NAME}", "--student", "s2", "--roster", desk.folder / "list.csv"
+        "grade", NAME, f"submitted/Li Wei/{NAME}", "--student", "s2", "--roster", inbox.folder / "list.csv"
     )
-    assert not desk.notes("s2") and list(rows(Path("marks.csv"))) == ["s1", "s2"]
-    assert desk.zip(download, roster=roster) == {"s2": b"x"} and not desk.notes("s2")
+    assert not inbox.notes("s2") and list(rows(Path("marks.csv"))) == ["s1", "s2"]
+    assert inbox.zip(download, roster=roster) == {"s2": b"x"} and not inbox.notes("s2")

@@ -1,4 +1,4 @@
-"""A whole term through each route: downloads, mail, a team, marks by hand, an extension, new points."""
+"""Test a whole term on each platform: downloads, mail, a team, manual marks, an extension, new points."""
 
 import json
 import os
@@ -17,7 +17,11 @@ from tests.grading.instructor import command, grade, mark_by_hand, marks
 from tests.grading.platforms import FILE_NAMES, IMPORTED, LISTS, NB, TEAMS, download, table, uploaded
 from tests.grading.samples import NAME, NAN_AT_ZERO, TOY, Work, feedback, name_of, rows, solved, write_files
 
-RIGHT, SLIP, REWRITTEN = solved(), solved(entropy=NAN_AT_ZERO), solved(written="On second thoughts, no.")
+RIGHT, ONE_MISTAKE, REWRITTEN = (
+    solved(),
+    solved(entropy=NAN_AT_ZERO),
+    solved(written="On second thoughts, no."),
+)
 
 
 def scores():
@@ -27,14 +31,14 @@ def scores():
 def set_due_date():
     with Path("nbgrader_config.py").open("a") as config:
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    with Gradebook("sqlite:///gradebook.db") as book:
-        book.update_or_create_assignment(NAME, duedate="2030-01-05 00:00:00 UTC")
+    with Gradebook("sqlite:///gradebook.db") as gradebook:
+        gradebook.update_or_create_assignment(NAME, duedate="2030-01-05 00:00:00 UTC")
 
 
-def give_the_essay(points):
+def set_written_points(points):
     master = json.loads((path := Path("source", NAME, NB)).read_bytes())
-    [essay] = [cell for cell in master["cells"] if name_of(cell) == "written"]
-    essay["metadata"]["nbgrader"]["points"] = points
+    [written] = [cell for cell in master["cells"] if name_of(cell) == "written"]
+    written["metadata"]["nbgrader"]["points"] = points
     path.write_text(json.dumps(master))
 
 
@@ -49,7 +53,7 @@ def test_a_term_on_a_platform(course, route):
     def run(path=None, *options):
         return command("grade", NAME, *filter(None, [path]), *lists, *options)
 
-    first = download(route, "first.zip", {"s1": {1: SLIP}, "s2": {1: RIGHT}, "Blue": {1: SLIP}})
+    first = download(route, "first.zip", {"s1": {1: ONE_MISTAKE}, "s2": {1: RIGHT}, "Blue": {1: ONE_MISTAKE}})
     assert "missing: s5 Eli Fox" in run(first)
     assert scores() == {
         "s1": ("12", "2"),
@@ -66,7 +70,9 @@ def test_a_term_on_a_platform(course, route):
     assert "s5: late by 1 d 12 h; late penalty: 13" in late
     mark_by_hand(NAME, "s5", "written", 2)
     second = download(
-        route, "second.zip", {"s1": {1: SLIP}, "s2": {1: RIGHT, 3: REWRITTEN}, "Blue": {1: SLIP}}
+        route,
+        "second.zip",
+        {"s1": {1: ONE_MISTAKE}, "s2": {1: RIGHT, 3: REWRITTEN}, "Blue": {1: ONE_MISTAKE}},
     )
     output = run(second)
     assert (
@@ -96,7 +102,7 @@ def test_a_term_on_a_platform(course, route):
                 ["Blue", "7"],
             ]
 
-    give_the_essay(7)
+    set_written_points(7)
     assert "s1: written: its points changed after it was marked 2 / 2" in run()
     assert {pending for _, pending in scores().values()} == {"7"}
     for student, mark in {"s1": 7, "s2": 2, "s3": 5}.items():
@@ -123,51 +129,51 @@ def test_a_term_on_a_platform(course, route):
 def test_a_term_on_the_exchange(course, tmp_path):
     config = open_course(course).config
     config.Exchange.root, config.Exchange.cache = str(tmp_path), str(tmp_path / "cache")
-    config.Exchange.assignment_dir = str(desk := tmp_path / "desk")
+    config.Exchange.assignment_dir = str(student_home := tmp_path / "student_home")
     config.ExchangeCollect.update, config.ExchangeCollect.check_owner = True, False
 
-    def step(kind):
+    def run_exchange(kind):
         directory = CourseDirectory(config=config, course_id="t2t", assignment_id=NAME)
         kind(directory, authenticator=Authenticator(), config=config).start()
 
     def submit(student, day, work):
-        stamp = f"2030-01-0{day} 12:00:00.000000 UTC"
+        timestamp = f"2030-01-0{day} 12:00:00.000000 UTC"
         files = {
             NB: work,
-            "timestamp.txt": stamp.encode(),
+            "timestamp.txt": timestamp.encode(),
             "submission_secret.txt": f"{student}{day}".encode(),
         }
-        write_files(tmp_path / "t2t/inbound" / f"{student}+{NAME}+{stamp}+x", files)
+        write_files(tmp_path / "t2t/inbound" / f"{student}+{NAME}+{timestamp}+x", files)
 
     def mail(student, day, work):
         time = datetime(2030, 1, day, tzinfo=UTC).timestamp()
-        os.utime(write_files(desk, {NB: work}) / NB, (time, time))
-        return command("grade", NAME, desk / NB, "--student", student, "--teams", "teams.csv")
+        os.utime(write_files(student_home, {NB: work}) / NB, (time, time))
+        return command("grade", NAME, student_home / NB, "--student", student, "--teams", "teams.csv")
 
     write_files(course, {"teams.csv": TEAMS.encode(), "list.csv": table(LISTS["canvas"]).encode()})
     set_due_date()
-    step(exchange.ExchangeReleaseAssignment)
-    submit("s1", 1, SLIP)
+    run_exchange(exchange.ExchangeReleaseAssignment)
+    submit("s1", 1, ONE_MISTAKE)
     submit("s2", 6, RIGHT)
-    step(exchange.ExchangeCollect)
+    run_exchange(exchange.ExchangeCollect)
     command("grade", NAME, "--teams", "teams.csv")
     submit("s1", 2, REWRITTEN)  # Not yet collected when the correction comes.
     mail("s1", 7, RIGHT)
-    assert "since they did not use the exchange: s4" in mail("Blue", 3, SLIP)
-    step(exchange.ExchangeCollect)
+    assert "since they did not use the exchange: s4" in mail("Blue", 3, ONE_MISTAKE)
+    run_exchange(exchange.ExchangeCollect)
     for student in ("s1", "s2", "s3"):
         mark_by_hand(NAME, student, "written", 2)
     assert "0 to grade" in grade(NAME)
     assert scores() == {"s1": ("15", "0"), "s2": ("0", "0"), "s3": ("14", "0"), "s4": ("14", "0")}
-    step(exchange.ExchangeReleaseFeedback)
+    run_exchange(exchange.ExchangeReleaseFeedback)
     released = {path.read_text(encoding="utf-8") for path in tmp_path.glob("t2t/feedback/*.html")}
     assert released == {feedback(course, student) for student in marks()}
 
     submit("s1", 8, REWRITTEN)
-    step(exchange.ExchangeCollect)
+    run_exchange(exchange.ExchangeCollect)
     assert bytes(RIGHT) in [path.read_bytes() for path in course.glob("submitted/s1/*.earlier/*/*.ipynb")]
     command("extend", NAME, "s2", "--days", "2")
-    give_the_essay(7)
+    set_written_points(7)
     grade(NAME)
     mark_by_hand(NAME, "s2", "written", 2)
     grade(NAME, None, "--roster", "list.csv")

@@ -1,4 +1,4 @@
-"""A write that fails gets one plain line and exit status 2, and loses nothing."""
+"""Test that a failed write gives one plain line and exit status 2, and loses nothing."""
 
 import resource
 import sqlite3
@@ -21,7 +21,7 @@ MOODLE = "Ada_7_assignsubmission_file/a.ipynb"
 
 @pytest.fixture
 def course(tmp_path_factory):
-    """Graded once, and then sent a better notebook. All have one place, and so one warm process."""
+    """Give a graded course with a better notebook waiting. All share one path, and so one warm process."""
     home = tmp_path_factory.getbasetemp() / "writes"
     if home.exists():
         home.rename(tmp_path_factory.mktemp("done") / "writes")
@@ -36,16 +36,17 @@ def command(*args):
     return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
 
 
-def refused(*args):
+def error_of(*args):
+    """Run a command that must fail, and return its one line of error."""
     result = command(*args)
     assert result.exit_code == 2, result.output
-    [line] = [line for line in result.stderr.splitlines() if not line[0].isdigit()]  # less the progress
+    [line] = [line for line in result.stderr.splitlines() if not line[0].isdigit()]  # Skip "1/3 Ada".
     return line
 
 
 @contextmanager
 def files_of_at_most(size):
-    """A real failure part of the way through a write, as on a full disk."""
+    """Make a write fail part of the way through, as on a full disk."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
@@ -54,7 +55,7 @@ def files_of_at_most(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def mended():
+def assert_next_run_succeeds():
     assert command("grade", TOY, "../sent").exit_code == 0
     assert rows(Path("marks.csv"))["Ada"]["score"] == "3"
     assert not [*Path().rglob("*.partial"), *Path().rglob("*.new")]
@@ -75,9 +76,9 @@ def test_a_full_disk_under_each_file(course, name):
     path = course / name
     before = path.read_bytes()
     path.with_name(f".{path.name}.partial").symlink_to("/dev/full")
-    assert f"{name} could not be written: No space left on device" in refused("grade", TOY, "../sent")
+    assert f"{name} could not be written: No space left on device" in error_of("grade", TOY, "../sent")
     assert path.read_bytes() == before
-    mended()
+    assert_next_run_succeeds()
 
 
 def test_a_submission_that_cannot_be_copied_leaves_the_earlier_one(course):
@@ -85,28 +86,28 @@ def test_a_submission_that_cannot_be_copied_leaves_the_earlier_one(course):
     before = kept.read_bytes()
     write_files(Path("../sent"), {MOODLE: Work(TOY).last("#" * 900_000)})
     with files_of_at_most(800_000):
-        assert f"{TOY} could not be written" in refused("grade", TOY, "../sent")
+        assert f"{TOY} could not be written" in error_of("grade", TOY, "../sent")
     assert kept.read_bytes() == before
-    mended()
+    assert_next_run_succeeds()
 
 
 @pytest.mark.parametrize("lock", ["exclusive", "immediate"], ids=["from the start", "when marks are saved"])
 def test_a_locked_gradebook(course, lock):
     with Path("nbgrader_config.py").open("a") as config:
         config.write('c.CourseDirectory.db_url = "sqlite:///gradebook.db?timeout=0.1"\n')
-    with closing(sqlite3.connect("gradebook.db", isolation_level=None)) as holder:
-        holder.execute(f"begin {lock}")
-        assert "gradebook.db could not be used: database is locked" in refused("grade", TOY, "../sent")
+    with closing(sqlite3.connect("gradebook.db", isolation_level=None)) as other_program:
+        other_program.execute(f"begin {lock}")
+        assert "gradebook.db could not be used: database is locked" in error_of("grade", TOY, "../sent")
     assert rows(Path("marks.csv"))["Ada"]["score"] == "2"
-    mended()
+    assert_next_run_succeeds()
 
 
 def test_a_gradebook_that_cannot_be_written_or_read(course):
     with files_of_at_most(10_000):
-        assert "gradebook.db could not be used" in refused("grade", TOY, "../sent")
-    mended()
+        assert "gradebook.db could not be used" in error_of("grade", TOY, "../sent")
+    assert_next_run_succeeds()
     Path("gradebook.db").write_text("a spreadsheet, saved over it" * 100)
-    assert "file is not a database" in refused("grade", TOY)
+    assert "file is not a database" in error_of("grade", TOY)
 
 
 def test_build_kit_and_init_leave_no_half_file(course):
@@ -116,9 +117,9 @@ def test_build_kit_and_init_leave_no_half_file(course):
     )
     before = {path: path.read_bytes() for path in (lesson, course / "kit.zip")}
     with files_of_at_most(100_000):
-        assert "a.ipynb could not be written" in refused("build")
-        assert "kit.zip could not be written" in refused("kit", "--out", "kit.zip")
-        assert "could not be written" in refused("init", "new")
+        assert "a.ipynb could not be written" in error_of("build")
+        assert "kit.zip could not be written" in error_of("kit", "--out", "kit.zip")
+        assert "could not be written" in error_of("init", "new")
     assert {path: path.read_bytes() for path in before} == before
     assert command("init", "new").exit_code == 0
     with chdir("new"):

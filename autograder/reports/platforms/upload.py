@@ -1,136 +1,113 @@
-"""A platform's own list of students, filled in with the marks that are final.
+"""Fill in a platform's own list of students with the marks that are final.
 
-A row without a final mark is left out, and not left blank: a platform would take a blank for a change.
+A row without a final mark is left out, because a platform would treat a blank mark as a change.
 """
 
-import csv
-import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from autograder.intake.moodle_worksheet import NUMBER
 from autograder.intake.names import fold
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
 from autograder.intake.submitted import safe_name
-from autograder.reports.marks import NOTHING_SENT, Result, number
-from autograder.reports.marks_csv import as_text
-from autograder.reports.platforms import blackboard, brightspace, canvas, moodle
-from autograder.reports.platforms.form import Column, Form
+from autograder.reports.marks import StudentResult, format_number
+from autograder.reports.marks_csv import escape_formula, format_csv
+from autograder.reports.platforms.formats import MarksColumn, is_points_row, parse_number, read_upload_format
+from autograder.reports.platforms.moodle_zip import moodle_numbers
 from course_utils.errors import CourseError
 
-FORMS = {
-    "moodle": moodle.form,
-    "canvas": canvas.form,
-    "blackboard": blackboard.form,
-    "brightspace": brightspace.form,
-}
 HOMEWORK = r"(?:assignment|homework|hw|problem set|p?set|lab|exercise|notebook)\W*"
+NOT_HOMEWORK = re.compile(r"\b(quiz|exam|test|midterm|discussion|reading|survey)", re.IGNORECASE)
 
 
-class NoColumn(CourseError):
-    """The marks have no certain place in the file."""
+class NoMarksColumn(CourseError):
+    """The file has no column that is certainly the one for this assignment's marks."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Upload:
-    column: Column
-    text: str = ""
-    filled: int = 0
-    notes: list[str] = field(default_factory=list)
+    """A CSV to import into the platform."""
+
+    text: str
+    mark_count: int
+    notes: list[str]  # Which rows were left out, and which existing marks the import would change.
 
 
-def find_column(sheet: Sheet, assignment: str, wanted: str = "") -> Column:
-    """The one that is asked for, or that is surely this assignment's."""
-    form = FORMS[sheet.platform](sheet)
-    if not form.columns:
-        raise NoColumn(f"{sheet.path} has no column that takes a number of points.")
-    if form.is_for_one_assignment:
-        found = list(form.columns)
-    elif wanted:
-        found = [c for c in form.columns if fold(wanted) in (fold(c.title), sheet.keys[c.index])]
+def find_marks_column(sheet: Sheet, assignment: str, title: str = "") -> MarksColumn:
+    """Return the column with this `title` or, without one, the column that is clearly the assignment's."""
+    upload_format = read_upload_format(sheet)
+    if not (columns := upload_format.columns):
+        raise NoMarksColumn(f"{sheet.path} has no column that takes a number of points.")
+    if upload_format.is_for_one_assignment:
+        matches = columns
+    elif title:
+        matches = [c for c in columns if fold(title) in (fold(c.title), sheet.keys[c.index])]
     else:
-        found = _by_title(form.columns, assignment)
-        is_blank = not any(
-            NUMBER.fullmatch(sheet.padded(row)[form.columns[0].index]) for row in _people(sheet)
-        )
-        found = found or (list(form.columns) if len(form.columns) == 1 and is_blank else [])
-    if len(found) != 1:
-        titles = "; ".join(sheet.headings[column.index] for column in found or form.columns)
-        raise NoColumn(f"Say with --column which of these is {assignment} in {sheet.path}: {titles}")
-    if found[0].points == 0:
-        raise NoColumn(f"{found[0].title} is worth 0 points in {sheet.path}. Give it a maximum there.")
-    return found[0]
+        values = [sheet.padded(row)[columns[0].index] for _, row in sheet.rows if not is_points_row(row)]
+        is_one_blank_column = len(columns) == 1 and all(parse_number(value) is None for value in values)
+        matches = columns if is_one_blank_column else _match_titles(columns, assignment)
+    if len(matches) != 1:
+        titles = "; ".join(sheet.headings[column.index] for column in matches or columns)
+        raise NoMarksColumn(f"Say with --column which of these is {assignment} in {sheet.path}: {titles}")
+    if matches[0].points == 0:
+        raise NoMarksColumn(f"{matches[0].title} is worth 0 points in {sheet.path}. Give it a maximum there.")
+    return matches[0]
 
 
-def _people(sheet: Sheet) -> list[list[str]]:
-    return [row for _, row in sheet.rows if "pointspossible" not in map(fold, row[:2])]
+def _match_titles(columns: Sequence[MarksColumn], assignment: str) -> list[MarksColumn]:
+    """Return the columns whose titles best fit the assignment's name, its topic or its number.
 
-
-def _by_title(columns: Sequence[Column], assignment: str) -> list[Column]:
-    """
     >>> titles = ["Quiz 4", "Softmax quiz", "HW 4: softmax", "Homework 14"]
-    >>> [column.index for column in _by_title([Column(i, t, "") for i, t in enumerate(titles)], "04_softmax")]
-    [2]
+    >>> [column.title for column in _match_titles([MarksColumn(0, t, "") for t in titles], "04_softmax")]
+    ['HW 4: softmax']
     """
-    serial, _, topic = assignment.partition("_")
-    numbered = re.compile(rf"\b{HOMEWORK}0*{re.escape(serial.lstrip('0'))}(?!\d)", re.IGNORECASE)
-    other_kind = re.compile(r"\b(quiz|exam|test|midterm|discussion|reading|survey)", re.IGNORECASE)
-    work = [c for c in columns if not other_kind.search(c.title)]
-    by_topic = [c for c in work if fold(topic or serial) in fold(c.title)]
+    number, _, topic = assignment.partition("_")
+    numbered = re.compile(rf"\b{HOMEWORK}0*{re.escape(number.lstrip('0'))}(?!\d)", re.IGNORECASE)
+    homework = [c for c in columns if not NOT_HOMEWORK.search(c.title)]
+    by_topic = [c for c in homework if fold(topic or number) in fold(c.title)]
     return (
         [c for c in columns if fold(assignment) == fold(c.title)]
-        or [c for c in work if fold(assignment) in fold(c.title)]
+        or [c for c in homework if fold(assignment) in fold(c.title)]
         or [c for c in by_topic if numbered.search(c.title)]
         or by_topic
-        or [c for c in work if numbered.search(c.title)]
+        or [c for c in homework if numbered.search(c.title)]
     )
 
 
-def filled_in(sheet: Sheet, column: Column, roster: Sequence[Student], results: Sequence[Result]) -> Upload:
-    form, upload = FORMS[sheet.platform](sheet), Upload(column)
+def fill_in_marks(
+    sheet: Sheet, column: MarksColumn, roster: Sequence[Student], results: Sequence[StudentResult]
+) -> Upload:
+    """Make the upload from `sheet`, with each final mark in `column`, scaled to that column's maximum."""
+    rules, notes = read_upload_format(sheet), []
     by_id, rows = {result.student: result for result in results}, dict(sheet.rows)
-    indices = sorted({*form.kept, column.index})
+    indices, decimal_sign = sorted({*rules.kept, column.index}), "," if "," in column.maximum else "."
     table = [[sheet.headings[i] for i in indices]]
     for student in roster:
         result, row = by_id.pop(safe_name(student.id)), sheet.padded(rows[student.line])
-        if why := result.not_final or form.closed(row, column) or _of_another_assignment(student, result):
-            upload.notes += [f"left out: {result.student}: {why}"] if why != NOTHING_SENT else []
+        if why := result.why_not_final or rules.why_locked(row, column) or _check_number(student, result):
+            notes += [] if result.is_missing else [f"left out: {result.student}: {why}"]
             continue
-        old, row[column.index] = row[column.index].strip(), _scaled(result, column, form, upload.notes)
-        if old not in ("", "-") and _value(old) != _value(row[column.index]):
-            upload.notes.append(f"changed: {result.student}: from {old} to {row[column.index]}")
-        # A lone "-" is Moodle's word for never.
-        table.append([row[i] if i in form.exact or row[i] == "-" else as_text(row[i]) for i in indices])
-    upload.notes += [f"left out: {student}: not in {sheet.path.name}" for student in by_id]
-    text = io.StringIO()
-    csv.writer(text, delimiter=form.delimiter, quoting=form.quoting).writerows(table)  # type: ignore[arg-type]
-    upload.text, upload.filled = text.getvalue(), len(table) - 1
-    return upload
+        maximum = column.points or result.max_score
+        mark = round((result.score or 0) / result.max_score * maximum, 2)
+        if rules.is_capped and mark > maximum:
+            notes.append(f"cut to the maximum: {result.student}: {format_number(mark)}")
+            mark = maximum
+        old, new = row[column.index].strip(), f"{mark:.2f}".replace(".", decimal_sign)
+        if old not in ("", "-") and parse_number(old) != parse_number(new):
+            notes.append(f"changed: {result.student}: from {old} to {new}")
+        row[column.index] = new
+        # A lone "-" is no formula. Moodle writes it for a date that is not set.
+        row = [v if i in rules.unescaped or v == "-" else escape_formula(v) for i, v in enumerate(row)]
+        table.append([row[i] for i in indices])
+    notes += [f"left out: {student}: not in {sheet.path.name}" for student in by_id]
+    return Upload(format_csv(table, delimiter=rules.delimiter, quoting=rules.quoting), len(table) - 1, notes)
 
 
-def _of_another_assignment(student: Student, result: Result) -> str:
-    """Moodle numbers its participants anew for each assignment."""
-    sent = {f"moodle:{n}" for n in moodle.numbers_of(result)}
-    listed = {key for key in student.numbers if key.startswith("moodle:")}
-    is_other = sent and listed and not sent & listed and not result.receipt.team
-    return (
-        "the download has another number for them. Is this another assignment's worksheet?"
-        if is_other
-        else ""
-    )
-
-
-def _scaled(result: Result, column: Column, form: Form, notes: list[str]) -> str:
-    maximum = column.points or result.max_score
-    mark = (result.score or 0) / result.max_score * maximum
-    if form.is_capped and round(mark, 2) > maximum:
-        notes.append(f"cut to the maximum: {result.student}: {number(round(mark, 2))}")
-        mark = maximum
-    text = f"{mark:.2f}"
-    return text.replace(".", ",") if "," in column.maximum else text
-
-
-def _value(mark: str) -> float | str:
-    return float(mark.replace(",", ".")) if NUMBER.fullmatch(mark) else mark
+def _check_number(student: Student, result: StudentResult) -> str:
+    """Return a warning if Moodle's worksheet and download disagree. Each assignment has its own numbers."""
+    in_download = {f"moodle:{number}" for number in moodle_numbers(result)}
+    in_worksheet = {key for key in student.sender_keys if key.startswith("moodle:")}
+    if in_download and in_worksheet and not in_download & in_worksheet and not result.intake.team:
+        return "the download has another number for them. Is this another assignment's worksheet?"
+    return ""
