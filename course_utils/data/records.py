@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -67,17 +68,22 @@ def _choose_column(names: Sequence[str], rows: Sequence[Sequence[object]], colum
     )
 
 
+def _rate_header(table: Table, column: str) -> tuple[bool, bool, int]:
+    """Prefer the first row that names the column, or else the first row, and then the most fields."""
+
+    def position(row: list[str]) -> int | None:
+        return next((i for i, cell in enumerate(row) if cell.strip().lower() == column.strip().lower()), None)
+
+    here = position(table.header)
+    names_column = here is not None and all(position(title) is None for title in table.titles)
+    if names_column and table.titles:  # If other rows repeat it, it is a value, as in a column "type".
+        names_column = all(position(row) != here or row == table.header for _, row in table.rows)
+    return names_column, names_column or not table.titles, len(table.header)
+
+
 def _read_csv_rows(stream: TextIO, column: str | None, usual_separator: str) -> tuple[str, Iterator[Row]]:
     """Return the separator, and the rows from the header on."""
-
-    def has_column(row: list[str]) -> bool:
-        return any(field.strip().lower() == (column or "text").strip().lower() for field in row)
-
-    def rate(table: Table) -> tuple[bool, bool, int]:
-        """Prefer the first row that names the column, or else the first row, and then the most fields."""
-        is_first_with_column = has_column(table.header) and not any(map(has_column, table.titles))
-        return is_first_with_column, is_first_with_column or not table.titles, len(table.header)
-
+    rate = partial(_rate_header, column=column or "text")
     table = find_table(stream.read(100_000), f"{usual_separator}\t;,", 10, rate)
     separator, header_line = (table.separator, table.header_line) if table else (usual_separator, 1)
     quote: str | None = '"'
