@@ -21,12 +21,8 @@ class DataSet:
 
     credit: str
     licence: str
-    read_file: Callable[[Path], Iterable[str | LabelledText]] = Corpus
+    read_file: Callable[[Path], Iterable[str | LabelledText]] = Corpus  # The default reads text and JSON.
     has_splits: bool = False  # Its files are called train, dev and test.
-
-
-def _read_whole(file: Path) -> list[str]:
-    return [file.read_text(encoding="utf-8-sig")]
 
 
 def _read_wikiextractor(file: Path) -> Iterator[str]:
@@ -52,7 +48,6 @@ CATALOGUE = {
     "craft": DataSet(
         "the articles' authors, through PubMed Central; collected for CRAFT",
         "open access; each article's terms are in craft-notices",
-        _read_whole,
     ),
     "acl-abstracts": DataSet("the ACL Anthology", "CC BY 4.0", _read_abstracts),
     "wikinews": DataSet("Wikinews contributors", "CC BY 2.5"),
@@ -76,7 +71,7 @@ CATALOGUE = {
         read_conll,
         has_splits=True,
     ),
-    "novels-fr": DataSet("ELTeC-fra", "public domain", _read_whole),
+    "novels-fr": DataSet("ELTeC-fra", "public domain"),
     "taln-abstracts-fr": DataSet(
         "JEP/TALN/RECITAL authors, through the ACL Anthology", NO_LICENCE, _read_abstracts
     ),
