@@ -11,7 +11,7 @@ from course_utils.experiments.store import CONDITION_COLUMNS, settings_of
 from course_utils.experiments.tables import BASELINE, Results, group_into_studies, quoted_table
 
 MIN_SEEDS = 3
-# Each task has its name in quoted.csv, and a least score: the published one minus two standard deviations.
+# Each task has its name in quoted.csv, and a least score, within two standard deviations of the quoted one.
 BASELINE_TARGETS = {"chemprot": ("ChemProt", 79.9), "scierc": ("SciERC", 74.3)}
 PAPER_SCALE_PRESETS = {
     (condition.task, condition.model, condition.settings): preset
