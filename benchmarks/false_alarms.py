@@ -1,4 +1,4 @@
-"""Does a correct sampler ever fail? Tries three in turn, under many seeds, on the check and the hidden tests.
+"""Count how often the check or a hidden test rejects a correct sampler, over many seeds.
 
 python benchmarks/false_alarms.py [SEEDS]
 """
@@ -17,7 +17,7 @@ Sampler = Callable[..., Tensor]
 
 
 def reseeded(sampler: Sampler, seed: int) -> Sampler:
-    """The tests' seeds are fixed, so mix ours into the stream. The result still meets the contract."""
+    """Mix a seed into the tests' fixed seeds. The sampler still meets the contract."""
 
     def sample(logits: Tensor, temperature: float = 1.0, generator: Generator | None = None) -> Tensor:
         mixed = int(torch.randint(2**31, (), generator=generator)) + seed * 1_000_003
@@ -27,14 +27,15 @@ def reseeded(sampler: Sampler, seed: int) -> Sampler:
 
 
 def main(seeds: int) -> int:
+    """Try three correct samplers in turn, and return the number of seeds that fail."""
     master = Path(__file__).parents[1] / "source/05_decoding/05_decoding.ipynb"
     with benches(master) as found:
-        [bench] = [bench for bench in found if bench.exercise.name == "sample"]
-    samplers = [bench.define(bench.exercise.answer.source), answers.by_inverse_cdf, answers.by_gumbel_max]
+        [tests] = [tests for tests in found if tests.exercise.name == "sample"]
+    samplers = [tests.define(tests.exercise.answer.source), answers.by_inverse_cdf, answers.by_gumbel_max]
     failed = 0
     for seed in range(seeds):
         answer = reseeded(samplers[seed % len(samplers)], seed)
-        if failure := bench.public_failure(answer) or next(bench.hidden_failures(answer), None):
+        if failure := tests.public_failure(answer) or next(tests.hidden_failures(answer), None):
             failed += 1
             print(f"seed {seed}: {failure}")
     print(f"{seeds - failed} of {seeds} seeds pass")

@@ -1,4 +1,4 @@
-"""Does a function that students can read meet an exercise's contract?"""
+"""Find functions that students can read and that solve an exercise."""
 
 import inspect
 import re
@@ -12,12 +12,15 @@ DEFINES = re.compile(r"^\s*(def|class) |= *lambda\b", re.MULTILINE)
 
 
 def solves(function, name):
-    """Only a diagnosis means no. A function that lacks one of its names has not been tried, and raises."""
+    """Tell whether a function passes an exercise's written checks.
+
+    A NameError or ImportError is raised again, since a function that could not run has not been tested.
+    """
     with torch.random.fork_rng(devices=[]), torch.enable_grad(), warnings.catch_warnings(action="ignore"):
         try:
-            for one in CHECKS[name]:
+            for check in CHECKS[name]:
                 torch.default_generator.manual_seed(0)  # torch.manual_seed is far slower
-                one(Probe(name, function))
+                check(Probe(name, function))
         except Diagnosis as failure:
             if isinstance(failure.__cause__, NameError | ImportError):
                 raise failure.__cause__ from None
@@ -32,13 +35,13 @@ def _could_be_an_answer(value):
 
 
 def leaks(namespace):
-    """By name, the exercises that each function or class defined in this namespace solves."""
-    own = {
+    """Map each function or class that is defined in this namespace to the exercises that it solves."""
+    defined = {
         name: value
         for name, value in namespace.items()
         if _could_be_an_answer(value) and value.__module__ == namespace["__name__"]
     }
     solved = {
-        name: [exercise for exercise in CHECKS if solves(value, exercise)] for name, value in own.items()
+        name: [exercise for exercise in CHECKS if solves(value, exercise)] for name, value in defined.items()
     }
     return {name: exercises for name, exercises in solved.items() if exercises}

@@ -1,6 +1,11 @@
-"""Wrong solutions and valid variants, as ordinary functions. `course audit` tries each on the tests.
+"""Known wrong and valid answers, as ordinary functions. `course audit` uses them to test the tests.
 
-Every module in this package is loaded, so a new one needs no line here.
+Students never get this package. Read softmax/entropy.py first. Each assignment has a folder, with a module
+for each exercise, and every module is loaded automatically.
+
+    derived.py       answers that every exercise gets, made from its reference solution
+    equivalent.toml  mutants of the reference solutions that are valid answers
+    own/             an instructor's own answers
 """
 
 import importlib
@@ -16,14 +21,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Kind(Enum):
-    VALID = auto()  # passes the public check and earns every point
-    WRONG = auto()  # fails the public check and loses a point
-    LOOKUP = auto()  # knows the public cases, so only the hidden tests can catch it: it earns nothing
-    BLANK = auto()  # fails the public check and earns nothing
+    """What the tests must do with an answer."""
+
+    VALID = auto()  # It passes the public check and earns every point.
+    WRONG = auto()  # It fails the public check and loses a point.
+    LOOKUP = auto()  # It has memorized the public cases. It passes the public check and earns nothing.
+    BLANK = auto()  # It fails the public check and earns nothing.
 
 
 @dataclass(frozen=True)
 class Answer:
+    """A known answer to one exercise."""
+
     name: str
     kind: Kind
     function: Callable[..., Any]
@@ -34,23 +43,26 @@ _ANSWERS: dict[str, list[Answer]] = {}
 
 
 def wrong(exercise: str, *causes: str) -> Callable[[F], F]:
-    """A cause is an id in the checks' wording, or its last part, or a hint in your own `mistakes`."""
-    return _register(exercise, Kind.WRONG, tuple(_in_full(exercise, cause) for cause in causes))
+    """Register a wrong answer. A cause is an id in the wording, its last part, or a hint in `mistakes`."""
+    return _register(exercise, Kind.WRONG, tuple(_full_id(exercise, cause) for cause in causes))
 
 
-def _in_full(exercise: str, cause: str) -> str:
-    """
-    >>> [_in_full("entropy", cause) for cause in ("bits", "wrong-axis", "tensor.precision", "In words.")]
+def _full_id(exercise: str, cause: str) -> str:
+    """Expand the last part of a cause's id to the whole id.
+
+    >>> [_full_id("entropy", cause) for cause in ("bits", "wrong-axis", "tensor.precision", "In words.")]
     ['entropy.bits', 'slip.wrong-axis', 'tensor.precision', 'In words.']
     """
     return next((key for key in (f"{exercise}.{cause}", f"slip.{cause}") if key in WORDING), cause)
 
 
 def valid(exercise: str) -> Callable[[F], F]:
+    """Register a valid answer."""
     return _register(exercise, Kind.VALID)
 
 
 def known_answers(exercise: str) -> list[Answer]:
+    """Load all modules of answers, and list the answers to one exercise."""
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         importlib.import_module(module.name)
     return list(_ANSWERS.get(exercise, []))

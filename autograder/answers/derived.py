@@ -1,4 +1,4 @@
-"""The mistakes that any exercise can have, made from its reference solution."""
+"""The wrong and valid answers that every exercise gets, made from its reference solution."""
 
 import copy
 import inspect
@@ -17,53 +17,57 @@ from course_utils.checks.diagnosis.explain import IN_PLACE
 from course_utils.checks.runner import check_as
 
 Function = Callable[..., Any]
-DTYPE = ("slip.dtype", "symptom.not-ids")
+DTYPE_CAUSES = ("slip.dtype", "symptom.not-ids")
 
 
 @dataclass(frozen=True)
-class Call:
+class _RecordedCall:
     key: str
     args: tuple[Any, ...]
     result: Any
 
 
 def derived_answers(exercise: str, reference: Function) -> list[Answer]:
-    answers = [Answer("reference", Kind.VALID, reference), Answer("not_started", Kind.BLANK, not_started)]
+    """List the reference and the stub and, for a function, the variants made by wrapping the reference."""
+    answers = [Answer("reference", Kind.VALID, reference), Answer("not_started", Kind.BLANK, _stub)]
     if inspect.isclass(reference):
         return answers
-    calls = public_calls(exercise, reference)
+    calls = _record_public_calls(exercise, reference)
     answers += [
-        Answer("prints_and_warns", Kind.VALID, chatty(reference)),
+        Answer("prints_and_warns", Kind.VALID, _with_printing(reference)),
         Answer("returns_nothing", Kind.BLANK, lambda *args, **kwargs: None),
-        Answer("lookup", Kind.LOOKUP, lookup(calls)),
+        Answer("lookup", Kind.LOOKUP, _lookup_table(calls)),
     ]
-    for position in sorted({i for call in calls for i, arg in enumerate(call.args) if spoilable(arg)}):
-        answers.append(
-            Answer(f"changes_argument_{position + 1}", Kind.WRONG, spoiling(reference, position), IN_PLACE)
-        )
+    for position in sorted({i for call in calls for i, arg in enumerate(call.args) if _can_change(arg)}):
+        changing = _with_changed_argument(reference, position)
+        answers.append(Answer(f"changes_argument_{position + 1}", Kind.WRONG, changing, IN_PLACE))
     if any(isinstance(call.result, Tensor) and call.result.is_floating_point() for call in calls):
-        answers.append(Answer("always_float32", Kind.WRONG, casting(reference, torch.float32), DTYPE))
+        answers.append(
+            Answer("always_float32", Kind.WRONG, _with_dtype(reference, torch.float32), DTYPE_CAUSES)
+        )
     if any(isinstance(call.result, Tensor) for call in calls):
-        answers.append(Answer("always_float64", Kind.WRONG, casting(reference, torch.float64), DTYPE))
+        answers.append(
+            Answer("always_float64", Kind.WRONG, _with_dtype(reference, torch.float64), DTYPE_CAUSES)
+        )
     return answers
 
 
-def public_calls(exercise: str, reference: Function) -> list[Call]:
+def _record_public_calls(exercise: str, reference: Function) -> list[_RecordedCall]:
     calls = []
 
     def recorder(*args: Any, **kwargs: Any) -> Any:
-        key = fingerprint(args, kwargs)
+        key = _call_key(args, kwargs)
         result = reference(*args, **kwargs)
-        calls.append(Call(key, args, result))
+        calls.append(_RecordedCall(key, args, result))
         return result
 
-    # The audit reports a reference that fails in its own row.
+    # If the reference fails, the audit reports that separately.
     with suppress(CheckFailed):
         check_as(exercise, recorder, explained=False)
     return calls
 
 
-def fingerprint(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+def _call_key(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, torch.Generator):
             return value.initial_seed()
@@ -72,11 +76,11 @@ def fingerprint(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
     return repr([plain(value) for value in (*args, *kwargs.values())])
 
 
-def not_started(*args: Any, **kwargs: Any) -> None:
+def _stub(*args: Any, **kwargs: Any) -> None:
     raise NotImplementedError()
 
 
-def chatty(reference: Function) -> Function:
+def _with_printing(reference: Function) -> Function:
     def answer(*args: Any, **kwargs: Any) -> Any:
         print("debugging", len(args))
         print("a warning", file=sys.stderr)
@@ -85,32 +89,30 @@ def chatty(reference: Function) -> Function:
     return answer
 
 
-def lookup(calls: list[Call]) -> Function:
+def _lookup_table(calls: list[_RecordedCall]) -> Function:
     table = {call.key: call.result for call in calls}
-    return lambda *args, **kwargs: copy.copy(table[fingerprint(args, kwargs)])
+    return lambda *args, **kwargs: copy.copy(table[_call_key(args, kwargs)])
 
 
-def spoilable(value: Any) -> bool:
-    return (
-        value.numel() > 0
-        if isinstance(value, Tensor)
-        else isinstance(value, list | dict | set) and bool(value)
-    )
+def _can_change(value: Any) -> bool:
+    if isinstance(value, Tensor):
+        return value.numel() > 0
+    return isinstance(value, list | dict | set) and bool(value)
 
 
-def spoiling(reference: Function, position: int) -> Function:
+def _with_changed_argument(reference: Function, position: int) -> Function:
     def answer(*args: Any, **kwargs: Any) -> Any:
         result = reference(*args, **kwargs)
-        if position < len(args) and spoilable(victim := args[position]):
+        if position < len(args) and _can_change(argument := args[position]):
             result = result.clone() if isinstance(result, Tensor) else copy.deepcopy(result)
-            if isinstance(victim, Tensor):
-                victim.data = (victim == 0).to(victim.dtype)
+            if isinstance(argument, Tensor):
+                argument.data = (argument == 0).to(argument.dtype)
             else:
-                victim.clear()
+                argument.clear()
         return result
 
     return answer
 
 
-def casting(reference: Function, dtype: torch.dtype) -> Function:
+def _with_dtype(reference: Function, dtype: torch.dtype) -> Function:
     return lambda *args, **kwargs: reference(*args, **kwargs).to(dtype)

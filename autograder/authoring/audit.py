@@ -1,17 +1,18 @@
-"""Try known answers on the public check and the hidden tests, through the proxy that grading uses."""
+"""Test the tests: run known wrong and valid answers through the public check and the hidden tests."""
 
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
-from enum import Enum, auto
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from autograder.answers import Answer, Kind, known_answers
 from autograder.answers.derived import derived_answers
 from autograder.authoring.notebook_file import read_notebook
+from autograder.authoring.signatures import signatures_are_stale
 from autograder.cells import Exercise, exercises, grade_id
 from course_utils.atomic_write import write_atomically
 from course_utils.checks import CHECKS, CheckFailed, own
@@ -26,15 +27,15 @@ from course_utils.execution.testing import run_setup, run_test
 
 
 @dataclass(frozen=True)
-class Bench:
-    """One exercise's tests, ready for any answer."""
+class ExerciseTests:
+    """One exercise's public check and hidden tests, ready to run on any answer."""
 
     exercise: Exercise
     setup_names: dict[str, Any]
-    classes: dict[str, type]  # Those that the setup cell defines.
+    classes: dict[str, type]  # The classes that the setup cell defines.
 
-    def define(self, source: Any) -> Callable[..., Any]:
-        """The answer that this source, or compiled code, defines after the set-up cell and nothing else."""
+    def define(self, source: str | CodeType) -> Callable[..., Any]:
+        """Run an answer's code after the setup cell, and return the function or class that it defines."""
         namespace = dict(self.setup_names)
         exec(source, namespace)
         answer: Callable[..., Any] = namespace[self.exercise.name]
@@ -48,7 +49,7 @@ class Bench:
         return None
 
     def hidden_failures(self, answer: Callable[..., Any]) -> Iterator[tuple[str, str]]:
-        """Yield the id of each test cell that fails, and why."""
+        """Run the hidden tests through grading's proxy, and yield the id and the error of each that fails."""
         methods = interface(self.exercise.answer.source)
         for cell in self.exercise.tests:
             try:
@@ -59,74 +60,81 @@ class Bench:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What became of one answer. Each list says what the tests got wrong, so an empty one is good."""
+class AnswerReport:
+    """How the tests treated one known answer. Each list says what they got wrong, so an empty one is good."""
 
     answer: Answer
-    public: list[str]
-    hidden: list[str]
-    told: str = ""  # The id with which the public check ended.
+    public_problems: list[str]
+    hidden_problems: list[str]
+    reported_cause: str = ""  # The id of the public check's diagnosis.
 
     @property
-    def naming(self) -> "Naming":
-        """A symptom or a question is no cause, unless it is on record as all that is wrong."""
-        if self.told in self.answer.causes:
-            return Naming.RIGHT
-        return Naming.FALSE if self.answer.causes and is_cause(self.told) else Naming.NONE
+    def has_right_cause(self) -> bool:
+        return self.reported_cause in self.answer.causes
 
-
-class Naming(Enum):
-    RIGHT = auto()
-    NONE = auto()
-    FALSE = auto()
+    @property
+    def has_false_cause(self) -> bool:
+        """Whether the check named a cause that is not on record. A symptom or a question is no cause."""
+        return bool(self.answer.causes) and is_cause(self.reported_cause) and not self.has_right_cause
 
 
 @contextmanager
-def benches(master: Path) -> Iterator[list[Bench]]:
-    """Meanwhile the current folder has the assignment's data and nothing else, as in grading."""
-    root, shape = master.absolute().parents[2], read_outline(master)
+def benches(master: Path) -> Iterator[list[ExerciseTests]]:
+    """Prepare the tests of each exercise, in a folder that has only the assignment's data, as in grading."""
+    root, outline = master.absolute().parents[2], read_outline(master)
     found = exercises(read_notebook(master))
     own.load_folder(root / own.FOLDER)
     own.load_folder(root / "answers", "autograder.answers.own")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for name, content in shape.files.items():
+        for name, content in outline.files.items():
             write_atomically(Path(name), content)
         sys.path.insert(0, scratch)
         try:
             names = {"__name__": "__main__"}
-            classes = run_setup(shape.setup, names)
-            if unchecked := [exercise.name for exercise in found if exercise.name not in CHECKS]:
-                raise CourseError(
-                    f"{master.name}: no module in checks/ has a check for {', '.join(unchecked)}."
-                )
-            yield [Bench(exercise, names, classes) for exercise in found]
+            classes = run_setup(outline.setup, names)
+            if unchecked := ", ".join(exercise.name for exercise in found if exercise.name not in CHECKS):
+                raise CourseError(f"{master.name}: no module in checks/ has a check for {unchecked}.")
+            yield [ExerciseTests(exercise, names, classes) for exercise in found]
         finally:
             sys.path.remove(scratch)
 
 
-def verdicts(bench: Bench) -> list[Verdict]:
-    name = bench.exercise.name
-    answers = derived_answers(name, bench.define(bench.exercise.answer.source)) + known_answers(name)
-    return [judge(bench, answer) for answer in answers]
+def audit_answers(tests: ExerciseTests) -> tuple[list[str], list[str]]:
+    """Try all of an exercise's known answers. Return its row of the audit's table, and the problems found."""
+    name = tests.exercise.name
+    answers = derived_answers(name, tests.define(tests.exercise.answer.source)) + known_answers(name)
+    reports = [_try_answer(tests, answer) for answer in answers]
+    problems = [f"{r.answer.name} {text}" for r in reports for text in r.public_problems + r.hidden_problems]
+    wrong = [r for r in reports if r.answer.kind is Kind.WRONG]
+    right, false = [r for r in wrong if r.has_right_cause], [r for r in wrong if r.has_false_cause]
+    for report in false:
+        cause, expected = report.reported_cause, " or ".join(report.answer.causes)
+        problems.append(f"{report.answer.name} gets a false cause: {cause}, and not {expected}")
+    if signatures_are_stale(name):
+        problems.append("its known mistakes or its checks have changed. Run `course audit --record`.")
+    columns = [
+        [not r.public_problems for r in reports if r.answer.kind in (Kind.WRONG, Kind.BLANK)],
+        [not r.hidden_problems for r in reports if r.answer.kind is not Kind.VALID],
+        [not (r.public_problems or r.hidden_problems) for r in reports if r.answer.kind is Kind.VALID],
+    ]
+    causes = [len(right), len(wrong) - len(right) - len(false), len(false)]
+    return [*(f"{sum(column)} of {len(column)}" for column in columns), *map(str, causes)], problems
 
 
-def judge(bench: Bench, answer: Answer) -> Verdict:
-    failures = bench.hidden_failures(answer.function)
+def _try_answer(tests: ExerciseTests, answer: Answer) -> AnswerReport:
+    failures = tests.hidden_failures(answer.function)
     if answer.kind is Kind.VALID:
-        diagnosis = bench.public_failure(answer.function)
+        diagnosis = tests.public_failure(answer.function)
         public = [f"is failed by the public check:\n{diagnosis}"] if diagnosis else []
-        return Verdict(answer, public, [f"is failed by {test}:\n{why}" for test, why in failures])
+        return AnswerReport(answer, public, [f"is failed by {test}:\n{why}" for test, why in failures])
 
     if answer.kind is Kind.WRONG:
         hidden = [] if next(failures, None) else ["passes every hidden test"]
     else:
         failed = dict(failures)
-        hidden = [f"earns the points of {t}" for t in map(grade_id, bench.exercise.tests) if t not in failed]
+        hidden = [f"earns the points of {t}" for t in map(grade_id, tests.exercise.tests) if t not in failed]
     if answer.kind is Kind.LOOKUP:
-        return Verdict(answer, [], hidden)
-    caught = bench.public_failure(answer.function, explained=bool(answer.causes))
-    return (
-        Verdict(answer, [], hidden, caught.cause)
-        if caught
-        else Verdict(answer, ["passes the public check"], hidden)
-    )
+        return AnswerReport(answer, [], hidden)
+    if caught := tests.public_failure(answer.function, explained=bool(answer.causes)):
+        return AnswerReport(answer, [], hidden, caught.cause)
+    return AnswerReport(answer, ["passes the public check"], hidden)

@@ -1,9 +1,9 @@
-"""Calls that an answer may not make. They are seen as they happen, so no source text or alias matters."""
+"""Forbid ready-made functions in an answer. Calls are detected as they happen, so no alias hides one."""
 
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from types import FrameType
 from typing import Any
@@ -11,30 +11,29 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from course_utils.checks.own_code import own_code, reachable
+from course_utils.checks.own_code import own_code, referenced_values
 from course_utils.checks.wording import say
 
 RULED_OUT, LIBRARY, COURSE = BANS = ("slip.ruled-out", "slip.library", "slip.course-library")
-BUILT_INS: dict[str, re.Pattern[str]] = {}
-WHAT: dict[str, str] = {}
-WITHOUT_LIBRARIES: set[str] = set()
-HARNESS = ("course_utils.checks", "course_utils.execution")
-NUMERICAL = ("scipy", "sklearn")
+BUILT_INS: dict[str, re.Pattern[str]] = {}  # By exercise, the names of the banned functions.
+DESCRIPTIONS: dict[str, str] = {}  # By exercise, what a message calls those functions.
+WITHOUT_LIBRARIES: set[str] = set()  # The exercises for which `READY_MADE` is banned.
+ALLOWED_PACKAGES = ("course_utils.checks", "course_utils.execution")
+NUMERICAL_PACKAGES = ("scipy", "sklearn")
+LANGUAGE_PACKAGES = ("transformers", "tokenizers", "tiktoken", "sentencepiece", "gensim")
 # By package, the functions that do a whole exercise. The rest of scipy and sklearn are building blocks.
 READY_MADE = {
-    **dict.fromkeys(
-        ["transformers", "tokenizers", "tiktoken", "sentencepiece", "gensim"], re.compile("^[^<]")
-    ),
+    **dict.fromkeys(LANGUAGE_PACKAGES, re.compile("^[^<]")),  # Every function that has a name.
     "scipy": re.compile("^(entropy|ttest_rel|ttest_1samp)$"),
     "sklearn": re.compile("^(kneighbors|fit|log_loss|precision_recall_fscore_support|accuracy_score)$"),
 }
 CAN_COMPILE = os.environ.get("PYTORCH_JIT") != "0"  # In the sandbox, TorchScript runs as plain Python.
-IMPORTING = ("__getattr__", "_get_module")
+LAZY_IMPORTS = ("__getattr__", "_get_module")  # transformers runs these when a name is imported from it.
 
 
 def rule_out(exercise: str, names: str, what: str) -> None:
-    """Ban torch's, scipy's and sklearn's functions whose names match the pattern `names`."""
-    BUILT_INS[exercise], WHAT[exercise] = re.compile(names), what
+    """Ban the functions of torch, scipy and sklearn that match `names`. Messages call them `what`."""
+    BUILT_INS[exercise], DESCRIPTIONS[exercise] = re.compile(names), what
 
 
 def rule_out_libraries(*exercises: str) -> None:
@@ -43,74 +42,78 @@ def rule_out_libraries(*exercises: str) -> None:
 
 
 def has_bans(exercise: str) -> bool:
+    """Tell whether any function or library is banned in an exercise."""
     return exercise in BUILT_INS or exercise in WITHOUT_LIBRARIES
 
 
 def ban_hint(exercise: str, cause: str) -> str:
-    """Word one of the `BANS` for an exercise."""
-    return say(cause, what=say(WHAT.get(exercise, "")))
+    """Return the hint for an answer that broke one of the `BANS`."""
+    return say(cause, what=say(DESCRIPTIONS.get(exercise, "")))
 
 
-class Watch(TorchFunctionMode):
-    """One call of an answer. `banned` maps each banned function that it calls to a cause."""
+class BanMonitor(TorchFunctionMode):
+    """A monitor of one call of an answer. `banned` maps each banned function that it called to a cause."""
 
     def __init__(self, exercise: str, answer: Any) -> None:
         super().__init__()
-        self.answer, self.is_own = answer, own_code(answer)
+        self.answer, self.is_student_code = answer, own_code(answer)
         self.built_ins = BUILT_INS.get(exercise)
         self.ready_made = READY_MADE if exercise in WITHOUT_LIBRARIES else {}
         self.banned: dict[str, str] = {}
-        self.failed_built_in: Any = None  # The last function written in C that raised in the answer's code.
+        self.failed_built_in: Any = None  # The last C function that raised in the answer's code.
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Watch for banned calls inside a `with` block."""
         if self.built_ins and CAN_COMPILE:
-            for thing in (self.answer, *reachable(self.answer).values()):
-                self._compiled(thing)
+            for value in (self.answer, *referenced_values(self.answer).values()):
+                self._scan_torchscript(value)
         previous = sys.getprofile()
         with self if self.built_ins else nullcontext():
-            sys.setprofile(self._event)
+            sys.setprofile(self._on_profile_event)
             try:
                 yield
             finally:
                 sys.setprofile(previous)
 
-    def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        self._torch(getattr(func, "__name__", ""))
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        self._on_torch_call(getattr(func, "__name__", ""))
         return func(*args, **(kwargs or {}))
 
-    def _torch(self, name: str) -> None:
+    def _on_torch_call(self, name: str) -> None:
         if self.built_ins and self.built_ins.search(name):
             self.banned[f"torch's {name}"] = RULED_OUT
 
-    def _compiled(self, thing: Any) -> None:
-        """TorchScript runs outside Python, where no call is seen, so its graph is read."""
-        if issubclass(type(thing), torch.jit.ScriptFunction | torch.jit.ScriptModule):
-            for name in re.findall(r"aten::(\w+)", str(thing.inlined_graph)):
-                self._torch(name)
+    def _scan_torchscript(self, value: Any) -> None:
+        """Look for banned calls in a TorchScript graph, which runs where Python sees no calls."""
+        if issubclass(type(value), torch.jit.ScriptFunction | torch.jit.ScriptModule):
+            for name in re.findall(r"aten::(\w+)", str(value.inlined_graph)):
+                self._on_torch_call(name)
 
-    def _event(self, frame: FrameType, event: str, arg: Any) -> None:
+    def _on_profile_event(self, frame: FrameType, event: str, arg: Any) -> None:
         if event == "call":
-            self._called(str(frame.f_globals.get("__name__")), frame.f_code.co_name, frame.f_back)
-        elif event == "c_call":
-            if self.ready_made:
-                self._called(type(arg.__self__).__module__, arg.__name__, frame)
-        elif event == "c_exception" and self.is_own(frame.f_globals):
+            self._on_python_call(str(frame.f_globals.get("__name__")), frame.f_code.co_name, frame.f_back)
+        elif event == "c_call" and self.ready_made:
+            self._on_python_call(type(arg.__self__).__module__, arg.__name__, frame)
+        elif event == "c_exception" and self.is_student_code(frame.f_globals):
             self.failed_built_in = arg
         elif event == "return" and frame.f_code.co_name in ("script", "trace"):
-            self._compiled(arg)
+            self._scan_torchscript(arg)
 
-    def _called(self, module: str, name: str, caller: FrameType | None) -> None:
+    def _on_python_call(self, module: str, name: str, caller: FrameType | None) -> None:
         package = module.partition(".")[0]
-        if package == "course_utils" and not module.startswith(HARNESS):
+        is_ready_made = package in self.ready_made and self.ready_made[package].search(name)
+        if package == "course_utils" and not module.startswith(ALLOWED_PACKAGES):
             self.banned[f"{module}.{name}"] = COURSE
-        elif package in NUMERICAL and self.built_ins and self.built_ins.search(name):
+        elif package in NUMERICAL_PACKAGES and self.built_ins and self.built_ins.search(name):
             self.banned[f"{package}'s {name}"] = RULED_OUT
-        elif package in self.ready_made and self.ready_made[package].search(name) and name not in IMPORTING:
-            # What a library calls while it is being imported is no use of it.
-            while caller and not self.is_own(caller.f_globals) and caller.f_code.co_name != "<module>":
-                caller = caller.f_back
-            if not caller or caller.f_code.co_name != "<module>" or self.is_own(caller.f_globals):
-                self.banned.setdefault(package, LIBRARY)
+        elif is_ready_made and name not in LAZY_IMPORTS and not self._is_importing(caller):
+            self.banned.setdefault(package, LIBRARY)
+
+    def _is_importing(self, frame: FrameType | None) -> bool:
+        """Tell whether a call comes from a library that is being imported, and not from the student."""
+        while frame and not self.is_student_code(frame.f_globals):
+            if frame.f_code.co_name == "<module>":
+                return True
+            frame = frame.f_back
+        return False

@@ -1,4 +1,4 @@
-"""Judge a sampler by its distribution, never by equality with our own draws.
+"""Test a sampler by the distribution of its draws, and never by comparing them with our own draws.
 
 A share q of n draws is too far from its probability p when n KL(q || p) > ln(2 / FALSE_ALARM). By the
 Chernoff bound, a correct sampler gets that far with probability under FALSE_ALARM. An exercise's checks and
@@ -11,20 +11,22 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from course_utils.checks.probe import Trial, fresh
+from course_utils.checks.probe import Trial
 from course_utils.checks.showing import show
+from course_utils.checks.trial_input import copy_argument
 from course_utils.checks.wording import say
 
 FALSE_ALARM = 1e-10
 
 
 def seeded(seed: int) -> torch.Generator:
+    """Return a new random generator with this seed."""
     return torch.Generator().manual_seed(seed)
 
 
 def drawn(trial: Trial, hint: str = "") -> Tensor:
-    """The ids that a call of a sampler gave: one for each row of logits, and all in the vocabulary."""
-    logits = fresh(trial.given[0])  # The answer may have changed the shape of its own copy.
+    """Assert that a sampler returned one valid token id for each row of logits, and return the ids."""
+    logits = copy_argument(trial.given[0])  # The answer may have changed the shape of its own copy.
     ids: Tensor = trial.shaped_like(torch.zeros(logits.shape[:-1], dtype=torch.long))
     trial.satisfies(
         lambda _: ((ids >= 0) & (ids < logits.shape[-1])).all(),
@@ -43,20 +45,21 @@ def follows(
     *,
     of: str = "row.each-id",
 ) -> None:
-    """Independent `outcomes` could have come from `probs`. `mistakes` maps sharper hints to wrong ones."""
+    """Assert that independent `outcomes` fit `probs`. `mistakes` maps a hint to a wrong distribution."""
     counts = torch.bincount(outcomes.flatten(), minlength=len(probs))
-    if not plausible(counts, probs):
-        known = [sharper for sharper, wrong in (mistakes or {}).items() if plausible(counts, wrong)]
+    if not is_plausible(counts, probs):
+        matching = [cause for cause, wrong in (mistakes or {}).items() if is_plausible(counts, wrong)]
         shares = show((counts / counts.sum()).round(decimals=3))
         gave = say("row.draws", count=outcomes.numel(), of=say(of), shares=shares)
-        sharper = known[0] if len(known) == 1 else ""
-        failure = trial.fault(sharper or hint, gave=gave, expected=say("row.about", value=show(probs)))
-        # Other draws would give other ids, so what tells one mistake from another is which outcomes occur.
-        failure.cause, failure.seen = sharper or failure.cause, [known, (counts > 0).tolist()]
-        raise failure
+        cause = matching[0] if len(matching) == 1 else ""
+        failure = trial.fault(cause or hint, gave=gave, expected=say("row.about", value=show(probs)))
+        failure.cause = cause or failure.cause
+        # The ids vary with the seed, so a mistake is identified by which outcomes occur at all.
+        raise failure.with_evidence([matching, (counts > 0).tolist()])
 
 
-def plausible(counts: Tensor, probs: Tensor) -> bool:
+def is_plausible(counts: Tensor, probs: Tensor) -> bool:
+    """Tell whether counts could have come from these probabilities, by the bound above."""
     total = int(counts.sum())
     q, p = counts.double() / total, probs.double()
     divergence = q.xlogy(q) - q.xlogy(p) + (1 - q).xlogy(1 - q) - (1 - q).xlogy(1 - p)

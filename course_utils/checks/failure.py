@@ -1,26 +1,27 @@
-"""What a failure holds, and how it reads."""
+"""The exceptions that a failed check raises, and the layout of their messages."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
 
-from course_utils.checks.showing import hang
+from course_utils.checks.showing import hanging_indent
+from course_utils.checks.trial_input import TrialInput
 from course_utils.checks.wording import say
-
-if TYPE_CHECKING:
-    from course_utils.checks.probe import Trial
 
 NOT_STARTED, ENDLESS = "slip.not-started", "symptom.endless"
 LABEL_WIDTH = 10
 
 
-class Readable(BaseException):
+class WithoutTraceback(BaseException):
+    """An exception that IPython shows as its message alone, since its traceback has only our code."""
+
     def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback, which would run through our code, not the student's."""
         return str(self).splitlines()
 
 
-class _Failure(Readable, AssertionError):
-    """`hint` gives away no test input. It words the id `cause`, or else says what was tested."""
+class _Failure(WithoutTraceback, AssertionError):
+    """A failure whose `hint` reveals no test input. It words the id `cause`, or says what was tested."""
 
     def __init__(self, message: str, hint: str = "", cause: str = "") -> None:
         super().__init__(message)
@@ -28,24 +29,44 @@ class _Failure(Readable, AssertionError):
 
 
 class Diagnosis(_Failure):
-    """One call went wrong. The message has its input, so feedback on a hidden test shows only the hint."""
+    """The failure of one call. The message has the input, so a hidden test's feedback shows only the hint."""
 
-    trial: "Trial | None" = None
-    rows: Mapping[str, str] = {}
-    seen: Any = None  # What was wrong: the result or, say, its gradient.
+    trial: TrialInput | None = None
+    details: Mapping[str, str] = {}  # The labelled lines of the message, such as `gave` and `expected`.
+    evidence: Any = None  # What the mistake's signature is computed from. By default, the result or error.
+
+    def with_evidence(self, evidence: Any) -> Self:
+        """Set the evidence, for a result that would not tell this mistake from others."""
+        self.evidence = evidence
+        return self
 
 
 class CheckFailed(_Failure):
-    """What `check` raises. `state` is the id of its headline, and `headline` the wording."""
+    """What `check` raises. `headline` is the text of its first line, and `state` is that text's id."""
 
     state = headline = ""
 
 
-def message(call: str, rows: Mapping[str, str], hint: str) -> str:
-    """The call, then labelled rows such as `gave` and `expected`, then the hint."""
+def format_failure(call: str, details: Mapping[str, str], hint: str) -> str:
+    """Lay out a message: the call, then labelled lines such as `gave` and `expected`, then the hint."""
     labelled = [
-        f"{say(f'row.{label}').removeprefix('row.'):<{LABEL_WIDTH}}{hang(text, LABEL_WIDTH)}"
-        for label, text in rows.items()
+        f"{say(f'row.{label}').removeprefix('row.'):<{LABEL_WIDTH}}{hanging_indent(text, LABEL_WIDTH)}"
+        for label, text in details.items()
         if text
     ]
     return "\n".join(filter(None, [call, *labelled, hint]))
+
+
+@contextmanager
+def error_causes(patterns: Mapping[str, str], prefix: str = "") -> Iterator[None]:
+    """Report the cause `prefix + key` if the answer raises an error that matches that key's pattern."""
+    try:
+        yield
+    except Diagnosis as failure:
+        error = failure.__cause__
+        for key, pattern in patterns.items():
+            if error and failure.trial and re.search(pattern, f"{type(error).__name__}: {error}"):
+                failure.cause, failure.hint, failure.evidence = prefix + key, say(prefix + key), key
+                failure.args = (format_failure(failure.trial.call, failure.details, failure.hint),)
+                break
+        raise

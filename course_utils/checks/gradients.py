@@ -1,4 +1,4 @@
-"""Judge the gradient that an answer lets through."""
+"""Test that gradients flow through an answer."""
 
 import torch
 from torch import Tensor
@@ -8,12 +8,10 @@ from course_utils.checks.showing import show
 
 
 def expect_gradient(trial: Trial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str = "") -> None:
+    """Assert that the gradient of `loss` with respect to `parameter` is `expected`."""
     found = torch.autograd.grad(loss, parameter, allow_unused=True)[0] if loss.requires_grad else None
     if found is not None:
         found = (found * 1).to_dense()  # By itself, `to_dense` loses a sparse value whose strides are 0.
     if found is None or not torch.allclose(found, expected, atol=1e-4):
-        failure = trial.fault(
-            "symptom.no-gradient" if found is None else hint, gradient=show(found), expected=show(expected)
-        )
-        failure.seen = found
-        raise failure
+        hint = "symptom.no-gradient" if found is None else hint
+        raise trial.fault(hint, gradient=show(found), expected=show(expected)).with_evidence(found)

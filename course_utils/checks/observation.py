@@ -1,7 +1,7 @@
 """Call an answer once, and record what it returned, raised, printed and called.
 
 In a notebook and in `course check`, the answer is in this process. During a hidden test it is in another one,
-and the proxy sets `observer`.
+and the proxy in `course_utils.execution` sets `observer` to a function that makes the call there.
 """
 
 import io
@@ -14,24 +14,28 @@ from typing import Any, NamedTuple, Self
 
 import torch
 
-from course_utils.checks.bans import Watch
-from course_utils.checks.diagnosis.errors import read_error
+from course_utils.checks.bans import BanMonitor
+from course_utils.checks.diagnosis.errors import classify_error
 from course_utils.checks.failure import ENDLESS
-from course_utils.checks.own_code import Endless, own_code, own_frames, place, time_limit
+from course_utils.checks.own_code import TimeLimitExceeded, describe_line, student_frames, time_limit
 
 MAX_OUTPUT = 10_000
 Caught = type[BaseException] | tuple[type[BaseException], ...]
-FAILURES = (Exception, SystemExit, Endless)  # An interrupt is not among them: the student pressed stop.
+ANSWER_ERRORS = (Exception, SystemExit, TimeLimitExceeded)  # A KeyboardInterrupt must stop the check.
 
 
 class ErrorReading(NamedTuple):
-    cause: str  # The id of what the error shows.
+    """What an exception shows about the student's mistake."""
+
+    cause: str  # The id of a cause or a symptom.
     perhaps: str = ""  # What the student may have meant to write.
     at: str = ""  # The student's line.
 
 
 @dataclass(frozen=True)
 class Observation:
+    """The outcome of one call. `read_error` analyses its error on demand, since that takes time."""
+
     result: Any
     error: BaseException | None
     printed: str
@@ -49,19 +53,20 @@ class Settings(NamedTuple):
     def current(cls) -> Self:
         return cls(torch.is_grad_enabled(), torch.get_default_dtype())
 
-    def set(self) -> None:
-        if self != (torch.is_grad_enabled(), torch.get_default_dtype()):
+    def _set(self) -> None:
+        if self != self.current():
             torch.set_grad_enabled(self.gradients)
             torch.set_default_dtype(self.dtype)
 
     @contextmanager
     def applied(self) -> Iterator[None]:
+        """Use these settings inside a `with` block."""
         before = Settings.current()
-        self.set()
+        self._set()
         try:
             yield
         finally:
-            before.set()
+            before._set()
 
 
 DEFAULT_SETTINGS = Settings(gradients=True, dtype=torch.float32)
@@ -85,8 +90,8 @@ class CappedOutput(io.StringIO):
 def needs_gradients(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
     """Tell whether a call is one whose gradient a test may ask for, even if the notebook turned them off."""
     return any(
-        isinstance(thing, torch.nn.Module) or (isinstance(thing, torch.Tensor) and thing.requires_grad)
-        for thing in (getattr(function, "__self__", function), *args, *kwargs.values())
+        isinstance(value, torch.nn.Module) or (isinstance(value, torch.Tensor) and value.requires_grad)
+        for value in (getattr(function, "__self__", function), *args, *kwargs.values())
     )
 
 
@@ -100,7 +105,7 @@ def capturing(
             result = answer(*args, **kwargs)
         except caught as raised:
             error = raised
-    return Observation(result, error, printed.getvalue(), {}, partial(_read, error, answer, None))
+    return Observation(result, error, printed.getvalue(), {}, partial(_read_error, error, answer, None))
 
 
 def observe_here(
@@ -109,13 +114,13 @@ def observe_here(
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
     seconds: float | None,
-    caught: Caught = FAILURES,
+    caught: Caught = ANSWER_ERRORS,
 ) -> Observation:
     """Call an answer in this process, within a time limit, and watch for calls that are ruled out."""
-    watch = Watch(exercise, answer)
+    monitor = BanMonitor(exercise, answer)
 
-    def watched() -> Any:
-        with watch.running():
+    def monitored() -> Any:
+        with monitor.running():
             return answer(*args, **kwargs)
 
     with ExitStack() as stack:
@@ -123,25 +128,25 @@ def observe_here(
             gradients = settings.gradients or needs_gradients(answer, args, kwargs)
             stack.enter_context(settings._replace(gradients=gradients).applied())
         if seconds:
-            stack.enter_context(time_limit(watch.is_own, seconds))
-        seen = capturing(watched, (), {}, caught)
-    return replace(
-        seen, banned=watch.banned, read_error=partial(_read, seen.error, answer, watch.failed_built_in)
-    )
+            stack.enter_context(time_limit(monitor.is_student_code, seconds))
+        observation = capturing(monitored, (), {}, caught)
+    read = partial(_read_error, observation.error, answer, monitor.failed_built_in)
+    return replace(observation, banned=monitor.banned, read_error=read)
 
 
 def error_line(error: BaseException, answer: Any) -> str:
     """Name the last of the student's lines that an error passed through, if it passed through any."""
-    frames = own_frames(error, own_code(answer))
-    return place(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
+    frames = student_frames(error, answer)
+    return describe_line(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
 
 
-def _read(error: BaseException | None, answer: Any, failed_built_in: Any) -> ErrorReading:
+def _read_error(error: BaseException | None, answer: Any, failed_built_in: Any) -> ErrorReading:
     assert error is not None
-    if isinstance(error, Endless):
+    if isinstance(error, TimeLimitExceeded):
         return ErrorReading(ENDLESS, at=error_line(error, answer))
-    frames = [frame for frame, _ in own_frames(error, own_code(answer))]
-    return ErrorReading(*read_error(error, frames, failed_built_in), error_line(error, answer))
+    frames = [frame for frame, _ in student_frames(error, answer)]
+    return ErrorReading(*classify_error(error, frames, failed_built_in), error_line(error, answer))
 
 
+# The function with which a probe calls an answer.
 observer: ContextVar[Callable[..., Observation]] = ContextVar("observer", default=observe_here)

@@ -1,4 +1,4 @@
-"""Which code is the student's own, where it is, and how to stop it."""
+"""Tell the student's code from library code, find what it refers to, and limit its running time."""
 
 import dis
 import inspect
@@ -7,34 +7,38 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from types import CodeType, FrameType
 from typing import Any
 
 from course_utils.checks.wording import say
 
-IsOwn = Callable[[Mapping[str, Any]], bool]  # Of a function's or a frame's globals.
+CodeFilter = Callable[[Mapping[str, Any]], bool]  # It takes the globals of a function or a frame.
 
-FREE_TURNS = 10  # The clock starts after these, so that an import inside an answer is not charged.
+UNTIMED_TICKS = 10  # The clock starts after these, so that an import inside an answer is not timed.
 MAX_WALL_SECONDS = 9
-JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass`, which starts no new line
+JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` causes no line event.
 
 
 def package_of(names: Mapping[str, Any]) -> str:
+    """Return the top-level package of the module that has these globals."""
     return str(names.get("__name__")).partition(".")[0]
 
 
-def own_code(answer: Any) -> IsOwn:
-    """All but Python's own modules, the course's, and the installed packages that the answer is not in."""
-    home = str(getattr(answer, "__module__", "")).partition(".")[0]
+def own_code(answer: Any) -> CodeFilter:
+    """Return a test of whether code is the student's.
 
-    def is_own(names: Mapping[str, Any]) -> bool:
+    All code is, except Python's, the course's, torch's, and that of installed packages without the answer.
+    """
+    answer_package = str(getattr(answer, "__module__", "")).partition(".")[0]
+
+    def is_student_code(names: Mapping[str, Any]) -> bool:
         package = package_of(names)
         if package in sys.stdlib_module_names or package in ("course_utils", "torch"):
             return False
-        return package == home or "-packages" not in str(names.get("__file__"))
+        return package == answer_package or "-packages" not in str(names.get("__file__"))
 
-    return is_own
+    return is_student_code
 
 
 def is_own_class(kind: type) -> bool:
@@ -43,15 +47,14 @@ def is_own_class(kind: type) -> bool:
     return kind.__module__ == "__main__" or (module is not None and own_code(None)(vars(module)))
 
 
-def own_frames(error: BaseException, is_own: IsOwn) -> list[tuple[FrameType, int]]:
-    """Those that the error passed through, with their lines; the innermost last."""
-    return [
-        (frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if is_own(frame.f_globals)
-    ]
+def student_frames(error: BaseException, answer: Any) -> list[tuple[FrameType, int]]:
+    """List the student's frames in an error's traceback, with line numbers, the innermost last."""
+    is_student_code, frames = own_code(answer), traceback.walk_tb(error.__traceback__)
+    return [(frame, line) for frame, line in frames if is_student_code(frame.f_globals)]
 
 
-def place(code: CodeType, line: int, answer: Any) -> str:
-    """A line, with its text if there is any, and its function if that is not the answer itself."""
+def describe_line(code: CodeType, line: int, answer: Any) -> str:
+    """Describe a line by its number and text, and by its function if that is not the answer itself."""
     function = code.co_qualname.partition(".")[0]
     is_elsewhere = function != getattr(inspect.unwrap(answer), "__name__", function)
     text = linecache.getline(code.co_filename, line).strip()
@@ -59,12 +62,13 @@ def place(code: CodeType, line: int, answer: Any) -> str:
     return f"{words}: {text}" if text else words
 
 
-class Endless(BaseException):
+class TimeLimitExceeded(BaseException):
     """Raised inside an answer whose time is up. An `except Exception` there does not catch it."""
 
 
 @contextmanager
 def tracing(on_call: Callable[..., Any]) -> Iterator[None]:
+    """Install a trace function inside a `with` block."""
     previous = sys.gettrace()
     sys.settrace(on_call)
     try:
@@ -73,32 +77,32 @@ def tracing(on_call: Callable[..., Any]) -> Iterator[None]:
         sys.settrace(previous)
 
 
-def time_limit(is_own: IsOwn, seconds: float) -> Any:
-    """A context that stops own code after so much processor time. It looks at each call and loop round."""
-    turns, began, began_on_the_wall = 0, 0.0, 0.0
+def time_limit(is_student_code: CodeFilter, seconds: float) -> AbstractContextManager[None]:
+    """Stop the student's code after this much processor time. Each call and each loop round is a tick."""
+    ticks, cpu_start, wall_start = 0, 0.0, 0.0
 
-    def turn() -> None:
-        nonlocal turns, began, began_on_the_wall
-        turns += 1
-        if turns == FREE_TURNS:
-            began, began_on_the_wall = time.thread_time(), time.monotonic()
-        elif turns > FREE_TURNS:
-            waited = time.monotonic() - began_on_the_wall  # Far cheaper to ask than the processor's time.
-            if waited > seconds and (waited > MAX_WALL_SECONDS or time.thread_time() - began > seconds):
-                raise Endless
+    def tick() -> None:
+        nonlocal ticks, cpu_start, wall_start
+        ticks += 1
+        if ticks == UNTIMED_TICKS:
+            cpu_start, wall_start = time.thread_time(), time.monotonic()
+        elif ticks > UNTIMED_TICKS:
+            waited = time.monotonic() - wall_start  # This clock is much faster to read.
+            if waited > seconds and (waited > MAX_WALL_SECONDS or time.thread_time() - cpu_start > seconds):
+                raise TimeLimitExceeded
 
     def on_call(frame: FrameType, *_: Any) -> Any:
-        if not is_own(frame.f_globals):
+        if not is_student_code(frame.f_globals):
             return None
-        turn()
-        frame.f_trace_opcodes, last = JUMP_TO_ITSELF in frame.f_code.co_code, -1
+        tick()
+        frame.f_trace_opcodes, last_offset = JUMP_TO_ITSELF in frame.f_code.co_code, -1
 
         def on_line(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal last
+            nonlocal last_offset
             if event in ("line", "opcode"):
-                if frame.f_lasti <= last:
-                    turn()
-                last = frame.f_lasti
+                if frame.f_lasti <= last_offset:
+                    tick()
+                last_offset = frame.f_lasti
             return on_line
 
         return on_line
@@ -107,24 +111,24 @@ def time_limit(is_own: IsOwn, seconds: float) -> Any:
 
 
 def names_in(code: CodeType) -> set[str]:
-    """The global names and attributes that this code mentions, its inner functions included."""
+    """Return the global names and attributes that this code mentions, with those of its inner functions."""
     inner = (names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return set(code.co_names).union(*inner)
 
 
-def functions_of(thing: Any) -> list[Any]:
-    """A function under its decorators, or a class's methods."""
-    parts = vars(thing).values() if inspect.isclass(thing) else [thing]
+def functions_of(value: Any) -> list[Any]:
+    """List a class's methods, or the one function given, without their decorators."""
+    parts = vars(value).values() if inspect.isclass(value) else [value]
     return [plain for part in parts if callable(part) and inspect.isfunction(plain := inspect.unwrap(part))]
 
 
-def reachable(answer: Any) -> dict[str, Any]:
-    """By name: what the answer's code mentions from outside itself, and in turn what its helpers mention."""
+def referenced_values(answer: Any) -> dict[str, Any]:
+    """Return, by name, the globals and closure variables that an answer and its helpers refer to."""
     found: dict[str, Any] = {}
-    is_own, waiting = own_code(answer), functions_of(answer)
+    is_student_code, waiting = own_code(answer), functions_of(answer)
     while waiting:
         function = waiting.pop()
-        if is_own(function.__globals__):
+        if is_student_code(function.__globals__):
             mentioned = names_in(function.__code__) & function.__globals__.keys()
             outside = {name: function.__globals__[name] for name in sorted(mentioned)}
             for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):

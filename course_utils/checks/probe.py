@@ -1,13 +1,11 @@
-"""Call a student's function and judge what it did. Public checks and hidden tests both speak this language:
+"""Call a student's function, and assert something about what it did. Checks and hidden tests both use this.
 
-probe = Probe("softmax", softmax)
-probe(torch.tensor([0.0, 0.0])).gives(torch.tensor([0.5, 0.5]), "Equal logits are equally likely.")
+    probe = Probe("softmax", softmax)
+    probe(torch.tensor([0.0, 0.0])).gives(torch.tensor([0.5, 0.5]), "Equal logits are equally likely.")
 
 A `hint` says what the case tests. It is shown beside a wrong result, and never beside an error.
 """
 
-import copy
-import inspect
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -16,86 +14,75 @@ from typing import Any, Self
 from torch import Tensor
 
 from course_utils.checks.bans import ban_hint
-from course_utils.checks.compare import Fault, Tolerance, differences, form_faults, matches
-from course_utils.checks.failure import Diagnosis, message
+from course_utils.checks.compare import EXACT, Tolerance, form_mismatches, matches, value_differences
+from course_utils.checks.failure import Diagnosis, format_failure
 from course_utils.checks.observation import observer
-from course_utils.checks.own_code import Endless
-from course_utils.checks.showing import Typed, shorten, show, show_call
+from course_utils.checks.own_code import TimeLimitExceeded
+from course_utils.checks.showing import Typed, shorten, show
+from course_utils.checks.trial_input import DATA_TYPES, TrialInput
 from course_utils.checks.wording import WORDING, say
 
-DATA = (Tensor, list, tuple, dict, set)
-EXACT = Tolerance(0, 0)
 LOOSE = Tolerance(1e-3, 1e-4)
-LONG_RESULT = 70  # characters, past which the first difference is pointed out
+LONG_RESULT = 70  # Beyond this many characters, a failure points out the first difference.
 
 
 @dataclass(frozen=True)
 class Probe:
-    """An exercise's name and an answer to it.
+    """An answer to an exercise. Calling the probe calls the answer, and returns a `Trial` to assert on.
 
-    A strict probe also demands, of every result that it accepts, unchanged arguments and a kept dtype. Public
-    checks are strict. Hidden tests ask for those in one cell, so that such a slip costs one point.
+    A strict probe also requires unchanged arguments, and a result of the input's dtype. Public checks are
+    strict. Only one hidden test of an exercise is, so that such a mistake costs marks once.
     """
 
     exercise: str
     answer: Callable[..., Any]
     strict: bool = False
-    seconds: float | None = None  # For one call. Hidden tests have none, since the sandbox limits them.
-    quiet: bool = False  # Nobody will read its failures, so no time is spent on wording them.
-    within: AbstractContextManager[Any] = nullcontext()  # noqa: RUF009 (it holds no state)
-    prelude: str = ""  # Code that makes `answer`, shown above the call.
+    seconds: float | None = None  # The limit for one call. In hidden tests, the sandbox limits the time.
+    quiet: bool = False  # Leave the messages of failures empty. This saves time when nobody reads them.
+    call_context: AbstractContextManager[Any] = nullcontext()  # noqa: RUF009 (it holds no state)
+    prelude: str = ""  # Code that makes `answer`. A failure shows it above the call.
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Trial":
         return Trial(self, args, kwargs)
 
     def of(self, name: str, part: Callable[..., Any], prelude: str) -> "Probe":
-        """A probe like this one of something that the answer made, which `prelude` makes under `name`."""
+        """Probe something that the answer made, such as a model. `prelude` is code that binds `name`."""
         return replace(self, exercise=name, answer=part, prelude=prelude)
 
 
-class Trial:
-    """One call, made on copies of the data. Each method that judges it raises a `Diagnosis` or returns."""
+class Trial(TrialInput):
+    """One call of an answer, on copies of the arguments. Each assertion raises a `Diagnosis` if it fails."""
 
     def __init__(self, probe: Probe, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self.probe, self.given, self.given_by_name = probe, args, kwargs
-        self.args = tuple(map(fresh, args))
-        self.kwargs = {key: fresh(value) for key, value in kwargs.items()}
-        with probe.within:
-            self._seen = observer.get()(probe.exercise, probe.answer, self.args, self.kwargs, probe.seconds)
-        self.result, self.error = self._seen.result, self._seen.error
-        if self._seen.banned:
-            name, cause = next(iter(self._seen.banned.items()))
+        super().__init__(probe.exercise, probe.answer, args, kwargs, probe.prelude)
+        self.probe = probe
+        self.args, self.kwargs = self.copy_arguments()
+        with probe.call_context:
+            self._observation = observer.get()(self.name, self.answer, self.args, self.kwargs, probe.seconds)
+        self.result, self.error = self._observation.result, self._observation.error
+        for name, cause in self._observation.banned.items():
             raise self._failure(ban_hint(probe.exercise, cause), cause, {"called": name})
         # torch raises NotImplementedError too, but always with a message.
-        if isinstance(self.error, Endless) or (
-            isinstance(self.error, NotImplementedError) and not self.error.args
-        ):
-            raise self._raised()
+        is_stub = isinstance(self.error, NotImplementedError) and not self.error.args
+        if is_stub or isinstance(self.error, TimeLimitExceeded):
+            raise self._error_failure()
 
-    @property
-    def call(self) -> str:
-        answer = inspect.unwrap(self.probe.answer)
-        code = getattr(answer, "__code__", None) if inspect.isroutine(answer) else None
-        parameters = code.co_varnames[: code.co_argcount] if code else ()
-        call = show_call(self.probe.exercise, parameters, self.given, self.given_by_name)
-        return f"{self.probe.prelude}\n{call}".lstrip()
-
-    def fault(self, hint: str = "", **rows: str) -> Diagnosis:
-        """`hint` may be the id of a cause that this call alone proves."""
-        return self._failure(say(hint), hint if hint in WORDING else "", rows)
+    def fault(self, hint: str = "", **details: str) -> Diagnosis:
+        """Build a failure for a check to raise. `hint` may be the id of a cause that this call proves."""
+        return self._failure(say(hint), hint if hint in WORDING else "", details)
 
     def returned(self, hint: str = "", expected: str = "") -> Any:
-        """The result, provided that there is one."""
+        """Assert that the answer returned something other than None, and return it."""
         if self.error is not None:
-            raise self._raised(expected=expected)
+            raise self._error_failure(expected=expected)
         if self.result is None:
             raise self.fault("symptom.nothing", gave="None", expected=expected)
         return self.result
 
     def shaped_like(self, model: Any, hint: str = "") -> Any:
-        """The result, provided that it has the type and shape of `model`."""
-        for fault in form_faults(self.returned(), model):
-            raise self._misshapen(fault, {"gave": self._show(self.result)})
+        """Assert that the result has the type and shape of the example `model`, and return the result."""
+        for mismatch in form_mismatches(self.returned(), model):
+            raise self.fault(mismatch.symptom, gave=self._show(self.result), problem=mismatch.text)
         return self.result
 
     def gives(
@@ -107,91 +94,81 @@ class Trial:
         rtol: float = Tolerance.rtol,
         atol: float = Tolerance.atol,
     ) -> Self:
-        """The result equals `expected`. `mistakes` maps a sharper hint to the wrong result that earns it."""
+        """Assert that the result equals `expected`. `mistakes` maps a specific hint to a wrong result."""
         is_right = self.error is None and matches(self.result, expected, Tolerance(rtol, atol))
         is_floating = isinstance(expected, Tensor) and expected.is_floating_point()
         if self.probe.strict and is_floating and (is_right or matches(self.result, expected, LOOSE)):
-            self.keeps_dtype()  # Where that is wrong, lost precision is only its consequence.
+            self.keeps_dtype()  # A wrong dtype is reported first, since it explains any lost precision.
         if not is_right:
-            raise self._mismatch(expected, hint, mistakes or {}, Tolerance(rtol, atol))
+            raise self._result_failure(expected, hint, mistakes or {}, Tolerance(rtol, atol))
         return self.keeps_arguments() if self.probe.strict else self
 
     def gives_in_any_order(
         self, expected: list[Any], hint: str = "", mistakes: Mapping[str, list[Any]] | None = None
     ) -> Self:
+        """Assert that the result is a list with the items of `expected`, in any order."""
         if isinstance(self.result, list):
             self.result = sorted(self.result, key=repr)
-        ordered = {sharper: sorted(wrong, key=repr) for sharper, wrong in (mistakes or {}).items()}
+        ordered = {cause: sorted(wrong, key=repr) for cause, wrong in (mistakes or {}).items()}
         return self.gives(sorted(expected, key=repr), hint, ordered)
 
     def satisfies(self, holds: Callable[[Any], Any], expected: str, hint: str = "") -> Self:
-        """For a contract that many results meet. `expected` says it in words."""
+        """Assert that `holds(result)` is true. `expected` states the same condition in words."""
         if not holds(self.returned(expected=say(expected))):
             raise self.fault(hint, gave=self._show(self.result), expected=say(expected))
         return self.keeps_arguments() if self.probe.strict else self
 
     def raises(self, kind: type[Exception], hint: str = "") -> None:
+        """Assert that the answer raised an exception of this class."""
         expected = say("row.an-error", kind=kind.__name__)
         if self.error is None:
             raise self.fault(hint, gave=self._show(self.result), expected=expected)
         if not isinstance(self.error, kind):
-            raise self._raised(expected=expected)
+            raise self._error_failure(expected=expected)
 
     def keeps_arguments(self) -> Self:
+        """Assert that the answer changed none of its arguments in place."""
         before, after = (*self.given, *self.given_by_name.values()), (*self.args, *self.kwargs.values())
         for given, new in zip(before, after, strict=True):
             old = given.value() if isinstance(given, Typed) else given
-            if isinstance(old, DATA) and not matches(new, old, EXACT):
+            if isinstance(old, DATA_TYPES) and not matches(new, old, EXACT):
                 cause = "slip.changes-tensor" if isinstance(old, Tensor) else "slip.changes-argument"
                 raise self.fault(cause, changed=self._show(old), into=self._show(new))
         return self
 
     def keeps_dtype(self) -> Self:
-        """A tensor that comes back has the dtype of the first floating-point argument."""
+        """Assert that a tensor result has the dtype of the first floating-point argument."""
         floats = [value for value in self.args if isinstance(value, Tensor) and value.is_floating_point()]
         if floats and isinstance(self.result, Tensor) and self.result.dtype != floats[0].dtype:
             raise self.fault("slip.dtype", gave=str(self.result.dtype), expected=str(floats[0].dtype))
         return self
 
-    def _mismatch(
+    def _result_failure(
         self, expected: Any, hint: str, mistakes: Mapping[str, Any], tolerance: Tolerance
     ) -> Diagnosis:
         result = self.returned(expected=self._show(expected))
-        rows = {"gave": self._show(result), "expected": self._show(expected)}
-        fault = next(form_faults(result, expected), None)
-        if not fault and not self.probe.quiet:
-            is_plain_to_see = rows["gave"] != rows["expected"] and len(rows["expected"]) <= LONG_RESULT
-            rows["problem"] = (
-                "" if is_plain_to_see else next(differences(result, expected, tolerance, "result"))
-            )
-        for sharper, wrong in mistakes.items():
+        details = {"gave": self._show(result), "expected": self._show(expected)}
+        mismatch = next(form_mismatches(result, expected), None)
+        is_obvious = details["gave"] != details["expected"] and len(details["expected"]) <= LONG_RESULT
+        if not (mismatch or is_obvious or self.probe.quiet):
+            details["problem"] = next(value_differences(result, expected, tolerance, "result"))
+        for cause, wrong in mistakes.items():
             if matches(result, wrong, LOOSE):
-                return self._failure(say(sharper), sharper, rows)
-        return self._misshapen(fault, rows) if fault else self.fault(hint, **rows)
+                return self._failure(say(cause), cause, details)
+        if mismatch:
+            return self.fault(mismatch.symptom, **details, problem=mismatch.text)
+        return self.fault(hint, **details)
 
-    def _misshapen(self, fault: Fault, rows: dict[str, str]) -> Diagnosis:
-        return self.fault(fault.symptom, **rows, problem=fault.text)
+    def _error_failure(self, **details: str) -> Diagnosis:
+        error, (cause, perhaps, at) = self.error, self._observation.read_error()
+        raised = "" if isinstance(error, TimeLimitExceeded) else shorten(f"{type(error).__name__}: {error}")
+        return self.fault(cause, raised=raised, at=at, perhaps=perhaps, **details)
 
-    def _raised(self, **rows: str) -> Diagnosis:
-        error, (cause, perhaps, at) = self.error, self._seen.read_error()
-        raised = "" if isinstance(error, Endless) else shorten(f"{type(error).__name__}: {error}")
-        return self.fault(cause, raised=raised, at=at, perhaps=perhaps, **rows)
-
-    def _failure(self, hint: str, cause: str, rows: Mapping[str, str]) -> Diagnosis:
-        rows = {**rows, "printed": shorten(self._seen.printed)}
-        failure = Diagnosis("" if self.probe.quiet else message(self.call, rows, hint), hint, cause)
-        failure.trial, failure.rows, failure.__cause__ = self, rows, self.error
-        failure.seen = self.result if self.error is None else self.error
-        return failure
+    def _failure(self, hint: str, cause: str, details: Mapping[str, str]) -> Diagnosis:
+        details = {**details, "printed": shorten(self._observation.printed)}
+        failure = Diagnosis("" if self.probe.quiet else format_failure(self.call, details, hint), hint, cause)
+        failure.trial, failure.details, failure.__cause__ = self, details, self.error
+        return failure.with_evidence(self.result if self.error is None else self.error)
 
     def _show(self, value: Any) -> str:
         return "" if self.probe.quiet else show(value)
-
-
-def fresh(value: Any) -> Any:
-    """What an answer gets for this argument: its own, to spoil as it may."""
-    if isinstance(value, Typed):
-        return value.value()
-    if type(value) is Tensor and not value.requires_grad:
-        return value.clone()
-    return copy.deepcopy(value) if isinstance(value, DATA) else value

@@ -1,4 +1,4 @@
-"""`check(fn)`: try an answer, and say what is wrong with it."""
+"""`check(answer)`: run an exercise's public checks, and say what is wrong with the answer."""
 
 import inspect
 import textwrap
@@ -6,43 +6,51 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from course_utils.checks.diagnosis.explain import explain
-from course_utils.checks.failure import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, Readable, message
-from course_utils.checks.generated import shrunk
+from course_utils.checks.diagnosis.explain import find_cause
+from course_utils.checks.failure import (
+    ENDLESS,
+    NOT_STARTED,
+    CheckFailed,
+    Diagnosis,
+    WithoutTraceback,
+    format_failure,
+)
+from course_utils.checks.generated import shrink
 from course_utils.checks.observation import observe_here, observer
-from course_utils.checks.own_code import own_code, own_frames, place
+from course_utils.checks.own_code import describe_line, student_frames
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import CHECKS, Step, checks, steps, survey, undisturbed
+from course_utils.checks.registry import CHECKS, checks
 from course_utils.checks.showing import show
-from course_utils.checks.wording import WORDING, is_cause, say
+from course_utils.checks.subtests import Subtest, isolated_torch_state, list_subtests, run_subtests
+from course_utils.checks.wording import WORDING, is_exercise_cause, say
 
-__all__ = ["check", "checks"]
+__all__ = ["check", "checks"]  # Instructors' own checks import `checks` from here.
 
-SECONDS = 5  # of the processor's time, for one call
+CALL_SECONDS = 5  # The processor time that one call of an answer may take.
 
 
-class Interrupted(Readable, KeyboardInterrupt):
+class Interrupted(WithoutTraceback, KeyboardInterrupt):
     """The student pressed stop."""
 
 
 def check(answer: Callable[..., Any]) -> None:
-    """Test an answer, which is found by its name. Raises an AssertionError that says what is wrong."""
-    name = _exercise_of(answer, inspect.stack(0)[1].frame.f_globals)
+    """Test an answer to the exercise of the same name. Raise an AssertionError that says what is wrong."""
+    name = _exercise_name(answer, inspect.stack(0)[1].frame.f_globals)
     with interruptible(answer):
         check_as(name, answer)
-    print(f"{name}: {say('state.all-pass', total=len({step.check for step in steps(name)}))}")
+    print(f"{name}: {say('state.all-pass', total=len({subtest.check for subtest in list_subtests(name)}))}")
 
 
-def _exercise_of(answer: Any, namespace: Mapping[str, Any]) -> str:
-    """By the function's own name or, since a decorator may not keep that, by the name that it goes under."""
-    own_name = getattr(answer, "__name__", type(answer).__name__)
-    known_as = [name for name in CHECKS if name in namespace and namespace[name] is answer]
-    if callable(answer) and (own_name in CHECKS or known_as):
-        return own_name if own_name in CHECKS else known_as[0]
-    if known_as:
-        hint = say("state.was-overwritten", name=known_as[0], value=show(answer).partition("\n")[0])
+def _exercise_name(answer: Any, namespace: Mapping[str, Any]) -> str:
+    """Find the exercise by the function's name or, since a decorator may lose that, by its variable's."""
+    function_name = getattr(answer, "__name__", type(answer).__name__)
+    variables = [name for name in CHECKS if name in namespace and namespace[name] is answer]
+    if callable(answer) and (function_name in CHECKS or variables):
+        return function_name if function_name in CHECKS else variables[0]
+    if variables:
+        hint = say("state.was-overwritten", name=variables[0], value=show(answer).partition("\n")[0])
     elif callable(answer):
-        hint = say("state.unknown-name", name=own_name, names=", ".join(CHECKS))
+        hint = say("state.unknown-name", name=function_name, names=", ".join(CHECKS))
     else:
         hint = say("state.not-a-function")
     raise CheckFailed(hint, hint)
@@ -50,65 +58,61 @@ def _exercise_of(answer: Any, namespace: Mapping[str, Any]) -> str:
 
 @contextmanager
 def interruptible(answer: Any) -> Iterator[None]:
-    """An interrupt shows the student's line that was running, and none of ours."""
+    """Make an interrupt show the student's line that was running, in place of a traceback."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
-        frames = [
-            (f, n) for f, n in own_frames(interrupt, own_code(answer)) if f.f_code.co_name != "<module>"
-        ]
-        at = place(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
-        raise Interrupted(message(say("state.interrupted"), {"at": at}, "")) from None
+        frames = [pair for pair in student_frames(interrupt, answer) if pair[0].f_code.co_name != "<module>"]
+        at = describe_line(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
+        raise Interrupted(format_failure(say("state.interrupted"), {"at": at}, "")) from None
 
 
 def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> None:
-    """`check`, in silence, for an answer under any name. The search for a cause can be left out."""
+    """Test any function as the answer to exercise `name`, silently. If `explained`, search for the cause."""
     if name not in CHECKS:
         hint = say("state.no-check", name=name)
         raise CheckFailed(hint, hint)
     explained &= observer.get() is observe_here  # The search needs the answer's code, and a proxy has none.
-    with undisturbed():
-        probe, todo = Probe(name, answer, strict=True, seconds=SECONDS), steps(name)
-        found = survey(probe, todo)
-        failures = {step: failure for step, failure in found.items() if failure}
+    with isolated_torch_state():
+        probe, subtests = Probe(name, answer, strict=True, seconds=CALL_SECONDS), list_subtests(name)
+        outcomes = run_subtests(probe, subtests)
+        failures = {subtest: failure for subtest, failure in outcomes.items() if failure}
         if not failures:
             return
-        step, first = next(iter(failures.items()))
+        subtest, first = next(iter(failures.items()))
         if first.cause == NOT_STARTED:
-            raise _failed(name, "state.not-started", first.hint, first)
-        cause, at = explain(probe, todo, found) if explained else (first.cause, "")
-        if explained and step.draw and first.cause != ENDLESS:
-            first = shrunk(probe, step.draw) or first
+            raise _check_failed(name, "state.not-started", first.hint, first)
+        cause, at = find_cause(probe, subtests, outcomes) if explained else (first.cause, "")
+        if explained and subtest.draw and first.cause != ENDLESS:
+            first = shrink(probe, subtest.draw) or first
 
-    shown = _worded(name, step, first, cause, at)
-    if len(found) < len(todo):
-        raise _failed(
-            name, "state.stopped" if first.cause == ENDLESS else "state.unfinished", str(shown), shown
-        )
-    total = len({step.check for step in todo})
-    passed = total - len({step.check for step in failures})
-    raise _failed(name, "state.not-yet", str(shown), shown, passed=passed, total=total) from first.__cause__
+    shown = _with_cause(name, subtest, first, cause, at)
+    if len(outcomes) < len(subtests):
+        state = "state.stopped" if first.cause == ENDLESS else "state.unfinished"
+        raise _check_failed(name, state, str(shown), shown)
+    total = len({subtest.check for subtest in subtests})
+    counts = {"passed": total - len({subtest.check for subtest in failures}), "total": total}
+    raise _check_failed(name, "state.not-yet", str(shown), shown, **counts) from first.__cause__
 
 
-def _worded(name: str, step: Step, failure: Diagnosis, cause: str, at: str) -> Diagnosis:
-    """With the cause if there is one, and otherwise with the question that its check asks."""
+def _with_cause(name: str, subtest: Subtest, failure: Diagnosis, cause: str, at: str) -> Diagnosis:
+    """Reword a failure with its cause and line. With no cause or hint, use its check's question."""
+    if not failure.trial:  # An instructor's check may raise a Diagnosis that it built itself.
+        return failure
     if cause and cause != failure.cause:
         hint = say(cause)
     elif failure.hint:
         hint, cause = failure.hint, failure.cause
     else:
-        cause = next((key for key in (f"{name}.asks.{step.name}", "asks.any") if key in WORDING), "")
+        cause = next((key for key in (f"{name}.asks.{subtest.name}", "asks.any") if key in WORDING), "")
         hint = say(cause)
-    if not failure.trial:  # An instructor's check may raise a Diagnosis of its own making.
-        return failure
-    rows = {**failure.rows, "at": at or failure.rows.get("at", "")}
-    # An exercise's own cause describes the result, and without a label it could be read as the rule.
-    is_own = cause in WORDING and is_cause(cause) and not cause.startswith("slip.")
-    told = say("state.cause", wording=hint) if is_own else hint
-    return Diagnosis(message(failure.trial.call, rows, told), hint, cause)
+    details = {**failure.details, "at": at or failure.details.get("at", "")}
+    # Such a cause describes the wrong result. Without a label, a student could read it as the rule.
+    last_line = say("state.cause", wording=hint) if is_exercise_cause(cause) else hint
+    return Diagnosis(format_failure(failure.trial.call, details, last_line), hint, cause)
 
 
-def _failed(name: str, state: str, body: str, failure: Diagnosis, **counts: int) -> CheckFailed:
+def _check_failed(name: str, state: str, body: str, failure: Diagnosis, **counts: int) -> CheckFailed:
     headline = say(state, **counts)
     failed = CheckFailed(f"{name}: {headline}\n{textwrap.indent(body, '  ')}", failure.hint, failure.cause)
     failed.state, failed.headline = state, headline

@@ -1,10 +1,12 @@
+"""`course audit` passes on the course, and finds weak or unfair tests."""
+
 from pathlib import Path
 
 import nbformat
 import pytest
 
 from autograder.answers import Kind, known_answers
-from autograder.authoring.mutate import mutants
+from autograder.authoring.mutate import make_mutants
 from autograder.cells import exercises, masters
 from course_utils.checks import CHECKS
 from course_utils.checks.generated import GENERATORS
@@ -17,13 +19,13 @@ ASSIGNMENTS = [path.stem for path in masters(ROOT)]
 @pytest.mark.parametrize("options", [[], ["--mutate"]], ids=["answers", "mutants"])
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_course_passes_its_audit(assignment, options):
-    """In a small process of its own, since the search for a cause forks."""
+    """Run the audit in a small process of its own, since the search for a cause forks."""
     assert "Every " in run(ROOT, "course", "audit", assignment, *options)
 
 
 @pytest.fixture
 def course(course, monkeypatch):
-    """The audit of a spoilt master needs only the answers that its tests name."""
+    """Limit the audit to the answers that the tests below name, for speed."""
     named = {"accepts_negative_t", "no_shift", "by_categorical", "nan_at_zero"}
 
     def few(exercise):
@@ -31,7 +33,7 @@ def course(course, monkeypatch):
 
     monkeypatch.setattr("autograder.authoring.audit.known_answers", few)
     monkeypatch.setattr("autograder.authoring.audit.derived_answers", lambda *_: [])
-    monkeypatch.setattr("autograder.authoring.signatures.is_stale", lambda _: False)
+    monkeypatch.setattr("autograder.authoring.audit.signatures_are_stale", lambda _: False)
     return course
 
 
@@ -53,7 +55,7 @@ def test_a_weakened_test_is_found_both_ways(course):
 
 
 def test_a_false_cause_fails_the_audit(course, monkeypatch):
-    monkeypatch.setattr("course_utils.checks.runner.explain", lambda *_: ("slip.sign", ""))
+    monkeypatch.setattr("course_utils.checks.runner.find_cause", lambda *_: ("slip.sign", ""))
     result = course.run("audit")
     assert result.exit_code == 1 and "softmax: no_shift gets a false cause: slip.sign" in result.output
 
@@ -97,7 +99,7 @@ def test_mutants_cover_each_kind_of_change():
     source = (
         'def f(x: "T", dim):\n    "Doc."\n    y = x.sum(dim, keepdim=True)\n    return -y + 2 if x < 0 else y'
     )
-    assert {mutant.change for mutant in mutants(source)} == {
+    assert {mutant.change for mutant in make_mutants(source)} == {
         "dropped: y = x.sum(dim, keepdim=True)",
         "y = x.sum(dim)",
         "y = x.sum(-1, keepdim=True)",
@@ -110,7 +112,7 @@ def test_mutants_cover_each_kind_of_change():
 
 
 def test_an_endless_mutant_stops():
-    candidates = mutants("def f(n):\n    while n:\n        n -= 1\n    return n")
+    candidates = make_mutants("def f(n):\n    while n:\n        n -= 1\n    return n")
     namespace = {}
     exec(next(mutant.code for mutant in candidates if mutant.change == "n += 1"), namespace)
     with pytest.raises(AssertionError, match="endless loop"):

@@ -1,4 +1,4 @@
-"""A slip gets its own cause, and never another's."""
+"""Each slip is diagnosed with its own cause, and never with another's."""
 
 import ast
 import re
@@ -8,9 +8,9 @@ import pytest
 
 from autograder.answers import known_answers
 from course_utils.checks import CHECKS, Diagnosis, Probe
-from course_utils.checks.diagnosis import edits, explain, lab
+from course_utils.checks.diagnosis import explain, repair_search, source_repairs
 from course_utils.checks.diagnosis.expression_edits import Scope
-from course_utils.checks.register import GENERATED, steps
+from course_utils.checks.subtests import GENERATED, list_subtests
 from course_utils.checks.wording import WORDING, is_cause
 from tests.assignments.typing_in import ROOT, failure_of, notebook_with
 
@@ -113,7 +113,7 @@ class TiedModel(nn.Module):
 NAN_TO_ZERO = "terms = probs * probs.log()\n    terms[terms == math.nan] = 0\n    return -terms"
 SHRINKS = "max_len = min(max_len, len(word))\n        for n in range(1, max_len"
 # The exercise, the right text and the slip, the cause, and the line that is pointed at.
-FROM_THE_RUN = [
+FOUND_WITHOUT_SOURCE = [
     ("entropy", ".sum(-1)", ".sum()", "missing-axis", 2),
     ("entropy", ".sum(-1)", ".sum(0)", "wrong-axis", 2),
     ("entropy", ".sum(-1)", ".sum(-1, keepdim=True)", "needless-keepdim", 2),
@@ -151,7 +151,7 @@ FROM_THE_RUN = [
     ("TiedModel", "self.body(", "body(", "missing-self", 9),
     ("TiedModel", "        super().__init__()\n", "", "super-init", 3),
 ]
-FROM_THE_TEXT = [
+FOUND_IN_SOURCE = [
     ("generate", "    return ids", "        return ids", "return-in-loop", 7),
     ("generate", "== eos_id", "is eos_id", "is-for-equals", 5),
     ("generate", "if ids[-1]", "if eos_id and ids[-1]", "truthiness", 5),
@@ -184,13 +184,15 @@ FROM_THE_TEXT = [
 
 
 @pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    """What is found must not depend on the speed of the machine that tests it."""
-    monkeypatch.setattr(lab, "SECONDS", 5)
-    monkeypatch.setattr("course_utils.checks.runner.SECONDS", 1)
+def generous_time_limits(monkeypatch):
+    """Give the search far more time than it needs, so that the machine's speed does not decide a test."""
+    monkeypatch.setattr(repair_search, "BUDGET_SECONDS", 60)
+    monkeypatch.setattr(repair_search, "FIRST_CALL_SECONDS", 0.1)
+    monkeypatch.setattr(repair_search, "CALL_SECONDS", 1)
+    monkeypatch.setattr("course_utils.checks.diagnosis.fork.MAX_WALL_SECONDS", 300)
 
 
-def slipped(exercise, right, wrong, has_text=True):
+def failure_with_slip(exercise, right, wrong, has_text=True):
     assert right in RIGHT[exercise]
     return failure_of(exercise, RIGHT[exercise].replace(right, wrong), has_text)
 
@@ -202,10 +204,13 @@ def test_without_the_slip_it_passes(exercise):
 
 @pytest.mark.parametrize(
     ("exercise", "right", "wrong", "cause", "line", "has_text"),
-    [*((*row, False) for row in FROM_THE_RUN), *((*row, True) for row in FROM_THE_RUN + FROM_THE_TEXT)],
+    [
+        *((*row, False) for row in FOUND_WITHOUT_SOURCE),
+        *((*row, True) for row in FOUND_WITHOUT_SOURCE + FOUND_IN_SOURCE),
+    ],
 )
 def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cause, line, has_text):
-    failure = slipped(exercise, right, wrong, has_text)
+    failure = failure_with_slip(exercise, right, wrong, has_text)
     assert failure.cause == f"slip.{cause}" if cause else not is_cause(failure.cause), failure
     assert re.findall(r"\n  at +line (\d+)", str(failure)) == ([str(line)] if line else [])
 
@@ -223,22 +228,24 @@ def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cau
     ],
 )
 def test_a_known_mistake_is_named_by_its_results_alone(exercise, right, wrong, words):
-    failure = slipped(exercise, right, wrong, has_text=False)
+    failure = failure_with_slip(exercise, right, wrong, has_text=False)
     assert failure.cause.split(".")[0] in (exercise, "filter", "loop") and re.search(words, failure.hint), (
         failure
     )
 
 
 def test_an_edit_that_only_hides_the_fault_is_not_taken_for_its_cause():
-    fresh = "    if generator is None:\n        generator = torch.Generator()\n    rows ="
-    assert slipped("sample", "    rows =", fresh).cause == "sample.restarts-without-generator"
+    new_generator = "    if generator is None:\n        generator = torch.Generator()\n    rows ="
+    assert (
+        failure_with_slip("sample", "    rows =", new_generator).cause == "sample.restarts-without-generator"
+    )
 
 
 def test_to_match_a_mistake_on_one_input_is_not_enough():
     in_bits_once = (
         "    if probs.shape == (2,):\n        return torch.tensor(0.811278)\n    return -1.7 * torch"
     )
-    failure = slipped("entropy", "    return -torch", in_bits_once)
+    failure = failure_with_slip("entropy", "    return -torch", in_bits_once)
     assert failure.cause == "entropy.asks.entropy_formula" and failure.hint.endswith("?")
 
 
@@ -257,7 +264,7 @@ def test_a_hint_is_never_put_beside_an_error():
     assert "Mind the axis." not in str(caught.value) and caught.value.cause == "symptom.key"
 
 
-def test_experiments_leave_the_notebook_as_it_was():
+def test_repairs_leave_the_notebook_as_it_was():
     source = (
         RIGHT["count_pairs"]
         .replace("counts = {}", "counts = {}\n    calls.append(ids)")
@@ -272,7 +279,7 @@ def test_experiments_leave_the_notebook_as_it_was():
 
 
 def test_an_edit_that_crashes_python_is_passed_over():
-    """`row.append(row)` is among the edits, and torch.tensor recurses on it without end."""
+    """Try the edit `row.append(row)`, on which torch.tensor recurses without end."""
     source = """\
 def pad_batch(sequences, pad_id, bos_id, eos_id):
     rows, masks, longest = [], [], max(map(len, sequences))
@@ -290,14 +297,17 @@ def test_edits_are_made_for_any_code_and_each_has_its_wording_and_its_rank():
     files = [*ROOT.glob("course_utils/execution/*.py"), *ROOT.glob("autograder/answers/tokens/*.py")]
     nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
     definitions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    causes = {cause for node in definitions for cause, _, _ in edits._edits((node,), Scope((), ()))}
-    assert len(causes) > 30 and causes <= {*explain.SHARP, *explain.BLUNT}
-    assert {f"slip.{cause}" for cause in [*explain.SHARP, *explain.BLUNT]} <= WORDING.keys()
+    causes = {
+        cause for node in definitions for cause, _, _ in source_repairs.find_edits((node,), Scope((), ()))
+    }
+    ranked = {*explain.SPECIFIC_EDITS, *explain.GENERIC_EDITS}
+    assert len(causes) > 30 and causes <= ranked
+    assert {f"slip.{cause}" for cause in ranked} <= WORDING.keys()
 
 
 @pytest.mark.parametrize("exercise", CHECKS)
 def test_each_check_asks_a_question_and_each_known_mistake_has_a_cause(exercise):
-    names = [step.name for step in steps(exercise)]
+    names = [subtest.name for subtest in list_subtests(exercise)]
     assert GENERATED in names
     assert all("?" in WORDING[f"{exercise}.asks.{name}"] for name in names if name != GENERATED)
     for answer in known_answers(exercise):

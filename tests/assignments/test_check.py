@@ -1,3 +1,5 @@
+"""What `check` and `progress` tell a student."""
+
 import math
 import subprocess
 import sys
@@ -9,18 +11,18 @@ from scipy.stats import binom
 from autograder.answers import known_answers
 from course_utils import check
 from course_utils.checks import CheckFailed, Diagnosis, Probe
-from course_utils.checks.draws import FALSE_ALARM, plausible
+from course_utils.checks.draws import FALSE_ALARM, is_plausible
 from course_utils.checks.runner import check_as
 
 
-def defined(source, name="entropy"):
-    """A function that has no source text."""
+def define(source, name="entropy"):
+    """Define a function that has no source text."""
     namespace = {"torch": torch}
     exec(source, namespace)
     return namespace[name]
 
 
-def failure(answer):
+def failure_message(answer):
     with pytest.raises(AssertionError) as caught:
         check(answer)
     return str(caught.value)
@@ -28,7 +30,7 @@ def failure(answer):
 
 def test_a_right_answer_passes_and_leaves_the_random_stream_alone(capsys):
     state = torch.get_rng_state()
-    assert check(defined("def entropy(p): print('debug'); return torch.special.entr(p).sum(-1)")) is None
+    assert check(define("def entropy(p): print('debug'); return torch.special.entr(p).sum(-1)")) is None
     assert capsys.readouterr().out == "entropy: all 6 checks pass\n"
     assert torch.get_rng_state().equal(state)
 
@@ -49,7 +51,9 @@ def test_a_diagnosis_shows_input_output_expectation_and_cause():
 
 
 def test_a_stub_is_not_started():
-    assert failure(defined("def entropy(p): raise NotImplementedError()")).startswith("entropy: not started")
+    assert failure_message(define("def entropy(p): raise NotImplementedError()")).startswith(
+        "entropy: not started"
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,7 @@ def test_a_stub_is_not_started():
     ],
 )
 def test_each_kind_of_fault_is_reported_with_its_input(body, message):
-    text = failure(defined(f"def entropy(p): {body}"))
+    text = failure_message(define(f"def entropy(p): {body}"))
     assert "entropy(torch.tensor([0.25, 0.75]))" in text
     assert message in text
 
@@ -77,17 +81,19 @@ def test_an_error_names_the_students_own_line():
     def entropy(probs):
         return torch.nn.functional.normalize(probs, dim=3)
 
-    assert "return torch.nn.functional.normalize(probs, dim=3)" in failure(entropy)
+    assert "return torch.nn.functional.normalize(probs, dim=3)" in failure_message(entropy)
 
 
 def test_misuse_is_explained():
-    assert "No exercise is called 'my_entropy'" in failure(defined("def my_entropy(p): pass", "my_entropy"))
-    assert "the function itself" in failure(torch.ones(2))
+    assert "No exercise is called 'my_entropy'" in failure_message(
+        define("def my_entropy(p): pass", "my_entropy")
+    )
+    assert "the function itself" in failure_message(torch.ones(2))
 
 
 def test_the_built_in_is_refused_under_its_own_name():
-    assert "rules out a ready-made softmax" in failure(
-        defined("def softmax(x, **_): return x.softmax(-1)", "softmax")
+    assert "rules out a ready-made softmax" in failure_message(
+        define("def softmax(x, **_): return x.softmax(-1)", "softmax")
     )
 
 
@@ -112,7 +118,7 @@ def test_a_hint_holds_no_input():
 @pytest.mark.parametrize(("draws", "p"), [(200, 0.3), (800, 0.5), (6000, 0.005), (8000, 0.6)])
 def test_the_stated_false_alarm_rate_holds_exactly(draws, p):
     probs = torch.tensor([p, 1 - p], dtype=torch.float64)
-    refused = [k for k in range(draws + 1) if not plausible(torch.tensor([k, draws - k]), probs)]
+    refused = [k for k in range(draws + 1) if not is_plausible(torch.tensor([k, draws - k]), probs)]
     assert 0 < binom.pmf(refused, draws, p).sum() < FALSE_ALARM
     assert min(abs(k / draws - p) for k in refused) < 8 * math.sqrt(p * (1 - p) / draws)
 

@@ -8,8 +8,8 @@ import torch
 from course_utils.checks import CHECKS, CheckFailed, Probe, probe
 from course_utils.checks.compare import Tolerance, matches
 from course_utils.checks.generated import GENERATORS, Draw, cases, generated
-from course_utils.checks.register import steps, survey, undisturbed
 from course_utils.checks.runner import check_as
+from course_utils.checks.subtests import isolated_torch_state, list_subtests, run_subtests
 from tests.assignments.typing_in import failure_of, master_cells, notebook_with
 
 
@@ -17,14 +17,14 @@ from tests.assignments.typing_in import failure_of, master_cells, notebook_with
 def test_every_call_that_can_be_shown_runs_when_pasted(exercise, monkeypatch):
     trials, names = [], notebook_with(exercise, master_cells()[exercise][1])
 
-    class Noted(probe.Trial):
+    class Recorded(probe.Trial):
         def __init__(self, *args):
             super().__init__(*args)
             trials.append(self)
 
-    monkeypatch.setattr(probe, "Trial", Noted)
-    with undisturbed():
-        assert not any(survey(Probe(exercise, names[exercise]), steps(exercise)).values())
+    monkeypatch.setattr(probe, "Trial", Recorded)
+    with isolated_torch_state():
+        assert not any(run_subtests(Probe(exercise, names[exercise]), list_subtests(exercise)).values())
     for call, trial in {trial.call: trial for trial in trials if trial.error is None}.items():
         lines, _, last = call.rpartition(f"\n{trial.probe.exercise}(")
         exec(textwrap.dedent(lines), names)
@@ -43,7 +43,7 @@ def test_the_reference_passes_many_more_cases_than_the_check_draws(exercise):
     )
     made = [case for seed in range(5000, 5300) if (case := generator(Draw(seed)))]
     assert len(made) > 30
-    with undisturbed():
+    with isolated_torch_state():
         for case in made:
             case(Probe(exercise, reference, strict=True), "")
 

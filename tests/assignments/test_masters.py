@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from autograder.cells import SKIP_TAG, exercises, grade_id, is_answer, masters
-from course_utils.checks.overview import assignment_of
+from course_utils.checks.progress_report import assignment_of
 from tests.leaks import leaks
 
 ROOT = Path(__file__).parents[2]
@@ -23,7 +23,7 @@ def points(cells):
 
 
 def solved(master):
-    """The names that the setup cell and the master's answers define."""
+    """Return the names that the setup cell and the master's answers define."""
     namespace, notebook = {"__name__": "master"}, nbformat.read(master, 4)
     for cell in notebook.cells:
         if grade_id(cell) == "setup" or is_answer(cell):
@@ -110,7 +110,7 @@ def test_the_leak_test_sees_a_solution_and_cannot_pass_over_one():
 
 @each_master
 def test_no_function_in_the_release_solves_an_exercise(master):
-    """The closing cell's functions are tried above, and a lesson's in tests/test_lessons.py."""
+    """Try the setup and answer cells. The closing cell is tried above, and lessons in test_lessons.py."""
     namespace = {"__name__": "release"}
     for cell in nbformat.read(ROOT / "release" / master.stem / master.name, 4).cells:
         if is_answer(cell) or grade_id(cell) == "setup":
@@ -119,7 +119,7 @@ def test_no_function_in_the_release_solves_an_exercise(master):
 
 
 def test_no_function_in_the_checks_solves_an_exercise():
-    """Every function is called, so those that fork, or import what their argument names, are left out."""
+    """Call every function, except those that fork or that import what their argument names."""
     names = [name for name in sys.modules if name.startswith("course_utils.checks")]
     modules = [sys.modules[name] for name in names if not name.endswith((".diagnosis.fork", ".own"))]
     assert len(modules) > 15

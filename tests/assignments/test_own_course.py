@@ -31,7 +31,7 @@ def no_mark(word):
 TEST = """from course_utils.checks import Probe
 for word in WORDS:
     Probe("shout", shout)(word).gives(word.upper() + "!", "Shout.")"""
-WITHOUT_OUR_SIDE = "import sys; sys.modules.update(autograder=None, nbgrader=None)"
+WITHOUT_AUTOGRADER = "import sys; sys.modules.update(autograder=None, nbgrader=None)"
 
 
 def chapter(answer="word.upper() + open('data/mark.txt').read()"):
@@ -49,8 +49,8 @@ def chapter(answer="word.upper() + open('data/mark.txt').read()"):
 
 
 @pytest.fixture(scope="module")
-def own(tmp_path_factory):
-    """Assignment 04 is graded, and then a chapter is added. Only that one of ours is kept, for speed."""
+def own_course(tmp_path_factory):
+    """Make a course with only assignment 04, for speed. Grade it, and then add a chapter."""
     home = tmp_path_factory.mktemp("own")
     run(home, "course", "init", "course")
     root = home / "course"
@@ -76,37 +76,39 @@ def released(root):
 
 
 @pytest.mark.parametrize("command", [("course", "build"), ("nbgrader", "generate_assignment", CHAPTER)])
-def test_data_is_released_and_what_is_left_out_is_named(own, command):
-    shutil.rmtree(own / "release" / CHAPTER, ignore_errors=True)
-    output = run(own, *command)
-    assert released(own) == [f"{CHAPTER}.ipynb", "data/mark.txt", "words.txt"]
+def test_data_is_released_and_what_is_left_out_is_named(own_course, command):
+    shutil.rmtree(own_course / "release" / CHAPTER, ignore_errors=True)
+    output = run(own_course, *command)
+    assert released(own_course) == [f"{CHAPTER}.ipynb", "data/mark.txt", "words.txt"]
     assert f"not released: source/{CHAPTER}/my notes.txt" in output
-    run(own, "course", "build", "--check")
+    run(own_course, "course", "build", "--check")
 
 
-def test_the_audit_uses_their_checks_and_answers(own):
-    assert "Every wrong answer is caught" in run(own, "course", "audit", CHAPTER)
-    write_files(own, {"answers/more.py": ANSWERS.replace(b"@valid", b"@wrong")})
-    assert "by_format passes every hidden test" in run(own, "course", "audit", CHAPTER, status=1)
-    write_files(own, {"answers/more.py": b"\nundefined"})
-    assert "more.py, line 2: NameError" in run(own, "course", "audit", CHAPTER, status=2)
-    (own / "answers/more.py").unlink()
+def test_the_audit_uses_their_checks_and_answers(own_course):
+    assert "Every wrong answer is caught" in run(own_course, "course", "audit", CHAPTER)
+    write_files(own_course, {"answers/more.py": ANSWERS.replace(b"@valid", b"@wrong")})
+    assert "by_format passes every hidden test" in run(own_course, "course", "audit", CHAPTER, status=1)
+    write_files(own_course, {"answers/more.py": b"\nundefined"})
+    assert "more.py, line 2: NameError" in run(own_course, "course", "audit", CHAPTER, status=2)
+    (own_course / "answers/more.py").unlink()
 
 
-def test_grading_has_their_data_and_checks_and_only_what_they_touch_goes_stale(own):
-    run(own, "course", "grade", CHAPTER, own.parent / "class")
-    assert [row["score"] for row in rows(own / "marks.csv").values()] == ["1", "0"]
-    assert "The mark is missing." in feedback(own, "bob", CHAPTER)
-    write_files(own, {"source/11_next/11_next.ipynb": b"{half written", "checks/next.py": b"not yet Python"})
-    assert "0 to grade, 1 unchanged" in run(own, "course", "grade", NAME)
-    shutil.rmtree(own / "source/11_next")
-    (own / "checks/next.py").unlink()
-    write_files(own, {f"source/{CHAPTER}/words.txt": b"one two three"})
-    assert "2 to grade" in run(own, "course", "grade", CHAPTER)
+def test_grading_has_their_data_and_checks_and_only_what_they_touch_goes_stale(own_course):
+    run(own_course, "course", "grade", CHAPTER, own_course.parent / "class")
+    assert [row["score"] for row in rows(own_course / "marks.csv").values()] == ["1", "0"]
+    assert "The mark is missing." in feedback(own_course, "bob", CHAPTER)
+    write_files(
+        own_course, {"source/11_next/11_next.ipynb": b"{half written", "checks/next.py": b"not yet Python"}
+    )
+    assert "0 to grade, 1 unchanged" in run(own_course, "course", "grade", NAME)
+    shutil.rmtree(own_course / "source/11_next")
+    (own_course / "checks/next.py").unlink()
+    write_files(own_course, {f"source/{CHAPTER}/words.txt": b"one two three"})
+    assert "2 to grade" in run(own_course, "course", "grade", CHAPTER)
 
 
-def test_the_kit_alone_checks_their_chapter(own, tmp_path):
-    run(own, "course", "kit", "--out", tmp_path / "kit.zip")
+def test_the_kit_alone_checks_their_chapter(own_course, tmp_path):
+    run(own_course, "course", "kit", "--out", tmp_path / "kit.zip")
     with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
         assert not [
             name for name in kit.namelist() if b"SECRET" in kit.read(name) or b"by_format" in kit.read(name)
@@ -114,21 +116,21 @@ def test_the_kit_alone_checks_their_chapter(own, tmp_path):
         kit.extractall(tmp_path)
 
     def python(program, *args):
-        command = [sys.executable, "-c", f"{WITHOUT_OUR_SIDE}\n{program}"]
+        command = [sys.executable, "-c", f"{WITHOUT_AUTOGRADER}\n{program}"]
         done = subprocess.run(
             [*command, *args], cwd=tmp_path / "tokens-to-text", capture_output=True, text=True
         )
         return done.stdout + done.stderr
 
     check = "from course_utils.cli import app; app()"
-    assert "1 of 1 exercises pass" in python(check, "check", own.parent / "class/ada.ipynb")
-    assert "The mark is missing." in python(check, "check", own.parent / "class/bob.ipynb")
+    assert "1 of 1 exercises pass" in python(check, "check", own_course.parent / "class/ada.ipynb")
+    assert "The mark is missing." in python(check, "check", own_course.parent / "class/bob.ipynb")
     assert "0 of 1 exercises pass" in python(
         "from course_utils import progress\ndef shout(word): pass\nprogress()"
     )
 
 
-def test_checks_in_any_module_have_an_assignment(own):
+def test_checks_in_any_module_have_an_assignment(own_course):
     program = CHECKS.decode().replace("shout", "mine")
     program += "from course_utils import progress\nmine = str\nprogress()"
-    assert "0 of 1 exercises pass" in run(own, "python", "-c", program)
+    assert "0 of 1 exercises pass" in run(own_course, "python", "-c", program)

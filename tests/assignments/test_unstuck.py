@@ -1,4 +1,4 @@
-"""Around the checks: loops, interrupts, overwritten names, bans, terminals and Validate."""
+"""Where a student could get stuck: endless loops, interrupts, overwritten names, bans and Validate."""
 
 import os
 import re
@@ -22,11 +22,14 @@ def entropy(probs):
         except Exception:
             pass"""
 SCRIPTED = "def f(x: Tensor):\n    return x.softmax(-1)\n"
+GENEROUS_TIME_LIMITS = """\
+from course_utils.checks.diagnosis import fork, repair_search
+repair_search.BUDGET_SECONDS, repair_search.FIRST_CALL_SECONDS, fork.MAX_WALL_SECONDS = 60, 0.1, 300"""
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr("course_utils.checks.runner.SECONDS", 0.2)
+def short_time_limit(monkeypatch):
+    monkeypatch.setattr("course_utils.checks.runner.CALL_SECONDS", 0.2)
 
 
 @pytest.mark.parametrize(
@@ -38,13 +41,13 @@ def impatient(monkeypatch):
         "def entropy(probs, n=60):\n    return n and entropy(probs, n - 1) + entropy(probs, n - 1)",
     ],
 )
-def test_an_endless_answer_is_stopped_at_its_line(impatient, source):
+def test_an_endless_answer_is_stopped_at_its_line(short_time_limit, source):
     failure = failure_of("entropy", source)
     assert failure.state == "state.stopped" and "endless loop" in failure.hint
     assert re.search(r"\n  at +line \d", str(failure))
 
 
-def test_progress_goes_on_past_an_endless_loop_and_an_overwritten_name(impatient, capsys):
+def test_progress_goes_on_past_an_endless_loop_and_an_overwritten_name(short_time_limit, capsys):
     notebook_with("entropy", f"{ENDLESS}\nsoftmax = 0.5\nprogress()")
     states = {line.split()[1]: line.split()[2] for line in capsys.readouterr().out.splitlines()[:3]}
     assert states == {"entropy": "stopped", "softmax": "overwritten:", "log_softmax": "not"}
@@ -64,8 +67,8 @@ def test_an_answer_is_found_under_a_decorator_that_hides_its_name(capsys):
 
 def test_in_a_kernel_an_interrupt_is_two_lines_and_a_slip_is_found_in_the_cell():
     cells = [
-        "import os, signal, time, torch\nfrom course_utils import check",
-        "def entropy(probs):\n    os.kill(os.getpid(), signal.SIGINT); time.sleep(5)",
+        "import os, signal, time, torch\nfrom course_utils import check\n" + GENEROUS_TIME_LIMITS,
+        "def entropy(probs):\n    os.kill(os.getpid(), signal.SIGINT); time.sleep(600)",
         "check(entropy)",
         "%%time\ndef count_pairs(ids):\n    return {}",
         "big = torch.randn(900, 900) @ torch.randn(900, 900)\n\ndef count_pairs(ids):\n    counts = {}\n"
@@ -102,10 +105,10 @@ def test_a_library_may_be_imported_and_may_not_do_the_exercise():
     own = "    return logits.where(logits >= logits.topk(min(k, logits.shape[-1]))[0][..., -1:], -math.inf)"
     assert failure_of("top_k", start + own) is None
     assert failure_of("top_k", start + "    return TopKLogitsWarper(k)(None, logits)").cause == "slip.library"
-    assert (
-        failure_of("entropy", "from scipy.special import entr\ndef entropy(p): return entr(p).sum(-1)")
-        is None
+    with_scipy = (
+        "from scipy.special import entr\ndef entropy(p): return torch.tensor(entr(p.numpy())).sum(-1)"
     )
+    assert failure_of("entropy", with_scipy) is None
 
 
 @pytest.mark.parametrize("folder", [".", "release/04_softmax", "source"])

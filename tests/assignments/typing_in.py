@@ -1,4 +1,4 @@
-"""Answers as a student types them into an assignment."""
+"""Run an answer's source as if a student had typed it into an assignment."""
 
 import functools
 import itertools
@@ -17,7 +17,7 @@ _cells = itertools.count()
 
 @functools.cache
 def master_cells():
-    """By exercise: the setup cell, and the master's answer."""
+    """Map each exercise to the source of its setup cell and of its reference solution."""
     found = {}
     for notebook in (nbformat.read(path, 4) for path in masters(ROOT)):
         [setup] = [cell.source for cell in notebook.cells if grade_id(cell) == "setup"]
@@ -26,7 +26,7 @@ def master_cells():
 
 
 def notebook_with(exercise, source, has_text=True):
-    """The names after the setup cell and this one. Jupyter keeps a cell's text, and `exec` does not."""
+    """Run the setup cell and `source`, and return the names. `has_text` keeps the source, as Jupyter does."""
     names, file = {"__name__": "__main__"}, f"cell-{next(_cells)}"
     if has_text:
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
@@ -36,6 +36,7 @@ def notebook_with(exercise, source, has_text=True):
 
 
 def failure_of(exercise, source, has_text=True):
+    """Check the answer that `source` defines, and return its failure if it fails."""
     try:
         check_as(exercise, notebook_with(exercise, source, has_text)[exercise])
     except CheckFailed as failure:

@@ -10,7 +10,7 @@ Ids = tuple[int, ...]
 
 
 def for_each(exercise: str, cause: str, **constants: Iterable[float]) -> Callable[[Function], None]:
-    """One mistake with each of its usual constants, such as an epsilon, since each gives other results."""
+    """Register a wrong answer once for each usual value of a constant, since each gives other results."""
     [(name, values)] = constants.items()
 
     def variant(function: Function, value: float) -> Function:

@@ -15,7 +15,7 @@ def scores(queries: Tensor, keys: Tensor) -> Tensor:
 
 
 def ahead(table: Tensor) -> Tensor:
-    """How far each key lies after each query."""
+    """Return how far each key lies after each query."""
     asked, length = table.shape[-2:]
     return torch.arange(length) - torch.arange(length - asked, length)[:, None]
 

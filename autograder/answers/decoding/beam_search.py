@@ -107,7 +107,7 @@ def by_top_k_and_early_stop(
 def extends_finished_beams_too(
     step: Step, prompt: list[int], n: int, width: int, eos_id: int | None = None
 ) -> Any:
-    """An extension ranks below its finished beam, so it crowds out only what that beam beats anyway."""
+    """Extend finished beams too. This is valid, since an extension ranks below its finished beam."""
     return Search(extends_finished=True).run(step, Task(prompt, n, width, eos_id))
 
 
@@ -146,7 +146,7 @@ def spares_the_finished(t: Task, pool: list[Beam]) -> list[Beam]:
 
 
 def sets_the_finished_aside(t: Task, pool: list[Beam]) -> list[Beam]:
-    """Those that were finished before this round are safe, and take up no place."""
+    """Keep the beams that finished before this round, without counting them towards the width."""
     longest = max(len(beam.new) for beam in pool)
     new = heapq.nlargest(t.width, (beam for beam in pool if len(beam.new) == longest))
     return sorted(new + [beam for beam in pool if len(beam.new) < longest], reverse=True)

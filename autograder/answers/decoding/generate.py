@@ -74,7 +74,7 @@ def mistake(
     stops: Callable[[list[int], list[int], Any], bool] = lambda prompt, new, eos: new[-1] == eos,
     result: Callable[[list[int], list[int], Any], Any] = lambda prompt, new, eos: prompt + new,
 ) -> None:
-    """The right loop, with some of its parts swapped for wrong ones."""
+    """Register the right loop, with some of its parts replaced by wrong ones."""
 
     def answer(step: Step, prompt: list[int], n: int, choose: Choose, eos_id: int | None = None) -> Any:
         new: list[int] = []
@@ -88,7 +88,7 @@ def mistake(
 
 
 def choosing_again(name: str, keeps_the_first: bool, only_with_eos: bool) -> None:
-    """One call of `choose` gives the id, and another is compared with EOS."""
+    """Register an answer that calls `choose` once for the id, and again to compare with EOS."""
 
     def answer(step: Step, prompt: list[int], n: int, choose: Choose, eos_id: int | None = None) -> Any:
         ids = list(prompt)

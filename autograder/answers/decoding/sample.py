@@ -32,7 +32,7 @@ def softened(logits: Tensor, t: float) -> Tensor:
 
 
 def above_zero(formula: Callable[[Tensor, float, Generator | None], Tensor]) -> Callable[..., Tensor]:
-    """A whole answer, right for T = 0, from a way to draw at T > 0."""
+    """Build a whole answer from a way to draw at T > 0. It is right for T = 0."""
 
     @wraps(formula)
     def answer(logits: Tensor, temperature: float = 1.0, generator: Generator | None = None) -> Tensor:
@@ -321,7 +321,7 @@ def argmax_keeps_the_dimension(
 
 
 def at_zero(greedy: Callable[[Tensor], Any]) -> Callable[..., Tensor]:
-    """A whole answer, right for T > 0, from what is done at T = 0."""
+    """Build a whole answer from a rule for T = 0. It is right for T > 0."""
 
     @wraps(greedy)
     def answer(logits: Tensor, temperature: float = 1.0, generator: Generator | None = None) -> Any:

@@ -26,7 +26,7 @@ def with_own_score(weight: Tensor, token_id: int, score: float) -> Tensor:
 
 
 def in_order(scores: Tensor, last_tie_first: bool = False) -> Tensor:
-    """Ways of sorting differ in how they break a tie."""
+    """Return the ids from the highest score down, with ties broken in either direction."""
     return (
         scores.argsort(stable=True).flip(0)
         if last_tie_first

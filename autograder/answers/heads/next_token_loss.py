@@ -13,12 +13,12 @@ is_wrong, is_valid = partial(wrong, "next_token_loss"), valid("next_token_loss")
 
 
 def losses(logits: Tensor, ids: Tensor) -> Tensor:
-    """The loss of each target, padding included."""
+    """Return the loss of each target, padding included."""
     return -logits[:, :-1].log_softmax(-1).gather(-1, ids[:, 1:, None]).squeeze(-1)
 
 
 def picked(values: Tensor, ids: Tensor, pad_id: int) -> Tensor:
-    """Of one value for each logit, those of the real targets."""
+    """Pick the values of the real targets from a tensor that has the shape of the logits."""
     return values[:, :-1].gather(-1, ids[:, 1:, None]).squeeze(-1)[ids[:, 1:] != pad_id]
 
 

@@ -22,7 +22,7 @@ class EmbeddingTakesTheHead(nn.Module):
         self.adjust()
 
     def adjust(self) -> None:
-        """Where the subclasses go wrong."""
+        """Do nothing. Each wrong subclass makes its mistake here."""
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.middle(self.embedding(ids)) @ self.head.weight.T

@@ -8,7 +8,7 @@ is_wrong, is_valid = partial(wrong, "micro_f1"), valid("micro_f1")
 
 
 def tally(truth: list[str], guesses: list[str], ignore: str | None) -> tuple[int, int, int]:
-    """The hits, the real classes in the truth, and those among the guesses."""
+    """Count the hits, the true labels and the predictions, leaving out the ignored class."""
     hits = sum(real == guess != ignore for real, guess in zip(truth, guesses, strict=True))
     return hits, len(truth) - truth.count(ignore or ""), len(guesses) - guesses.count(ignore or "")
 

@@ -14,7 +14,7 @@ is_wrong, is_valid = partial(wrong, "softmax"), valid("softmax")
 
 
 def one_hot(logits: Tensor, temperature: float, dim: int) -> Tensor:
-    """The right result for a temperature that is not positive."""
+    """Return the right result for a temperature that is not positive."""
     if temperature < 0:
         raise ValueError("negative temperature")
     return torch.zeros_like(logits).scatter(dim, logits.argmax(dim, keepdim=True), 1.0)
@@ -35,7 +35,7 @@ def right(x: Tensor, temperature: float, dim: int) -> Tensor:
 
 
 def above_zero(formula: Callable[[Tensor, float, int], Tensor]) -> Callable[..., Tensor]:
-    """A whole answer, right for T <= 0, from a formula for T > 0."""
+    """Build a whole answer from a formula for T > 0. It is right for T <= 0."""
 
     @wraps(formula)
     def answer(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
@@ -45,7 +45,7 @@ def above_zero(formula: Callable[[Tensor, float, int], Tensor]) -> Callable[...,
 
 
 def at_zero(formula: Callable[[Tensor, int], Tensor]) -> Callable[..., Tensor]:
-    """A whole answer, right for T != 0, from a formula for T = 0."""
+    """Build a whole answer from a formula for T = 0. It is right for T != 0."""
 
     @wraps(formula)
     def answer(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:

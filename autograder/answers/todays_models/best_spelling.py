@@ -15,7 +15,7 @@ def spellings(word: str, scores: dict[str, float]) -> list[list[str]]:
 
 
 def best(word: str, scores: dict[str, float], merit: Callable[[list[float]], float]) -> list[str]:
-    """With no spelling, `max` raises the ValueError."""
+    """Return the segmentation with the highest merit. If there is none, `max` raises the ValueError."""
     return max(spellings(word, scores), key=lambda tokens: merit([scores[token] for token in tokens]))
 
 

@@ -13,7 +13,7 @@ Result = tuple[list[int], list[int]]
 
 
 def laid_out(turns: Turns, encode: Encode, start_id: int, end_id: int, **changes: Any) -> Result:
-    """A turn has four parts. `changes` may replace them, or which of them are learned."""
+    """Encode each turn in four parts. `changes` may replace the parts, or which of them are learned."""
     ids: list[int] = []
     mask: list[int] = []
     for role, text in turns:

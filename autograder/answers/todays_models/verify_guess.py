@@ -16,7 +16,7 @@ def ratio(target: Tensor, draft: Tensor, guess: Tensor) -> Tensor:
 
 
 def settle(guess: Tensor, chance: Tensor, rest: Tensor, generator: Chance, shared: bool = False) -> Tensor:
-    """The guess with this chance, and otherwise a draw in proportion to `rest`."""
+    """Keep the guess with probability `chance`, and otherwise draw in proportion to `rest`."""
     is_kept = torch.rand(() if shared else guess.shape, generator=generator) < chance
     rows = rest.clamp(min=0).reshape(-1, rest.shape[-1]) + 1e-30
     return guess.where(is_kept, rows.multinomial(1, generator=generator).reshape(guess.shape))

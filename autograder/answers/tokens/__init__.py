@@ -7,7 +7,7 @@ from autograder.answers import wrong
 
 
 def variants(exercise: str, skeleton: Callable[..., Any]) -> Callable[..., None]:
-    """Registers wrong answers that are `skeleton`, a right one, with some of its parts swapped."""
+    """Return a function that registers the valid `skeleton`, with some parts replaced, as a wrong answer."""
 
     def register(name: str, *causes: str, **parts: Any) -> None:
         def answer(*args: Any, **kwargs: Any) -> Any:

@@ -1,9 +1,10 @@
-"""`count_prefixes` and `phrase_probabilities`."""
+"""Checks for `count_prefixes` and `phrase_probabilities`."""
 
-from course_utils.checks.adaptive_tokenization.common import TOKENS, Ids, often, telling_errors, tokens
+from course_utils.checks.adaptive_tokenization.token_ids import TOKENS, Ids
+from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 KEY_ERRORS = {
@@ -29,9 +30,8 @@ def repeated_words(probe: Probe) -> None:
 
 @checks("count_prefixes")
 def shared_prefixes(probe: Probe) -> None:
-    probe([(2, 1, 2), (2, 2), (2, 1, 0), (2,)], 4).gives(
-        {(2,): 4, (2, 1): 2, (2, 2): 1, (2, 1, 2): 1, (2, 1, 0): 1}
-    )
+    expected = {(2,): 4, (2, 1): 2, (2, 2): 1, (2, 1, 2): 1, (2, 1, 0): 1}
+    probe([(2, 1, 2), (2, 2), (2, 1, 0), (2,)], 4).gives(expected)
 
 
 @checks("count_prefixes")
@@ -63,8 +63,8 @@ def no_words(probe: Probe) -> None:
 
 @cases("count_prefixes")
 def from_a_tree_of_counts(draw: Draw) -> Case:
-    """The words that have come as far as a prefix are shared out: some end there, and the others go on."""
-    depth, is_shared, is_cut = draw.integer(1, 4), often(draw, "shared"), draw.maybe("limit")
+    """Grow a prefix tree with counts. At each prefix, some words end and the others continue."""
+    depth, is_shared, is_cut = draw.integer(1, 4), draw.usually("shared"), draw.maybe("limit")
     has_short_words = not is_cut or draw.maybe("short")
     counts: dict[Ids, int] = {}
     words: list[Ids] = []
@@ -77,7 +77,7 @@ def from_a_tree_of_counts(draw: Draw) -> Case:
         ending = draw.integer(0, left) if prefix and has_short_words and draw.maybe() else 0
         words.extend([prefix] * ending)
         left -= ending
-        for token in tokens(draw, left):
+        for token in draw.sample(TOKENS, left):
             if left:
                 counts[*prefix, token] = count = left - draw.integer(0, left - 1) if is_shared else 1
                 grow((*prefix, token), count)
@@ -94,7 +94,7 @@ def from_a_tree_of_counts(draw: Draw) -> Case:
 
 @checks("phrase_probabilities")
 def one_pair(probe: Probe) -> None:
-    with telling_errors(KEY_ERRORS):
+    with error_causes(KEY_ERRORS):
         probe({(1,): 8, (1, 2): 2, (2,): 10}).gives({(1, 2): 0.25})
 
 
@@ -106,9 +106,8 @@ def single_ids(probe: Probe) -> None:
 
 @checks("phrase_probabilities")
 def longer_sequences(probe: Probe) -> None:
-    probe({(4, 5, 6, 4): 2, (4, 5, 6): 2, (4, 5): 5, (4,): 10, (6,): 3}).gives(
-        {(4, 5): 0.5, (4, 5, 6): 0.4, (4, 5, 6, 4): 1.0}
-    )
+    counts = {(4, 5, 6, 4): 2, (4, 5, 6): 2, (4, 5): 5, (4,): 10, (6,): 3}
+    probe(counts).gives({(4, 5): 0.5, (4, 5, 6): 0.4, (4, 5, 6, 4): 1.0})
 
 
 @checks("phrase_probabilities")
@@ -130,16 +129,16 @@ def exact_quotients(probe: Probe) -> None:
 
 @cases("phrase_probabilities")
 def from_shares(draw: Draw) -> Case:
-    """Each prefix hands shares of its count on, to sequences that are meant to stay or to be too rare."""
+    """Divide each prefix's count among longer sequences, some frequent enough to keep and some too rare."""
     least = draw.integer(2, 5) if draw.maybe("threshold") else 1
-    depth = draw.integer(3, 4) if often(draw, "longer") else 2
+    depth = draw.integer(3, 4) if draw.usually("longer") else 2
     counts: dict[Ids, int] = {}
     probabilities: dict[Ids, float] = {}
 
     def grow(prefix: Ids, whole: int) -> None:
         counts[prefix] = left = whole
         branches = 0 if len(prefix) == depth else draw.integer(1 if len(counts) == 1 else 0, 2)
-        for token in tokens(draw, branches):
+        for token in draw.sample(TOKENS, branches):
             if not left or len(counts) > 7:
                 return
             if left < least or (least > 1 and draw.maybe() and draw.maybe()):
@@ -150,7 +149,7 @@ def from_shares(draw: Draw) -> Case:
             grow((*prefix, token), share)
             left -= share
 
-    for token in tokens(draw, draw.integer(1, 3)):
+    for token in draw.sample(TOKENS, draw.integer(1, 3)):
         grow((token,), draw.one_of([4, 10, 7, 12, 30, 1, 30_000]))
     given, options = dict(draw.shuffled(counts.items())), {"min_count": least} if least > 1 else {}
     return lambda probe, hint: probe(given, **options).gives(probabilities, hint, atol=0)

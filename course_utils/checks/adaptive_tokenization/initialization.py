@@ -1,13 +1,13 @@
-"""`mean_init` and `fit_projection`."""
+"""Checks for `mean_init` and `fit_projection`."""
 
 import torch
 from torch import tensor
 
-from course_utils.checks.adaptive_tokenization.common import Ids, often, telling_errors
+from course_utils.checks.adaptive_tokenization.token_ids import Ids
+from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 ROWS = [[1.0, 0.0], [3.0, 6.0], [8.0, 3.0], [4.0, 9.0]]
@@ -27,8 +27,8 @@ SOLVER_ERRORS = {
 
 @checks("mean_init")
 def one_new_row(probe: Probe) -> None:
-    with telling_errors(JOINING_ERRORS):
-        # A sum that is kept in a row of `weight` spoils the result too, and the change explains that.
+    with error_causes(JOINING_ERRORS):
+        # Summing into a row of `weight` also makes the result wrong, so the change is reported first.
         probe(tensor(ROWS), [(1, 2, 0)]).keeps_arguments().gives(tensor([*ROWS, [4.0, 3.0]]))
 
 
@@ -60,10 +60,10 @@ def precise_means(probe: Probe) -> None:
 
 @cases("mean_init")
 def from_means(draw: Draw) -> Case:
-    """Each new row is drawn first. One of its pieces is then made up, so as to balance the others."""
-    width, dtype = draw.one_of([2, 3, 1]), floating(draw)
+    """Draw each new row first, and then compute one of its pieces so that their mean is that row."""
+    width, dtype = draw.one_of([2, 3, 1]), draw.dtype()
     unit = 10 if dtype == torch.float64 else 1  # float32 can't hold tenths.
-    is_varied = often(draw, "sequences")
+    is_varied = draw.usually("sequences")
 
     def row() -> list[int]:
         return [draw.one_of(SMALL) for _ in range(width)]
@@ -87,7 +87,7 @@ def from_means(draw: Draw) -> Case:
 @checks("fit_projection")
 def exact_fit(probe: Probe) -> None:
     source, truth = tensor([[2.0, 1.0], [-3.0, 1.0]]), tensor([[1.0, 2.0], [4.0, 3.0]])
-    with telling_errors(SOLVER_ERRORS):
+    with error_causes(SOLVER_ERRORS):
         probe(source, source @ truth).gives(truth, atol=1e-3)
 
 
@@ -111,9 +111,8 @@ def best_fit(probe: Probe) -> None:
 
 @checks("fit_projection")
 def many_rows(probe: Probe) -> None:
-    probe(Typed("torch.ones(2401, 1)"), Typed("torch.linspace(0, 4, 2401)[:, None]")).gives(
-        tensor([[2.0]]), atol=1e-3
-    )
+    source, target = Typed("torch.ones(2401, 1)"), Typed("torch.linspace(0, 4, 2401)[:, None]")
+    probe(source, target).gives(tensor([[2.0]]), atol=1e-3)
 
 
 @checks("fit_projection")
@@ -131,16 +130,16 @@ def precise_fit(probe: Probe) -> None:
 
 @cases("fit_projection")
 def from_the_map(draw: Draw) -> Case:
-    """The target is the source times the answer, plus errors that no other map can reduce.
+    """Draw the projection, and add errors to the target that leave the least-squares solution unchanged.
 
-    A row and k times that row get the errors k e and -e, which pull on the map equally in opposite ways.
+    A row gets the error k * e, and k times that row gets -e. Their effects on the solution cancel.
     """
-    d_source, d_target, dtype = draw.one_of([1, 2, 2, 3]), draw.one_of([1, 2, 2, 3]), floating(draw)
+    d_source, d_target, dtype = draw.one_of([1, 2, 2, 3]), draw.one_of([1, 2, 2, 3]), draw.dtype()
 
     def row(width: int, numbers: tuple[int, ...] = SMALL) -> list[int]:
         return [draw.one_of(numbers) for _ in range(width)]
 
-    # A heavy diagonal keeps the columns far from dependent, so that float32 does for every sound method.
+    # A dominant diagonal keeps the problem well conditioned, so float32 is enough for any sound method.
     rows = [row(d_source, (0, 1, -1)) for _ in range(d_source)]
     for i in range(d_source):
         rows[i][i] = d_source + draw.integer(0, 2)

@@ -1,11 +1,12 @@
-"""`relevance` and `select_tokens`."""
+"""Checks for `relevance` and `select_tokens`."""
 
 from math import log
 
-from course_utils.checks.adaptive_tokenization.common import Ids, often, sequences, telling_errors
+from course_utils.checks.adaptive_tokenization.token_ids import Ids, draw_sequences
+from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 
 SCORES = {(1, 2): 1.0, (5, 6): 0.5, (7, 8): 1.5, (3, 4): 2.0}
 DICT_ERRORS = {"relevance.whole-dict": r"unsupported operand type\(s\) for .*'dict'"}
@@ -17,7 +18,7 @@ TUPLE_ERRORS = {
 
 @checks("relevance")
 def one_score(probe: Probe) -> None:
-    with telling_errors(DICT_ERRORS):
+    with error_causes(DICT_ERRORS):
         probe({(1, 2): 0.8}, {(1, 2): 0.1}).gives({(1, 2): 1.663553})
 
 
@@ -33,9 +34,8 @@ def zero_scores(probe: Probe) -> None:
 
 @checks("relevance")
 def matched_by_key(probe: Probe) -> None:
-    probe({(1, 2): 0.5, (3, 4, 5): 1.0}, {(3, 4, 5): 0.5, (1, 2): 0.25}).gives(
-        {(1, 2): 0.346574, (3, 4, 5): 0.693147}
-    )
+    expected = {(1, 2): 0.346574, (3, 4, 5): 0.693147}
+    probe({(1, 2): 0.5, (3, 4, 5): 1.0}, {(3, 4, 5): 0.5, (1, 2): 0.25}).gives(expected)
 
 
 @checks("relevance")
@@ -63,14 +63,14 @@ def tiny_probabilities(probe: Probe) -> None:
 
 @cases("relevance")
 def from_ratios(draw: Draw) -> Case:
-    """One probability is made from the other, by a factor whose logarithm is known."""
-    shared = draw.integer(1, 4) if often(draw, "several") else 1
+    """Compute one probability from the other, by a factor whose logarithm is known."""
+    shared = draw.integer(1, 4) if draw.usually("several") else 1
     unshared = draw.integer(1, 3) if draw.maybe("unshared") else 0
-    has_any_sign, is_tiny = often(draw, "sign"), draw.maybe("tiny") and draw.maybe("tiny")
+    has_any_sign, is_tiny = draw.usually("sign"), draw.rarely("tiny")
     domain: dict[Ids, float] = {}
     base: dict[Ids, float] = {}
     scores: dict[Ids, float] = {}
-    for place, ids in enumerate(sequences(draw, shared + unshared)):
+    for place, ids in enumerate(draw_sequences(draw, shared + unshared)):
         high = draw.one_of([0.5, 0.8, 1.0, 0.3, 0.04, 0.9])
         factor = draw.one_of([1e6, 1e12, 1e9] if is_tiny else [2, 4, 10, 5])
         low = float(f"{high / factor:.6g}")
@@ -89,7 +89,7 @@ def from_ratios(draw: Draw) -> Case:
 
 @checks("select_tokens")
 def highest_first(probe: Probe) -> None:
-    with telling_errors(TUPLE_ERRORS):
+    with error_causes(TUPLE_ERRORS):
         probe(SCORES, 3).gives([(3, 4), (7, 8), (1, 2)])
 
 
@@ -133,19 +133,19 @@ def close_scores(probe: Probe) -> None:
 
 @cases("select_tokens")
 def from_a_ranking(draw: Draw) -> Case:
-    """The ranking comes first, and gets scores that fall along it."""
-    levels, has_ties = draw.integer(1, 3) if often(draw, "ranks") else 0, often(draw, "ties")
+    """Draw the ranking first, and then scores that fall along it."""
+    levels, has_ties = draw.integer(1, 3) if draw.usually("ranks") else 0, draw.usually("ties")
     sizes = [draw.integer(1, 3 if levels else 5) if has_ties else 1 for _ in range(levels + 1)]
-    unfit = draw.integer(1, 3) if draw.maybe("non-positive") else 0
-    left = draw.shuffled(sequences(draw, sum(sizes) + unfit))
-    scores = {left.pop(): draw.one_of([-1.0, 0.0, -20.0, -1e-14]) for _ in range(unfit)}
+    non_positive = draw.integer(1, 3) if draw.maybe("non-positive") else 0
+    left = draw.shuffled(draw_sequences(draw, sum(sizes) + non_positive))
+    scores = {left.pop(): draw.one_of([-1.0, 0.0, -20.0, -1e-14]) for _ in range(non_positive)}
     ranking: list[Ids] = []
-    score = draw.one_of([1.0, 0.25, 0.004, *([1e-14] if unfit else [])])
+    score = draw.one_of([1.0, 0.25, 0.004, *([1e-14] if non_positive else [])])
     for size in sizes:
         tied = sorted(left.pop() for _ in range(size))
         ranking, scores = tied + ranking, scores | dict.fromkeys(tied, score)
         score = round(score + draw.one_of([1.0, 0.5, 9.0, 0.25, 0.001]), 3)
-    n = len(ranking) + unfit - draw.integer(0, len(ranking) + unfit - 1)
+    n = len(ranking) + non_positive - draw.integer(0, len(ranking) + non_positive - 1)
     if draw.maybe("budget") and draw.maybe():
         n = draw.one_of([len(scores) + 1, 0, 100])
     given = dict(draw.shuffled(scores.items()))

@@ -1,4 +1,10 @@
-"""Public checks for assignment 08."""
+"""The public checks and the bans of assignment 08, on the transformer.
+
+positions.py         add_positions
+masked_attention.py  causal_attention
+heads.py             multi_head, cached_attention
+layers.py            layer_norm, feed_forward, transformer_block
+"""
 
 from course_utils.checks.bans import rule_out, rule_out_libraries
 

@@ -1,4 +1,4 @@
-"""`multi_head` and `cached_attention`. Both are given a stand-in for attention, with no softmax or mask."""
+"""Checks for `multi_head` and `cached_attention`. Both get a toy attention, with no softmax or mask."""
 
 import math
 
@@ -7,8 +7,7 @@ from torch import Tensor, tensor
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe, Trial
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, numbers
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 ATTEND = Typed("lambda q, k, v: q @ k.mT @ v")
@@ -18,53 +17,53 @@ VALUES = [[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]]
 TWO_HEADS = [[1.0, 2.0, 10.0, 12.0], [10.0, 12.0, 6.0, 8.0]]
 
 
-def given() -> list[Tensor]:
+def qkv() -> list[Tensor]:
     return [tensor(rows) for rows in (QUERIES, KEYS, VALUES)]
 
 
 @checks("multi_head")
 def one_head(probe: Probe) -> None:
-    probe(*given(), 1, ATTEND).gives(tensor([[7.0, 10.0, 13.0, 16.0], [12.0, 16.0, 20.0, 24.0]]))
+    probe(*qkv(), 1, ATTEND).gives(tensor([[7.0, 10.0, 13.0, 16.0], [12.0, 16.0, 20.0, 24.0]]))
 
 
 @checks("multi_head")
 def two_heads(probe: Probe) -> None:
-    probe(*given(), 2, ATTEND).gives(tensor(TWO_HEADS))
+    probe(*qkv(), 2, ATTEND).gives(tensor(TWO_HEADS))
 
 
 @checks("multi_head")
 def more_heads_than_columns_each(probe: Probe) -> None:
-    probe(*given(), 4, ATTEND).gives(tensor([[1.0, 0.0, 0.0, 12.0], [0.0, 12.0, 6.0, 0.0]]))
+    probe(*qkv(), 4, ATTEND).gives(tensor([[1.0, 0.0, 0.0, 12.0], [0.0, 12.0, 6.0, 0.0]]))
 
 
 @checks("multi_head")
 def fewer_queries(probe: Probe) -> None:
-    probe(tensor(QUERIES[1:]), *given()[1:], 2, ATTEND).gives(tensor(TWO_HEADS[1:]))
+    probe(tensor(QUERIES[1:]), *qkv()[1:], 2, ATTEND).gives(tensor(TWO_HEADS[1:]))
 
 
 @checks("multi_head")
 def batches(probe: Probe) -> None:
     for shape in [(3,), (1, 2)]:
-        repeated = (rows.repeat(*shape, 1, 1) for rows in given())
+        repeated = (rows.repeat(*shape, 1, 1) for rows in qkv())
         probe(*repeated, 2, ATTEND).gives(tensor(TWO_HEADS).repeat(*shape, 1, 1))
 
 
 @cases("multi_head", 50)
 def from_heads(draw: Draw) -> Case | None:
-    """Each head is drawn by itself, and they are put side by side."""
-    batch, length, dtype = draw.batch(), draw.integer(2, 3), floating(draw)
-    asked = draw.integer(1, length - 1) if draw.maybe("fewer") else length
+    """Draw each head separately, and concatenate them."""
+    batch, length, dtype = draw.batch(), draw.integer(2, 3), draw.dtype()
+    n_queries = draw.integer(1, length - 1) if draw.maybe("fewer") else length
     heads, dim = draw.integer(1, 3), draw.integer(1, 3)
     if math.prod(batch) * length * heads * dim > 36:
         return None
-    each = [[numbers(draw, (*batch, n, dim), dtype) for n in (asked, length, length)] for _ in range(heads)]
-    *wide, expected = (
-        torch.cat(parts, -1) for parts in zip(*([*own, ATTEND.value()(*own)] for own in each), strict=True)
-    )
+    lengths = n_queries, length, length
+    inputs = [[draw.tensor((*batch, n, dim), dtype) for n in lengths] for _ in range(heads)]
+    per_head = [[*head, ATTEND.value()(*head)] for head in inputs]
+    *wide, expected = (torch.cat(parts, -1) for parts in zip(*per_head, strict=True))
     return lambda probe, hint: probe(*wide, heads, ATTEND).gives(expected, hint, atol=1e-4)
 
 
-def remembers(trial: Trial, output: Tensor, keys: Tensor, values: Tensor, hint: str = "") -> None:
+def expect_cached(trial: Trial, output: Tensor, keys: Tensor, values: Tensor, hint: str = "") -> None:
     trial.gives((output, (keys, values)), hint, atol=1e-4)
     dtypes = {part.dtype for part in (trial.result[0], *trial.result[1])} - {output.dtype}
     if dtypes and trial.probe.strict:
@@ -75,14 +74,15 @@ def remembers(trial: Trial, output: Tensor, keys: Tensor, values: Tensor, hint: 
 def first_call(probe: Probe) -> None:
     keys, values = tensor([[1.0], [2.0]]), tensor([[10.0], [100.0]])
     trial = probe(tensor([[1.0], [3.0]]), keys, values, None, ATTEND)
-    remembers(trial, tensor([[210.0], [630.0]]), keys, values)
+    expect_cached(trial, tensor([[210.0], [630.0]]), keys, values)
 
 
 @checks("cached_attention")
 def one_more_token(probe: Probe) -> None:
     cache = tensor([[1.0], [2.0]]), tensor([[10.0], [100.0]])
     trial = probe(tensor([[2.0]]), tensor([[3.0]]), tensor([[1000.0]]), cache, ATTEND)
-    remembers(trial, tensor([[6420.0]]), tensor([[1.0], [2.0], [3.0]]), tensor([[10.0], [100.0], [1000.0]]))
+    keys, values = tensor([[1.0], [2.0], [3.0]]), tensor([[10.0], [100.0], [1000.0]])
+    expect_cached(trial, tensor([[6420.0]]), keys, values)
 
 
 @checks("cached_attention")
@@ -90,18 +90,18 @@ def cache_in_a_batch(probe: Probe) -> None:
     cache = tensor([[[1.0]], [[2.0]]]), tensor([[[10.0]], [[20.0]]])
     trial = probe(torch.ones(2, 1, 1), tensor([[[3.0]], [[4.0]]]), tensor([[[1.0]], [[2.0]]]), cache, ATTEND)
     keys, values = tensor([[[1.0], [3.0]], [[2.0], [4.0]]]), tensor([[[10.0], [1.0]], [[20.0], [2.0]]])
-    remembers(trial, tensor([[[13.0]], [[48.0]]]), keys, values)
+    expect_cached(trial, tensor([[[13.0]], [[48.0]]]), keys, values)
 
 
 @cases("cached_attention", 50)
 def from_a_whole_text(draw: Draw) -> Case | None:
-    """A whole text is drawn, and cut into the part that is cached and the part that is new."""
-    batch, dim, dtype = draw.batch(), draw.integer(1, 3), floating(draw)
-    old, new = draw.integer(1, 3) if draw.maybe("cache") or draw.maybe("cache") else 0, draw.integer(1, 3)
+    """Draw a whole sequence, and split it into a cached part and a new part."""
+    batch, dim, dtype = draw.batch(), draw.integer(1, 3), draw.dtype()
+    old, new = draw.integer(1, 3) if draw.usually("cache") else 0, draw.integer(1, 3)
     if math.prod(batch) * (old + new) * dim > 36:
         return None
-    queries, keys, values = (numbers(draw, (*batch, n, dim), dtype) for n in (new, old + new, old + new))
+    queries, keys, values = (draw.tensor((*batch, n, dim), dtype) for n in (new, old + new, old + new))
     (old_keys, new_keys), (old_values, new_values) = (whole.split([old, new], -2) for whole in (keys, values))
     arguments = queries, new_keys, new_values, (old_keys, old_values) if old else None, ATTEND
     output = ATTEND.value()(queries, keys, values)
-    return lambda probe, hint: remembers(probe(*arguments), output, keys, values, hint)
+    return lambda probe, hint: expect_cached(probe(*arguments), output, keys, values, hint)

@@ -1,12 +1,11 @@
-"""`add_positions`."""
+"""Checks for `add_positions`."""
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 
 TABLE = [[10.0, 20.0], [30.0, 40.0], [50.0, 60.0], [70.0, 80.0]]
 THREE = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]
@@ -41,18 +40,18 @@ def too_long(probe: Probe) -> None:
 
 @cases("add_positions", 50)
 def from_sums(draw: Draw) -> Case | None:
-    """The sums are drawn, and the table's rows are taken off them."""
-    batch, length, dim, dtype = draw.batch(), draw.integer(1, 3), draw.integer(1, 3), floating(draw)
+    """Draw the sums, and subtract the table's rows from them."""
+    batch, length, dim, dtype = draw.batch(), draw.integer(1, 3), draw.integer(1, 3), draw.dtype()
     start = draw.integer(1, 3) if draw.maybe("start") else 0
     before, used, after = (
         [[draw.integer(1, 9) * 10.0 for _ in range(dim)] for _ in range(rows)]
         for rows in (start, length, draw.integer(0, 2))
     )
 
-    def text() -> list[list[list[float]]]:
+    def sequence() -> list[list[list[float]]]:
         return [[[draw.integer(0, 99) + 0.1 for _ in range(dim)] for _ in range(length)]]
 
-    [sums] = stacked(batch, text, dtype)
+    [sums] = stack_rows(batch, sequence, dtype)
     given = sums - tensor(used, dtype=dtype), tensor(before + used + after, dtype=dtype)
     options, atol = {"start": start} if start else {}, 1e-12 if dtype == torch.float64 else 1e-4
     if sums.numel() > 36:

@@ -1,4 +1,4 @@
-"""`sample`. Its results are random, so a wrong distribution is known by its shares, not by its ids."""
+"""Checks for `sample`. Its results are random, so a mistake is identified by its distribution."""
 
 from math import inf, prod
 
@@ -7,16 +7,15 @@ from torch import Tensor, tensor
 
 from course_utils.checks.draws import drawn, follows, seeded
 from course_utils.checks.failure import Diagnosis
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe, Trial
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 from course_utils.checks.wording import say
 
 PROBS = tensor([0.1, 0.6, 0.005, 0.295])
 LOGITS = PROBS.log() + 6
-WRONG_SHARES = {
+WRONG_DISTRIBUTIONS = {
     "sample.uniform": torch.full((4,), 0.25),
     "sample.logits-as-weights": LOGITS / LOGITS.sum(),
     "sample.sigmoid": LOGITS.sigmoid() / LOGITS.sigmoid().sum(),
@@ -33,20 +32,18 @@ WRONG_SHARES = {
 }
 
 
-def ids_of(trial: Trial) -> Tensor:
-    """`drawn`, but a result of the wrong form is known by that form, whichever ids it holds."""
+def sampled_ids(trial: Trial) -> Tensor:
+    """Call `drawn`, and identify a failure by the result's type and shape, without its random ids."""
     try:
         return drawn(trial)
     except Diagnosis as failure:
         if trial.error is None:
-            failure.seen = [failure.cause, list(getattr(trial.result, "shape", ()))]
+            failure.evidence = [failure.cause, list(getattr(trial.result, "shape", ()))]
         raise
 
 
 def fault(trial: Trial, cause: str, gave: str) -> Diagnosis:
-    failure = trial.fault(cause, gave=say(f"sample.asks.{gave}"))
-    failure.seen = cause
-    return failure
+    return trial.fault(cause, gave=say(f"sample.asks.{gave}")).with_evidence(cause)
 
 
 def small_logits(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -56,35 +53,34 @@ def small_logits(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
 @checks("sample")
 def single_row(probe: Probe) -> None:
     for dtype in (torch.float32, torch.float64):
-        ids_of(probe(small_logits(4, dtype=dtype), generator=seeded(1)))
+        sampled_ids(probe(small_logits(4, dtype=dtype), generator=seeded(1)))
 
 
 @checks("sample")
 def one_id_a_row(probe: Probe) -> None:
     for shape in [(3, 4), (1, 4), (2, 1)]:
         for dtype in (torch.float32, torch.float64):
-            ids_of(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
+            sampled_ids(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
 
 
 @checks("sample")
 def more_dimensions(probe: Probe) -> None:
     for shape in [(2, 3, 4), (2, 1, 3, 5)]:
         for dtype in (torch.float32, torch.float64):
-            ids_of(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
+            sampled_ids(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
 
 
 @checks("sample")
 def distribution(probe: Probe) -> None:
-    trial = probe(
-        Typed("torch.tensor([0.1, 0.6, 0.005, 0.295]).log().repeat(6000, 1) + 6"), generator=seeded(2)
-    )
-    ids = ids_of(trial)
+    logits = Typed("torch.tensor([0.1, 0.6, 0.005, 0.295]).log().repeat(6000, 1) + 6")
+    trial = probe(logits, generator=seeded(2))
+    ids = sampled_ids(trial)
     if (ids == ids[0]).all():
-        others = {int(ids_of(probe(tensor([[1.0, 1.1, 1.0]]), generator=seeded(s)))) for s in range(20)}
+        others = {int(sampled_ids(probe(tensor([[1.0, 1.1, 1.0]]), generator=seeded(s)))) for s in range(20)}
         is_best = others == {1} and ids[0] == 1
         cause = "always-best" if is_best else "one-draw" if len(others) > 1 else "one-id"
         raise fault(trial, f"sample.{cause}", "all-alike")
-    follows(trial, ids, PROBS, mistakes=WRONG_SHARES)
+    follows(trial, ids, PROBS, mistakes=WRONG_DISTRIBUTIONS)
 
 
 @checks("sample")
@@ -98,7 +94,7 @@ def temperatures(probe: Probe) -> None:
             "sample.multiplies": (logits * temperature).softmax(-1),
             "sample.divides-twice": (logits / temperature**2).softmax(-1),
         }
-        follows(trial, ids_of(trial), probs, mistakes=mistakes)
+        follows(trial, sampled_ids(trial), probs, mistakes=mistakes)
 
 
 @checks("sample")
@@ -116,7 +112,7 @@ def zero_temperature_in_batches(probe: Probe) -> None:
 @checks("sample")
 def near_ties(probe: Probe) -> None:
     trial = probe(tensor([0.0, 1e-20]).repeat(40, 1), temperature=0.0)
-    if not ids_of(trial).all():
+    if not sampled_ids(trial).all():
         raise fault(trial, "", "not-all-ones")
 
 
@@ -124,14 +120,14 @@ def near_ties(probe: Probe) -> None:
 def large_logits(probe: Probe) -> None:
     for shift in ("1000", "torch.tensor([[1000], [-1000]]).repeat(400, 1)"):
         trial = probe(Typed(f"torch.tensor([0.2, 0.8]).log().repeat(800, 1) + {shift}"), generator=seeded(5))
-        follows(trial, ids_of(trial), tensor([0.2, 0.8]))
+        follows(trial, sampled_ids(trial), tensor([0.2, 0.8]))
 
 
 @checks("sample")
 def tiny_temperature(probe: Probe) -> None:
     probs = tensor([0.2, 0.8])
     trial = probe((probs.log() * 1e-7).repeat(800, 1), temperature=1e-7, generator=seeded(5))
-    follows(trial, ids_of(trial), probs, mistakes={"sample.small-is-zero": tensor([0.0, 1.0])})
+    follows(trial, sampled_ids(trial), probs, mistakes={"sample.small-is-zero": tensor([0.0, 1.0])})
 
 
 @checks("sample")
@@ -139,7 +135,7 @@ def masked_tokens(probe: Probe) -> None:
     logits = Typed("torch.full((800, 400), -torch.inf).index_fill(1, torch.tensor([1, 3]), -200)")
     for temperature in (1.0, 1e10):
         trial = probe(logits, temperature=temperature, generator=seeded(6))
-        ids = ids_of(trial)
+        ids = sampled_ids(trial)
         if ((ids != 1) & (ids != 3)).any():
             raise fault(trial, "sample.draws-impossible", "other-ids")
         follows(trial, ids, tensor([0, 0.5, 0, 0.5]))
@@ -148,15 +144,14 @@ def masked_tokens(probe: Probe) -> None:
 @checks("sample")
 def whole_vocabulary(probe: Probe) -> None:
     trial = probe(Typed("torch.zeros(1000, 400)"), generator=seeded(7))
-    follows(trial, ids_of(trial) // 100, torch.full((4,), 0.25), of="sample.asks.each-quarter")
+    follows(trial, sampled_ids(trial) // 100, torch.full((4,), 0.25), of="sample.asks.each-quarter")
 
 
-def neighbours(probe: Probe, repeats: str) -> None:
+def expect_independent_rows(probe: Probe, repeats: str) -> None:
     first, second = tensor([0.3, 0.7]), tensor([0.6, 0.4])
-    trial = probe(
-        Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})"), generator=seeded(8)
-    )
-    ids = ids_of(trial).reshape(-1, 2)
+    logits = Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})")
+    trial = probe(logits, generator=seeded(8))
+    ids = sampled_ids(trial).reshape(-1, 2)
     mistakes = {
         "sample.first-row": first.outer(first).flatten(),
         "sample.last-row": second.outer(second).flatten(),
@@ -168,8 +163,8 @@ def neighbours(probe: Probe, repeats: str) -> None:
 
 @checks("sample")
 def independent_rows(probe: Probe) -> None:
-    neighbours(probe, "1000, 1")
-    neighbours(probe, "1000, 1, 1")
+    expect_independent_rows(probe, "1000, 1")
+    expect_independent_rows(probe, "1000, 1, 1")
 
 
 @checks("sample")
@@ -178,7 +173,7 @@ def same_seed(probe: Probe) -> None:
         logits = Typed(f"torch.zeros({shape})")
         for seed in range(seeds):
             first, again = (probe(logits, temperature=temperature, generator=seeded(seed)) for _ in range(2))
-            if not ids_of(first).equal(ids_of(again)):
+            if not sampled_ids(first).equal(sampled_ids(again)):
                 raise fault(again, "sample.ignores-generator", "differs-again")
 
 
@@ -187,33 +182,33 @@ def other_seed(probe: Probe) -> None:
     for shape, temperature in [("100, 3", 1.0), ("10, 10, 3", 0.7)]:
         logits = Typed(f"torch.zeros({shape})")
         first, other = (probe(logits, temperature=temperature, generator=seeded(seed)) for seed in (1, 2))
-        if ids_of(first).equal(ids_of(other)):
+        if sampled_ids(first).equal(sampled_ids(other)):
             raise fault(other, "sample.fixed-seed", "same-for-other-seed")
 
 
-def call_after_call(probe: Probe, generator: torch.Generator | None, if_all_alike: str) -> None:
+def expect_independent_calls(probe: Probe, generator: torch.Generator | None, if_all_alike: str) -> None:
     probs = tensor([0.25, 0.75])
     trials = [probe(probs.log(), generator=generator) for _ in range(200)]
-    ids = torch.stack([ids_of(trial) for trial in trials])
-    if (ids == ids[0]).all():  # By chance, less than once in 10 ** 24 runs.
+    ids = torch.stack([sampled_ids(trial) for trial in trials])
+    if (ids == ids[0]).all():  # A correct sampler does this less than once in 10 ** 24 runs.
         raise fault(trials[0], if_all_alike, "same-every-call")
     follows(trials[0], ids, probs)
 
 
 @checks("sample")
 def calls_with_one_generator(probe: Probe) -> None:
-    call_after_call(probe, seeded(9), "sample.restarts")
+    expect_independent_calls(probe, seeded(9), "sample.restarts")
 
 
 @checks("sample")
 def calls_with_no_generator(probe: Probe) -> None:
-    call_after_call(probe, None, "sample.restarts-without-generator")
+    expect_independent_calls(probe, None, "sample.restarts-without-generator")
 
 
 @cases("sample", count=40)
 def certain_winners(draw: Draw) -> Case:
-    """Nothing is left to chance: the temperature is 0, or each row has just one finite logit."""
-    batch, size, dtype = draw.batch(), draw.integer(1, 5), floating(draw)
+    """Draw cases with only one possible result: the temperature is 0, or each row has one finite logit."""
+    batch, size, dtype = draw.batch(), draw.integer(1, 5), draw.dtype()
     is_greedy = draw.maybe("greedy")
     temperature = draw.one_of([0, 0.0]) if is_greedy else draw.one_of([1.0, 0.5, 2, 30.0])
     tops = [1.0, -2.0, 0.0, 700.0, -700.0] if draw.maybe("extreme") else [1.0, -2.0, 0.0]
@@ -223,7 +218,7 @@ def certain_winners(draw: Draw) -> Case:
         gaps = [draw.one_of([1, 0.01, 5, inf]) if is_greedy else inf for _ in range(size)]
         return [top if token == winner else top - gap for token, gap in enumerate(gaps)], winner
 
-    logits, winners = stacked(batch, row, dtype)
+    logits, winners = stack_rows(batch, row, dtype)
     is_seeded = draw.maybe()
 
     def case(probe: Probe, hint: str) -> None:

@@ -1,4 +1,4 @@
-"""What an exception shows by itself: a slip where it leaves no doubt, and otherwise only a symptom."""
+"""Classify an exception: as a slip if it leaves no doubt about the cause, and otherwise as a symptom."""
 
 import builtins
 import collections
@@ -17,14 +17,23 @@ import numpy
 import torch
 
 from course_utils.checks.own_code import names_in, package_of
+from course_utils.checks.registry import CHECKS
 
-Reading = tuple[str, str]  # An id, and what the student perhaps meant.
+Frames = Sequence[FrameType]  # The student's frames in a traceback, the innermost last.
+Classification = tuple[str, str]  # The id of a cause or symptom, and what the student may have meant.
 
-ALIASES = {"np": "import numpy as np", "F": "import torch.nn.functional as F", "nn": "from torch import nn"}
-SOURCES = (collections, itertools, functools, math, torch)
+IMPORT_ALIASES = {
+    "np": "import numpy as np",
+    "F": "import torch.nn.functional as F",
+    "nn": "from torch import nn",
+}
+SOURCES = (collections, itertools, functools, math, torch)  # An undefined name is looked for in these.
+COMMON_MODULES = ("numpy", "random", "re", "heapq", "copy", "operator", *(m.__name__ for m in SOURCES))
+LIKELY_VARIABLES = ("count", "prod", "dist", "index", "mean", "chain", "product", "norm")
+WRONG_ARGUMENTS = re.compile(r"\(\) (takes|missing|got an unexp|got mul)")
 NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
-# By id, the patterns of "Type: message" that show it. The first that is found decides.
+# By id, the patterns of "Type: message" that show it. The first match wins.
 PATTERNS = {
     "slip.unassigned": ["^UnboundLocalError", "cannot access free variable"],
     "slip.super-init": [
@@ -102,86 +111,64 @@ PATTERNS = {
     "symptom.zero-division": ["^ZeroDivisionError"],
     "symptom.types": ["^TypeError"],
 }
-COMPILED = {key: re.compile("|".join(patterns)) for key, patterns in PATTERNS.items()}
 
 
-def read_error(error: BaseException, own: Sequence[FrameType], failed_built_in: Any) -> Reading:
-    """`own` are the student's frames that it passed through, the innermost last."""
+def classify_error(error: BaseException, frames: Frames, failed_built_in: Any) -> Classification:
+    """Classify an answer's exception. `failed_built_in` is the last C function that raised, if any."""
     text = f"{type(error).__name__}: {error}"[:2000]
     packages = [package_of(frame.f_globals) for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, NotImplementedError) and not error.args:
-        return "slip.stub-left-in" if own and _has_done_something(own[-1]) else "slip.not-started", ""
-    if (
-        isinstance(error, TypeError)
-        and not own
-        and re.search(r"\(\) (takes|missing|got an unexp|got mul)", text)
-    ):
+        return "slip.stub-left-in" if frames and _has_assigned_locals(frames[-1]) else "slip.not-started", ""
+    if isinstance(error, TypeError) and not frames and WRONG_ARGUMENTS.search(text):
         return "slip.changed-signature", ""
-    if type(error) is NameError and own and error.name and "free variable" not in text:
-        return _unknown_name(error.name, own[-1])
+    if type(error) is NameError and frames and error.name and "free variable" not in text:
+        return _classify_name(error.name, frames[-1])
     if isinstance(error, TypeError) and "numpy" in packages and re.search(r"Tensor|axis=|out=|'dim'", text):
         return "slip.numpy-on-tensor", ""
-    found = next((key for key, pattern in COMPILED.items() if pattern.search(text)), "")
+    found = next((key for key, patterns in PATTERNS.items() if re.search("|".join(patterns), text)), "")
     if found == "symptom.many-for-one" and getattr(failed_built_in, "__module__", "") == "math":
         return "slip.math-on-tensor", f"torch.{failed_built_in.__name__}"
     if isinstance(error, AttributeError) and not found:
-        return _unknown_attribute(error, own, is_raised_there=bool(own) and packages[-1] != "torch")
+        return _classify_attribute(error, frames, is_outside_torch=bool(frames) and packages[-1] != "torch")
     return found or "symptom.raised", ""
 
 
-def _has_done_something(frame: FrameType) -> bool:
+def _has_assigned_locals(frame: FrameType) -> bool:
     code = frame.f_code
     assigned = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
     return any(name in frame.f_locals and name not in ("args", "kwargs") for name in assigned)
 
 
-def _unknown_name(name: str, frame: FrameType) -> Reading:
-    from course_utils.checks.register import CHECKS
-
+def _classify_name(name: str, frame: FrameType) -> Classification:
     if "self" in frame.f_locals and hasattr(frame.f_locals["self"], name):
         return "slip.missing-self", f"self.{name}"
-    if name in ALIASES:
-        return "slip.missing-import", ALIASES[name]
-    if name in (
-        "torch",
-        "numpy",
-        *(m.__name__ for m in SOURCES),
-        "random",
-        "re",
-        "heapq",
-        "copy",
-        "operator",
-    ):
+    if name in IMPORT_ALIASES:
+        return "slip.missing-import", IMPORT_ALIASES[name]
+    if name in COMMON_MODULES:
         return "slip.missing-import", f"import {name}"
     if name in CHECKS and not hasattr(torch, name):
         return "slip.other-answer", ""
-    if near := _nearest(name, frame.f_locals):
-        return "slip.misspelt-name", near
-    if near := _nearest(name, [*frame.f_globals, *vars(builtins)], 0.85):
+    if near := _nearest(name, frame.f_locals) or _nearest(name, [*frame.f_globals, *vars(builtins)], 0.85):
         return "slip.misspelt-name", near
     # A name such as `e` or `count` is more likely a variable than the library's function of that name.
-    homes = [
-        m.__name__ for m in (*SOURCES, torch.nn, torch.nn.functional) if len(name) > 2 and hasattr(m, name)
-    ]
-    if homes and name not in ("count", "prod", "dist", "index", "mean", "chain", "product", "norm"):
-        return "slip.missing-import", " or ".join(f"{home}.{name}" for home in homes[:2])
+    modules = [m.__name__ for m in (*SOURCES, torch.nn, torch.nn.functional) if hasattr(m, name)]
+    if modules and len(name) > 2 and name not in LIKELY_VARIABLES:
+        return "slip.missing-import", " or ".join(f"{module}.{name}" for module in modules[:2])
     return "slip.undefined-name", ""
 
 
-def _unknown_attribute(error: AttributeError, own: Sequence[FrameType], is_raised_there: bool) -> Reading:
+def _classify_attribute(error: AttributeError, frames: Frames, is_outside_torch: bool) -> Classification:
     named = NO_ATTRIBUTE.search(str(error))
     owner, name = error.obj, error.name or (named[2] if named else "")
     if isinstance(owner, int | float | list | tuple | numpy.ndarray) and hasattr(torch.Tensor, name):
-        return "slip.tensor-method-on-plain" if is_raised_there else "slip.torch-on-plain", ""
+        return "slip.tensor-method-on-plain" if is_outside_torch else "slip.torch-on-plain", ""
     if isinstance(owner, torch.Tensor) and (hasattr(numpy.ndarray, name) or hasattr(list, name)):
         return "slip.foreign-method", ""
-    if isinstance(owner, torch.nn.Module) and own and name in _locals_of_init(owner):
+    if isinstance(owner, torch.nn.Module) and frames and name in _locals_of_init(owner):
         return "slip.not-stored", f"self.{name} = ..."
-    if not own or not any(name in names_in(frame.f_code) for frame in own):
+    if not frames or not any(name in names_in(frame.f_code) for frame in frames):
         return "symptom.raised", ""
-    is_library = (
-        isinstance(owner, ModuleType) and owner.__name__.partition(".")[0] not in sys.stdlib_module_names
-    )
+    is_library = isinstance(owner, ModuleType) and package_of(vars(owner)) not in sys.stdlib_module_names
     return "slip.no-such-attribute", _nearest(name, dir(owner), 0.85 if is_library else 0.75)
 
 
@@ -190,11 +177,11 @@ def _locals_of_init(model: Any) -> Sequence[str]:
 
 
 def _nearest(name: str, names: Iterable[str], cutoff: float = 0.8) -> str:
-    """
+    """Return the name that `name` is most likely a misspelling of, or "" if none is close.
+
     >>> _nearest("true", ["True", "tuple"]), _nearest("logit", ["logits"]), _nearest("x", ["y"])
     ('True', 'logits', '')
     """
     by_lower_case = {other.lower(): other for other in names if other != name and not other.startswith("_")}
-    return "".join(
-        by_lower_case[near] for near in difflib.get_close_matches(name.lower(), by_lower_case, 1, cutoff)
-    )
+    close = difflib.get_close_matches(name.lower(), by_lower_case, 1, cutoff)
+    return by_lower_case[close[0]] if close else ""

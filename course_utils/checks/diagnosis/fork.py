@@ -1,4 +1,4 @@
-"""A search in a copy of this process: edited code can crash Python, and the notebook must outlive it."""
+"""Run a search in a forked process, because edited code can crash Python and the notebook must survive."""
 
 import faulthandler
 import mmap
@@ -10,18 +10,20 @@ from contextlib import suppress
 
 import torch
 
+Predicate = Callable[[int], object]
+
 CAN_FORK = hasattr(os, "fork")
 MAX_WALL_SECONDS = 6
-PROGRESS = struct.Struct("i?")  # The number that is being tried, and whether it was the one.
+PROGRESS = struct.Struct("i?")  # The index that the child is trying, and whether that index worked.
 
 
-def first_in_a_fork(count: int, works: Callable[[int], bool], seconds: float) -> tuple[int | None, float]:
-    """The first number below `count` that works, and the processor's time that it took. A crash means no."""
+def search_in_fork(count: int, works: Predicate, seconds: float) -> tuple[int | None, float]:
+    """Return the first index that works, and the processor time spent. An index that crashes is skipped."""
     start, spent = 0, 0.0
     with mmap.mmap(-1, PROGRESS.size) as shared:
         while start < count and spent < seconds:
             if not (child := os.fork()):
-                _search(range(start, count), works, seconds - spent, shared)
+                _search_and_exit(range(start, count), works, seconds - spent, shared)
             try:
                 _, status, usage = os.wait4(child, 0)
             except BaseException:
@@ -30,19 +32,18 @@ def first_in_a_fork(count: int, works: Callable[[int], bool], seconds: float) ->
                     os.waitpid(child, 0)
                 raise
             spent += usage.ru_utime + usage.ru_stime
-            number, is_found = PROGRESS.unpack(shared)
+            index, is_found = PROGRESS.unpack(shared)
             if is_found:
-                return number, spent
+                return index, spent
             if os.waitstatus_to_exitcode(status) in (0, -signal.SIGPROF, -signal.SIGALRM):
                 break
-            start = max(start, number) + 1
+            start = max(start, index) + 1
     return None, spent
 
 
-def _search(numbers: range, works: Callable[[int], bool], seconds: float, shared: mmap.mmap) -> None:
-    """It never returns."""
+def _search_and_exit(indices: range, works: Predicate, seconds: float, shared: mmap.mmap) -> None:
     try:
-        import resource
+        import resource  # Windows lacks it.
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         faulthandler.disable()
@@ -51,10 +52,10 @@ def _search(numbers: range, works: Callable[[int], bool], seconds: float, shared
             signal.signal(alarm, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, seconds)
         signal.alarm(MAX_WALL_SECONDS)
-        for number in numbers:
-            PROGRESS.pack_into(shared, 0, number, False)
-            if works(number):
-                PROGRESS.pack_into(shared, 0, number, True)
+        for index in indices:
+            PROGRESS.pack_into(shared, 0, index, False)
+            if works(index):
+                PROGRESS.pack_into(shared, 0, index, True)
                 break
     finally:
         os._exit(0)

@@ -1,26 +1,27 @@
-"""Slips in a statement or in its place, each with the block that would stand in place of its own."""
+"""Edits that may undo a slip in a statement, in the order of statements, or in their indentation."""
 
 import ast
 import copy
 from ast import unparse
 from collections.abc import Iterator
 
+from course_utils.checks.syntax_tree import with_fields
+
 Block = list[ast.stmt]
-# Causes, without `slip.`; the statement at fault; the new block.
-Edits = Iterator[tuple[str, ast.stmt, Block]]
+Edits = Iterator[tuple[str, ast.stmt, Block]]  # A cause without `slip.`, its statement, and the new block.
 LOOPS = (ast.For, ast.While)
 EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 def statement_edits(block: Block, owner: ast.AST, loop: ast.For | ast.While | None) -> Edits:
-    """`owner` is the statement that holds the block, and `loop` the innermost loop around it."""
+    """Yield every edit of a block. `owner` holds the block, and `loop` is the innermost loop around it."""
     for i, statement in enumerate(block):
         before, after = block[:i], block[i + 1 :]
-        for cause, text in _rewritten(statement, is_last=not after):
+        for cause, text in _rewrite(statement, is_last=not after):
             yield cause, statement, [*before, *ast.parse(text).body, *after]
-        yield from _renamed(before, statement, after, is_in_loop=bool(loop))
+        yield from _renaming_edits(before, statement, after, is_in_loop=bool(loop))
         if isinstance(statement, (*LOOPS, ast.If)):
-            yield from _moved(before, statement, after)
+            yield from _indentation_edits(before, statement, after)
         if after and not isinstance(statement, ast.Return):
             yield "line-order", statement, [*before, after[0], statement, *after[1:]]
         if not isinstance(statement, ast.Return | ast.FunctionDef):
@@ -33,11 +34,9 @@ def statement_edits(block: Block, owner: ast.AST, loop: ast.For | ast.While | No
             yield "no-progress", loop, [*block[:end], *ast.parse(f"{name} += 1").body, *block[end:]]
 
 
-def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
+def _rewrite(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
     match statement:
-        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])) if isinstance(
-            target, ast.Name | ast.Subscript
-        ):
+        case ast.Expr(ast.Compare((ast.Name() | ast.Subscript()) as target, [ast.Eq()], [value])):
             yield "compares-for-assigns", f"{unparse(target)} = {unparse(value)}"
         case ast.Expr(ast.Call(ast.Name(kind)) as error) | ast.Return(ast.Call(ast.Name(kind)) as error) if (
             kind.endswith("Error")
@@ -64,16 +63,14 @@ def _rewritten(statement: ast.stmt, is_last: bool) -> Iterator[tuple[str, str]]:
         case ast.Assign([ast.Subscript(table, key) as target], value) if not isinstance(
             key, ast.Slice | ast.Tuple
         ):
-            yield (
-                "overwrites",
-                f"{unparse(target)} = {unparse(table)}.get({unparse(key)}, 0) + ({unparse(value)})",
-            )
+            old_value = f"{unparse(table)}.get({unparse(key)}, 0)"
+            yield "overwrites", f"{unparse(target)} = {old_value} + ({unparse(value)})"
         case ast.Assign([ast.Name(name)], value):
             yield "overwrites", f"{name} = {name} + ({unparse(value)})"
 
 
-def _renamed(before: Block, statement: ast.stmt, after: Block, is_in_loop: bool) -> Edits:
-    """A name that a loop takes over gets another, for as long as the new value is used."""
+def _renaming_edits(before: Block, statement: ast.stmt, after: Block, is_in_loop: bool) -> Edits:
+    """Rename a variable that a loop overwrites, wherever the new value is used."""
     first: ast.For | ast.Assign
     match statement:
         case ast.For(ast.Name(name)):
@@ -91,40 +88,33 @@ def _renamed(before: Block, statement: ast.stmt, after: Block, is_in_loop: bool)
         yield "reused-name", statement, [*before, first, *rest]
 
 
-def _moved(before: Block, compound: ast.For | ast.While | ast.If, after: Block) -> Edits:
-    """Statements that are on the wrong side of the start or the end of a loop or an `if`."""
+def _indentation_edits(before: Block, compound: ast.For | ast.While | ast.If, after: Block) -> Edits:
+    """Move statements into or out of a loop or an `if`."""
     is_loop = isinstance(compound, LOOPS)
-    field = "orelse" if compound.orelse else "body"
-    inside: Block = getattr(compound, field)
+    last_field = "orelse" if compound.orelse else "body"
+    inside: Block = getattr(compound, last_field)
 
-    def holding(*statements: ast.stmt, where: str = field) -> ast.stmt:
-        changed = copy.copy(compound)
-        setattr(changed, where, list(statements) or [ast.Pass()])
-        return changed
+    def with_block(*statements: ast.stmt, field: str = last_field) -> ast.stmt:
+        return with_fields(compound, **{field: list(statements) or [ast.Pass()]})
 
     for cut in range(max(len(inside) - 2, 0), len(inside)):
-        in_loop = "return-in-loop" if isinstance(inside[cut], ast.Return) else "indented-too-far"
-        yield (
-            in_loop if is_loop else "inside-if",
-            inside[cut],
-            [*before, holding(*inside[:cut]), *inside[cut:], *after],
-        )
-    if not isinstance(inside[-1], EXITS):  # Behind an exit, to move a line in would be to delete it.
+        loop_cause = "return-in-loop" if isinstance(inside[cut], ast.Return) else "indented-too-far"
+        moved = [*before, with_block(*inside[:cut]), *inside[cut:], *after]
+        yield loop_cause if is_loop else "inside-if", inside[cut], moved
+    if not isinstance(inside[-1], EXITS):  # A line that is moved in behind an exit would never run.
         for count in range(1, min(len(after), 3) + 1):
-            moved = [*before, holding(*inside, *after[:count]), *after[count:]]
+            moved = [*before, with_block(*inside, *after[:count]), *after[count:]]
             yield "not-indented" if is_loop else "outside-if", after[0], moved
     if is_loop:
         body = compound.body
-        for i, one in enumerate(body):
-            if isinstance(one, ast.Assign):
-                yield (
-                    "reset-in-loop",
-                    one,
-                    [*before, one, holding(*body[:i], *body[i + 1 :], where="body"), *after],
-                )
-        for one in before[-3:]:
-            if isinstance(one, ast.Assign):
-                yield "not-reset", one, [*before, holding(one, *body, where="body"), *after]
+        for i, line in enumerate(body):
+            if isinstance(line, ast.Assign):
+                without_line = with_block(*body[:i], *body[i + 1 :], field="body")
+                yield "reset-in-loop", line, [*before, line, without_line, *after]
+        for line in before[-3:]:
+            if isinstance(line, ast.Assign):
+                yield "not-reset", line, [*before, with_block(line, *body, field="body"), *after]
     elif after and not compound.orelse:
         for count in sorted({1, len(after)}):
-            yield "missing-else", after[0], [*before, holding(*after[:count], where="orelse"), *after[count:]]
+            with_else = with_block(*after[:count], field="orelse")
+            yield "missing-else", after[0], [*before, with_else, *after[count:]]

@@ -1,13 +1,12 @@
-"""`embed`."""
+"""Checks for `embed`."""
 
 import torch
 from torch import Tensor, tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.gradients import expect_gradient
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 ZERO, ONE, TWO = WEIGHT = [[0.0, 1.0], [10.0, 11.0], [20.0, 21.0]]
@@ -54,11 +53,11 @@ def double_precision(probe: Probe) -> None:
 
 @checks("embed")
 def gradients(probe: Probe) -> None:
-    _counts_uses(probe, tensor(WEIGHT), tensor([2, 0, 2]), [1, 0, 2])
+    expect_use_counts(probe, tensor(WEIGHT), tensor([2, 0, 2]), [1, 0, 2])
 
 
-def _counts_uses(probe: Probe, weight: Tensor, ids: Tensor, uses: list[int], hint: str = "") -> None:
-    """The gradient of the result's sum says how often each row was used."""
+def expect_use_counts(probe: Probe, weight: Tensor, ids: Tensor, uses: list[int], hint: str = "") -> None:
+    """Assert that the gradient of the result's sum counts how often each row was used."""
     trial = probe(weight.clone().requires_grad_(), ids)
     vectors = trial.shaped_like(torch.zeros(*ids.shape, weight.shape[1]))
     expected = tensor(uses, dtype=weight.dtype)[:, None].expand_as(weight)
@@ -67,15 +66,15 @@ def _counts_uses(probe: Probe, weight: Tensor, ids: Tensor, uses: list[int], hin
 
 @cases("embed", 50)
 def from_entries(draw: Draw) -> Case:
-    """An id and its vector are drawn together."""
-    has_any_shape, dtype = draw.maybe("shapes"), floating(draw)
+    """Draw each id together with its vector."""
+    has_any_shape, dtype = draw.maybe("shapes"), draw.dtype()
     shape = tuple(draw.several(lambda: draw.integer(1, 3), 0, 3)) if has_any_shape else (draw.integer(2, 5),)
     size, dim = draw.integer(2, 5), draw.integer(1 if has_any_shape else 2, 3)
     table = [[draw.integer(1, 40) * draw.one_of([1, -1]) / 10 for _ in range(dim)] for _ in range(size)]
     weight, entries = tensor(table, dtype=dtype), list(enumerate(table))
-    ids, vectors = stacked(shape, lambda: draw.one_of(entries), dtype)
-    if draw.maybe("gradients") and draw.maybe("gradients"):
+    ids, vectors = stack_rows(shape, lambda: draw.one_of(entries), dtype)
+    if draw.rarely("gradients"):
         uses = [int((ids == i).sum()) for i in range(size)]
-        return lambda probe, hint: _counts_uses(probe, weight, ids, uses, hint)
+        return lambda probe, hint: expect_use_counts(probe, weight, ids, uses, hint)
     rtol = 1e-13 if dtype == torch.float64 else 1e-6
     return lambda probe, hint: probe(weight, ids).gives(vectors, hint, rtol=rtol, atol=0)

@@ -1,4 +1,4 @@
-"""`nearest`."""
+"""Checks for `nearest`."""
 
 from math import cos, sin
 
@@ -7,11 +7,10 @@ from torch import Tensor, tensor
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
-# Radians, so far apart that rounding a vector to two decimals changes no rank.
+# These angles, in radians, are so far apart that rounding a vector to two decimals changes no rank.
 ACUTE, OBTUSE = [0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4], [1.8, 2.1, 2.4, 2.7]
 
 
@@ -74,8 +73,8 @@ def large_id(probe: Probe) -> None:
 
 @cases("nearest", 55)
 def from_angles(draw: Draw) -> Case:
-    """Rows fan out from the first at growing angles. Then they are turned, stretched and shuffled."""
-    dim, dtype = draw.integer(2, 4), floating(draw)
+    """Draw rows at growing angles from the first row. Then scale, rotate and shuffle them."""
+    dim, dtype = draw.integer(2, 4), draw.dtype()
     angles = draw.shuffled(ACUTE)[: draw.integer(2, 5)]
     has_negatives = draw.maybe("negative")
     if has_negatives:
@@ -84,8 +83,8 @@ def from_angles(draw: Draw) -> Case:
     for row, angle in zip(fan, [0.0, *sorted(angles)], strict=True):
         length, side = draw.one_of([1, 2, 4, 9, 0.5]), draw.one_of([1, -1])
         row[0], row[draw.integer(1, dim - 1)] = length * cos(angle), side * length * sin(angle)
-    rows = list(_turned(draw, fan).round(decimals=2) + 0.0)
-    if draw.maybe("twin") and draw.maybe("twin"):
+    rows = list(rotate(draw, fan).round(decimals=2) + 0.0)
+    if draw.rarely("twin"):
         rows.insert(1, rows[0] * draw.one_of([2, 0.5, 1]))
 
     order = tensor(draw.shuffled(range(len(rows))))
@@ -94,7 +93,7 @@ def from_angles(draw: Draw) -> Case:
     return lambda probe, hint: probe(weight, int(order[0]), k).gives(order[1 : k + 1], hint)
 
 
-def _turned(draw: Draw, rows: Tensor) -> Tensor:
+def rotate(draw: Draw, rows: Tensor) -> Tensor:
     for axis in range(1, rows.shape[1]):
         angle, x, y = draw.integer(0, 6), rows[:, 0].clone(), rows[:, axis].clone()
         rows[:, 0], rows[:, axis] = x * cos(angle) - y * sin(angle), x * sin(angle) + y * cos(angle)

@@ -1,14 +1,13 @@
-"""`mean_pool`."""
+"""Checks for `mean_pool`."""
 
 import math
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 
 VECTORS = [[1.0, 2.0], [4.0, 6.0], [49.0, 70.0]]
 BATCH = [[[1.0, 2.0], [9.0, 9.0], [9.0, 9.0]], [[0.0, 3.0], [3.0, 0.0], [6.0, 0.0]]]
@@ -57,14 +56,14 @@ def double_precision(probe: Probe) -> None:
 
 @cases("mean_pool", 57)
 def from_means(draw: Draw) -> Case | None:
-    """Real vectors are scattered round their mean by steps that cancel, and padding is mixed in."""
+    """Draw each mean, spread vectors around it by steps that cancel, and mix in padding."""
     batch: tuple[int, ...] = (1,)
-    dtype, least = floating(draw), 2
-    if draw.maybe("batches") or draw.maybe("batches"):
+    dtype, least = draw.dtype(), 2
+    if draw.usually("batches"):
         batch, least = draw.one_of([(), (2,), (3,), (1,), (2, 2), (2, 1), (1, 3), (2, 1, 2)]), 1
     length, dim = draw.integer(least, 4), draw.integer(least, 3)
     kind = draw.one_of([torch.long, torch.int32]) if draw.maybe("integer") else torch.bool
-    has_gaps = draw.maybe("anywhere") or draw.maybe("anywhere")
+    has_gaps = draw.usually("anywhere")
 
     def sequence() -> tuple[list[list[float]], list[bool], list[float]]:
         mean = [draw.one_of([1.0, 2.5, 0.0, -3.0, 4.0, 7.5]) for _ in range(dim)]
@@ -76,9 +75,9 @@ def from_means(draw: Draw) -> Case | None:
         padding = [[draw.one_of([9.0, -20.0, 50.0])] * dim for _ in range(length - len(real))]
         places = [(vector, True) for vector in real] + [(vector, False) for vector in padding]
         places = draw.shuffled(places) if has_gaps else places
-        return [vector for vector, _ in places], [counts for _, counts in places], mean
+        return [vector for vector, _ in places], [is_real for _, is_real in places], mean
 
     if math.prod(batch) * length * dim > MAX_NUMBERS:
         return None
-    vectors, mask, means = stacked(batch, sequence, dtype)
+    vectors, mask, means = stack_rows(batch, sequence, dtype)
     return lambda probe, hint: probe(vectors, mask.to(kind)).gives(means, hint, atol=1e-5)

@@ -1,4 +1,9 @@
-"""Public checks for assignment 03."""
+"""The public checks and the bans of assignment 03, on the output head.
+
+output_logits.py  head_logits
+loss.py           next_token_loss
+tied_model.py     TiedModel
+"""
 
 from course_utils.checks.bans import rule_out_libraries
 

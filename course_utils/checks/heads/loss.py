@@ -1,16 +1,15 @@
-"""`next_token_loss`."""
+"""Checks for `next_token_loss`."""
 
 import torch
 from torch import tensor
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating
+from course_utils.checks.registry import checks
 
 FIRST, SECOND, THIRD = [1.0, 0.0, 3.0], [2.0, 4.0, 1.0], [2.0, 1.0, 1.0]
-# By size: the logits of one position, each with the loss that it has as the target's.
-KNOWN = {
+# By vocabulary size: sets of logits, each logit with the loss if its token is the target.
+KNOWN_LOSSES = {
     2: [{0.0: 1.313262, 1.0: 0.313262}, {-1.0: 3.048587, 2.0: 0.048587}, {1.0: 2.126928, 3.0: 0.126928}],
     3: [{0.0: 2.407606, 1.0: 1.407606, 2.0: 0.407606}, {-1.0: 3.169846, 0.0: 2.169846, 2.0: 0.169846}],
     4: [{0.0: 3.440190, 1.0: 2.440190, 2.0: 1.440190, 3.0: 0.440190}],
@@ -79,20 +78,20 @@ def double_precision(probe: Probe) -> None:
 
 @cases("next_token_loss", 54)
 def from_losses(draw: Draw) -> Case | None:
-    """A target's loss is drawn first, and the logit that has this loss is put in the target's place."""
+    """Draw each target's loss, and give the target the logit that has this loss."""
     rows = draw.integer(2, 3) if draw.maybe("batches") else 1
     length, size = draw.integer(2 if draw.maybe("short") else 3, 4), draw.integer(2, 4)
-    dtype, is_anywhere = floating(draw), draw.maybe("padding")
+    dtype, is_anywhere = draw.dtype(), draw.maybe("padding")
     is_extreme = all(draw.maybe("extreme") for _ in range(3))
     pad_id = draw.integer(0, size - 1) if is_anywhere else 0
     words = [i for i in range(size) if i != pad_id]
     losses: list[float] = []
 
-    def position(token: int, counts: bool) -> list[float]:
-        (chosen, loss), *others = draw.shuffled(draw.one_of(KNOWN[size]).items())
+    def position(token: int, is_counted: bool) -> list[float]:
+        (chosen, loss), *others = draw.shuffled(draw.one_of(KNOWN_LOSSES[size]).items())
         values = [logit for logit, _ in others]
         values.insert(token, chosen)
-        if counts:
+        if is_counted:
             losses.append(loss)
         offset = draw.one_of([900, -900]) if is_extreme else draw.integer(0, 2)
         return [value + offset for value in values]
@@ -102,9 +101,9 @@ def from_losses(draw: Draw) -> Case | None:
         real = length - 1 - (draw.integer(0, length - 1) if is_anywhere or rows > 1 else 0)
         counted = [t < real for t in range(length - 1)]
         counted = draw.shuffled(counted) if is_anywhere else counted
-        targets = [draw.one_of(words) if counts else pad_id for counts in counted]
+        targets = [draw.one_of(words) if is_counted else pad_id for is_counted in counted]
         ids.append([draw.one_of([*words, pad_id] if is_anywhere else words), *targets])
-        logits.append([*map(position, targets, counted), position(0, counts=False)])
+        logits.append([*map(position, targets, counted), position(0, is_counted=False)])
     if not losses or rows * length * size > MAX_NUMBERS:
         return None
     given, expected = (tensor(logits, dtype=dtype), tensor(ids), pad_id), tensor(losses, dtype=dtype).mean()

@@ -1,4 +1,4 @@
-"""An instructor's own checks: the modules in their course folder's checks/, which the kit carries in here."""
+"""Load an instructor's own checks from their course's checks/ folder. `course kit` copies them in here."""
 
 import importlib
 import pkgutil
@@ -19,10 +19,7 @@ def load_folder(folder: Path, package: str = __name__) -> None:
         try:
             importlib.import_module(f"{package}.{module.name}")
         except Exception as error:
-            frames = [
-                f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(folder))
-            ]
-            place = (
-                f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else folder / f"{module.name}.py"
-            )
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f"{f.filename}, line {f.lineno}" for f in frames if f.filename.startswith(str(folder))]
+            place = lines[-1] if lines else folder / f"{module.name}.py"
             raise CourseError(f"{place}: {type(error).__name__}: {error}") from error

@@ -1,4 +1,8 @@
-"""Public checks for assignment 06b."""
+"""The public checks and the bans of assignment 06b, on reproducing the paper.
+
+metrics.py  micro_f1, macro_f1, paired_interval
+merges.py   add_merges
+"""
 
 from course_utils.checks.bans import rule_out_libraries
 

@@ -1,8 +1,8 @@
-"""`add_merges`."""
+"""Checks for `add_merges`."""
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 
 VOCAB = {"a": 0, "b": 1, "c": 2}
 
@@ -43,7 +43,7 @@ def nothing_to_join(probe: Probe) -> None:
 
 @cases("add_merges", 50)
 def from_a_finished_table(draw: Draw) -> Case:
-    """A table is grown merge by merge. Its first part is the old one, and its tokens are the sequences."""
+    """Build the final merge table. Its first part is the old table, and its tokens are the sequences."""
     tokens, merges, sequences = list("abc"), list[tuple[str, str]](), []
     for letter in draw.shuffled("abc")[: draw.integer(1, 3)]:
         word = letter + "".join(draw.several(lambda: draw.one_of("abc"), 1, 3 if draw.maybe("steps") else 1))

@@ -1,9 +1,13 @@
-"""Public checks for assignment 04."""
+"""The public checks and the bans of assignment 04, on softmax.
+
+probabilities.py  softmax
+logarithms.py     log_softmax, entropy
+"""
 
 from course_utils.checks.bans import rule_out, rule_out_libraries
 
-IN_DISGUISE = "softmax|softmin|cross_entropy"
+COMPUTES_SOFTMAX = "softmax|softmin|cross_entropy"
 
-rule_out("softmax", IN_DISGUISE, "row.a-softmax")
-rule_out("log_softmax", IN_DISGUISE, "row.a-softmax")
+rule_out("softmax", COMPUTES_SOFTMAX, "row.a-softmax")
+rule_out("log_softmax", COMPUTES_SOFTMAX, "row.a-softmax")
 rule_out_libraries("softmax", "log_softmax", "entropy")

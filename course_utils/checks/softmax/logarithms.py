@@ -1,17 +1,16 @@
-"""`log_softmax` and `entropy`."""
+"""Checks for `log_softmax` and `entropy`."""
 
 from math import log
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import distribution, floating, stacked
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
-ONE_APART = tensor([-1.313262, -0.313262])  # for two logits that differ by 1
+ONE_APART = tensor([-1.313262, -0.313262])  # The result for two logits that differ by 1.
 
 
 @checks("log_softmax")
@@ -53,18 +52,18 @@ def log_in_double_precision(probe: Probe) -> None:
 
 @cases("log_softmax")
 def from_log_probabilities(draw: Draw) -> Case:
-    batch, size, dtype = draw.batch(), draw.integer(1, 4), floating(draw)
+    batch, size, dtype = draw.batch(), draw.integer(1, 4), draw.dtype()
     dim = draw.one_of([-1, *range(len(batch) + 1), *range(-len(batch) - 1, -1)]) if batch else -1
     is_extreme = draw.maybe("extreme")
 
     def row() -> tuple[list[float], list[float]]:
-        logs = [log(p) for p in distribution(draw, size)]
+        logs = [log(p) for p in draw.probabilities(size)]
         if is_extreme:
             logs.insert(draw.integer(0, size), draw.one_of([-200.0, -900.0, -40.0]))
         offset = draw.one_of([0, 300, -300]) if is_extreme else draw.integer(0, 3)
         return [value + offset for value in logs], logs
 
-    logits, logs = (part.movedim(-1, dim).contiguous() for part in stacked(batch, row, dtype))
+    logits, logs = (part.movedim(-1, dim).contiguous() for part in stack_rows(batch, row, dtype))
     options = {} if dim == -1 else {"dim": dim}
     return lambda probe, hint: probe(logits, **options).gives(logs, hint, atol=1e-3)
 
@@ -99,8 +98,8 @@ def many_small_probabilities(probe: Probe) -> None:
 
 @cases("entropy")
 def by_halving(draw: Draw) -> Case:
-    """To split a token of probability p into two equal ones adds p ln 2."""
-    batch, splits, dtype = draw.batch(), draw.integer(0, 4), floating(draw)
+    """Split tokens in half. Splitting a token of probability p adds p ln 2 to the entropy."""
+    batch, splits, dtype = draw.batch(), draw.integer(0, 4), draw.dtype()
     zeros = draw.integer(1, 2) if draw.maybe("zeros") else 0
 
     def row() -> tuple[list[float], float]:
@@ -110,5 +109,5 @@ def by_halving(draw: Draw) -> Case:
             probs, nats = [*probs, p / 2, p / 2], nats + p * log(2)
         return draw.shuffled(probs + [0.0] * zeros), nats
 
-    probs, entropies = stacked(batch, row, dtype)
+    probs, entropies = stack_rows(batch, row, dtype)
     return lambda probe, hint: probe(probs).gives(entropies, hint, atol=1e-5)

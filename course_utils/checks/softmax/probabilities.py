@@ -1,17 +1,16 @@
-"""`softmax`."""
+"""Checks for `softmax`."""
 
 from math import inf, log
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import distribution, floating, stacked
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
-ONE_APART = tensor([0.268941, 0.731059])  # for two logits that differ by 1
+ONE_APART = tensor([0.268941, 0.731059])  # The result for two logits that differ by 1.
 
 
 @checks("softmax")
@@ -62,9 +61,8 @@ def negative_temperature(probe: Probe) -> None:
 
 @checks("softmax")
 def batches(probe: Probe) -> None:
-    probe(tensor([[0.0, log(3)], [0.0, 0.0], [log(9), 0.0]])).gives(
-        tensor([[0.25, 0.75], [0.5, 0.5], [0.9, 0.1]])
-    )
+    logits = tensor([[0.0, log(3)], [0.0, 0.0], [log(9), 0.0]])
+    probe(logits).gives(tensor([[0.25, 0.75], [0.5, 0.5], [0.9, 0.1]]))
     probe(tensor([[0.0, 0.0], [500.0, 500.0]])).gives(torch.full((2, 2), 0.5))
     probe(Typed("torch.zeros(2, 1, 2, 1500)")).gives(torch.full((2, 1, 2, 1500), 1 / 1500))
 
@@ -92,17 +90,15 @@ def double_precision(probe: Probe) -> None:
 
 @cases("softmax")
 def from_probabilities(draw: Draw) -> Case:
-    """Log-probabilities, with any constant added, are logits for them."""
-    batch, size, dtype = draw.batch(), draw.integer(1, 4), floating(draw)
+    """Draw the probabilities. Their logarithms, plus any constant, are logits for them."""
+    batch, size, dtype = draw.batch(), draw.integer(1, 4), draw.dtype()
     dim = draw.one_of([-1, *range(len(batch) + 1), *range(-len(batch) - 1, -1)]) if batch else -1
-    is_extreme, is_greedy = draw.maybe("extreme"), draw.maybe("greedy") and draw.maybe("greedy")
+    is_extreme, is_greedy = draw.maybe("extreme"), draw.rarely("greedy")
     temperature = draw.one_of([2.0, 0.5, 7, 0.1]) if draw.maybe("temperature") else 1.0
 
     def row() -> tuple[list[float], list[float]]:
-        probs, offset = (
-            distribution(draw, size),
-            draw.one_of([300, -300, 0]) if is_extreme else draw.integer(0, 3),
-        )
+        probs = draw.probabilities(size)
+        offset = draw.one_of([300, -300, 0]) if is_extreme else draw.integer(0, 3)
         logits = [temperature * (log(p) + offset) for p in probs]
         if is_greedy:
             probs = [float(i == probs.index(max(probs))) for i in range(size)]
@@ -111,7 +107,7 @@ def from_probabilities(draw: Draw) -> Case:
             return [*logits[:place], -inf, *logits[place:]], [*probs[:place], 0.0, *probs[place:]]
         return logits, probs
 
-    logits, probs = (part.movedim(-1, dim).contiguous() for part in stacked(batch, row, dtype))
+    logits, probs = (part.movedim(-1, dim).contiguous() for part in stack_rows(batch, row, dtype))
     options: dict[str, float] = {} if dim == -1 else {"dim": dim}
     if is_greedy or temperature != 1:
         options["temperature"] = 0 if is_greedy else temperature

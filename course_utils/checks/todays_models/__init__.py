@@ -1,4 +1,9 @@
-"""Public checks for assignment 09."""
+"""The public checks and the bans of assignment 09, on today's models.
+
+pretokenization_and_unigram.py  split_text, best_spelling
+chat_and_bits_per_byte.py       chat_ids, bits_per_byte
+speculative_and_constrained.py  constrain, verify_guess
+"""
 
 from course_utils.checks.bans import rule_out_libraries
 

@@ -1,4 +1,12 @@
-"""Public checks for assignment 01."""
+"""The public checks and the bans of assignment 01, on tokenization.
+
+segmentation.py  segmentations, longest_match
+padding.py       pad_batch
+pairs.py         count_pairs, merge_pair
+training.py      train_bpe
+encoding.py      bpe_encode, bpe_decode
+token_ids.py     ids for the generators
+"""
 
 from course_utils.checks.bans import rule_out_libraries
 

@@ -1,9 +1,9 @@
-"""`count_pairs` and `merge_pair`."""
+"""Checks for `count_pairs` and `merge_pair`."""
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.tokens.drawing import Pair, distinct_ids
+from course_utils.checks.registry import checks
+from course_utils.checks.tokens.token_ids import IDS, Pair
 
 
 @checks("count_pairs")
@@ -34,8 +34,8 @@ def no_pairs(probe: Probe) -> None:
 
 @cases("count_pairs")
 def round_trips(draw: Draw) -> Case:
-    """Trips from one id and back to it, each by ids of its own, and each made a chosen number of times."""
-    home, *others = distinct_ids(draw, 7)
+    """Join paths that leave one id and return to it. Each has its own ids, so its counts are known."""
+    home, *others = draw.sample(IDS, 7)
     trips: list[list[int]] = []
     counts: dict[Pair, int] = {}
     for _ in range(draw.integer(1, 3)):
@@ -96,9 +96,9 @@ def short_lists(probe: Probe) -> None:
 
 @cases("merge_pair")
 def from_the_merged(draw: Draw) -> Case:
-    """The result is drawn first, without whatever would have been merged in it."""
-    left, right, new_id, *others = distinct_ids(draw, 5)
-    if draw.maybe("overlaps") and draw.maybe("overlaps"):
+    """Draw a result that has no pair left to merge, and undo its merges."""
+    left, right, new_id, *others = draw.sample(IDS, 5)
+    if draw.rarely("overlaps"):
         right = left
     # Each choice is an id of the result, and what it was before. The new id may have been there already.
     choices = [(new_id, [left, right])] * 3 + [(token, [token]) for token in (left, right, *others, new_id)]
@@ -108,5 +108,5 @@ def from_the_merged(draw: Draw) -> Case:
         if merged[-1:] != [left] or before[0] != right:
             merged.append(token)
             ids += before
-    pair = int(str(left)), int(str(right))  # Equal to those ids, and not the same objects.
+    pair = int(str(left)), int(str(right))  # These are new objects, so a comparison by `is` fails.
     return lambda probe, hint: probe(ids, pair, new_id).gives(merged, hint)

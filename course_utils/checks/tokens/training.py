@@ -1,12 +1,12 @@
-"""`train_bpe`."""
+"""Checks for `train_bpe`."""
 
 from dataclasses import dataclass
 from string import ascii_lowercase, digits, punctuation
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.tokens.drawing import Pair, mostly
+from course_utils.checks.registry import checks
+from course_utils.checks.tokens.token_ids import Pair
 
 SEPARATORS = digits + ascii_lowercase[5:] + punctuation
 # With so few letters, each merge changes the counts of the other pairs, and most rounds have a tie.
@@ -97,56 +97,56 @@ def few_letters(probe: Probe) -> None:
 
 
 @dataclass
-class Plant:
-    """A token to plant. `spare` counts its occurrences that no later token is built on."""
+class PlannedToken:
+    """A token that the text will contain. `unused` counts its occurrences that no later token is built on."""
 
     id: int
     text: str
-    spare: int = 100
+    unused: int = 100
 
 
-def planted(draw: Draw) -> tuple[list[str], list[Pair]]:
-    """Merges in the order of their chosen counts, and pieces of text that hold each just that often."""
-    is_odd, has_ties, has_chains = draw.maybe("bytes"), mostly(draw, "ties"), mostly(draw, "chains")
-    letters = [Plant(ord(letter), letter) for letter in (" aA\n\t\0" if is_odd else "abcde")]
-    made: list[Plant] = []
+def draw_merges_and_pieces(draw: Draw) -> tuple[list[str], list[Pair]]:
+    """Draw merges with falling counts, and pieces of text that contain each merge exactly that often."""
+    is_odd, has_ties, has_chains = draw.maybe("bytes"), draw.usually("ties"), draw.usually("chains")
+    letters = [PlannedToken(ord(letter), letter) for letter in (" aA\n\t\0" if is_odd else "abcde")]
+    made: list[PlannedToken] = []
     merges: list[Pair] = []
-    seams: set[Pair] = set()  # The two bytes that meet in each merge. No other place may have them.
+    boundaries: set[Pair] = set()  # The two bytes that meet in each merge. They meet nowhere else.
     pieces: list[str] = []
     last_rank = (-100, (0, 0))
 
-    def candidate() -> tuple[Pair, Plant, Plant]:
+    def draw_pair() -> tuple[Pair, PlannedToken, PlannedToken]:
         if is_odd and draw.integer(0, 3) == 3:
             first, second = (character := draw.one_of("éßж")).encode()
-            return (first, second), Plant(first, character), Plant(second, "")
+            return (first, second), PlannedToken(first, character), PlannedToken(second, "")
         left, right = (draw.one_of(made if has_chains and made and draw.maybe() else letters) for _ in "lr")
         return (left.text.encode()[-1], right.text.encode()[0]), left, right
 
     for count in (4, 3, 3, 2, 2) if has_ties else (5, 4, 3, 2):
-        candidates = draw.several(candidate, 0, 2) if has_ties else draw.several(candidate, count == 2, 1)
-        for seam, left, right in sorted(candidates, key=lambda found: found[0]):
-            needed = 2 * count if left is right else count
-            if seam in seams or (-count, seam) < last_rank or min(left.spare, right.spare) < needed:
+        candidates = draw.several(draw_pair, 0, 2) if has_ties else draw.several(draw_pair, count == 2, 1)
+        for boundary, left, right in sorted(candidates, key=lambda found: found[0]):
+            is_too_rare = min(left.unused, right.unused) < (2 * count if left is right else count)
+            if boundary in boundaries or (-count, boundary) < last_rank or is_too_rare:
                 continue
-            left.spare -= count
-            right.spare -= count
-            seams.add(seam)
+            left.unused -= count
+            right.unused -= count
+            boundaries.add(boundary)
             merges.append((left.id, right.id))
             last_rank = -count, merges[-1]
-            made.append(Plant(255 + len(merges), left.text + right.text, count))
-            if left is right and left in letters and count < 5 and mostly(draw, "runs"):
+            made.append(PlannedToken(255 + len(merges), left.text + right.text, count))
+            if left is right and left in letters and count < 5 and draw.usually("runs"):
                 pieces.append(left.text * (count + 1))
-                made[-1].spare = 0
-    return pieces + [plant.text for plant in made for _ in range(plant.spare)], merges
+                made[-1].unused = 0
+    return pieces + [token.text for token in made for _ in range(token.unused)], merges
 
 
 @cases("train_bpe")
 def from_merges(draw: Draw) -> Case | None:
-    """Between the pieces stand separators that occur once each, and so are never merged."""
-    if draw.maybe("dense") and draw.maybe("dense"):
+    """Join the pieces with separators that occur once each, and so are never merged."""
+    if draw.rarely("dense"):
         text, merges = draw.one_of(list(DENSE.items()))
     else:
-        pieces, merges = planted(draw)
+        pieces, merges = draw_merges_and_pieces(draw)
         text = "".join(map(str.__add__, ["", *SEPARATORS], draw.shuffled(pieces)))
     if not merges:
         return None

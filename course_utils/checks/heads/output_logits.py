@@ -1,14 +1,13 @@
-"""`head_logits`."""
+"""Checks for `head_logits`."""
 
 import math
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 
 WEIGHT, BIAS = [[1.0, 0.0], [0.0, -2.0], [1.0, 1.0]], [0.5, 0.0, -1.0]
 HIDDEN = [[2.0, 3.0], [1.0, 0.0], [-1.0, 4.0], [0.0, 0.0]]
@@ -58,8 +57,8 @@ def double_precision(probe: Probe) -> None:
 
 @cases("head_logits", 57)
 def from_scores(draw: Draw) -> Case | None:
-    """A score is split into parts, which give its row. Every position is a multiple of one state."""
-    has_any_shape, dtype = draw.maybe("shapes") or draw.maybe("shapes"), floating(draw)
+    """Draw the logits, and build a weight row for each. Every hidden state is a multiple of one vector."""
+    has_any_shape, dtype = draw.usually("shapes"), draw.dtype()
     batch = tuple(draw.several(lambda: draw.integer(1, 3), 0, 3)) if has_any_shape else (draw.integer(2, 3),)
     least = 1 if has_any_shape and draw.maybe() else 2
     size, dim = draw.integer(least, 4), draw.integer(least, 3)
@@ -79,7 +78,7 @@ def from_scores(draw: Draw) -> Case | None:
         return [scale * x for x in state], [scale * s + b for s, b in zip(scores, offsets, strict=True)]
 
     weight = tensor([row(score) for score in scores], dtype=dtype)
-    hidden, expected = stacked(batch, position, dtype)
+    hidden, expected = stack_rows(batch, position, dtype)
     options = {"bias": tensor(offsets, dtype=dtype)} if has_bias else {}
     atol = 1e-12 if dtype == torch.float64 else 1e-4
     return lambda probe, hint: probe(hidden, weight, **options).gives(expected, hint, rtol=0, atol=atol)

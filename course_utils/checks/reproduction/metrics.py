@@ -1,10 +1,10 @@
-"""`micro_f1`, `macro_f1` and `paired_interval`."""
+"""Checks for `micro_f1`, `macro_f1` and `paired_interval`."""
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 
-# By their number: differences with mean 0, whose standard deviation over the root of that number is 1.
+# By n: n differences with mean 0 and standard error `s / sqrt(n)` = 1.
 UNIT_ERROR = {2: [-1.0, 1.0], 3: [-1.0, -1.0, 2.0], 4: [-1.0, -1.0, -1.0, 3.0]}
 
 
@@ -36,17 +36,16 @@ def nothing_found(probe: Probe) -> None:
 
 @cases("micro_f1", 50)
 def from_outcomes(draw: Draw) -> Case | None:
-    """So many hits, swaps, misses, false alarms and rightly ignored examples are shuffled together."""
+    """Draw the numbers of hits, wrong classes, misses, false alarms and ignored examples, and shuffle."""
     is_ignoring = draw.maybe("ignore")
     hits, swaps = draw.integer(1, 4), draw.integer(0, 3)
-    misses, alarms, quiet = (draw.integer(0, 3) * is_ignoring for _ in range(3))
+    misses, alarms, ignored = (draw.integer(0, 3) * is_ignoring for _ in range(3))
     pairs = [draw.one_of(["aa", "bb", "cc"]) for _ in range(hits)]
     pairs += [draw.one_of(["ab", "ba", "ad"]) for _ in range(swaps)]
-    truth, guesses = map(
-        list, zip(*draw.shuffled(pairs + ["b-"] * misses + ["-c"] * alarms + ["--"] * quiet), strict=True)
-    )
+    pairs += ["b-"] * misses + ["-c"] * alarms + ["--"] * ignored
+    truth, predictions = map(list, zip(*draw.shuffled(pairs), strict=True))
     options, expected = {"ignore": "-"} if is_ignoring else {}, hits / (hits + swaps + (misses + alarms) / 2)
-    return lambda probe, hint: probe(truth, guesses, **options).gives(expected, hint)
+    return lambda probe, hint: probe(truth, predictions, **options).gives(expected, hint)
 
 
 @checks("macro_f1")
@@ -71,16 +70,16 @@ def all_wrong_or_all_right(probe: Probe) -> None:
 
 
 @cases("macro_f1", 50)
-def from_couples(draw: Draw) -> Case:
-    """Classes come in couples that are confused only with each other, so a couple's errors are shared."""
+def from_class_pairs(draw: Draw) -> Case:
+    """Draw pairs of classes that are confused only with each other, so that both have the same errors."""
     pairs, scores, least = [], [], 0 if draw.maybe("rare") else 1
     for first, second in [("a", "b"), ("c", "d")][: draw.integer(1, 2)]:
         hits, errors = [draw.integer(least, 4), draw.integer(least, 2)], draw.integer(1, 3)
         pairs += [first * 2] * hits[0] + [second * 2] * hits[1]
         pairs += [draw.one_of([first + second, second + first]) for _ in range(errors)]
         scores += [n / (n + errors / 2) for n in hits]
-    truth, guesses = map(list, zip(*draw.shuffled(pairs), strict=True))
-    return lambda probe, hint: probe(truth, guesses).gives(sum(scores) / len(scores), hint)
+    truth, predictions = map(list, zip(*draw.shuffled(pairs), strict=True))
+    return lambda probe, hint: probe(truth, predictions).gives(sum(scores) / len(scores), hint)
 
 
 @checks("paired_interval")
@@ -112,11 +111,11 @@ def too_few(probe: Probe) -> None:
 @cases("paired_interval", 50)
 def from_an_interval(draw: Draw) -> Case:
     centre, error, t = draw.integer(0, 8) - 3.0, draw.one_of([1.0, 0.5, 3.0]), draw.one_of([2.0, 4.5, 12.5])
-    gaps = [centre + error * unit for unit in draw.shuffled(UNIT_ERROR[draw.integer(2, 4)])]
-    baseline = {seed: float(draw.integer(60, 80)) for seed in range(len(gaps))}
-    arm = {seed: baseline[seed] + gap for seed, gap in enumerate(gaps)}
+    differences = [centre + error * unit for unit in draw.shuffled(UNIT_ERROR[draw.integer(2, 4)])]
+    baseline = {seed: float(draw.integer(60, 80)) for seed in range(len(differences))}
+    method = {seed: baseline[seed] + difference for seed, difference in enumerate(differences)}
     if draw.maybe("seeds"):
-        arm = dict(draw.shuffled([*arm.items(), *[(8, 50.0)] * draw.maybe()]))
+        method = dict(draw.shuffled([*method.items(), *[(8, 50.0)] * draw.maybe()]))
         baseline |= {9: 90.0} if draw.maybe() else {}
     expected = centre - t * error, centre + t * error
-    return lambda probe, hint: probe(arm, baseline, t).gives(expected, hint, atol=1e-4)
+    return lambda probe, hint: probe(method, baseline, t).gives(expected, hint, atol=1e-4)

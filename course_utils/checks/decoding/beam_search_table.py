@@ -1,14 +1,14 @@
-"""Written-out beam searches, on a model with no pattern.
+"""Beam searches and their expected results, on a toy model whose logits have no pattern.
 
-They were picked from thousands as those that the most mistakes get wrong. None rests on a near tie.
+Out of thousands of searches, these catch the most mistakes. None depends on a near tie.
 """
 
-from course_utils.checks.decoding.loops import model
+from course_utils.checks.decoding.generation import toy_step
 
 # The prompt, max_new_tokens, width, eos_id, and the new ids.
 Search = tuple[list[int], int, int, int | None, list[int]]
 
-SCRAMBLED = model(
+SCRAMBLED = toy_step(
     "torch.tensor([pow(base, sum((n + 3) ** 2 * (i + 1) for n, i in enumerate(ids)), 251) / 80"
     " for base in (6, 11, 14, 18)])"
 )

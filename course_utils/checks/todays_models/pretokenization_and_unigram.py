@@ -1,56 +1,56 @@
-"""`split_text` and `best_spelling`."""
+"""Checks for `split_text` (pre-tokenization) and `best_spelling` (unigram segmentation)."""
 
 from itertools import pairwise
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 
 WORDS, MARKS = ["a", "to", "Zoo", "OK", "camelCase"], ["!", "...", "_", "(-", "'", "^[", "$"]
 
 
-def cuts(probe: Probe, *pieces: str, **options: int) -> None:
+def expect_pieces(probe: Probe, *pieces: str, **options: int) -> None:
     probe("".join(pieces), **options).gives(list(pieces))
 
 
 @checks("split_text")
 def words(probe: Probe) -> None:
-    cuts(probe, "The", " oboe", " plays")
+    expect_pieces(probe, "The", " oboe", " plays")
 
 
 @checks("split_text")
 def marks(probe: Probe) -> None:
-    cuts(probe, "Hi", "!?", " (", "a", "_", "b", ")")
+    expect_pieces(probe, "Hi", "!?", " (", "a", "_", "b", ")")
 
 
 @checks("split_text")
 def single_digits(probe: Probe) -> None:
-    cuts(probe, "x", "4", "0", "y")
+    expect_pieces(probe, "x", "4", "0", "y")
 
 
 @checks("split_text")
 def groups_of_digits(probe: Probe) -> None:
-    cuts(probe, "123", "456", "7", digits=3)
+    expect_pieces(probe, "123", "456", "7", digits=3)
 
 
 @checks("split_text")
 def space_before_digits(probe: Probe) -> None:
-    cuts(probe, "in", " ", "19", "84", digits=2)
+    expect_pieces(probe, "in", " ", "19", "84", digits=2)
 
 
 @checks("split_text")
 def white_space(probe: Probe) -> None:
-    cuts(probe, "a", " ", " ", " b", "\n", "\t", "c", ".", "\n", "-", " ")
+    expect_pieces(probe, "a", " ", " ", " b", "\n", "\t", "c", ".", "\n", "-", " ")
 
 
 @checks("split_text")
 def empty_text(probe: Probe) -> None:
-    cuts(probe)
+    expect_pieces(probe)
 
 
 @cases("split_text", 56)
 def from_pieces(draw: Draw) -> Case | None:
-    """Pieces are drawn, and joined. Two that would run together make no case."""
+    """Draw pieces and join them. Two pieces that would run together make no case."""
     digits = draw.integer(2, 4) if draw.maybe("groups") else 1
     kinds = ["word", "mark", *["number"] * draw.maybe("numbers"), *["blank"] * draw.maybe("blanks")]
     drawn = draw.several(lambda: draw.one_of(kinds), 2, 5)
@@ -103,16 +103,14 @@ def no_spelling(probe: Probe) -> None:
 
 
 @cases("best_spelling", 56)
-def from_the_winner(draw: Draw) -> Case | None:
-    """The winner's tokens all cost the same for each letter. Any other token costs more for each letter."""
+def from_the_best(draw: Draw) -> Case | None:
+    """Give the best segmentation's tokens one cost per letter, and every other token a higher one."""
     word, rate = "abcdefghi"[: draw.integer(2, 9)], draw.one_of([1.0, 3.0, 0.25, 40.0])
-    gaps = [0, *(gap for gap in range(1, len(word)) if draw.maybe()), len(word)]
-    winner = [word[start:end] for start, end in pairwise(gaps)]
-    scores = {token: -rate * len(token) for token in winner}
-    rivals = draw.several(
-        lambda: word[(start := draw.integer(0, len(word) - 1)) : start + draw.integer(1, 4)], 1, 5
-    )
-    for token in [*rivals, *(word if draw.maybe("letters") else "")]:
+    boundaries = [0, *(i for i in range(1, len(word)) if draw.maybe()), len(word)]
+    best = [word[start:end] for start, end in pairwise(boundaries)]
+    scores = {token: -rate * len(token) for token in best}
+    distractors = draw.several(lambda: draw.substring(word), 1, 5)
+    for token in [*distractors, *(word if draw.maybe("letters") else "")]:
         scores.setdefault(token, -rate * (len(token) + draw.one_of([0.5, 0.25, 2.0])))
     shuffled = dict(draw.shuffled(scores.items()))
-    return lambda probe, hint: probe(word, shuffled).gives(winner, hint)
+    return lambda probe, hint: probe(word, shuffled).gives(best, hint)

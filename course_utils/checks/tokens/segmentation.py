@@ -1,34 +1,28 @@
-"""`segmentations` and `longest_match`."""
+"""Checks for `segmentations` and `longest_match`."""
 
 from typing import Any
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.tokens.drawing import mostly
+from course_utils.checks.registry import checks
 from course_utils.checks.wording import say
 
 UNK = "<UNK>"
 ODD_ALPHABETS = ["aA ", "a.*", " a\n", "é語e", "#a|", "\\(\t", "e\u0301🙂", "0,_"]
 
 
-def spellings(*texts: str) -> list[list[str]]:
+def split_at_bars(*texts: str) -> list[list[str]]:
     return [text.split("|") for text in texts]
 
 
-def snippet(draw: Draw, text: str) -> str:
-    start = draw.integer(0, len(text) - 1)
-    return text[start : start + draw.integer(1, 4)]
+def expect_segmentations(probe: Probe, word: str, vocab: list[str], count: int, hint: str = "") -> None:
+    """Assert that the result has `count` different, valid segmentations of the word."""
 
-
-def are_spellings(probe: Probe, word: str, vocab: list[str], count: int, hint: str = "") -> None:
-    """`count` different spellings are all of them, if that is how many there are."""
-
-    def is_spelling(tokens: Any) -> bool:
+    def is_segmentation(tokens: Any) -> bool:
         return isinstance(tokens, list) and all(t in vocab for t in tokens) and "".join(tokens) == word
 
     def are_all(found: Any) -> bool:
-        if not isinstance(found, list) or not all(map(is_spelling, found)):
+        if not isinstance(found, list) or not all(map(is_segmentation, found)):
             return False
         return len(found) == len(set(map(tuple, found))) == count
 
@@ -43,21 +37,20 @@ def are_spellings(probe: Probe, word: str, vocab: list[str], count: int, hint: s
 
 @checks("segmentations")
 def every_spelling(probe: Probe) -> None:
-    probe("abc", ["a", "ab", "bc", "c"]).gives_in_any_order(spellings("a|bc", "ab|c"))
-    probe("abcd", ["cd", "a", "ab", "b", "c", "d", "bc", "x"]).gives_in_any_order(
-        spellings("a|b|c|d", "a|b|cd", "a|bc|d", "ab|c|d", "ab|cd")
-    )
+    probe("abc", ["a", "ab", "bc", "c"]).gives_in_any_order(split_at_bars("a|bc", "ab|c"))
+    expected = split_at_bars("a|b|c|d", "a|b|cd", "a|bc|d", "ab|c|d", "ab|cd")
+    probe("abcd", ["cd", "a", "ab", "b", "c", "d", "bc", "x"]).gives_in_any_order(expected)
 
 
 @checks("segmentations")
 def whole_word(probe: Probe) -> None:
-    probe("ab", ["a", "b", "ab"]).gives_in_any_order(spellings("a|b", "ab"))
+    probe("ab", ["a", "b", "ab"]).gives_in_any_order(split_at_bars("a|b", "ab"))
     probe("a", ["a"]).gives_in_any_order([["a"]])
 
 
 @checks("segmentations")
 def dead_ends(probe: Probe) -> None:
-    probe("abc", ["a", "ab", "bc"]).gives_in_any_order(spellings("a|bc"))
+    probe("abc", ["a", "ab", "bc"]).gives_in_any_order(split_at_bars("a|bc"))
 
 
 @checks("segmentations")
@@ -68,47 +61,47 @@ def no_spelling(probe: Probe) -> None:
 
 @checks("segmentations")
 def tokens_used_again(probe: Probe) -> None:
-    probe("aaa", ["a", "aa"]).gives_in_any_order(spellings("a|a|a", "a|aa", "aa|a"))
+    probe("aaa", ["a", "aa"]).gives_in_any_order(split_at_bars("a|a|a", "a|aa", "aa|a"))
 
 
 @checks("segmentations")
 def repeated_entries(probe: Probe) -> None:
-    probe("ab", ["a", "b", "a"]).gives_in_any_order(spellings("a|b"))
+    probe("ab", ["a", "b", "a"]).gives_in_any_order(split_at_bars("a|b"))
 
 
 @checks("segmentations")
 def long_tokens(probe: Probe) -> None:
-    probe("abc", ["ab", "c"]).gives_in_any_order(spellings("ab|c"))
+    probe("abc", ["ab", "c"]).gives_in_any_order(split_at_bars("ab|c"))
     word = "pneumonoultramicroscopicsilicovolcanoconiosis"
     probe(word, [word, word[:4], word[4:]]).gives_in_any_order([[word], [word[:4], word[4:]]])
 
 
 @checks("segmentations")
 def exact_characters(probe: Probe) -> None:
-    probe("Aé.", ["A", "a", "é.", ".."]).gives_in_any_order(spellings("A|é."))
-    probe(" a ", [" ", "a", " a"]).gives_in_any_order(spellings(" |a| ", " a| "))
+    probe("Aé.", ["A", "a", "é.", ".."]).gives_in_any_order(split_at_bars("A|é."))
+    probe(" a ", [" ", "a", " a"]).gives_in_any_order(split_at_bars(" |a| ", " a| "))
 
 
 @checks("segmentations")
 def many_spellings(probe: Probe) -> None:
-    are_spellings(probe, "a" * 12, ["a", "aa"], 233)
-    are_spellings(probe, "a" * 11, ["a", "aa", "aaa"], 504)
+    expect_segmentations(probe, "a" * 12, ["a", "aa"], 233)
+    expect_segmentations(probe, "a" * 11, ["a", "aa", "aaa"], 504)
 
 
 @cases("segmentations")
-def counted_spellings(draw: Draw) -> Case:
-    """The spellings are only counted. A result must hold that many, all different and all true."""
+def counted_segmentations(draw: Draw) -> Case:
+    """Draw a word and a vocabulary, and count the segmentations without listing them."""
     letters = draw.one_of(ODD_ALPHABETS) if draw.maybe("characters") else draw.one_of(["ab", "abc"])
     pieces = draw.several(lambda: "".join(draw.several(lambda: draw.one_of(letters), 1, 2)), 1, 4)
     word = "".join(pieces)
-    tokens = pieces + draw.several(lambda: snippet(draw, word), 0, 6)
+    tokens = pieces + draw.several(lambda: draw.substring(word), 0, 6)
     if draw.maybe("gaps"):
         tokens = [*tokens[1:], word + letters[0]]
     vocab = draw.shuffled(tokens if draw.maybe("repeats") else dict.fromkeys(tokens))
-    ways = [1]  # for each length of the word's beginning
+    ways = [1]  # The number of segmentations of each prefix of the word.
     for end in range(1, len(word) + 1):
         ways.append(sum(ways[start] for start in range(end) if word[start:end] in vocab))
-    return lambda probe, hint: are_spellings(probe, word, vocab, ways[-1], hint)
+    return lambda probe, hint: expect_segmentations(probe, word, vocab, ways[-1], hint)
 
 
 @checks("longest_match")
@@ -162,13 +155,13 @@ def empty_word(probe: Probe) -> None:
 
 @cases("longest_match")
 def from_pieces(draw: Draw) -> Case | None:
-    """The pieces are chosen first. Then whatever would match for longer is kept out of the vocabulary."""
+    """Draw the pieces first, and keep every longer match out of the vocabulary."""
     letters = draw.one_of(ODD_ALPHABETS) if draw.maybe("characters") else "abc"
     options = {"unk": draw.one_of(["?", "[UNK]", "a"])} if draw.maybe("unk") else {}
-    has_unknown = mostly(draw, "unknown")
+    has_unknown = draw.usually("unknown")
 
     def piece() -> tuple[str, bool]:
-        """Its text, and whether that is a token."""
+        """Draw a piece's text, and whether it is a token."""
         if has_unknown and draw.integer(0, 2) == 2:
             return draw.one_of("x" + letters), False
         return "".join(draw.several(lambda: draw.one_of(letters), 1, 3)), True
@@ -179,8 +172,8 @@ def from_pieces(draw: Draw) -> Case | None:
         too_long |= {word[start:end] for end in range(start + len(text) + is_token, len(word) + 1)}
         start += len(text)
     used = [text for text, is_token in pieces if is_token]
-    rivals = draw.several(lambda: snippet(draw, word + letters), 0, 8) if mostly(draw, "rivals") else []
-    vocab = draw.shuffled([*dict.fromkeys(used), *(rival for rival in rivals if rival not in too_long)])
+    distractors = draw.several(lambda: draw.substring(word + letters), 0, 8) if draw.usually("rivals") else []
+    vocab = draw.shuffled([*dict.fromkeys(used), *(token for token in distractors if token not in too_long)])
     if not vocab or too_long.intersection(used):
         return None
     tokens = [text if is_token else options.get("unk", UNK) for text, is_token in pieces]

@@ -1,4 +1,4 @@
-"""`bpe_encode` and `bpe_decode`."""
+"""Checks for `bpe_encode` and `bpe_decode`."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
-from course_utils.checks.tokens.drawing import Pair, mostly
+from course_utils.checks.tokens.token_ids import Pair
 
 ALL_LETTER_PAIRS = Typed("[(a, b) for a in range(97, 123) for b in range(97, 123)]")
 SPACES = [" ", "\n", "\t", "\r\n", "\0", "\ufeff", "\xa0"]
@@ -16,13 +16,13 @@ CHARACTERS = ["é", "A", "€", "🙂", "e\u0301", "ÿ", "\\", "?", "\ufffd", "\
 
 
 class Unit(NamedTuple):
-    """Ids, and the text that they are known to stand for."""
+    """Some ids, and the text that they are known to stand for."""
 
     ids: list[int]
     text: str
 
 
-BROKEN = [
+INVALID_UTF8 = [
     Unit([255], "\ufffd"),
     Unit([195], "\ufffd"),
     Unit([226, 130], "\ufffd"),
@@ -32,7 +32,7 @@ BROKEN = [
 ]
 
 
-def alphabet(draw: Draw) -> list[Unit]:
+def draw_alphabet(draw: Draw) -> list[Unit]:
     texts = ["a", "b"]
     if draw.maybe("spaces"):
         texts += draw.several(lambda: draw.one_of(SPACES), 1, 2)
@@ -41,8 +41,8 @@ def alphabet(draw: Draw) -> list[Unit]:
     return [Unit(list(text.encode()), text) for text in texts]
 
 
-def grow(draw: Draw, units: list[Unit], can_form: Callable[[int, int, list[Pair]], bool]) -> list[Pair]:
-    """Some merges. Each that can form adds a unit: two older ones, with one pair of their ids as a new id."""
+def draw_merges(draw: Draw, units: list[Unit], can_form: Callable[..., bool]) -> list[Pair]:
+    """Draw merges. For each that `can_form`, add a unit that joins two older units and uses the new id."""
     merges: list[Pair] = []
     for _ in range(draw.integer(1, 7)):
         first, second = draw.one_of(units), draw.one_of(units)
@@ -56,16 +56,16 @@ def grow(draw: Draw, units: list[Unit], can_form: Callable[[int, int, list[Pair]
     return merges
 
 
-def stay_apart(left: int, right: int, merges: list[Pair]) -> bool:
-    """Whether no merge reaches across the seam of two tokens, while they form or afterwards."""
-    in_time = len(merges)
-    while (left, right) not in merges[:in_time]:
+def never_merge(left: int, right: int, merges: list[Pair]) -> bool:
+    """Tell whether no merge crosses the boundary of two tokens, while they form or afterwards."""
+    rank_limit = len(merges)
+    while (left, right) not in merges[:rank_limit]:
         if max(left, right) < 256:
             return True
         if left > right:
-            in_time, left = left - 256, merges[left - 256][1]
+            rank_limit, left = left - 256, merges[left - 256][1]
         else:
-            in_time, right = right - 255, merges[right - 256][0]
+            rank_limit, right = right - 255, merges[right - 256][0]
     return False
 
 
@@ -140,13 +140,13 @@ def many_merges(probe: Probe) -> None:
 
 @cases("bpe_encode")
 def from_tokens(draw: Draw) -> Case | None:
-    """The tokens are drawn first, without any that a merge would join to its neighbour."""
-    units = alphabet(draw)
-    merges = grow(draw, units, stay_apart) if mostly(draw, "merges") or draw.maybe("merges") else []
+    """Draw the tokens first, and leave out any that a merge would join to its neighbour."""
+    units = draw_alphabet(draw)
+    merges = draw_merges(draw, units, never_merge) if draw.usually("merges") or draw.maybe("merges") else []
     ids: list[int] = []
     text = ""
     for unit in draw.several(lambda: draw.one_of(units), 1, 10):
-        if all(stay_apart(left, right, merges) for left, right in pairwise(ids[-1:] + unit.ids)):
+        if all(never_merge(left, right, merges) for left, right in pairwise(ids[-1:] + unit.ids)):
             ids, text = ids + unit.ids, text + unit.text
     return (lambda probe, hint: probe(text, merges).gives(ids, hint)) if text else None
 
@@ -200,9 +200,10 @@ def large_ids(probe: Probe) -> None:
 
 @cases("bpe_decode")
 def from_units(draw: Draw) -> Case:
-    """No unit starts in the middle of a character, so each reads the same whatever comes before it."""
-    units = alphabet(draw) + (draw.several(lambda: draw.one_of(BROKEN), 1, 2) if draw.maybe("broken") else [])
-    merges = grow(draw, units, lambda *_: True) if mostly(draw, "merges") else []
+    """Join units. None starts inside a character, so each decodes the same after any other."""
+    units = draw_alphabet(draw)
+    units += draw.several(lambda: draw.one_of(INVALID_UTF8), 1, 2) if draw.maybe("broken") else []
+    merges = draw_merges(draw, units, lambda *_: True) if draw.usually("merges") else []
     chosen = draw.several(lambda: draw.one_of(units), 1, 6)
     ids, text = [token for unit in chosen for token in unit.ids], "".join(unit.text for unit in chosen)
     return lambda probe, hint: probe(ids, merges).gives(text, hint)

@@ -1,13 +1,12 @@
-"""Where a student stands with a whole assignment."""
+"""`progress()`: show which of an assignment's exercises pass."""
 
 import inspect
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from course_utils.checks import own
 from course_utils.checks.failure import CheckFailed
-from course_utils.checks.register import CHECKS
+from course_utils.checks.registry import CHECKS
 from course_utils.checks.runner import check_as, interruptible
 from course_utils.checks.wording import say
 
@@ -15,20 +14,22 @@ PASSES = "state.passes"
 
 
 def assignment_of(names: Iterable[str]) -> list[str]:
-    """All exercises of the assignment that most of these names belong to: in their order, then the rest."""
-    assignment = {name: _home(checks[0].__module__) for name, checks in CHECKS.items()}
+    """List the exercises of the assignment that most of these names belong to, these names first."""
+    assignment = {name: _assignment_module(checks[0].__module__) for name, checks in CHECKS.items()}
     known = [name for name in names if name in assignment]
-    chosen = [likeliest for likeliest, _ in Counter(map(assignment.get, known)).most_common(1)]
+    chosen = [commonest for commonest, _ in Counter(map(assignment.get, known)).most_common(1)]
     return [name for name in dict.fromkeys([*known, *assignment]) if assignment[name] in chosen]
 
 
-def _home(module: str) -> str:
-    """An assignment's checks share a module, or one of the course's packages.
+def _assignment_module(module: str) -> str:
+    """Return the package, or the instructor's module, that holds all the checks of one assignment.
 
-    >>> [_home(name) for name in ("course_utils.checks.decoding.loops", "course_utils.checks.own.a", "mine")]
-    ['course_utils.checks.decoding', 'course_utils.checks.own.a', 'mine']
+    >>> _assignment_module("course_utils.checks.decoding.nucleus")
+    'course_utils.checks.decoding'
+    >>> _assignment_module("course_utils.checks.own.a"), _assignment_module("mine")
+    ('course_utils.checks.own.a', 'mine')
     """
-    return module if module.startswith(f"{own.__name__}.") else ".".join(module.split(".")[:3])
+    return module if module.startswith("course_utils.checks.own.") else ".".join(module.split(".")[:3])
 
 
 def progress() -> None:
@@ -42,7 +43,7 @@ def progress() -> None:
         return
     passed = []
     for name in names:
-        state, words = _state(name, namespace)
+        state, words = _exercise_state(name, namespace)
         if state == PASSES:
             passed.append(name)
         worth = say("progress.points", points=points[name]) if name in points else ""
@@ -53,8 +54,8 @@ def progress() -> None:
     print(say("progress.footer"))
 
 
-def _state(name: str, namespace: Mapping[str, Any]) -> tuple[str, str]:
-    """Its id, and its wording."""
+def _exercise_state(name: str, namespace: Mapping[str, Any]) -> tuple[str, str]:
+    """Check an exercise, and return the id and the text of its state."""
     if name not in namespace or not callable(answer := namespace[name]):
         state = "state.overwritten" if name in namespace else "state.not-defined"
         return state, say(state)

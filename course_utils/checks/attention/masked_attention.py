@@ -1,14 +1,13 @@
-"""`causal_attention`."""
+"""Checks for `causal_attention`."""
 
 import math
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import distribution, floating, stacked
+from course_utils.checks.registry import checks
 
 VALUES = [[6.0, 0.0], [0.0, 12.0], [3.0, 3.0]]
 MEANS = [[6.0, 0.0], [3.0, 6.0], [3.0, 5.0]]
@@ -59,28 +58,27 @@ def double_precision(probe: Probe) -> None:
 
 @cases("causal_attention", 56)
 def from_weights(draw: Draw) -> Case | None:
-    """Each key has an axis to itself, so a query can be built that gives it any weight that is drawn."""
-    batch, length, dtype = draw.batch(), draw.integer(2, 3), floating(draw)
-    asked = draw.integer(1, length - 1) if draw.maybe("fewer") else length
+    """Draw the attention weights. Each key has its own axis, so a query can be built for any weights."""
+    batch, length, dtype = draw.batch(), draw.integer(2, 3), draw.dtype()
+    n_queries = draw.integer(1, length - 1) if draw.maybe("fewer") else length
     dim, width, is_flat = length + draw.integer(0, 2), draw.integer(1, 2), not draw.maybe("scores")
 
-    def text() -> tuple[Rows, Rows, Rows, Rows]:
+    def sequence() -> tuple[Rows, Rows, Rows, Rows]:
         axes, sizes = draw.shuffled(range(dim)), [draw.one_of([1.0, 2.0, -0.5]) for _ in range(length)]
         keys = [[sizes[j] * (axis == axes[j]) + 0.0 for axis in range(dim)] for j in range(length)]
         values = [[float(draw.integer(0, 9) + 10 * j) for _ in range(width)] for j in range(length)]
-        queries, mixtures = [], []
-        for seen in range(length - asked + 1, length + 1):
-            weights = [1 / seen] * seen if is_flat else distribution(draw, seen)
+        queries, outputs = [], []
+        for n_visible in range(length - n_queries + 1, length + 1):
+            weights = [1 / n_visible] * n_visible if is_flat else draw.probabilities(n_visible)
             query = [0.0 if is_flat else 1.0] * dim
             for j, weight in enumerate([] if is_flat else weights):
                 query[axes[j]] = math.log(weight) * dim**0.5 / sizes[j]
             queries.append(query)
-            mixtures.append(
-                [math.fsum(map(float.__mul__, weights, column)) for column in zip(*values, strict=True)]
-            )
-        return queries, keys, values, mixtures
+            columns = zip(*values, strict=True)
+            outputs.append([math.fsum(map(float.__mul__, weights, column)) for column in columns])
+        return queries, keys, values, outputs
 
     if math.prod(batch) * length * dim > 48:
         return None
-    *given, expected = stacked(batch, text, dtype)
+    *given, expected = stack_rows(batch, sequence, dtype)
     return lambda probe, hint: probe(*given).gives(expected, hint, atol=1e-5)

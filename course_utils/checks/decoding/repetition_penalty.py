@@ -1,14 +1,13 @@
-"""`repetition_penalty`."""
+"""Checks for `repetition_penalty`."""
 
 from math import inf
 
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
-from course_utils.checks.rows import floating, stacked
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 # For each penalty, logits before and after it: the positive ones, and the others.
@@ -64,9 +63,8 @@ def repeated_ids(probe: Probe) -> None:
 
 @checks("repetition_penalty")
 def long_ago(probe: Probe) -> None:
-    probe(tensor([8.0, 8.0, 8.0]), Typed("torch.tensor([2] + [1] * 1200)"), 2.0).gives(
-        tensor([8.0, 4.0, 4.0])
-    )
+    ids = Typed("torch.tensor([2] + [1] * 1200)")
+    probe(tensor([8.0, 8.0, 8.0]), ids, 2.0).gives(tensor([8.0, 4.0, 4.0]))
 
 
 @checks("repetition_penalty")
@@ -76,27 +74,25 @@ def penalty_in_batches(probe: Probe) -> None:
 
 @checks("repetition_penalty")
 def penalty_in_more_dimensions(probe: Probe) -> None:
-    probe(torch.ones(2, 1, 3), tensor([[[0]], [[2]]]), 2.0).gives(
-        tensor([[[0.5, 1.0, 1.0]], [[1.0, 1.0, 0.5]]])
-    )
+    expected = tensor([[[0.5, 1.0, 1.0]], [[1.0, 1.0, 0.5]]])
+    probe(torch.ones(2, 1, 3), tensor([[[0]], [[2]]]), 2.0).gives(expected)
 
 
 @cases("repetition_penalty")
 def known_pairs(draw: Draw) -> Case:
-    batch, size, dtype = draw.batch(), draw.integer(2, 5), floating(draw)
+    batch, size, dtype = draw.batch(), draw.integer(2, 5), draw.dtype()
     has_signs, has_repeats = draw.maybe("signs"), draw.maybe("repeats")
     penalty = draw.one_of([2.0, 1.5, 1.3, 3, 0.5] if has_signs else [2.0, 1.5, 1.3, 3])
     pairs = POSITIVE[penalty] + ([*NEGATIVE[penalty] * 2, (0.0, 0.0), (-inf, -inf)] if has_signs else [])
     length = draw.integer(1, 6 if has_repeats else size)
 
     def row() -> tuple[list[float], list[int], list[float]]:
-        ids = (
-            [draw.integer(0, size - 1) for _ in range(length)] if has_repeats else draw.shuffled(range(size))
-        )
+        tokens = range(size)
+        ids = [draw.one_of(tokens) for _ in range(length)] if has_repeats else draw.shuffled(tokens)
         ids, chosen = ids[:length], [draw.one_of(pairs) for _ in range(size)]
         after = [new if token in ids else old for token, (old, new) in enumerate(chosen)]
         return [old for old, _ in chosen], ids, after
 
-    logits, ids, expected = stacked(batch, row, dtype)
+    logits, ids, expected = stack_rows(batch, row, dtype)
     rtol = 1e-12 if dtype == torch.float64 else 1e-5
     return lambda probe, hint: probe(logits, ids, penalty).gives(expected, hint, rtol=rtol, atol=0)

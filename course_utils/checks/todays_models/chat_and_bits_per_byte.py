@@ -1,33 +1,34 @@
-"""`chat_ids` and `bits_per_byte`."""
+"""Checks for `chat_ids` and `bits_per_byte`."""
 
 import math
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
-from course_utils.checks.register import checks
+from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 ENCODE = Typed("lambda text: list(text.encode())")
 USER, ASSISTANT, SYSTEM, NEWLINE = list(b"user\n"), list(b"assistant\n"), list(b"system\n"), 10
-ASKED, ANSWERED = [1, *USER, 72, 105, 2, NEWLINE], [1, *ASSISTANT, 79, 75, 2, NEWLINE]
-LEARNED = [0] * 11 + [1, 1, 1, 0]
-TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\n": 3, "音": 3, "🎻!": 5}  # with their bytes
+QUESTION_IDS, ANSWER_IDS = [1, *USER, 72, 105, 2, NEWLINE], [1, *ASSISTANT, 79, 75, 2, NEWLINE]
+ANSWER_MASK = [0] * 11 + [1, 1, 1, 0]
+TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\n": 3, "音": 3, "🎻!": 5}  # Each has its length in bytes.
 
 
 @checks("chat_ids")
 def a_question(probe: Probe) -> None:
-    probe([("user", "Hi")], ENCODE, 1, 2).gives((ASKED, [0] * 10))
+    probe([("user", "Hi")], ENCODE, 1, 2).gives((QUESTION_IDS, [0] * 10))
 
 
 @checks("chat_ids")
 def an_answer(probe: Probe) -> None:
-    probe([("assistant", "OK")], ENCODE, 1, 2).gives((ANSWERED, LEARNED))
+    probe([("assistant", "OK")], ENCODE, 1, 2).gives((ANSWER_IDS, ANSWER_MASK))
 
 
 @checks("chat_ids")
 def several_turns(probe: Probe) -> None:
     turns = [("assistant", "OK"), ("user", "Hi"), ("assistant", "OK")]
-    probe(turns, ENCODE, 1, 2).gives((ANSWERED + ASKED + ANSWERED, LEARNED + [0] * 10 + LEARNED))
+    mask = ANSWER_MASK + [0] * 10 + ANSWER_MASK
+    probe(turns, ENCODE, 1, 2).gives((ANSWER_IDS + QUESTION_IDS + ANSWER_IDS, mask))
 
 
 @checks("chat_ids")
@@ -37,7 +38,7 @@ def other_roles(probe: Probe) -> None:
 
 @checks("chat_ids")
 def ids_and_characters(probe: Probe) -> None:
-    probe([("assistant", "é")], ENCODE, 1, 2).gives(([1, *ASSISTANT, 195, 169, 2, NEWLINE], LEARNED))
+    probe([("assistant", "é")], ENCODE, 1, 2).gives(([1, *ASSISTANT, 195, 169, 2, NEWLINE], ANSWER_MASK))
 
 
 @checks("chat_ids")
@@ -49,25 +50,24 @@ def another_tokenizer(probe: Probe) -> None:
 @checks("chat_ids")
 def a_longer_line_break(probe: Probe) -> None:
     twice = Typed("lambda text: [len(line) for line in text.splitlines(True)] * 2")
-    probe([("assistant", "OK")], twice, 50, 51).gives(
-        ([50, 10, 10, 2, 2, 51, 1, 1], [0, 0, 0, 1, 1, 1, 0, 0])
-    )
+    ids, mask = [50, 10, 10, 2, 2, 51, 1, 1], [0, 0, 0, 1, 1, 1, 0, 0]
+    probe([("assistant", "OK")], twice, 50, 51).gives((ids, mask))
 
 
 @cases("chat_ids", 50)
-def from_stretches(draw: Draw) -> Case | None:
-    """Each turn's ids are laid out, and the stretch that is learned is marked by its two ends."""
+def from_turns(draw: Draw) -> Case | None:
+    """Write out each turn's bytes, and mark the positions that count in the loss."""
     start, end = draw.one_of([(1, 2), (3, 0), (0, 5)])
     roles = ["user", "system", *["assistant", "assistant"] * draw.maybe("answers")]
     texts = [*TEXTS, "", "assistant\n"] if draw.maybe("texts") else ["Hi", "a b"]
     turns = draw.several(lambda: (draw.one_of(roles), draw.one_of(texts)), 1, 3)
-    laid_out = [bytes([start]) + f"{role}\n{text}".encode() + bytes([end, NEWLINE]) for role, text in turns]
+    encoded = [bytes([start]) + f"{role}\n{text}".encode() + bytes([end, NEWLINE]) for role, text in turns]
     mask = [
-        int(own[1:11] == bytes(ASSISTANT) and 11 <= place < len(own) - 1)
-        for own in laid_out
-        for place in range(len(own))
+        int(turn[1:11] == bytes(ASSISTANT) and 11 <= place < len(turn) - 1)
+        for turn in encoded
+        for place in range(len(turn))
     ]
-    return lambda probe, hint: probe(turns, ENCODE, start, end).gives((list(b"".join(laid_out)), mask), hint)
+    return lambda probe, hint: probe(turns, ENCODE, start, end).gives((list(b"".join(encoded)), mask), hint)
 
 
 @checks("bits_per_byte")
