@@ -23,7 +23,8 @@ def english_keys(headings: list[str], rows: list[list[str]]) -> list[str] | None
     if keys[0] == "identifier" or len(keys) < 2 or IDENTIFIER.fullmatch(headings[0].strip()):
         return None
     # In a worksheet, every row starts with the same word and a number.
-    labels = {match and fold(match[1]) for match in (IDENTIFIER.fullmatch(row[0].strip()) for row in rows)}
+    identifiers = (IDENTIFIER.fullmatch(row[0].strip()) for row in rows)
+    labels = {match and fold(match[1]) for match in identifiers}
     if len(labels) != 1 or len(label := labels.pop() or "") < 3:
         return None
     columns = [{row[i].strip() if i < len(row) else "" for row in rows} for i in range(len(keys))]

@@ -14,8 +14,7 @@ def fetch(
     ] = True,
 ) -> None:
     """Download every model and data set, so that the course runs offline."""
-    from course_utils.data.download import fetch as fetch_set
-    from course_utils.data.download import registry
+    from course_utils.data import download as data_sets
     from course_utils.models import MODELS, XLMR, download, load_tokenizer
 
     for model in MODELS:
@@ -27,6 +26,6 @@ def fetch(
     if data:
         out.print(f"model {XLMR}")
         download(XLMR)
-        for name in registry():
+        for name in data_sets.registry():
             out.print(f"data set {name}")
-            fetch_set(name)
+            data_sets.fetch(name)
