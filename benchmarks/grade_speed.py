@@ -1,4 +1,4 @@
-"""`course grade` against `nbgrader autograde` and `generate_feedback` with their default settings.
+"""Time `course grade` against `nbgrader autograde` and `generate_feedback` with their default settings.
 
     python benchmarks/grade_speed.py [--students 40] [--large 400] [--scratch 0]
 
@@ -25,7 +25,7 @@ from autograder.cells import exercises, grade_id
 
 ROOT = Path(__file__).parents[1]
 NAME = "04_softmax"
-SLIPS = {
+WRONG_ANSWERS = {
     "softmax": "def softmax(logits, temperature=1.0, dim=-1):\n"
     "    weights = (logits / temperature).exp()\n"
     "    return weights / weights.sum(dim, keepdim=True)",
@@ -37,20 +37,21 @@ SCRATCH = "x = torch.tensor([1.0, 2.0, 3.0])\nprint(softmax(x), entropy(softmax(
 
 
 def make_course(folder: Path, students: int, config: str, scratch: float = 0) -> Path:
-    """About 70% of the answers are right, 25% have a common slip and 5% are blank. No two files are equal.
+    """Write a course with a class in which no two notebooks are equal, and return its folder.
 
-    The share `scratch` of the students also try a function out in a cell of their own.
+    About 70% of the answers are right, 25% have a common mistake and 5% are blank. The share `scratch` of
+    the students also try a function out in a cell of their own.
     """
     shutil.copytree(ROOT / "source" / NAME, folder / "source" / NAME)
     (folder / "nbgrader_config.py").write_text(config, encoding="utf-8")
     master = nbformat.read(ROOT / "source" / NAME / f"{NAME}.ipynb", 4)
     right = {exercise.name: exercise.answer.source for exercise in exercises(master)}
-    chance = random.Random(0)
+    generator = random.Random(0)
     for number in range(students):
         notebook = nbformat.read(ROOT / "release" / NAME / f"{NAME}.ipynb", 4)
         for cell in notebook.cells:
             if (name := grade_id(cell)) in right:
-                source = chance.choices([right[name], SLIPS[name], cell.source], [70, 25, 5])[0]
+                source = generator.choices([right[name], WRONG_ANSWERS[name], cell.source], [70, 25, 5])[0]
                 cell.source = f"# Student {number}\n{source}"
             elif name == "written":
                 cell.source = f"The answer of student {number}."
@@ -62,15 +63,15 @@ def make_course(folder: Path, students: int, config: str, scratch: float = 0) ->
 
 
 def measure(folder: Path, *command: str, with_memory: bool = True) -> tuple[float, float]:
-    """Return wall seconds, and the peak memory in MB of all its processes, with shared pages counted once."""
+    """Run a command. Return its wall seconds, and its processes' peak MB with shared pages counted once."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     start, peak = time.perf_counter(), 0
     with (folder / "log.txt").open("w") as log:
         process = psutil.Popen(command, cwd=folder, env={**os.environ, "PATH": path}, stdout=log, stderr=log)
         while True:
             with suppress(psutil.Error):
-                family = [process, *process.children(True)] if with_memory else []
-                peak = max(peak, sum(p.memory_full_info().pss for p in family))
+                processes = [process, *process.children(True)] if with_memory else []
+                peak = max(peak, sum(p.memory_full_info().pss for p in processes))
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.5)
                 break
@@ -80,6 +81,7 @@ def measure(folder: Path, *command: str, with_memory: bool = True) -> tuple[floa
 
 
 def marks(folder: Path) -> dict[tuple[str, str], float | None]:
+    """Read the automatic marks from a course's gradebook, by student and test."""
     with Gradebook(f"sqlite:///{folder / 'gradebook.db'}") as book:
         sent = book.notebook_submissions(NAME, NAME)
         return {
@@ -89,7 +91,8 @@ def marks(folder: Path) -> dict[tuple[str, str], float | None]:
         }
 
 
-def ours(folder: Path, students: int, scratch: float) -> float:
+def time_course_grade(folder: Path, students: int, scratch: float) -> float:
+    """Grade a new class with `course grade`, print the figures, and return the seconds."""
     course = make_course(folder, students, (ROOT / "nbgrader_config.py").read_text(encoding="utf-8"), scratch)
     # Reading the memory needs a free core, which only nbgrader leaves. So ours is read in a second run.
     seconds = measure(course, "course", "grade", NAME, with_memory=False)[0]
@@ -103,7 +106,8 @@ def ours(folder: Path, students: int, scratch: float) -> float:
     return seconds
 
 
-def stock(folder: Path, students: int, scratch: float) -> float:
+def time_nbgrader(folder: Path, students: int, scratch: float) -> float:
+    """Grade a new class with nbgrader's default settings, print the figures, and return the seconds."""
     course = make_course(folder, students, "", scratch)
     measure(course, "nbgrader", "generate_assignment", NAME)
     (grading, megabytes), (pages, _) = (
@@ -114,6 +118,7 @@ def stock(folder: Path, students: int, scratch: float) -> float:
 
 
 def main() -> None:
+    """Run the comparison."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=40)
     parser.add_argument("--large", type=int, default=400, help="a class for `course grade` alone; 0 for none")
@@ -124,15 +129,15 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        seconds = ours(folder / "ours", options.students, options.scratch)
-        ratio = stock(folder / "stock", options.students, options.scratch) / seconds
+        seconds = time_course_grade(folder / "ours", options.students, options.scratch)
+        ratio = time_nbgrader(folder / "stock", options.students, options.scratch) / seconds
         found = marks(folder / "ours")
         assert found == marks(folder / "stock"), "the marks differ"
         print(
             f"{ratio:.1f} times as fast; {len(found)} marks equal, {list(found.values()).count(0)} of them 0"
         )
         if options.large:
-            growth = ours(folder / "large", options.large, options.scratch) / seconds
+            growth = time_course_grade(folder / "large", options.large, options.scratch) / seconds
             print(f"{growth:.1f} times as long as {options.students}")
 
 

@@ -1,4 +1,4 @@
-"""`course check`."""
+"""`course check`: test a student's own notebook."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -46,11 +46,11 @@ def _progress() -> Iterator[Callable[[str, float], None]]:
     announced = set()
     with err.status("Starting Python") if err.is_terminal else nullcontext() as status:
 
-        def show(doing: str, seconds: float) -> None:
+        def show(activity: str, seconds: float) -> None:
             if status:
-                status.update(f"Running {doing}: {seconds:.0f} s")
-            elif seconds >= SLOW_SECONDS and doing not in announced:
-                announced.add(doing)
-                err.print(f"Still running {doing} ...")
+                status.update(f"Running {activity}: {seconds:.0f} s")
+            elif seconds >= SLOW_SECONDS and activity not in announced:
+                announced.add(activity)
+                err.print(f"Still running {activity} ...")
 
         yield show

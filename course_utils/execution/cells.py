@@ -1,4 +1,4 @@
-"""A file's cells. Whatever else it holds, such as figures, kernel names and odd metadata, is left behind."""
+"""Read the cells of a notebook file, which may be damaged or may not be a notebook at all."""
 
 import json
 import re
@@ -12,25 +12,27 @@ MAX_CELLS, MAX_CODE_CHARACTERS = 2_000, 1_000_000
 MAX_OUTPUT = 2_000
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
-STAMP = "released"  # In a cell's metadata: the digest of the text that it was released with.
+STAMP = "released"  # The metadata key for the digest of the text that a cell was released with.
 # A check that fails raises. One that passes prints the exercise's name and a count, in whatever language.
 CHECK_PASSED = re.compile(r"^(\w+): [^\d\n]+\d+[^\d\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Cell:
-    number: int
-    kind: str
+    """The parts of a notebook's cell that grading uses."""
+
+    number: int  # Counted from 1.
+    kind: str  # "code", "markdown" or "raw".
     source: str
     id: str = ""
     nbgrader: dict[str, Any] = field(default_factory=dict)
     tags: str = ""
-    images: dict[str, dict[str, str]] = field(default_factory=dict)
-    passed: tuple[str, ...] = ()  # The exercises whose check passed, by the cell's saved output.
-    retyped: bool = False  # It is an answer cell, and was sent as text.
-    stamp: str = ""
+    images: dict[str, dict[str, str]] = field(default_factory=dict)  # Its attachments, by name.
+    passed: tuple[str, ...] = ()  # The exercises whose check passed, according to the saved output.
+    retyped: bool = False  # It is an answer cell that arrived as text, and was turned back into code.
+    stamp: str = ""  # See `STAMP`.
     figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
-    output: str = ""  # The text in its saved outputs, each as far as `MAX_OUTPUT`.
+    output: str = ""  # The text in its saved outputs, each cut at `MAX_OUTPUT` characters.
 
     @property
     def grade_id(self) -> str:
@@ -38,75 +40,78 @@ class Cell:
 
 
 def read_cells(data: bytes) -> list[Cell]:
+    """Parse a notebook file. Raise `Ungradable` with the reason if it is unreadable or too large."""
     try:
         notebook = json.loads(data, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Ungradable(_what_it_is(data)) from error
-    cells = _mapping(notebook).get("cells")
+        raise Ungradable(_why_unreadable(data)) from error
+    cells = _as_dict(notebook).get("cells")
     if not isinstance(cells, list):
         raise Ungradable("is JSON, but not a notebook of format 4")
     if len(cells) > MAX_CELLS:
         raise Ungradable(f"has more than {MAX_CELLS} cells")
-    found = [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
+    found = [_read_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in found if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise Ungradable(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
     return found
 
 
-def _cell(number: int, cell: dict[str, Any]) -> Cell:
-    metadata = _mapping(cell.get("metadata"))
-    source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
+def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
+    metadata = _as_dict(cell.get("metadata"))
+    source = _as_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
     images = {
-        name: {kind: _text(data)}
-        for name, bundle in _mapping(cell.get("attachments")).items()
-        for kind, data in _mapping(bundle).items()
-        if kind in IMAGES and name.isprintable() and BASE64.fullmatch(_text(data))
+        name: {kind: _as_text(data)}
+        for name, bundle in _as_dict(cell.get("attachments")).items()
+        for kind, data in _as_dict(bundle).items()
+        if kind in IMAGES and name.isprintable() and BASE64.fullmatch(_as_text(data))
     }
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
-    printed = "\n".join(_text(_mapping(output).get("text"))[-10_000:] for output in outputs[-20:])
+    printed = "\n".join(_as_text(_as_dict(output).get("text"))[-10_000:] for output in outputs[-20:])
     return Cell(
         number,
         str(cell.get("cell_type")),
         source.replace("\0", "").replace("\ufeff", ""),
         str(cell.get("id") or metadata.get("id", "")),
-        _mapping(metadata.get("nbgrader")),
+        _as_dict(metadata.get("nbgrader")),
         str(metadata.get("tags", "")),
         images,
         tuple(name for name in CHECK_PASSED.findall(printed) if f"check({name})" in source),
         stamp=str(metadata.get(STAMP, "")),
         figures=tuple(
-            {kind: _text(data)}
+            {kind: _as_text(data)}
             for output in outputs
-            for kind, data in _mapping(_mapping(output).get("data")).items()
+            for kind, data in _as_dict(_as_dict(output).get("data")).items()
             if kind in IMAGES
         ),
-        output="\n".join(filter(None, (_shown_text(_mapping(output)) for output in outputs[:20]))),
+        output="\n".join(filter(None, (_shown_text(_as_dict(output)) for output in outputs[:20]))),
     )
 
 
 def _shown_text(output: dict[str, Any]) -> str:
     """Return what an output printed, or the value that it shows unless that is a picture."""
-    data = _mapping(output.get("data"))
-    text = _text(output.get("text") or (data.keys().isdisjoint(IMAGES) and data.get("text/plain"))).rstrip()
+    data = _as_dict(output.get("data"))
+    text = _as_text(
+        output.get("text") or (data.keys().isdisjoint(IMAGES) and data.get("text/plain"))
+    ).rstrip()
     return text if len(text) <= MAX_OUTPUT else f"{text[:MAX_OUTPUT]} [cut here]"
 
 
 def lines(source: str) -> tuple[str, ...]:
-    """A cell's text without its spacing, to compare with another's."""
+    """Return a cell's lines without indentation and blank lines, for comparing two cells."""
     return tuple(line.strip() for line in source.splitlines() if line.strip())
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def _as_dict(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _text(value: Any) -> str:
-    """JSON can hold half of a surrogate pair, which no file can."""
+def _as_text(value: Any) -> str:
+    """Join a notebook's text field. Replace lone surrogates, which JSON can hold but a file cannot."""
     text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
     return text.encode(errors="replace").decode()
 
 
-def _what_it_is(data: bytes) -> str:
+def _why_unreadable(data: bytes) -> str:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").strip(b"\0 \t\r\n")
     if not start:
         return "is empty"

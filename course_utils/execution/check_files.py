@@ -1,10 +1,10 @@
-"""The files of checks that bear on one assignment, found without importing them, since that takes torch."""
+"""Find the modules of checks that one assignment uses, without importing them, which would import torch."""
 
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from course_utils.execution.statements import statements
+from course_utils.execution.statements import split_statements
 from course_utils.folders import PACKAGE
 
 CHECKS, OWN = "course_utils.checks", "course_utils.checks.own"
@@ -12,7 +12,7 @@ REGISTERS = re.compile(r"""\b(?:checks|cases|rule_out)\(\s*["'](\w+)["']""")
 
 
 def check_files(exercises: Collection[str], cells: Iterable[str], root: Path | None) -> dict[str, Path]:
-    """By module: those that register a check of these exercises, and all that they and the cells import."""
+    """Map module names to files: these exercises' checks, and the checks that they or `cells` import."""
     files = _modules(PACKAGE / "checks", CHECKS) | (_modules(root / "checks", OWN) if root else {})
     texts = {module: path.read_text(encoding="utf-8-sig", errors="replace") for module, path in files.items()}
     waiting = [module for module, text in texts.items() if set(REGISTERS.findall(text)) & set(exercises)]
@@ -26,9 +26,8 @@ def check_files(exercises: Collection[str], cells: Iterable[str], root: Path | N
 
 
 def own_checks(files: dict[str, Path]) -> dict[str, bytes]:
-    """By path below checks/: the instructor's own among `files`, which a worker must be sent."""
-    own = {module: path for module, path in files.items() if not path.is_relative_to(PACKAGE)}
-    return {path.name: path.read_bytes() for path in own.values()}
+    """Read the instructor's own modules among `files`, by file name. A worker must be sent these."""
+    return {path.name: path.read_bytes() for path in files.values() if not path.is_relative_to(PACKAGE)}
 
 
 def _modules(folder: Path, package: str) -> dict[str, Path]:
@@ -38,9 +37,9 @@ def _modules(folder: Path, package: str) -> dict[str, Path]:
 
 
 def _imports(source: str, package: str) -> list[str]:
-    """More names than are modules: `from a import b` may mean a or a.b, and either may be relative."""
+    """List the modules that code may import. `from a import b` gives a and a.b, also inside `package`."""
     names = []
-    for statement in statements(source):
+    for statement in split_statements(source):
         names += [*statement.modules, *(f"{m}.{name}" for m in statement.modules for name in statement.binds)]
         names += statement.binds if statement.source.startswith("from . ") else []
     return [*names, *(f"{package}.{name}" for name in names)]

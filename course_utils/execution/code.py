@@ -1,4 +1,4 @@
-"""The code in a student's notebook: which cells run, and where each exercise's answer and tests stand."""
+"""Find the student's code in a notebook: which cells run, and where each answer and its tests are."""
 
 import builtins
 import re
@@ -8,7 +8,7 @@ from functools import cached_property
 
 from course_utils.execution.cells import Cell, lines
 from course_utils.execution.outline import INSTALL, Outline
-from course_utils.execution.statements import EVERY_NAME, Kind, Statement, statements
+from course_utils.execution.statements import EVERY_NAME, Kind, Statement, split_statements
 
 BUILTINS = frozenset(vars(builtins))
 ONLY_A_CHECK = re.compile(r"\s*check\((\w+)\)\s*")
@@ -16,15 +16,17 @@ MAX_TEXT_CHARACTERS = 100_000
 
 
 def code_of(cell: Cell) -> tuple[Statement, ...]:
-    return statements(cell.source, cell.number) if cell.kind == "code" else ()
+    """Return a cell's statements. A text cell has none."""
+    return split_statements(cell.source, cell.number) if cell.kind == "code" else ()
 
 
 def holds_answer(cell: Cell, name: str) -> bool:
+    """Tell whether a cell defines `name` as more than a stub."""
     return any(name in s.binds and not s.is_stub for s in code_of(cell))
 
 
 def defined_names(cells: Sequence[Cell], stubs: bool = False) -> set[str]:
-    """Of functions and classes, and whatever an answer cell gives its exercise's name to."""
+    """Return the names of the functions, classes and answers that cells define, with or without `stubs`."""
     return {
         name
         for cell in cells
@@ -35,13 +37,13 @@ def defined_names(cells: Sequence[Cell], stubs: bool = False) -> set[str]:
 
 
 def with_answers_as_code(cells: Sequence[Cell], outline: Outline) -> list[Cell]:
-    """One stray key turns an answer cell into text. No other text is ever taken for code."""
+    """Turn each answer cell that became text, as one stray key can make it, back into code."""
     restored = list(cells)
     for name in outline.exercises:
         own = [i for i, cell in enumerate(cells) if outline.label(cell) == name]
         if not own and not any(name in s.binds for cell in cells for s in code_of(cell)):
-            # It has lost its metadata too, and is known by its place: just above its check.
-            own = [i - 1 for i, cell in enumerate(cells) if i and _checked_in(cell) == name][:1]
+            # The cell has lost its metadata too, so take the one just above the exercise's check.
+            own = [i - 1 for i, cell in enumerate(cells) if i and _exercise_checked_by(cell) == name][:1]
         if own and all(cells[i].kind != "code" for i in own):
             text = cells[own[-1]]
             as_code = replace(text, kind="code", retyped=True)
@@ -50,68 +52,73 @@ def with_answers_as_code(cells: Sequence[Cell], outline: Outline) -> list[Cell]:
     return restored
 
 
-def _checked_in(cell: Cell) -> str:
+def _exercise_checked_by(cell: Cell) -> str:
     match = ONLY_A_CHECK.fullmatch(cell.source)
     return match[1] if match else ""
 
 
 @dataclass(frozen=True)
 class Code:
-    cells: Sequence[Cell]  # All of them, after `with_answers_as_code`.
+    """A student's notebook, seen as code. Its methods take an exercise's name, and return cell numbers."""
+
+    cells: Sequence[Cell]  # All of the notebook's cells, after `with_answers_as_code`.
     outline: Outline
 
     @cached_property
     def own_cells(self) -> list[Cell]:
-        """Code, but for the checks, the tests and the closing cells that are as they were released."""
-        code = (cell for cell in self.cells if cell.kind == "code")
-        return [cell for cell in code if lines(cell.source) not in self.outline.locked]
+        """The code cells, without the checks, tests and closing cells that the student left unchanged."""
+        return [c for c in self.cells if c.kind == "code" and lines(c.source) not in self.outline.locked]
 
     @cached_property
     def statements(self) -> list[Statement]:
-        """Without those of the setup cell, which every worker has run already."""
-        given = {s.source for s in statements(self.outline.setup)}
+        """The statements of `own_cells`, without those of the setup cell, which every worker runs first."""
+        given = {s.source for s in split_statements(self.outline.setup)}
         return [s for cell in self.own_cells for s in code_of(cell) if s.source not in given]
 
     @cached_property
-    def setup_names(self) -> frozenset[str]:
-        return frozenset(name for s in statements(self.outline.setup) for name in s.binds)
+    def own_statements(self) -> list[Statement]:
+        """The `statements`, without those of the opening cell that installs the course on Colab."""
+        install_cells = {cell.number for cell in self.cells if cell.id == INSTALL}
+        return [s for s in self.statements if s.cell not in install_cells]
 
     @cached_property
-    def is_plain(self) -> bool:
-        """It gives new names to functions, constants and modules, once each, and does nothing else.
+    def setup_names(self) -> frozenset[str]:
+        return frozenset(name for s in split_statements(self.outline.setup) for name in s.binds)
 
-        Such a notebook means the same however it is read.
+    @cached_property
+    def has_only_definitions(self) -> bool:
+        """Whether the notebook only gives new names to functions, constants and modules, once each.
+
+        Every way of running such a notebook gives the same answers.
         """
-        opening = {cell.number for cell in self.cells if cell.id == INSTALL}
-        own = [s for s in self.statements if s.cell not in opening]
-        names = [name for s in own for name in s.binds]
+        names = [name for s in self.own_statements for name in s.binds]
         return (
-            all(s.kind in (Kind.FUNCTION, Kind.CONSTANT, Kind.IMPORT) for s in own)
+            all(s.kind in (Kind.FUNCTION, Kind.CONSTANT, Kind.IMPORT) for s in self.own_statements)
             and len(set(names)) == len(names)
             and set(names).isdisjoint({*BUILTINS, *self.setup_names, EVERY_NAME})
         )
 
     @property
-    def end(self) -> int:
+    def last_cell(self) -> int:
         return self.cells[-1].number
 
     def home(self, name: str) -> int | None:
-        """The number of the exercise's answer cell, if that holds more than the stub."""
+        """Find the answer cell. Return None if it is missing or holds only the stub."""
         copies = [cell for cell in self.cells if self.outline.label(cell) == name]
         if not copies:
-            first_test = min(self._tested_at(name), default=self.end)
+            first_test = min(self._test_cells(name), default=self.last_cell)
             defining = (c for c in self.own_cells if any(name in s.binds for s in code_of(c)))
             copies = [cell for cell in defining if cell.number <= first_test][-1:]
         return max((cell.number for cell in copies if holds_answer(cell, name)), default=None)
 
-    def places(self, name: str) -> list[int]:
-        """The cells after which Run All tests an exercise: its check and its tests, and the last."""
-        return sorted({*self._tested_at(name), self.end})
+    def test_points(self, name: str) -> list[int]:
+        """List the cells after which Run All tests an answer: its check, its tests and the last cell."""
+        return sorted({*self._test_cells(name), self.last_cell})
 
-    def place(self, name: str) -> int:
-        """The first of those that comes after its answer cell."""
-        return next(place for place in self.places(name) if place >= (self.home(name) or self.end))
+    def first_test_point(self, name: str) -> int:
+        """Return the first of the `test_points` that is not above the answer cell."""
+        return next(n for n in self.test_points(name) if n >= (self.home(name) or self.last_cell))
 
-    def _tested_at(self, name: str) -> list[int]:
+    def _test_cells(self, name: str) -> list[int]:
         tests = [cell.number for cell in self.cells if self.outline.label(cell).startswith(f"{name}-")]
-        return tests or [cell.number for cell in self.cells if _checked_in(cell) == name]
+        return tests or [cell.number for cell in self.cells if _exercise_checked_by(cell) == name]

@@ -1,4 +1,4 @@
-"""Which of the files beside a master are its data. Notes, drafts and backups lie there too."""
+"""Find which files beside a master are its data. Notes, drafts and backups lie there too."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course_utils.errors import CourseError
 from course_utils.execution.cells import Cell
-from course_utils.execution.statements import statements
+from course_utils.execution.statements import split_statements
 
 FOLDER = "data"
 MAX_MEGABYTES = 32
@@ -15,7 +15,7 @@ STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 
 
 def files_beside(folder: Path) -> list[Path]:
-    """Relative paths, without the notebook that is named after the folder, hidden files and caches."""
+    """List a folder's files as relative paths, without its own notebook, hidden files and caches."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     return [
         path
@@ -26,12 +26,12 @@ def files_beside(folder: Path) -> list[Path]:
 
 
 def data_files(folder: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
-    """Those in data/, and those that the notebook names or imports. Never another notebook."""
+    """Read the files in data/, and those that the notebook names or imports. A notebook is never data."""
     candidates = [path for path in files_beside(folder) if path.suffix != ".ipynb"]
     if not candidates:
         return {}
-    text = "\n".join(_naming_texts(cells))
-    code = (s for cell in cells if cell.kind == "code" for s in statements(cell.source))
+    text = "\n".join(_texts_that_may_name_files(cells))
+    code = (s for cell in cells if cell.kind == "code" for s in split_statements(cell.source))
     imported = {module.partition(".")[0] for statement in code for module in statement.modules}
 
     def is_data(path: Path) -> bool:
@@ -39,7 +39,7 @@ def data_files(folder: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
         if top == FOLDER or (path.suffix == ".py" and top.removesuffix(".py") in imported):
             return True
         whole_path = rf"(?<![\w.-]){re.escape(path.as_posix())}(?![\w-]|\.\w)"
-        # As in Path("texts") / name, or glob("texts/*.txt").
+        # The notebook may name only the folder, as in Path("texts") / name, or glob("texts/*.txt").
         its_folder = rf"""["'](\./)?{re.escape(top)}(/?["']|/[^"'\n]*[*{{])"""
         return bool(re.search(whole_path, text) or re.search(its_folder, text))
 
@@ -49,8 +49,8 @@ def data_files(folder: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
     return {path.as_posix(): (folder / path).read_bytes() for path in chosen}
 
 
-def _naming_texts(cells: Sequence[Cell]) -> Iterator[str]:
-    """Strings in code, and the statements. A comment or a rubric may name a file that is private."""
+def _texts_that_may_name_files(cells: Sequence[Cell]) -> Iterator[str]:
+    """Yield the strings in code, and the prose. Skip comments and rubrics, which may name a private file."""
     for cell in cells:
         if cell.kind == "code":
             yield from STRING_OR_COMMENT.findall(cell.source)

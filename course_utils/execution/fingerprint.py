@@ -1,4 +1,4 @@
-"""A digest of an answer, to tell whether two ways of running a notebook gave the same one."""
+"""Hash an answer, to tell whether two ways of running a notebook defined the same one."""
 
 import ast
 import hashlib
@@ -16,7 +16,7 @@ from course_utils.execution.proxy.containers import tensor_parts
 
 
 def fingerprint(answer: Any) -> str:
-    """Return a digest of the answer's code, its helpers and their data. Raises if one of them has none.
+    """Hash the answer's code, its helpers and their data. Raise if one of them cannot be pickled.
 
     >>> fingerprint([1, {"a": 2}]) == fingerprint([1, {"a": 2}]) != fingerprint([1, {"a": 3}])
     True
@@ -26,7 +26,7 @@ def fingerprint(answer: Any) -> str:
 
 
 class _Describer(pickle.Pickler):
-    """Walks any data, and describes code by its text. What it writes is only hashed, and never loaded."""
+    """Writes a description of any data, with code as its text. The output is only hashed, never loaded."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -45,11 +45,12 @@ class _Describer(pickle.Pickler):
         if isinstance(value, FunctionType) or (isinstance(value, type) and is_own_class(value)):
             is_new = value not in self._seen
             self._seen.add(value)
-            return [value.__qualname__, _parts(value) if is_new else None]
+            return [value.__qualname__, _definition_parts(value) if is_new else None]
         return None
 
 
-def _parts(code: FunctionType | type) -> Any:
+def _definition_parts(code: FunctionType | type) -> Any:
+    """List what decides how a function or class behaves: its code, and the values that it refers to."""
     if isinstance(code, type):
         members = vars(code).items()
         return [code.__bases__, [m for name, m in members if callable(m) or not name.startswith("__")]]
@@ -57,14 +58,21 @@ def _parts(code: FunctionType | type) -> Any:
     if not own_code(None)(code.__globals__):
         return [code.__module__, closure]
     used = sorted(names_in(code.__code__) & code.__globals__.keys())
-    outside = [(name, code.__globals__[name]) for name in used]
-    return [_text(code.__code__), code.__defaults__, code.__kwdefaults__, vars(code), closure, outside]
+    global_values = [(name, code.__globals__[name]) for name in used]
+    return [
+        _normalized_code(code.__code__),
+        code.__defaults__,
+        code.__kwdefaults__,
+        vars(code),
+        closure,
+        global_values,
+    ]
 
 
-def _text(code: CodeType) -> Any:
+def _normalized_code(code: CodeType) -> Any:
     """Return code without its layout and line numbers, which differ between a statement and a whole cell."""
     try:
         return ast.dump(ast.parse(textwrap.dedent(inspect.getsource(code))))
     except (OSError, SyntaxError):
-        constants = [_text(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
+        constants = [_normalized_code(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
         return [code.co_code, code.co_names, constants]

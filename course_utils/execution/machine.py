@@ -1,4 +1,4 @@
-"""Where an answer may work for the student and fail in grading, through no fault of its own."""
+"""Warn where an answer may work on the student's machine, and fail in the grader's environment."""
 
 import ast
 import re
@@ -13,13 +13,12 @@ from packaging.utils import canonicalize_name
 
 from course_utils.colab import DISTRIBUTION
 from course_utils.execution.code import Code
-from course_utils.execution.outline import INSTALL
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import UNPARSABLE, Statement
 
 OLDEST_PYTHON = (3, 11)
 MAX_LINE = 1_000  # The pattern below is slow on a longer line.
-# All that Python's grammar has gained from 3.12 to 3.14, as it looks in a line that an older one refuses.
+# This matches the syntax that was added in Python 3.12 to 3.14, in a line that an older Python refuses.
 NEWER_SYNTAX = re.compile(
     r"""
     \b(def|class)\s+\w+\s*\[ | ^\s*type\s+\w+\s*[\[=]    # type parameters and aliases
@@ -40,38 +39,41 @@ def machine_warnings(
     replies: Sequence[Reply],
     check: Reply | None,
 ) -> list[str]:
-    """For an exercise that lost marks. `failed` has the statements that it needs, and how each failed."""
+    """List up to three signs that the environment, and not the student, made an exercise fail.
+
+    `failed` maps the answer's dependencies to their failures. `replies` are those of the failed tests.
+    """
     found = []
     for statement, reply in failed.items():
         if is_newer_syntax(statement):
             version = "{}.{}".format(*sys.version_info)
-            found.append(f"{statement.place} looks like syntax that is newer than Python {version}")
-        elif reply and (reply.lack or reply.stopped):
-            found.append(f"{statement.place}: {reply.lack or reply.hint}")
-    found += [reply.lack for reply in replies if reply.lack]
+            found.append(f"{statement.location} looks like syntax that is newer than Python {version}")
+        elif reply and (reply.missing_resource or reply.stopped):
+            found.append(f"{statement.location}: {reply.missing_resource or reply.hint}")
+    found += [reply.missing_resource for reply in replies if reply.missing_resource]
     if not found and check and not check.ok and any(name in cell.passed for cell in code.cells):
         found.append("the saved notebook shows its check passing, and here the check fails")
     return list(dict.fromkeys(found))[:3]
 
 
 def is_newer_syntax(statement: Statement) -> bool:
+    """Tell whether a statement's syntax error looks like valid code for a newer Python."""
     return bool(NEWER_SYNTAX.search(statement.error_line[:MAX_LINE]))
 
 
 def warnings_for_students(code: Code) -> Iterator[str]:
-    """What runs on this machine, or may, and cannot be counted on in grading."""
-    opening = {cell.number for cell in code.cells if cell.id == INSTALL}
+    """Yield a warning for each import or piece of syntax that may not work in grading."""
     local = local_modules(code)
-    for statement in (s for s in code.statements if s.cell not in opening):
+    for statement in code.own_statements:
         for module in sorted(statement.modules):
             if module.partition(".")[0] not in local and not _grading_has(module):
                 yield (
-                    f"{statement.place} imports {module}, which grading won't have. "
+                    f"{statement.location} imports {module}, which grading won't have. "
                     "An answer that needs it loses its marks."
                 )
-        if not statement.error and not _parses_everywhere(statement.source):
-            version = "{}.{}".format(*OLDEST_PYTHON)
-            yield f"{statement.place} has syntax that is newer than Python {version}, which grading may use."
+        if not statement.error and not _parses_in_oldest_python(statement.source):
+            oldest = "Python {}.{}".format(*OLDEST_PYTHON)
+            yield f"{statement.location} has syntax that is newer than {oldest}, which grading may use."
 
 
 def local_modules(code: Code) -> set[str]:
@@ -84,14 +86,12 @@ def _grading_has(module: str) -> bool:
     top, *below = module.split(".")
     if top == "course_utils":
         return below[:1] in ([], ["checks"])
-    return (
-        top in {*sys.stdlib_module_names, "__main__", "torch", "numpy"} or top in _installed_with_the_course()
-    )
+    return top in {*sys.stdlib_module_names, "__main__", "torch", "numpy"} or top in _required_modules()
 
 
 @cache
-def _installed_with_the_course() -> set[str]:
-    """The modules of the course's requirements, and of theirs."""
+def _required_modules() -> set[str]:
+    """Name the modules that the course's requirements install, directly or indirectly."""
     seen, waiting = set(), [DISTRIBUTION]
     while waiting:
         if (name := canonicalize_name(waiting.pop())) not in seen:
@@ -103,15 +103,13 @@ def _installed_with_the_course() -> set[str]:
     return {module for module, names in owners if set(map(canonicalize_name, names)) <= seen} - {"autograder"}
 
 
-def _parses_everywhere(source: str) -> bool:
-    """`feature_version` does not see an f-string that reuses its own quote, so that is looked for."""
+def _parses_in_oldest_python(source: str) -> bool:
     try:
         tree = ast.parse(source, "<student>", feature_version=OLDEST_PYTHON)
     except UNPARSABLE:
         return False
     if sys.version_info[:2] == OLDEST_PYTHON:
         return True
-    strings = (
-        ast.get_source_segment(source, n) or "" for n in ast.walk(tree) if isinstance(n, ast.JoinedStr)
-    )
-    return not any(NEWER_SYNTAX.match(text) for text in strings)
+    # `feature_version` does not refuse an f-string that reuses its own quote, so look for that here.
+    f_strings = (node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr))
+    return not any(NEWER_SYNTAX.match(ast.get_source_segment(source, node) or "") for node in f_strings)

@@ -1,4 +1,4 @@
-"""What must be known of an assignment to read a student's copy of it. It holds no solution and no test."""
+"""Read what all copies of an assignment share. An outline holds no solution and no hidden test."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,37 +14,39 @@ SETUP, INSTALL = "setup", "install"
 
 @dataclass(frozen=True)
 class Outline:
+    """What is needed to find the answers in a student's copy of an assignment, and to run them."""
+
     name: str
     exercises: tuple[str, ...]
     setup: str
-    labels: Mapping[str, str]  # By a cell's own id: its nbgrader id.
-    checks: Mapping[str, str]  # By exercise: the cell that calls its public check.
+    labels: Mapping[str, str]  # From a cell's Jupyter id to its nbgrader id.
+    checks: Mapping[str, str]  # From an exercise to the source of the cell that calls its public check.
     locked: frozenset[tuple[str, ...]]  # The texts of the checks, the tests and the closing cells.
     files: Mapping[str, bytes] = field(default_factory=dict)  # The data that lies beside the notebook.
 
     def label(self, cell: Cell) -> str:
-        """A cell's nbgrader id, also where only the cell's own id has survived."""
+        """Return a cell's nbgrader id, even if the cell has lost its nbgrader metadata."""
         return cell.grade_id or self.labels.get(cell.id, "")
 
 
 def outline(name: str, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Outline:
-    """From a master or from its release, alike."""
+    """Build an outline from the cells of a master or of its release. Both give the same one."""
     graded = {cell.grade_id: cell for cell in cells if cell.kind == "code" and cell.grade_id}
-    own = {label: cell for label, cell in graded.items() if cell.nbgrader.get("solution")}
-    exercises = tuple(label for label, cell in own.items() if not cell.nbgrader.get("grade"))
+    answers = {label: cell for label, cell in graded.items() if cell.nbgrader.get("solution")}
+    exercises = tuple(label for label, cell in answers.items() if not cell.nbgrader.get("grade"))
     return Outline(
         name,
         exercises,
         graded[SETUP].source if SETUP in graded else "",
         {cell.id: label for label, cell in graded.items() if cell.id},
         {name: graded[f"{name}-check"].source for name in exercises if f"{name}-check" in graded},
-        frozenset(lines(cell.source) for label, cell in graded.items() if label not in {*own, SETUP}),
+        frozenset(lines(cell.source) for label, cell in graded.items() if label not in {*answers, SETUP}),
         files,
     )
 
 
-def originals(near: Iterable[Path]) -> dict[str, Path]:
-    """A notebook that no student has edited: a course folder's master, or the package's copy."""
+def find_originals(near: Iterable[Path]) -> dict[str, Path]:
+    """Map each assignment to a copy that no student has edited: a nearby master, or the installed release."""
     roots = [root / "source" for folder in near if (root := course_root(folder))]
     found: dict[str, Path] = {}
     for folder in [*roots, released()]:
@@ -55,6 +57,7 @@ def originals(near: Iterable[Path]) -> dict[str, Path]:
 
 
 def read_outline(path: Path, with_files: bool = True) -> Outline:
+    """Read the outline of the master or release at `path`."""
     try:
         cells = read_cells(path.read_bytes())
     except Ungradable as cause:

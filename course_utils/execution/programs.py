@@ -1,73 +1,78 @@
-"""The ways to run a notebook up to the moment when an exercise is tested."""
+"""Build programs: the lists of steps that run before an exercise is tested.
+
+The judge tries three kinds, in this order: `fast_path`, `run_all` and `fallback`.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from course_utils.execution.code import Code
-from course_utils.execution.needs import definitions_first, related, without_replaced
+from course_utils.execution.dependencies import definitions_first, drop_overridden, find_dependencies
 from course_utils.execution.sandbox.runner import Step
 from course_utils.execution.statements import Kind, Statement
 
 
 @dataclass(frozen=True)
 class Program:
+    """The steps that define one exercise's answer."""
+
     exercise: str
     steps: tuple[Step, ...]
     is_run_all: bool = False
 
 
-def quick(code: Code) -> list[Program]:
-    """The fast path: only what each answer needs, where the notebook leaves no choice of what that is."""
-    if code.is_plain:
+def fast_path(code: Code) -> list[Program]:
+    """Build programs that run only what an answer depends on. An ambiguous answer gets none.
+
+    benchmarks/fast_path_speed.py measures the time that this saves.
+    """
+    if code.has_only_definitions:
         return [_program(name, code.statements) for name in code.outline.exercises]
     programs = []
     for name in code.outline.exercises:
-        above = [s for s in code.statements if s.cell <= code.place(name)]
-        needed = related(code, name, without_replaced(above, (s for s in above if s.is_stub)))
-        if not _has_rivals(needed):
+        above = [s for s in code.statements if s.cell <= code.first_test_point(name)]
+        needed = find_dependencies(code, name, drop_overridden(above, (s for s in above if s.is_stub)))
+        if not _is_ambiguous(needed):
             programs.append(_program(name, needed))
     return programs
 
 
 def run_all(code: Code, names: Collection[str]) -> list[Program]:
-    """What the notebook means: every cell, whole and in order, as Restart and Run All runs it."""
-    as_sent = [
-        cell for cell in code.cells if cell.kind == "code" and not cell.retyped and cell.source.strip()
-    ]
+    """Build programs that run every cell, whole and in order, like Jupyter's Restart and Run All."""
+    executed = [c for c in code.cells if c.kind == "code" and not c.retyped and c.source.strip()]
     own = {cell.number for cell in code.own_cells}
-    steps = [
-        Step(cell.source, cell.number, count=count)
-        for count, cell in enumerate(as_sent, 1)
-        if cell.number in own
-    ]
+    steps = [Step(c.source, c.number, count=count) for count, c in enumerate(executed, 1) if c.number in own]
     return _shortest_first(
-        Program(name, tuple(step for step in steps if step.cell <= place), is_run_all=True)
+        Program(name, tuple(step for step in steps if step.cell <= end), is_run_all=True)
         for name in names
-        for place in code.places(name)
+        for end in code.test_points(name)
     )
 
 
-def rescues(code: Code, names: Collection[str], discarded: Collection[Statement]) -> list[Program]:
-    """Statement by statement, so that a stray line takes nothing with it: those needed, and then all.
+def fallback(code: Code, names: Collection[str], discarded: Collection[Statement]) -> list[Program]:
+    """Build programs that run one statement at a time, so that a failing line does not end its cell.
 
-    Outside the answer cells, what is `discarded` replaces no definition that Run All reached, and is run only
-    for a name that it binds or an answer that needs it.
+    The first programs run only an answer's dependencies, and the later ones run everything.
+    `discarded` has the statements that Run All did not reach. Outside the answer cells, these never replace
+    a definition that it did reach, and they run only if they bind a name or the answer depends on them.
     """
-    homes = {code.home(name) for name in code.outline.exercises}
-    weak = {s for s in discarded if s.cell not in homes}
+    answer_cells = {code.home(name) for name in code.outline.exercises}
+    low_priority = {s for s in discarded if s.cell not in answer_cells}
     valid = [s for s in code.statements if s.kind is not Kind.BROKEN]
-    live = without_replaced(without_replaced(valid, (s for s in valid if s.is_stub)), weak)
+    kept = drop_overridden(drop_overridden(valid, (s for s in valid if s.is_stub)), low_priority)
     needed, everything = [], []
     for name in names:
-        for place in sorted({code.home(name) or code.end, code.place(name), code.end}):
-            above = [s for s in live if s.cell <= place]
-            needed.append(_program(name, definitions_first(related(code, name, above))))
-            everything.append(_program(name, [s for s in above if s.binds or s not in weak]))
+        ends = {code.home(name) or code.last_cell, code.first_test_point(name), code.last_cell}
+        for end in sorted(ends):
+            above = [s for s in kept if s.cell <= end]
+            needed.append(_program(name, definitions_first(find_dependencies(code, name, above))))
+            everything.append(_program(name, [s for s in above if s.binds or s not in low_priority]))
     return needed + _shortest_first(everything)
 
 
 def step_of(statement: Statement) -> Step:
+    """Make the step that runs one statement."""
     return Step(statement.source, statement.cell, statement.line, is_import=statement.kind is Kind.IMPORT)
 
 
@@ -75,8 +80,8 @@ def _program(name: str, statements: Sequence[Statement]) -> Program:
     return Program(name, tuple(step_of(s) for s in statements if s.kind is not Kind.BROKEN))
 
 
-def _has_rivals(statements: Sequence[Statement]) -> bool:
-    """One name is bound in two ways, and only running the notebook can tell which of them holds."""
+def _is_ambiguous(statements: Sequence[Statement]) -> bool:
+    """Tell whether a name has two different definitions. Only running the notebook shows which one holds."""
     versions = defaultdict(set)
     for statement in statements:
         for name in statement.binds:
@@ -85,5 +90,5 @@ def _has_rivals(statements: Sequence[Statement]) -> bool:
 
 
 def _shortest_first(programs: Iterable[Program]) -> list[Program]:
-    """Each then goes on from the one before it, in the same worker."""
+    """Sort programs by length, so that each can continue in the worker of the one before it."""
     return sorted(programs, key=lambda program: len(program.steps))

@@ -1,4 +1,4 @@
-"""A cell as top-level statements, each with the names that it sets and mentions."""
+"""Split a cell into top-level statements, and find the names that each one sets and uses."""
 
 import ast
 import re
@@ -16,65 +16,67 @@ from IPython.core.inputtransformer2 import TransformerManager
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # These magics only wrap ordinary Python.
-WRAPPER = re.compile(r"^ *%%(time|capture|prun)\b.*|^%time +", re.MULTILINE)
+WRAPPING_MAGIC = re.compile(r"^ *%%(time|capture|prun)\b.*|^%time +", re.MULTILINE)
 OPENS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(?:type +)?(\w+) *[:=\[]", re.MULTILINE)
-MAX_JOINED, MAX_BROKEN = 30, 20
+MAX_JOINED_PIECES, MAX_BROKEN_PIECES = 30, 20
 EVERY_NAME = "*"  # What a star import binds.
 
-_parser = threading.Lock()  # Python 3.11's `ast.parse` can fail when two threads are in it.
+_parser_lock = threading.Lock()  # Python 3.11's `ast.parse` can fail when two threads are in it.
 warnings.filterwarnings("ignore", module="<student>")
 
 
 class Kind(Enum):
-    """To run one of the first three is to bind a name, and nothing more."""
+    """What a statement is. Running one of the first three kinds binds a name, and has no other effect."""
 
-    FUNCTION = auto()  # with no decorator, and constants for defaults
-    CONSTANT = auto()  # a name for a value that cannot change
+    FUNCTION = auto()  # It has no decorator, and its defaults are constants.
+    CONSTANT = auto()  # It gives a name to a literal number, string, boolean or None.
     IMPORT = auto()
     OTHER = auto()
-    BROKEN = auto()  # not valid Python
+    BROKEN = auto()  # It is not valid Python.
 
 
 @dataclass(frozen=True)
 class Statement:
+    """One top-level statement of a cell. An import of several names counts as one statement for each."""
+
     cell: int
     line: int
     last_line: int
     source: str
     kind: Kind
-    binds: frozenset[str] = frozenset()
-    mentions: frozenset[str] = frozenset()  # Global names, those in a function's body included.
-    declares: frozenset[str] = frozenset()  # By `global`.
-    modules: frozenset[str] = frozenset()  # That it imports, at any depth.
-    is_definition: bool = False
+    binds: frozenset[str] = frozenset()  # The global names that it sets.
+    mentions: frozenset[str] = frozenset()  # The global names that it uses, also in a function's body.
+    declared_global: frozenset[str] = frozenset()  # The names in its `global` statements.
+    modules: frozenset[str] = frozenset()  # The modules that it imports, at any depth.
+    is_definition: bool = False  # It is a `def` or a `class`.
     is_stub: bool = False
-    error: str = ""
-    error_line: str = ""
+    error: str = ""  # Why it is not valid Python.
+    error_line: str = ""  # The text of the line with that error.
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         return f"cell {self.cell}, line {self.line}"
 
 
 @lru_cache(maxsize=256)
-def statements(source: str, cell: int = 0) -> tuple[Statement, ...]:
-    """A statement that is not valid Python has an `error`, and does not take the rest of its cell with it.
+def split_statements(source: str, cell: int = 0) -> tuple[Statement, ...]:
+    """Split a cell into statements. One that is not valid Python gets an `error`, and the rest are kept.
 
-    >>> [(s.line, s.kind.name, *s.binds) for s in statements("def f(:\\n    pass\\nEPS = 1e-9")]
+    >>> [(s.line, s.kind.name, *s.binds) for s in split_statements("def f(:\\n    pass\\nEPS = 1e-9")]
     [(1, 'BROKEN', 'f'), (3, 'CONSTANT', 'EPS')]
     """
-    source = WRAPPER.sub("", source)
-    with _parser:
+    source = WRAPPING_MAGIC.sub("", source)
+    with _parser_lock:
         try:
             return tuple(_parse(source, cell, 1))
         except UNPARSABLE:
-            return tuple(_salvage(source.split("\n"), cell))
+            return tuple(_parse_in_pieces(source.split("\n"), cell))
 
 
 def syntax_tree(statement: Statement) -> ast.Module:
     """Parse a statement that has no `error`."""
-    with _parser:
+    with _parser_lock:
         return ast.parse(statement.source, "<student>")
 
 
@@ -85,7 +87,7 @@ def interface(source: str) -> frozenset[str]:
     ['__init__', 'items', 'size']
     """
     names: set[str] = set()
-    trees = [syntax_tree(s) for s in statements(source) if not s.error]
+    trees = [syntax_tree(s) for s in split_statements(source) if not s.error]
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)
@@ -95,16 +97,19 @@ def interface(source: str) -> frozenset[str]:
     return frozenset(names)
 
 
-def _salvage(lines: list[str], cell: int) -> Iterator[Statement]:
+def _parse_in_pieces(lines: list[str], cell: int) -> Iterator[Statement]:
+    """Parse a cell that has a syntax error, in pieces that each start at an unindented line."""
     starts = sorted({0, len(lines)} | {i for i, line in enumerate(lines) if OPENS_STATEMENT.match(line)})
     at = broken = 0
     while at < len(starts) - 1:
         first, errors = starts[at], []
-        if broken > MAX_BROKEN and not lines[first].startswith(("def ", "class ", "import ", "from ", "@")):
-            at += 1  # Pasted output or prose, and trying every line of it would take minutes.
+        if broken > MAX_BROKEN_PIECES and not lines[first].startswith(
+            ("def ", "class ", "import ", "from ", "@")
+        ):
+            at += 1  # This is pasted output or prose. Trying every line of it would take minutes.
             continue
         # A decorator, a bracket or a string may run on past the next line that starts in the first column.
-        for end in range(at + 1, min(at + MAX_JOINED, len(starts))):
+        for end in range(at + 1, min(at + MAX_JOINED_PIECES, len(starts))):
             try:
                 yield from _parse("\n".join(lines[first : starts[end]]), cell, first + 1)
                 at = end
@@ -113,10 +118,10 @@ def _salvage(lines: list[str], cell: int) -> Iterator[Statement]:
                 errors.append(error)
         else:
             at, broken = at + 1, broken + 1
-            yield _broken(lines[first : starts[at]], cell, first + 1, errors[0])
+            yield _broken_statement(lines[first : starts[at]], cell, first + 1, errors[0])
 
 
-def _broken(lines: list[str], cell: int, first_line: int, error: Exception) -> Statement:
+def _broken_statement(lines: list[str], cell: int, first_line: int, error: Exception) -> Statement:
     text, offset = "\n".join(lines), min(getattr(error, "lineno", 1) or 1, len(lines)) - 1
     defined, reason = DEFINES.findall(text), getattr(error, "msg", "")
     return Statement(
@@ -134,6 +139,7 @@ def _broken(lines: list[str], cell: int, first_line: int, error: Exception) -> S
 
 
 def _parse(source: str, cell: int, first_line: int) -> list[Statement]:
+    """Parse Python code or, if that fails, code with IPython's magics."""
     try:
         tree = ast.parse(source, "<student>")
     except SyntaxError:
@@ -152,7 +158,7 @@ def _parse(source: str, cell: int, first_line: int) -> list[Statement]:
 
 
 def leading_blank_lines(source: str) -> int:
-    """IPython drops these before it counts a cell's lines."""
+    """Count the blank lines at the top of a cell, which IPython drops before it numbers the lines."""
     return source[: len(source) - len(source.lstrip())].count("\n")
 
 
@@ -168,7 +174,7 @@ def _describe(node: ast.stmt, text: str, cell: int, line: int, last_line: int) -
     top, parts = symtable.symtable(text, "<student>", "exec"), list(ast.walk(node))
     inner = [symbol for table in _scopes(top) for symbol in table.get_symbols() if symbol.is_global()]
     mentions = {s.get_name() for s in (*top.get_symbols(), *inner) if s.is_referenced()}
-    declares = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
+    declared_global = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
     modules = {alias.name for part in parts if isinstance(part, ast.Import) for alias in part.names}
     modules |= {part.module for part in parts if isinstance(part, ast.ImportFrom) and part.module}
     if isinstance(node, DEFINITIONS):
@@ -184,8 +190,8 @@ def _describe(node: ast.stmt, text: str, cell: int, line: int, last_line: int) -
         text,
         _kind(node),
         frozenset(binds),
-        frozenset(mentions | declares),
-        frozenset(declares),
+        frozenset(mentions | declared_global),
+        frozenset(declared_global),
         frozenset(modules),
         is_definition=isinstance(node, DEFINITIONS),
         is_stub=isinstance(node, DEFINITIONS) and _is_stub(node),
@@ -215,9 +221,9 @@ def _is_constant(node: ast.expr) -> bool:
 
 
 def _is_stub(node: ast.stmt) -> bool:
-    """Nothing but docstrings, `pass`, `super().__init__()` and `raise NotImplementedError`."""
+    """Tell whether code has only docstrings, `pass`, `super().__init__()` and `raise NotImplementedError`."""
     if isinstance(node, ast.ClassDef) and node.bases and all(isinstance(s, ast.Pass) for s in node.body):
-        return False  # It has all that it inherits.
+        return False  # An empty subclass can be a whole answer, through what it inherits.
     if isinstance(node, DEFINITIONS):
         return all(map(_is_stub, node.body))
     if isinstance(node, ast.Expr):

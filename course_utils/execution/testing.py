@@ -1,4 +1,4 @@
-"""What it means to pass a hidden test. The test process and `course audit` both judge by this."""
+"""Run a test cell and decide whether it passes, for the test process and for `course audit` alike."""
 
 import ast
 import functools
@@ -26,7 +26,7 @@ def run_setup(source: str, names: dict[str, Any]) -> dict[str, type]:
 
 
 def run_test(source: str, setup_names: Mapping[str, Any], name: str, connection: TestEnd) -> None:
-    """Run a test cell, with a stand-in for the answer under `name`. Raises unless the test passes.
+    """Run a test cell, with a stand-in for the answer under `name`. Raise unless the test passes.
 
     Every test starts from the same seeds and settings, in a namespace of its own.
     """
@@ -52,6 +52,7 @@ def run_cell(source: str, names: dict[str, Any]) -> None:
 
 @functools.cache
 def _compiled(source: str) -> tuple[CodeType, CodeType | None]:
+    """Compile a cell in two parts: its statements, and its last line if that is an expression."""
     body = ast.parse(source).body
     last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
     expression = compile(ast.Expression(last.value), "test", "eval") if isinstance(last, ast.Expr) else None

@@ -1,5 +1,9 @@
+"""`course check`, as a student runs it."""
+
 import nbformat
 import pytest
+
+from course_utils.execution.sandbox.session import Session
 
 
 def test_the_master_passes_as_windows_saves_it(course):
@@ -10,7 +14,7 @@ def test_the_master_passes_as_windows_saves_it(course):
     assert result.output.endswith("3 of 3 exercises pass.\n")
 
 
-def test_each_mishap_costs_only_its_own_exercise(course):
+def test_each_error_costs_only_its_own_exercise(course):
     course.replace("softmax", "if temperature < 0:", "if temperature < 0")
     course.replace("log_softmax", "    return", "    import os; os._exit(1)\n    return")
     result = course.run("check", course.master)
@@ -35,6 +39,11 @@ def test_a_blank_is_not_started_and_a_deleted_exercise_still_counts(course):
 
 
 def test_an_endless_answer_is_stopped(course, monkeypatch):
+    def patient_with_the_others(self, asked, request, seconds):
+        return wait_for(self, asked, request, seconds if request.get("name") == "entropy" else 120)
+
+    wait_for = Session._wait_for
+    monkeypatch.setattr(Session, "_wait_for", patient_with_the_others)
     monkeypatch.setattr("course_utils.commands.check.SLOW_SECONDS", 0)
     course.replace("entropy", "    return", "    while True: pass\n    return")
     result = course.run("check", course.master, "--timeout", 2)

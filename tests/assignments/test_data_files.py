@@ -1,3 +1,5 @@
+"""Which files beside a master count as its data."""
+
 import pytest
 
 from course_utils.errors import CourseError

@@ -33,19 +33,19 @@ def formgrader_button():
 
 
 @pytest.fixture
-def trace(course, tmp_path):
-    """A file that appears if Ada's code runs. The course allows no method that contains."""
+def marker(course, tmp_path):
+    """Return a file that appears if Ada's code runs. The course allows no method that contains."""
     configure('c.RunTests.methods = ["fork", "process"]')
     answer = f"def double(x):\n    open({str(tmp_path / 'ran')!r}, 'w').close()\n    return 2 * x"
     write_files(course, {f"submitted/ada/{TOY}/{TOY}.ipynb": Work(TOY).put(double=answer)})
     return tmp_path / "ran"
 
 
-def test_course_grade_refuses_until_the_option_is_given_and_then_says_so_on_the_row(trace):
+def test_course_grade_refuses_until_the_option_is_given_and_then_says_so_on_the_row(marker):
     assert "--no-require-containment" in grade(TOY, status=2)
-    assert not trace.exists() and not Path("autograded").exists()
+    assert not marker.exists() and not Path("autograded").exists()
     assert "NOT contained" in grade(TOY, None, "--no-require-containment")
-    assert trace.exists() and marks()["ada"]["score"] == "3" and UNCONTAINED in marks()["ada"]["notes"]
+    assert marker.exists() and marks()["ada"]["score"] == "3" and UNCONTAINED in marks()["ada"]["notes"]
     assert "was not contained" in Path("marks.html").read_text(encoding="utf-8")
     assert "contain" not in feedback(Path.cwd(), "ada", TOY).lower()
     command("marks")
@@ -54,15 +54,15 @@ def test_course_grade_refuses_until_the_option_is_given_and_then_says_so_on_the_
     grade(TOY, None, "--force", status=2)
 
 
-def test_a_line_in_the_configuration_is_consent_unless_the_option_overrides_it(trace):
+def test_a_line_in_the_configuration_is_consent_unless_the_option_overrides_it(marker):
     configure(CONSENT)
     grade(TOY, None, "--require-containment", status=2)
-    assert not trace.exists()
+    assert not marker.exists()
     grade(TOY)
-    assert trace.exists()
+    assert marker.exists()
 
 
-def test_uncontained_work_is_graded_again_once_it_can_be_contained(trace):
+def test_uncontained_work_is_graded_again_once_it_can_be_contained(marker):
     if not shared_launcher([], require_containment=False).is_contained:
         unavailable("nothing contains code here")
     grade(TOY, None, "--no-require-containment")
@@ -71,42 +71,42 @@ def test_uncontained_work_is_graded_again_once_it_can_be_contained(trace):
     assert UNCONTAINED not in marks()["ada"]["notes"]
 
 
-def test_files_that_hold_no_code_need_no_consent(trace):
+def test_files_that_hold_no_code_need_no_consent(marker):
     grade(TOY, {"ada.ipynb": b"%PDF-1.7"})
     assert marks()["ada"]["status"] == "needs-review"
 
 
-def test_formgrader_shows_the_refusal_and_keeps_the_earlier_grading(trace):
+def test_formgrader_shows_the_refusal_and_keeps_the_earlier_grading(marker):
     grade(TOY, None, "--no-require-containment")
-    trace.unlink()
+    marker.unlink()
     outcome = formgrader_button()
     assert not outcome["success"] and "cannot be contained" in outcome["log"] and CONSENT in outcome["log"]
-    assert not trace.exists() and Path(f"autograded/ada/{TOY}/{TOY}.ipynb").exists()
+    assert not marker.exists() and Path(f"autograded/ada/{TOY}/{TOY}.ipynb").exists()
     configure(CONSENT)
     outcome = formgrader_button()
-    assert outcome["success"] and "NOT contained" in outcome["log"] and trace.exists()
+    assert outcome["success"] and "NOT contained" in outcome["log"] and marker.exists()
 
 
-def test_nbgrader_autograde_refuses_with_the_first_releases_configuration(trace, course):
+def test_nbgrader_autograde_refuses_with_the_first_releases_configuration(marker, course):
     with zipfile.ZipFile(ROOT / "tests/released/08cff8e-term.zip") as term:
         [name] = [name for name in term.namelist() if name.endswith("nbgrader_config.py")]
         Path("nbgrader_config.py").write_bytes(term.read(name))
     configure('c.RunTests.methods = ["process"]')
     said = run(course, "nbgrader", "autograde", TOY, status=1)
-    assert "cannot be contained" in said and "Traceback" not in said and not trace.exists()
+    assert "cannot be contained" in said and "Traceback" not in said and not marker.exists()
 
 
-def test_grade_submission_follows_the_configuration(trace):
+def test_grade_submission_follows_the_configuration(marker):
     files = [f"submitted/ada/{TOY}/{TOY}.ipynb"]
     with pytest.raises(CourseError, match="cannot be contained"):
         grade_submission(files, read_assignment(".", TOY))
-    assert not trace.exists()
+    assert not marker.exists()
     configure(CONSENT)
     assert not grade_submission(files, read_assignment(".", TOY)).record.contained
 
 
 @pytest.mark.parametrize("answer", ["y", "n", ""])
-def test_at_a_terminal_uncontained_code_waits_for_a_yes(trace, monkeypatch, answer):
+def test_at_a_terminal_uncontained_code_waits_for_a_yes(marker, monkeypatch, answer):
     monkeypatch.setattr(sys, "stdin", typed := io.StringIO(f"{answer}\n"))
     monkeypatch.setattr(typed, "isatty", lambda: True, raising=False)
     course = open_course(Path.cwd())

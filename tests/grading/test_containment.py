@@ -7,27 +7,29 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import time
 
 import psutil
 import pytest
 
 from course_utils.execution.sandbox import mounts
-from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher, family
+from course_utils.execution.sandbox.launch import CONTAINED, METHODS, Launcher
 from course_utils.execution.sandbox.mounts import visible_paths
-from course_utils.execution.sandbox.session import Limits, Setup, Stopped, session
+from course_utils.execution.sandbox.processes import process_tree
+from course_utils.execution.sandbox.session import Limits, Setup, Stopped, start_session
 from tests.grading.samples import BIN, NAME, ROOT, TOY, Work, new_course, write_files
 
-LIMITS = Limits(seconds=3, megabytes=1024)
+LIMITS = Limits(seconds=120, megabytes=1024)
 
 
 def unavailable(why):
-    """In CI, a method that cannot be tried is a failure."""
+    """Skip the test, or fail it in CI, where every method must be tried."""
     (pytest.fail if os.environ.get("COURSE_REQUIRE_CONTAINMENT") else pytest.skip)(why)
 
 
 @pytest.fixture(scope="module", params=METHODS)
 def launcher(request, tmp_path_factory):
-    """Its view shows a library folder that has a course inside it."""
+    """Yield a launcher whose workers can read a library folder that has a private course inside it."""
     library = write_files(
         tmp_path_factory.mktemp("library"), {"shown.txt": b"", "course/source/key.txt": b""}
     )
@@ -61,10 +63,10 @@ def test_what_student_code_can_reach(launcher, tmp_path):
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         socket.create_server(name, family=socket.AF_UNIX),
-        session(launcher, LIMITS, Setup("import os, socket")) as worker,
+        start_session(launcher, LIMITS, Setup("import os, socket")) as worker,
     ):
         reach = {
-            "network": f"socket.create_connection({server.getsockname()}, 2)",
+            "network": f"socket.create_connection({server.getsockname()}, 60)",
             "the instructor's file": f"open({str(own / 'letter.txt')!r})",
             "a course inside a library": f"open({str(launcher.library / 'course/source/key.txt')!r})",
             "writing to a library": f"open({str(launcher.library / 'new.txt')!r}, 'w')",
@@ -96,10 +98,10 @@ def test_what_student_code_can_reach(launcher, tmp_path):
 
 def test_one_worker_cannot_reach_another(launcher):
     setup = Setup("import os")
-    with session(launcher, LIMITS, setup) as first, session(launcher, LIMITS, setup) as second:
+    with start_session(launcher, LIMITS, setup) as first, start_session(launcher, LIMITS, setup) as second:
         share = "open('key.txt', 'w').close(); os.chmod('.', 0o777); print(os.getcwd())"
         folder = first.ask("statement", source=share, cell=1, line=1).printed.strip()
-        pid = family(first.process.pid)[-1].pid
+        pid = process_tree(first.process.pid)[-1].pid
         reach = {
             "its file": f"open({folder + '/key.txt'!r})",
             "a signal": f"os.kill({pid}, 0)",
@@ -111,8 +113,8 @@ def test_one_worker_cannot_reach_another(launcher):
 
 
 def test_what_libraries_need_is_there(launcher):
-    with session(
-        launcher, Limits(60), Setup("import asyncio, mimetypes, subprocess, sys, threadpoolctl")
+    with start_session(
+        launcher, Limits(120), Setup("import asyncio, mimetypes, subprocess, sys, threadpoolctl")
     ) as worker:
         assert runs(
             worker, "asyncio.run(asyncio.sleep(0)); mimetypes.init(); threadpoolctl.threadpool_info()"
@@ -120,36 +122,42 @@ def test_what_libraries_need_is_there(launcher):
         assert runs(worker, "subprocess.run([sys.executable, '-c', 'import json'], check=True)")
 
 
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def test_nothing_is_left_behind(launcher):
     if not hasattr(os, "fork"):
         unavailable("needs fork")
     escape = "os.setsid(); os.fork() and os._exit(0); " if launcher.method in CONTAINED else ""
-    before = set(family(os.getpid()))
-    with session(launcher, LIMITS, Setup("import os, time")) as worker:
-        assert runs(worker, f"if not os.fork(): {escape}time.sleep(60); os._exit(0)")
-        assert runs(worker, "open('note.txt', 'w'); time.sleep(0.3)")
-        started = set(family(os.getpid())) - before
+    before = set(process_tree(os.getpid()))
+    with start_session(launcher, LIMITS, Setup("import os, time")) as worker:
+        assert runs(worker, "wait, ready = os.pipe()")
+        assert runs(worker, f"if not os.fork(): {escape}os.write(ready, b'.'); time.sleep(600); os._exit(0)")
+        assert runs(worker, "os.read(wait, 1); open('note.txt', 'w')")
+        started = set(process_tree(os.getpid())) - before
         assert len(started) >= 2
-    alive = psutil.wait_procs(started, timeout=2)[1]
-    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
-    if launcher.method in (
-        "namespaces",
-        "user",
-        "fork",
-    ):  # The others have no warm parent to carry anything over.
-        with session(launcher, LIMITS, Setup("")) as worker:
+    deadline = time.monotonic() + 60
+    while any(map(is_alive, started)):
+        assert time.monotonic() < deadline, "a process outlived its worker"
+        time.sleep(0.05)
+    if launcher.method in ("namespaces", "user", "fork"):  # Only a fork server could carry something over.
+        with start_session(launcher, LIMITS, Setup("")) as worker:
             assert not runs(worker, "open('note.txt')")
 
 
 def test_too_many_processes_are_stopped(launcher):
     if not hasattr(os, "fork"):
         unavailable("needs fork")
-    crowd = "for _ in range(40):\n    if not os.fork(): time.sleep(20); os._exit(0)\ntime.sleep(20)"
+    many_forks = "for _ in range(40):\n    if not os.fork(): time.sleep(600); os._exit(0)\ntime.sleep(600)"
     with (
-        session(launcher, Limits(20, 100_000), Setup("import os, time")) as worker,
+        start_session(launcher, Limits(120, 100_000), Setup("import os, time")) as worker,
         pytest.raises(Stopped, match="32 proc"),
     ):
-        runs(worker, crowd)
+        runs(worker, many_forks)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +173,7 @@ def test_a_bwrap_that_refuses_size_contains_and_tmp_is_still_limited(refusal, tm
     launcher = Launcher(visible_paths([]), ("bubblewrap", "fork"))
     assert launcher.method == "bubblewrap"
     setup = Setup("import os; from pathlib import Path; from tempfile import TemporaryFile")
-    with session(launcher, LIMITS, setup) as worker:
+    with start_session(launcher, LIMITS, setup) as worker:
         assert not runs(worker, f"os.stat({str(tmp_path / 'bwrap')!r})")
         assert not runs(worker, "TemporaryFile().truncate(65 * 2**20)")
         assert runs(worker, "Path('first').write_bytes(bytes(40 * 2**20))")
@@ -186,12 +194,12 @@ def test_an_installed_copy_of_the_solutions_is_covered(tmp_path, monkeypatch):
 
 ORDINARY_USER = """
 import ctypes, os, sys
-from course_utils.execution.sandbox import namespaces
+from course_utils.execution.sandbox import linux, namespaces
 if os.geteuid() == 0:
     os.setgroups([]); os.setgid(4321); os.setuid(4321)
     ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # Dumpable again, as after a login.
 namespaces.enter([("/usr/lib", True)])
-namespaces.drop_privileges()
+linux.drop_capabilities()
 print(sorted(os.listdir("/")), bool(os.statvfs("/usr/lib").f_flag & os.ST_RDONLY))
 """
 
@@ -222,8 +230,8 @@ def test_without_namespaces_or_a_second_user_nobody_is_graded(tmp_path):
 
 
 @pytest.mark.parametrize("launcher", ["namespaces", "user"], indirect=True)
-def test_a_trial_worker_that_can_read_a_private_file_rules_its_method_out(launcher):
-    leaky = Launcher(launcher.paths, (launcher.method,), private=[launcher.library], warm=launcher.warm)
+def test_a_method_is_refused_if_its_first_worker_can_read_a_private_file(launcher):
+    leaky = Launcher(launcher.mounts, (launcher.method,), private=[launcher.library], warm=launcher.warm)
     with pytest.raises(OSError, match=r"a worker could read .*shown\.txt"):
         leaky.refuse_if_uncontained()
 
@@ -231,7 +239,7 @@ def test_a_trial_worker_that_can_read_a_private_file_rules_its_method_out(launch
 @pytest.mark.parametrize("launcher", CONTAINED, indirect=True)
 def test_system_calls_that_no_answer_needs_are_refused(launcher):
     setup = Setup("import ctypes; libc = ctypes.CDLL(None, use_errno=True)")
-    with session(launcher, LIMITS, setup) as worker:
+    with start_session(launcher, LIMITS, setup) as worker:
         # Each of these is harmless, and succeeds where there is no filter.
         for call in ("libc.unshare(0)", "libc.process_vm_readv(0, None, 0, None, 0, 0)"):
             assert runs(worker, f"assert ({call}, ctypes.get_errno()) == (-1, {errno.EPERM})")

@@ -5,9 +5,12 @@ from collections import Counter
 
 import pytest
 
+from autograder.grading import Limits, grade_submission
 from course_utils.execution.judge import RESCUED
+from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.session import Session, Stopped
-from tests.grading.samples import FULL, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
+from course_utils.execution.self_check import check_notebook
+from tests.grading.samples import FULL, NAME, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
 
 STUB = "".join(Work()["entropy"]["source"])
 HELPED = "def entropy(probs):\n    return helper(probs).sum(-1)"
@@ -35,6 +38,7 @@ def raw(source):
 
 
 def above(answer, *cells):
+    """Make a solved notebook with this answer for `entropy`, and with these cells above it."""
     return solved(entropy=answer).after("log_softmax-rules", *cells)
 
 
@@ -79,14 +83,13 @@ EARNS_ALL = {
     "evaluated annotations": above(
         entropy_with("assert f.__annotations__['x'] is int"), "def f(x: int): return x", "x = f(1)"
     ),
-    "a slow cell": above(entropy_with("assert READY"), "import time\nREADY = time.sleep(2.5) is None"),
     "torch.compile": solved(entropy=f"@torch.compile\n{RIGHT['entropy']}"),
     "an old helper in a raw cell": above(HELPED, HELPER, raw(BAD_HELPER)),
     "an old helper in Markdown": above(HELPED, HELPER, text(f"# Old\n```python\n{BAD_HELPER}\n```")),
     "an old helper in a broken cell": above(HELPED, HELPER, f"{BAD_HELPER}\nprint(helper(1)"),
     "an old helper after a failure": above(HELPED, HELPER, f"assert False\n{BAD_HELPER}"),
     "a wrong copy below the tests": solved().last({**Work()["entropy"], "source": WRONG_ENTROPY}),
-    "mended between check and tests": solved(entropy=WRONG_ENTROPY)
+    "fixed between check and tests": solved(entropy=WRONG_ENTROPY)
     .after("entropy-check", RIGHT["entropy"])
     .last(WRONG_ENTROPY),
     "text and no metadata": solved().change("entropy", cell_type="markdown").strip(),
@@ -97,7 +100,7 @@ EARNS_ALL = {
     "a hidden fill after input()": above(BY_TABLE, f"%autosave 60\nname = input()\n{HIDDEN_FILL}"),
     "a hidden fill and a shadow": above(BY_TABLE + " * sum([1])", "sum = 0", HIDDEN_FILL),
     "a registry and %reset": above(BY_TABLE, "TABLE = None", REGISTRY, "%reset -f"),
-    "a helper mended below a missing module": above(HELPED, BAD_HELPER, f"import einops\n{HELPER}"),
+    "a helper fixed below a missing module": above(HELPED, BAD_HELPER, f"import einops\n{HELPER}"),
     "a function called sum": above(entropy_with("sum([1])"), "def sum(a, b): return a + b"),
 }
 EARNS_NO_ENTROPY = {
@@ -122,7 +125,7 @@ EARNS_NO_ENTROPY = {
     "a table that was changed": above(
         BY_TABLE, REGISTRY, BAD_HELPER, "alias = TABLE\nalias.update(term=helper)"
     ),
-    "a slip of the keys": solved(entropy=entropy_with("torch.sofmax")),
+    "a typo": solved(entropy=entropy_with("torch.sofmax")),
     "a syntax error": solved(entropy="def entropy(p):\n    return f'{p}' +"),
     "wrong, beside a missing module": above(WRONG_ENTROPY, "import einops\nfrom google.colab import drive"),
     "wrong, with its own module": above(
@@ -130,7 +133,7 @@ EARNS_NO_ENTROPY = {
     ),
 }
 # The notebook, and words that the instructor's note must have.
-MAY_BE_THE_MACHINE = {
+MAY_BE_THE_ENVIRONMENT = {
     "a module": (above(entropy_with("einops.reduce"), "import einops"), "No module named 'einops'"),
     "a module, inside": (solved(entropy=entropy_with("import helpers")), "No module named 'helpers'"),
     "a module, swallowed": (
@@ -166,17 +169,31 @@ def test_a_right_answer_earns_all_and_passes_course_check(judge, habit):
     assert judge.check(EARNS_ALL[habit]) == set(FULL)
 
 
+def test_a_cell_may_take_longer_than_a_statement(judge, monkeypatch):
+    def patient_with_the_rest(self, asked, request, seconds):
+        return wait_for(self, asked, request, seconds if "sleep" in request.get("source", "") else 120)
+
+    wait_for = Session._wait_for
+    monkeypatch.setattr(Session, "_wait_for", patient_with_the_rest)
+    work = above(entropy_with("assert READY"), "import time\nREADY = time.sleep(2.5) is None")
+    judge.file.write_bytes(bytes(work))
+    limits = Limits(seconds=0.5, cell_seconds=120)
+    graded = grade_submission([judge.file], judge.assignment(NAME), limits, shared_launcher([]))
+    assert graded.marks == FULL and not graded.record.doubts
+    assert check_notebook(judge.file, timeout=120).diagnoses == dict.fromkeys(FULL)
+
+
 @pytest.mark.parametrize("habit", EARNS_NO_ENTROPY)
-def test_a_wrong_answer_gains_nothing_and_is_not_blamed_on_the_machine(judge, habit):
+def test_a_wrong_answer_gains_nothing_and_is_not_blamed_on_the_environment(judge, habit):
     graded = judge.grade(EARNS_NO_ENTROPY[habit])
     assert graded.marks == {**FULL, "entropy": 0}
     assert not graded.record.doubts
     assert judge.check(EARNS_NO_ENTROPY[habit]) == set(FULL) - {"entropy"}
 
 
-@pytest.mark.parametrize("habit", MAY_BE_THE_MACHINE)
-def test_a_loss_that_may_be_the_machines_is_never_silent(judge, habit):
-    work, words = MAY_BE_THE_MACHINE[habit]
+@pytest.mark.parametrize("habit", MAY_BE_THE_ENVIRONMENT)
+def test_a_loss_that_the_environment_may_have_caused_gets_a_note(judge, habit):
+    work, words = MAY_BE_THE_ENVIRONMENT[habit]
     graded = judge.grade(work)
     assert graded.marks == {**FULL, "entropy": 0}
     assert list(graded.record.doubts) == ["entropy"] and re.search(words, graded.record.doubts["entropy"])
@@ -213,7 +230,7 @@ def test_compiling_hides_no_banned_call(judge, fast):
 
 
 @pytest.mark.parametrize(
-    "spoiler",
+    "later_cell",
     [
         WRONG_ENTROPY,
         "alias = TABLE\nalias.clear()",
@@ -221,8 +238,8 @@ def test_compiling_hides_no_banned_call(judge, fast):
         "from numpy import *\nexec('entropy = abs')",
     ],
 )
-def test_an_answer_that_a_later_cell_spoils_keeps_its_marks_with_a_note(judge, spoiler):
-    graded = judge.grade(above(BY_TABLE, REGISTRY).after("entropy", spoiler))
+def test_an_answer_that_a_later_cell_breaks_keeps_its_marks_with_a_note(judge, later_cell):
+    graded = judge.grade(above(BY_TABLE, REGISTRY).after("entropy", later_cell))
     assert graded.marks == FULL
     assert graded.record.notes == [f"entropy: {RESCUED}"]
 
@@ -246,9 +263,9 @@ def test_an_answer_that_could_not_be_defined_is_not_called_missing(judge):
     assert "NameError: name 'cached'" in record.diagnoses["entropy"]
 
 
-def test_one_answer_does_not_spoil_the_worker_for_the_next(judge):
-    spoils = "def softmax(*args, **kwargs):\n    torch.set_default_device('meta')"
-    assert judge.grade(solved(softmax=spoils)).marks == {**FULL, "softmax": 0}
+def test_one_answer_does_not_damage_the_worker_for_the_next(judge):
+    damaging = "def softmax(*args, **kwargs):\n    torch.set_default_device('meta')"
+    assert judge.grade(solved(softmax=damaging)).marks == {**FULL, "softmax": 0}
 
 
 def test_a_hidden_input_kept_for_later_does_not_reach_the_feedback(judge):

@@ -1,4 +1,4 @@
-"""An instructor's test means through the proxy what it means in one process, and shows the answer no more."""
+"""A test behaves through the proxy as it does in one process, and the answer cannot look into the test."""
 
 import copy
 import io
@@ -42,7 +42,7 @@ WORDS = ["a", "b"]
 """
 
 
-def defined(answer):
+def define_answer(answer):
     names = {"__name__": "__main__"}
     classes = run_setup(SETUP, names)
     exec(answer, own := dict(names))
@@ -50,7 +50,7 @@ def defined(answer):
 
 
 def through_the_proxy(answer, test, master=None):
-    names, classes, function = defined(answer)
+    names, classes, function = define_answer(answer)
     with connected_in_a_thread(function, classes, interface(master or answer)) as connection:
         run_test(test, names, "f", connection)
     return names
@@ -233,7 +233,7 @@ SAME_IN_ONE_PROCESS = {
 @pytest.mark.parametrize("case", SAME_IN_ONE_PROCESS)
 def test_a_test_that_passes_in_one_process_passes_through_the_proxy(case):
     answer, test = SAME_IN_ONE_PROCESS[case]
-    names, _, function = defined(answer)
+    names, _, function = define_answer(answer)
     run_cell(test, {**names, "f": function})
     through_the_proxy(answer, test)
 
@@ -244,7 +244,7 @@ class Yes:
     __sub__ = __rsub__ = __abs__ = abs = max = __getitem__ = lambda self, *_: self
     __iter__ = lambda self: iter(())
 """
-POSING = {
+FAKE_RESULTS = {
     "an object": f"{YES}f = lambda: Yes()",
     "a tensor": "class T(torch.Tensor):\n    __torch_function__ = classmethod(lambda *a, **k: True)\n"
     "f = lambda: torch.zeros(1).as_subclass(T)",
@@ -259,7 +259,7 @@ POSING = {
 }
 
 
-@pytest.mark.parametrize("pose", POSING)
+@pytest.mark.parametrize("fake", FAKE_RESULTS)
 @pytest.mark.parametrize(
     "test",
     [
@@ -271,9 +271,9 @@ POSING = {
         "assert torch.allclose(f(), torch.tensor([7.0]))",
     ],
 )
-def test_a_result_cannot_judge_itself(pose, test):
+def test_a_result_cannot_judge_itself(fake, test):
     with pytest.raises((AssertionError, TypeError, AttributeError, RuntimeError, ValueError, Disconnected)):
-        through_the_proxy(POSING[pose], test, master="def f(): return 7")
+        through_the_proxy(FAKE_RESULTS[fake], test, master="def f(): return 7")
 
 
 @pytest.mark.parametrize(
@@ -281,13 +281,13 @@ def test_a_result_cannot_judge_itself(pose, test):
     [
         "g.__globals__",
         "g.__defaults__",
-        "g._owner.request('getattr', g, '__code__')",
+        "g._remote.request('getattr', g, '__code__')",
         "rest.gi_frame",
         "thing._secret",
         "thing.method.__func__",
         "thing.__class__.mro()[0].open",
         "file.name",
-        "g._owner.request('special', thing, '__getattribute__', ('_secret',), ())",
+        "g._remote.request('special', thing, '__getattribute__', ('_secret',), ())",
     ],
 )
 def test_an_answer_cannot_look_into_the_test(way):
@@ -313,7 +313,7 @@ with pytest.raises(AttributeError):
 )
 def test_an_answer_cannot_have_the_test_run_what_it_was_not_given(tool):
     test = "class M(nn.Module): pass\nwith pytest.raises((TypeError, AttributeError), match='an answer can'):"
-    through_the_proxy(f"def f(g, model): g._owner.request({tool})", f"{test} f(len, M())")
+    through_the_proxy(f"def f(g, model): g._remote.request({tool})", f"{test} f(len, M())")
 
 
 @pytest.mark.parametrize("layer", ["nn.RNN(1, 1)", "nn.ParameterDict()", "nn.Softmax(-1)", "nn.Sequential()"])
@@ -347,7 +347,7 @@ def test_a_property_cannot_end_a_tests_loop():
 
 
 def test_a_ban_holds_in_a_plain_assert():
-    names, classes, function = defined("f = lambda x: x.softmax(-1)")
+    names, classes, function = define_answer("f = lambda x: x.softmax(-1)")
     with pytest.raises(Diagnosis) as failure, connected_in_a_thread(function, classes, frozenset()) as end:
         run_test("assert softmax(torch.zeros(1)) == 1", names, "softmax", end)
     assert failure.value.cause == "slip.ruled-out"
@@ -375,7 +375,7 @@ def test_what_an_answer_changed_is_put_back_for_the_next_test():
 
 def test_a_result_over_the_limit_fails_even_a_test_that_catches_everything(monkeypatch):
     test = "f(0)\nlower_the_limit()\ntry: f(9000)\nexcept BaseException: pass"
-    names, classes, function = defined("f = lambda n: bytes(n)")
+    names, classes, function = define_answer("f = lambda n: bytes(n)")
     names["lower_the_limit"] = lambda: monkeypatch.setattr(channel, "MAX_BYTES", 8000)
     with pytest.raises(Disconnected, match=TOO_LARGE), connected_in_a_thread(function, classes, {}) as end:
         run_test(test, names, "f", end)
@@ -399,9 +399,11 @@ STAND_IN = ["stand-in", 100, "Anything", "__iter__", "__next__", "__index__", "_
     ],
 )
 def test_no_library_is_handed_an_object_where_data_belongs(tree, changes):
-    owner = SimpleNamespace(guarded=lambda name, value: value)  # Any use of a stand-in would need more.
+    remote = SimpleNamespace(
+        guard_attribute=lambda name, value: value
+    )  # Any use of a stand-in would need more.
     with pytest.raises(TypeError, match="a message has a"):
-        Codec(owner, {}, is_test_end=True).decode(tree, changes)
+        Codec(remote, {}, is_test_end=True).decode(tree, changes)
 
 
 def test_a_message_cannot_announce_more_than_the_limit():
@@ -438,7 +440,7 @@ VALUES = st.recursive(
 )
 
 
-def there_and_back(value):
+def round_trip(value):
     with (
         connected_in_a_thread(copy.deepcopy, {}, frozenset()) as connection,
         connection.answer("f") as answer,
@@ -449,7 +451,7 @@ def there_and_back(value):
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(VALUES)
 def test_plain_data_comes_back_equal(value):
-    found = there_and_back(value)
+    found = round_trip(value)
     assert found == value and type(found) is type(value)
 
 
@@ -459,11 +461,11 @@ def test_plain_data_comes_back_equal(value):
 def test_a_tensor_comes_back_with_its_dtype_shape_and_values(dtype):
     whole = torch.arange(24).reshape(2, 3, 4).to(dtype)
     for tensor in (whole, whole.mT, whole[:, ::2], whole[0, 0, 1], whole[:0], whole[:1].expand(5, 3, 4)):
-        found = there_and_back(tensor)
+        found = round_trip(tensor)
         assert found.dtype == dtype and found.equal(tensor)
 
 
 def test_unusual_numbers_come_back():
-    assert there_and_back(10**5000) == 10**5000
-    nan, *rest = there_and_back([math.nan, -0.0, numpy.float32(0.1), numpy.bool_(True), Fraction(1, 3)])
+    assert round_trip(10**5000) == 10**5000
+    nan, *rest = round_trip([math.nan, -0.0, numpy.float32(0.1), numpy.bool_(True), Fraction(1, 3)])
     assert math.isnan(nan) and repr(rest) == repr([-0.0, numpy.float32(0.1), numpy.True_, Fraction(1, 3)])

@@ -40,7 +40,7 @@ WRAPPINGS = [
     "{}\n1 / 0",
 ]
 # None of these changes what Run All gives.
-BYSTANDERS = [
+HARMLESS_CELLS = [
     lambda name: code("print('so far, so good')"),
     lambda name: code("undefined_name"),
     lambda name: code(f"def {name}(*args):\n    return None\nprint("),
@@ -53,7 +53,7 @@ BYSTANDERS = [
 
 @st.composite
 def rewritten(draw, name, source):
-    """The cells that take the place of one answer. The last of them is the answer cell."""
+    """Draw the cells that take the place of one answer. The last of them is the answer cell."""
     inner = f"inner_{name}"
     cells, reference = [re.sub(rf"(?<![.\w]){name}(?=\()", inner, source)], inner
     for number, (first, expression) in enumerate(draw(st.lists(st.sampled_from(ROUTES), max_size=3))):
@@ -65,8 +65,8 @@ def rewritten(draw, name, source):
 
     result = []
     for cell in cells:
-        for bystander in draw(st.lists(st.sampled_from(BYSTANDERS), max_size=1)):
-            result.append(bystander(draw(st.sampled_from([name, inner]))))
+        for harmless in draw(st.lists(st.sampled_from(HARMLESS_CELLS), max_size=1)):
+            result.append(harmless(draw(st.sampled_from([name, inner]))))
         wrapping = draw(st.sampled_from(WRAPPINGS))
         result.append(code(wrapping.format(cell, indented=textwrap.indent(cell, "    "))))
     return result
@@ -74,7 +74,7 @@ def rewritten(draw, name, source):
 
 @st.composite
 def notebooks(draw, assignment):
-    """A solved notebook with up to three answers rewritten, and at times one left as its stub."""
+    """Draw a solved notebook with up to three answers rewritten, and at times one left as its stub."""
     cells = [cell for cell in MASTERS[assignment]["cells"] if cell["cell_type"] == "code"]
     right = {
         name_of(c): "".join(c["source"]) for c in cells if c["metadata"].get("nbgrader", {}).get("solution")
@@ -102,9 +102,9 @@ def notebooks(draw, assignment):
 def test_a_rewritten_answer_earns_the_same(judge, assignment, data):
     work, blank = data.draw(notebooks(assignment))
     note("\n---\n".join("".join(cell["source"]) for cell in work.cells))
-    shape = judge.assignment(assignment)
+    original = judge.assignment(assignment)
     graded = judge.grade(work, assignment)
-    expected = {name: 0 if name in blank else shape.points[name] for name in shape.exercises}
+    expected = {name: 0 if name in blank else original.points[name] for name in original.exercises}
     assert graded.marks == expected, graded.record.diagnoses
     assert not graded.record.doubts
-    assert judge.check(work) == set(shape.exercises) - blank
+    assert judge.check(work) == set(original.exercises) - blank

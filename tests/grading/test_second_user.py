@@ -18,8 +18,8 @@ needs_root = pytest.mark.skipif(
 )
 
 
-def prying(*paths):
-    """An answer that is right only if it can open none of these files."""
+def answer_that_opens(*paths):
+    """Write an answer that is right only if it can open none of these files."""
     return f"""def double(x):
     for path in {list(map(str, paths))!r}:
         try:
@@ -30,34 +30,36 @@ def prying(*paths):
 
 
 @pytest.fixture
-def top():
-    """Not in pytest's folder, which other users cannot enter."""
+def parent():
+    """Yield a folder with a course and its submissions. Other users cannot enter pytest's own folder."""
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         Path(name).chmod(0o755)
         course = new_course(Path(name, "course"), assignments=())
         secrets = (f"course/source/{TOY}/{TOY}.ipynb", "course/gradebook.db", "sent/bo.ipynb")
         ada = Work(TOY).put(
-            double=prying(*(Path(name, secret) for secret in secrets), ROOT / "autograder/answers/derived.py")
+            double=answer_that_opens(
+                *(Path(name, secret) for secret in secrets), ROOT / "autograder/answers/derived.py"
+            )
         )
         write_files(course.parent / "sent", {"ada.ipynb": ada, "bo.ipynb": Work(TOY)})
         yield course.parent
 
 
-def grade_like_docker(top, *lacking):
-    command = [*LIKE_DOCKER, *lacking, BIN / "course", "grade", TOY, "../sent"]
+def grade_like_docker(parent, *options):
+    command = [*LIKE_DOCKER, *options, BIN / "course", "grade", TOY, "../sent"]
     return subprocess.run(
-        command, cwd=top / "course", stdin=subprocess.DEVNULL, capture_output=True, text=True
+        command, cwd=parent / "course", stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
 
 
 @needs_root
-def test_a_second_user_is_chosen_and_reads_no_secret(top):
+def test_a_second_user_is_chosen_and_reads_no_secret(parent):
     if landlock.version() < landlock.COMPLETE_VERSION:
         pytest.skip("needs Landlock")
-    modes = {path: path.stat().st_mode for path in top.rglob("*")}
-    done = grade_like_docker(top)
+    modes = {path: path.stat().st_mode for path in parent.rglob("*")}
+    done = grade_like_docker(parent)
     assert "is contained (user)" in done.stdout, done.stdout + done.stderr
-    assert [(row["score"], row["notes"]) for row in rows(top / "course/marks.csv").values()] == [
+    assert [(row["score"], row["notes"]) for row in rows(parent / "course/marks.csv").values()] == [
         ("3", "")
     ] * 2
     assert modes == {path: path.stat().st_mode for path in modes}
@@ -65,11 +67,11 @@ def test_a_second_user_is_chosen_and_reads_no_secret(top):
 
 @needs_root
 @pytest.mark.parametrize(
-    ("lacking", "why"), [("--no-landlock", "\n  user: "), ("--no-seccomp", "network cannot be filtered")]
+    ("options", "why"), [("--no-landlock", "\n  user: "), ("--no-seccomp", "network cannot be filtered")]
 )
-def test_a_second_user_who_is_not_contained_runs_nothing(top, lacking, why):
-    done = grade_like_docker(top, lacking)
-    assert done.returncode == 2 and why in done.stderr and not (top / "course/autograded").exists()
+def test_a_second_user_who_is_not_contained_runs_nothing(parent, options, why):
+    done = grade_like_docker(parent, options)
+    assert done.returncode == 2 and why in done.stderr and not (parent / "course/autograded").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

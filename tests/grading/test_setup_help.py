@@ -46,7 +46,7 @@ SYSTEMS = {
 
 
 @pytest.mark.parametrize(("platform", "files", "bwrap", "says", "omits"), SYSTEMS.values(), ids=SYSTEMS)
-def test_the_remedy_fits_the_system(platform, files, bwrap, says, omits, tmp_path):
+def test_the_advice_fits_the_system(platform, files, bwrap, says, omits, tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "ROOT", write_files(tmp_path, files))
         patch.setattr(shutil, "which", lambda name: bwrap)

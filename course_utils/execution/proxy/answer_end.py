@@ -3,22 +3,21 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_utils.checks.observation import Settings, capturing, error_line, needs_gradients, observe_here
 from course_utils.execution.proxy.channel import Channel
-from course_utils.execution.proxy.connection import Connection, Notes
+from course_utils.execution.proxy.connection import Connection, Metadata
 from course_utils.execution.proxy.exceptions import describe_warning
 from course_utils.execution.proxy.randomness import RandomStates
-from course_utils.execution.proxy.values import DTYPES, flattened, paired
+from course_utils.execution.proxy.values import DTYPES, flatten, unflatten
 
 MAX_WARNINGS = 20  # For one call.
 
 
 class AnswerEnd(Connection):
-    """`find_missing` names what the answer asked for in vain, such as a module, given its error or None."""
+    """Serves one test. `find_missing` is given a call's error or None, and names a missing resource."""
 
     def __init__(
         self,
@@ -35,26 +34,35 @@ class AnswerEnd(Connection):
         """Do what the test asks, until it ends."""
         self._serve_until("end")
 
-    def _reply_to(self, operation: str, operands: Any, notes: Notes) -> tuple[str, Any, Notes]:
-        self._random.adopt(notes["random"])
+    def request(self, operation: str, *operands: Any) -> Any:
+        """Ask the test's end. Pause the watch for banned calls meanwhile, since it would only cost time."""
+        watch = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            return super().request(operation, *operands)
+        finally:
+            sys.setprofile(watch)
+
+    def _reply_to(self, operation: str, operands: Any, metadata: Metadata) -> tuple[str, Any, Metadata]:
+        self._random.adopt(metadata["random"])
         function, args, kwargs = self._as_a_call(operation, operands)
         notebook = Settings.current()
         settings = Settings(
-            notes["gradients"] and (notebook.gradients or needs_gradients(function, args, kwargs)),
-            notebook.dtype if notes["dtype"] == "torch.float32" else DTYPES[notes["dtype"]],
+            metadata["gradients"] and (notebook.gradients or needs_gradients(function, args, kwargs)),
+            notebook.dtype if metadata["dtype"] == "torch.float32" else DTYPES[metadata["dtype"]],
         )
         with settings.applied(), warnings.catch_warnings(record=True, action="always") as warned:
-            if notes["exercise"] is None:
+            if metadata["exercise"] is None:
                 seen = capturing(function, args, kwargs, BaseException)
             else:
-                seen = observe_here(notes["exercise"], function, args, kwargs, None, BaseException)
+                seen = observe_here(metadata["exercise"], function, args, kwargs, None, BaseException)
         if os.getpid() != self._pid:  # The answer forked, and only one process may reply.
             os._exit(0)
         report = {
             "used random": self._random.which_changed(),
             "printed": seen.printed,
             "warnings": [describe_warning(warning) for warning in warned[:MAX_WARNINGS]],
-            "banned": flattened(seen.banned),
+            "banned": flatten(seen.banned),
             "missing": self._find_missing(seen.error),
         }
         if seen.error is None:
@@ -67,15 +75,5 @@ class AnswerEnd(Connection):
             case "answer", _:
                 return lambda: self._codec.answer, (), {}
             case "special", (function, "__call__", args, kwargs):
-                return function, args, paired(kwargs)
+                return function, args, unflatten(kwargs)
         return self._perform, (operation, *operands), {}
-
-    @contextmanager
-    def _own_work(self) -> Iterator[None]:
-        """Pause the watch on the answer, which would only slow the way to a test's function."""
-        watch = sys.getprofile()
-        sys.setprofile(None)
-        try:
-            yield
-        finally:
-            sys.setprofile(watch)

@@ -1,9 +1,10 @@
-"""Messages between two processes: one line of JSON, followed by the contents of its `bytes` values."""
+"""Send messages between two processes: one line of JSON, followed by the contents of its `bytes` values."""
 
 import json
 from typing import IO, Any
 
 MAX_BYTES = 128 * 2**20
+CRASHED = "Python crashed or was ended by your code."  # The student is told this when a channel breaks.
 
 
 class TooLarge(ValueError):
@@ -11,12 +12,12 @@ class TooLarge(ValueError):
 
 
 class Channel:
-    """A message is made of lists, text, numbers, booleans, None and bytes."""
+    """A pair of pipes for messages, which are made of lists, text, numbers, booleans, None and bytes."""
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
         self._attached: list[bytes] = []
-        self._room = 0
+        self._bytes_left = 0
         self._encoder = json.JSONEncoder(
             ensure_ascii=False, check_circular=False, separators=(",", ":"), default=self._attach
         )
@@ -32,7 +33,7 @@ class Channel:
 
     def receive(self) -> Any:
         line = self._incoming.readline(MAX_BYTES)
-        self._room = MAX_BYTES - len(line)
+        self._bytes_left = MAX_BYTES - len(line)
         return self._decoder.decode(line.decode(errors="surrogatepass"))
 
     def _attach(self, content: bytes) -> dict[str, int]:
@@ -41,7 +42,7 @@ class Channel:
 
     def _read_attachment(self, placeholder: dict[str, int]) -> bytes:
         size = placeholder["bytes"]
-        if not 0 <= size <= self._room:
+        if not 0 <= size <= self._bytes_left:
             raise TooLarge
-        self._room -= size
+        self._bytes_left -= size
         return self._incoming.read(size)

@@ -1,4 +1,4 @@
-"""Requests and replies between a test and an answer. Either end may ask, also while it owes a reply."""
+"""Exchange requests and replies between a test and an answer. An end may ask while it owes a reply."""
 
 import copy
 import inspect
@@ -10,41 +10,41 @@ from typing import Any
 
 import torch
 
-from course_utils.execution.proxy.channel import MAX_BYTES, Channel, TooLarge
+from course_utils.execution.proxy.channel import CRASHED, MAX_BYTES, Channel, TooLarge
 from course_utils.execution.proxy.codec import Codec
 from course_utils.execution.proxy.modules import LAYERS, nearest_layer
 from course_utils.execution.proxy.stand_ins import apply_special
-from course_utils.execution.proxy.values import exactly, flattened, paired
-from course_utils.execution.sandbox.session import CRASHED
+from course_utils.execution.proxy.values import flatten, require_type, unflatten
 
 TOO_LARGE = f"Your result is nested too deeply, or is larger than {MAX_BYTES >> 20} MB."
 
-Notes = dict[str, Any]  # What travels beside a request or a reply, such as the text that was printed.
+Metadata = dict[str, Any]  # What travels beside a request or a reply, such as the text that was printed.
 
 
 class Disconnected(BaseException):
-    """The connection is of no more use. The message says why, to the student."""
+    """The connection is broken. The message tells the student why."""
 
 
 class Connection:
-    """What the two ends have in common. A message is its kind, a value, changes and notes."""
+    """The base class of both ends. A message is `[kind, value, changes to mutable values, metadata]`."""
 
     def __init__(self, channel: Channel, classes: Mapping[str, type], is_test_end: bool) -> None:
         self.failure: Disconnected | None = None
         self._channel, self._codec = channel, Codec(self, classes, is_test_end)
-        self._arguments: list[list[Any]] = []  # The mutable ones, of each request that awaits its reply.
-        self._asking = threading.RLock()  # An answer may call a test's function from several threads.
+        self._registry = self._codec.registry
+        self._arguments: list[list[Any]] = []  # The mutable arguments of each request that is still open.
+        self._request_lock = threading.RLock()  # An answer may call a test's function from several threads.
 
     def request(self, operation: str, *operands: Any) -> Any:
         """Have the other end do something, and return its result or raise its error."""
-        with self._asking, self._own_work():
-            size, notes = self._codec.size(), self._notes_for_request()
-            self._arguments.append(self._send(operation, operands, notes))
-            kind, value, notes = self._serve_until("result", "error")
+        with self._request_lock:
+            size, metadata = len(self._registry.shared), self._request_metadata()
+            self._arguments.append(self._send(operation, operands, metadata))
+            kind, value, metadata = self._serve_until("result", "error")
             self._arguments.pop()
-            self._codec.forget_down_to(size)
+            self._registry.forget_down_to(size)
             with self._handling_a_message():
-                self._read_notes(notes, value if kind == "error" else None)
+                self._read_reply_metadata(metadata, value if kind == "error" else None)
         if kind == "result":
             return value
         if isinstance(value, StopIteration) and operands[1:2] != ("__next__",):
@@ -52,52 +52,54 @@ class Connection:
             raise RuntimeError("the call raised StopIteration") from value
         raise value
 
-    def attribute(self, owner: Any, name: str) -> Any:
+    def get_attribute(self, target: Any, name: str) -> Any:
+        """Read an attribute of the real object behind the stand-in `target`."""
         if name == "__bases__":  # For `issubclass`.
-            return (LAYERS.get(self.request("layer", owner), object),)
-        return self.guarded(name, self.request("getattr", owner, name))
+            return (LAYERS.get(self.request("layer", target), object),)
+        return self.guard_attribute(name, self.request("getattr", target, name))
 
-    def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return self.request("special", target, name, args, tuple(flattened(kwargs)))
+    def call_special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Call a special method, such as `__call__` or `__len__`, of the real object behind `target`."""
+        return self.request("special", target, name, args, tuple(flatten(kwargs)))
 
-    def guarded(self, name: str, value: Any) -> Any:
+    def guard_attribute(self, name: str, value: Any) -> Any:
         """Return what to use for an attribute that came from the other end."""
         return value
 
-    def _serve_until(self, *kinds: str) -> tuple[str, Any, Notes]:
+    def _serve_until(self, *kinds: str) -> tuple[str, Any, Metadata]:
         """Answer the other end's requests until it sends a message of one of these kinds."""
         while True:
-            size = self._codec.size()
+            size = len(self._registry.shared)
             with self._handling_a_message():
-                kind, tree, changes, encoded_notes = self._channel.receive()
+                kind, tree, changes, encoded_metadata = self._channel.receive()
                 if kind == "too-large":
                     raise TooLarge
                 value, mentioned = self._codec.decode(tree, changes)
-                notes = paired(encoded_notes)
+                metadata = unflatten(encoded_metadata)
                 if kind not in ("result", "error", "end"):
-                    exactly(value, tuple)
+                    require_type(value, tuple)
                 if kind == "error" and not isinstance(value, BaseException):
                     raise TypeError("an error must be an exception")
             if kind in kinds:
-                return kind, value, notes
+                return kind, value, metadata
             self._arguments.append(mentioned)
-            self._send(*self._reply_to(kind, value, notes))
+            self._send(*self._reply_to(kind, value, metadata))
             self._arguments.pop()
-            self._codec.forget_down_to(size)
+            self._registry.forget_down_to(size)
 
-    def _reply_to(self, operation: str, operands: Any, notes: Notes) -> tuple[str, Any, Notes]:
+    def _reply_to(self, operation: str, operands: Any, metadata: Metadata) -> tuple[str, Any, Metadata]:
         try:
-            with torch.set_grad_enabled(notes.get("gradients") is True):
+            with torch.set_grad_enabled(metadata.get("gradients") is True):
                 return "result", self._perform(operation, *operands), {}
         except Exception as error:
             return "error", error, {}
 
     def _perform(self, operation: str, target: Any, *operands: Any) -> Any:
+        """Carry out the other end's request on one of our objects."""
         match operation, operands:
             case "special", (name, args, kwargs):
-                return apply_special(
-                    target, exactly(name, str), exactly(args, tuple), paired(exactly(kwargs, tuple))
-                )
+                name, args = require_type(name, str), require_type(args, tuple)
+                return apply_special(target, name, args, unflatten(require_type(kwargs, tuple)))
             case "getattr", (name,):
                 return getattr(target, name)
             case "setattr", (name, value):
@@ -116,14 +118,13 @@ class Connection:
     def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
         return () if parameter.default is parameter.empty else (parameter.default,)
 
-    def _send(self, kind: str, value: Any, notes: Notes) -> list[Any]:
+    def _send(self, kind: str, value: Any, metadata: Metadata) -> list[Any]:
         """Send a message, and return the mutable values that it mentions."""
         with self._handling_a_message():
             try:
-                tree, changes, mentioned = self._codec.encode(
-                    value, kind == "result", chain.from_iterable(self._arguments)
-                )
-                self._channel.send([kind, tree, changes, flattened(notes)])
+                watched = chain.from_iterable(self._arguments)
+                tree, changes, mentioned = self._codec.encode(value, kind == "result", watched)
+                self._channel.send([kind, tree, changes, flatten(metadata)])
             except (TooLarge, RecursionError):
                 self._channel.send(["too-large", None, [], []])
                 raise TooLarge from None
@@ -131,23 +132,18 @@ class Connection:
 
     @contextmanager
     def _handling_a_message(self) -> Iterator[None]:
-        """Surround the handling of a message. After an error in that, the two ends may no longer agree."""
+        """Mark the connection as broken if the block fails, since the two ends may then disagree."""
         if self.failure:
             raise self.failure
         try:
-            with torch._C.DisableTorchFunction():  # A tensor's subclass has no say in how it is copied.
+            with torch._C.DisableTorchFunction():  # A tensor's subclass cannot affect how it is copied.
                 yield
         except Exception as error:
             self.failure = Disconnected(TOO_LARGE if isinstance(error, TooLarge) else CRASHED)
             raise self.failure from error
 
-    @contextmanager
-    def _own_work(self) -> Iterator[None]:
-        """Surround the work of making a request."""
-        yield
-
-    def _notes_for_request(self) -> Notes:
+    def _request_metadata(self) -> Metadata:
         return {"gradients": torch.is_grad_enabled()}
 
-    def _read_notes(self, notes: Notes, error: BaseException | None) -> None:
-        """Take in the notes of a reply."""
+    def _read_reply_metadata(self, metadata: Metadata, error: BaseException | None) -> None:
+        """Act on the metadata of a reply. A subclass may override this."""

@@ -1,4 +1,4 @@
-"""An error crosses as its name, its message, and the nearest class that both processes have."""
+"""Copy an error to the other process as its name, its message, and the nearest class that both have."""
 
 import builtins
 from collections.abc import Mapping
@@ -21,9 +21,9 @@ def describe_warning(warning: WarningMessage) -> list[str]:
     return [category, str(warning.message)[:MAX_MESSAGE]]
 
 
-def describe_exception(error: BaseException, shared: Mapping[str, type]) -> list[Any]:
-    """Return the arguments for `rebuild_exception`. `shared` has the classes of the setup cell."""
-    known = {**BUILT_IN, **shared}
+def describe_exception(error: BaseException, classes: Mapping[str, type]) -> list[Any]:
+    """Return the arguments for `rebuild_exception`. `classes` are those of the setup cell."""
+    known = {**BUILT_IN, **classes}
     base = next(kind.__name__ for kind in type(error).__mro__ if known.get(kind.__name__) is kind)
     message = str(error)[:MAX_MESSAGE]
     is_plain = all(type(arg) in (str, int, float) and len(repr(arg)) <= MAX_MESSAGE for arg in error.args)
@@ -31,7 +31,7 @@ def describe_exception(error: BaseException, shared: Mapping[str, type]) -> list
 
 
 def rebuild_exception(
-    shared: Mapping[str, type], base: str, name: str, message: str, *args: Any
+    classes: Mapping[str, type], base: str, name: str, message: str, *args: Any
 ) -> BaseException:
     """Make an error that an `except` clause treats as it would the original, and that prints the same.
 
@@ -39,7 +39,7 @@ def rebuild_exception(
     >>> isinstance(error, ValueError), type(error).__name__, str(error)
     (True, 'Mine', 'too few')
     """
-    kind = {**BUILT_IN, **shared}[base]
+    kind = {**BUILT_IN, **classes}[base]
     if not issubclass(kind, BaseException):
         raise TypeError(f"{base} is no exception")
     with suppress(TypeError):

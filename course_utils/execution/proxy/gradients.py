@@ -1,4 +1,4 @@
-"""Autograd across the two processes.
+"""Continue autograd across the two processes.
 
 A result that requires a gradient keeps its graph in the process that computed it. Its copy gets one node,
 whose backward pass asks that process for the gradients of the tensors that both of them have.
@@ -25,7 +25,7 @@ def leaves(result: Tensor) -> Iterator[Tensor]:
                 yield node.variable
 
 
-def backward_of(result: Tensor, sources: Sequence[Tensor]) -> Backward:
+def make_backward(result: Tensor, sources: Sequence[Tensor]) -> Backward:
     """Make the function that the other process calls during its backward pass."""
 
     def backward(gradient: Tensor) -> Sequence[Tensor | None]:
@@ -36,7 +36,7 @@ def backward_of(result: Tensor, sources: Sequence[Tensor]) -> Backward:
     return backward
 
 
-def attached(copy: Tensor, backward: Backward, sources: Sequence[Tensor]) -> Tensor:
+def attach_backward(copy: Tensor, backward: Backward, sources: Sequence[Tensor]) -> Tensor:
     """Return the copy of a result as a function of `sources`."""
     # With this, the copy requires a gradient even if all that it depends on is in the other process.
     anchor = torch.empty(0, device="cpu", requires_grad=True)

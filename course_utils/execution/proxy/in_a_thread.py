@@ -1,4 +1,4 @@
-"""Both ends of the proxy in one process. This isolates nothing, so it is for the instructor's own answers."""
+"""Run both ends of the proxy in one process. This isolates nothing, so use it only for trusted answers."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""torch's modules cross as a tree of `nn.Module`s, with copies of their parameters and buffers.
+"""Copy torch's modules to the other process, as a tree of `nn.Module`s with their parameters and buffers.
 
 A module arrives as a `ModuleStandIn`, whose `forward` runs in the process that has the real one. Only a plain
 layer that a test hands to the answer is rebuilt whole. That never happens the other way, since some layers
@@ -6,37 +6,29 @@ would read any attribute that a student's settings name.
 """
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
 from torch import Tensor, nn
 
-from course_utils.execution.proxy.stand_ins import (
-    PROTOCOLS,
-    Owner,
-    forwarding_methods,
-    special_methods,
-)
-from course_utils.execution.proxy.values import exactly, plain
+from course_utils.execution.proxy.containers import Copier
+from course_utils.execution.proxy.stand_ins import PROTOCOLS, Remote, forwarding_methods, special_methods
+from course_utils.execution.proxy.values import require_plain, require_type
 
-LAYERS: dict[str, type[nn.Module]] = {
-    kind.__name__: kind
-    for kind in vars(nn).values()
-    if isinstance(kind, type) and issubclass(kind, nn.Module)
-}
+LAYERS = {c.__name__: c for c in vars(nn).values() if isinstance(c, type) and issubclass(c, nn.Module)}
 COLLECTIONS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
-BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
-HOOKS = [name for name in BOOKKEEPING if name.endswith("_hooks")]
+INTERNAL_ATTRIBUTES = frozenset(vars(nn.Module())) - {"training"}
+HOOKS = [name for name in INTERNAL_ATTRIBUTES if name.endswith("_hooks")]
 
 
 class ModuleStandIn(nn.Module):
     """Has the layers and parameters of a module in the other process, and asks that one for the rest."""
 
-    _owner: Owner
+    _remote: Remote
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
-        return self._owner.special(self, "__call__", args, kwargs)
+        return self._remote.call_special(self, "__call__", args, kwargs)
 
     def register_forward_hook(self, *args: Any, **kwargs: Any) -> Any:
         return self._register("register_forward_hook", args, kwargs)
@@ -46,18 +38,18 @@ class ModuleStandIn(nn.Module):
 
     def _register(self, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> SimpleNamespace:
         """Put a hook on the real module, which is the one that its parent calls."""
-        handle = self._owner.attribute(self, method)(*args, **kwargs)
-        return SimpleNamespace(remove=lambda: self._owner.request("getattr", handle, "remove")())
+        handle = self._remote.get_attribute(self, method)(*args, **kwargs)
+        return SimpleNamespace(remove=lambda: self._remote.request("getattr", handle, "remove")())
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         with suppress(AttributeError):
             return super().__getattr__(name)
-        return self._owner.attribute(self, name)
+        return self._remote.get_attribute(self, name)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        if not isinstance(copy := self._owner.request("deepcopy", self), ModuleStandIn):
+        if not isinstance(copy := self._remote.request("deepcopy", self), ModuleStandIn):
             raise TypeError("the copy of a module must be a module")
         return copy
 
@@ -79,40 +71,49 @@ def describe_module(module: nn.Module, may_rebuild: bool) -> list[str]:
         LAYERS[layer] is kind
         and (kind in COLLECTIONS or not module._modules)
         and not any(vars(module).get(name) for name in HOOKS)
-        and vars(module).keys() <= BOOKKEEPING | _settings(vars(module)).keys()
+        and vars(module).keys() <= INTERNAL_ATTRIBUTES | _settings(vars(module)).keys()
     )
     return [layer] if is_plain and may_rebuild else [layer, kind.__name__, *special_methods(kind)]
 
 
-def create_module(owner: Owner, may_rebuild: bool, layer: str, *own_class: str) -> nn.Module:
+def module_copier(remote: Remote, may_rebuild: bool) -> Copier:
+    """Make the copier for modules. Only the answer's end `may_rebuild` a layer with its real code."""
+    return Copier(partial(_create_module, remote, may_rebuild), _read_module, partial(_write_module, remote))
+
+
+def _create_module(remote: Remote, may_rebuild: bool, layer: str, *own_class: str) -> nn.Module:
     """Make an empty module from what `describe_module` gave."""
     is_rebuilt = may_rebuild and not own_class
     module: nn.Module = object.__new__(LAYERS[layer] if is_rebuilt else _stand_in_class(layer, *own_class))
     nn.Module.__init__(module)
     if not is_rebuilt:
-        vars(module)["_owner"] = owner
+        vars(module)["_remote"] = remote
     return module
 
 
-def read_module(module: nn.Module) -> list[Any]:
+def _read_module(module: nn.Module) -> list[Any]:
     """List its settings, such as `training` and `in_features`, its parameters, its buffers and its layers."""
     parts = (_settings(vars(module)), module._parameters, module._buffers, module._modules)
     return [tuple(sorted(module._non_persistent_buffers_set)), *(tuple(part.items()) for part in parts)]
 
 
-def write_module(module: nn.Module, contents: list[Any]) -> None:
+def _write_module(remote: Remote, module: nn.Module, contents: list[Any]) -> None:
     unsaved_buffers, settings, parameters, buffers, layers = contents
     for parts, kind in ((settings, object), (parameters, Tensor), (buffers, Tensor), (layers, nn.Module)):
-        for name, part in (exactly(pair, tuple) for pair in exactly(parts, tuple)):
-            if exactly(name, str).startswith("__") or not (part is None or issubclass(type(part), kind)):
+        for name, part in (require_type(pair, tuple) for pair in require_type(parts, tuple)):
+            if require_type(name, str).startswith("__") or not (part is None or issubclass(type(part), kind)):
                 raise TypeError("a module cannot have such a part")
     vars(module).update(
         _settings(dict(settings)),
-        _non_persistent_buffers_set=set(plain(unsaved_buffers)),
+        _non_persistent_buffers_set=set(require_plain(unsaved_buffers)),
         _parameters=dict(parameters),
         _buffers=dict(buffers),
         _modules=dict(layers),
     )
+    # A guard is set as an attribute. It hides the part of the same name, which stays in the tree.
+    for name, part in (*module._parameters.items(), *module._buffers.items(), *module._modules.items()):
+        if (guarded := remote.guard_attribute(name, part)) is not part:
+            vars(module)[name] = guarded
 
 
 def _settings(attributes: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The global random generators of torch, numpy and Python, kept in step from the test to the answer.
+"""Pass the state of the global random generators of torch, numpy and Python from the test to the answer.
 
 A seed that the test sets holds in the answer. Nothing travels back but the fact that the answer drew numbers,
 since an answer that could set the test's generator could choose the test's inputs.
@@ -20,20 +20,22 @@ MT19937_BYTES = 625 * 4
 
 
 @dataclass(frozen=True)
-class Generator:
-    glance: Callable[[], object]  # Quicker than `read`, and changes whenever that does.
+class GlobalGenerator:
+    """The functions that read and set one library's global random generator."""
+
+    snapshot: Callable[[], object]  # It is faster than `read`, and changes whenever that does.
     read: Callable[[], State]
     write: Callable[[State], object]
     seed: Callable[[int], object]
     draw_seed: Callable[[], int]
 
 
-def _glance_at_torch() -> bytes:
+def _snapshot_torch() -> bytes:
     return torch.get_rng_state().numpy().tobytes()
 
 
-def _glance_at_numpy() -> bytes:
-    """Read the generator's words and position where they lie. `get_state` takes a hundred times as long."""
+def _snapshot_numpy() -> bytes:
+    """Read the generator's state straight from memory. `get_state` takes a hundred times as long."""
     bits = numpy.random.get_bit_generator()  # type: ignore[attr-defined]
     return ctypes.string_at(bits.ctypes.state_address, MT19937_BYTES)
 
@@ -48,8 +50,8 @@ def _write_numpy(state: State) -> None:
     numpy.random.set_state(("MT19937", numpy.frombuffer(words, numpy.uint32), position, has_spare, spare))
 
 
-def _glance_at_python() -> bytes:
-    """Read the generator's fields where they lie, after the header that every object has."""
+def _snapshot_python() -> bytes:
+    """Read the generator's state straight from memory, after the header that every object has."""
     generator = random.random.__self__  # type: ignore[attr-defined]
     return ctypes.string_at(id(generator) + object.__basicsize__, MT19937_BYTES)
 
@@ -60,22 +62,22 @@ def _read_python() -> State:
 
 
 GENERATORS = (
-    Generator(
-        _glance_at_torch,
-        lambda: [_glance_at_torch()],
+    GlobalGenerator(
+        _snapshot_torch,
+        lambda: [_snapshot_torch()],
         lambda state: torch.set_rng_state(torch.frombuffer(bytearray(state[0]), dtype=torch.uint8)),
         torch.default_generator.manual_seed,
         lambda: int(torch.randint(2**32, ())),
     ),
-    Generator(
-        _glance_at_numpy,
+    GlobalGenerator(
+        _snapshot_numpy,
         _read_numpy,
         _write_numpy,
         numpy.random.seed,
         lambda: int(numpy.random.randint(2**31)),
     ),
-    Generator(
-        _glance_at_python,
+    GlobalGenerator(
+        _snapshot_python,
         _read_python,
         lambda state: random.setstate((state[0], tuple(array("I", state[1])), state[2])),
         random.seed,
@@ -92,7 +94,7 @@ class RandomStates:
 
     def which_changed(self) -> list[bool]:
         """Tell for each generator whether it has been seeded or drawn from since the last comparison."""
-        before, self._known = self._known, [generator.glance() for generator in GENERATORS]
+        before, self._known = self._known, [generator.snapshot() for generator in GENERATORS]
         return [old != new for old, new in zip(before, self._known, strict=True)]
 
     def changes(self) -> list[State | None]:
@@ -105,11 +107,11 @@ class RandomStates:
         for index, state in enumerate(states):
             if state is not None:
                 GENERATORS[index].write(state)
-                self._known[index] = GENERATORS[index].glance()
+                self._known[index] = GENERATORS[index].snapshot()
 
-    def move_on(self, used: list[bool]) -> None:
-        """Leave the streams from which the answer drew, so that the test does not draw the same numbers."""
+    def reseed(self, used: list[bool]) -> None:
+        """Reseed the generators that the answer used, so that the test does not draw the same numbers."""
         for index, generator in enumerate(GENERATORS):
             if used[index]:
                 generator.seed(generator.draw_seed())
-                self._known[index] = generator.glance()
+                self._known[index] = generator.snapshot()

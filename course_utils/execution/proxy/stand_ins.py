@@ -1,4 +1,4 @@
-"""Stand-ins: an object that is not plain data stays in its process, and the other one sends it requests."""
+"""Represent an object that stays in the other process by a stand-in, which forwards each use to it."""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -8,11 +8,12 @@ from types import GeneratorType
 from typing import Any, Protocol
 
 _BINARY = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
-# These hand no value to the object but an argument or an index, so they cannot show it an expected result.
+# These special methods pass the object only arguments or an index, so they never show it an expected result.
 PROTOCOLS = frozenset(
     f"__{name}__"
     for name in "call iter next reversed len bool hash str getitem setitem delitem enter exit".split()  # noqa: SIM905
 )
+# These may be given an expected result, as in `answer(x) == expected`. The test's end restricts them.
 OPERATORS = frozenset(
     f"__{name}__"
     for name in (
@@ -20,81 +21,75 @@ OPERATORS = frozenset(
         *"eq ne lt le gt ge contains neg pos abs invert int float index round instancecheck".split(),  # noqa: SIM905
     )
 )
-NAMES = frozenset({"__name__", "__qualname__", "__doc__"})
+NAME_ATTRIBUTES = frozenset({"__name__", "__qualname__", "__doc__"})
 # Python and torch look for other special names to choose how to treat an object, and must not find them.
-DESCRIPTIONS = NAMES | {"__code__", "__defaults__", "__annotations__", "__bases__"}
+FORWARDED_ATTRIBUTES = NAME_ATTRIBUTES | {"__code__", "__defaults__", "__annotations__", "__bases__"}
 
 
-class Owner(Protocol):
-    """The way to the process that has the real objects."""
+class Remote(Protocol):
+    """What a stand-in needs from its `Connection` to the process that has the real object."""
 
     def request(self, operation: str, *operands: Any) -> Any: ...
 
-    def attribute(self, owner: Any, name: str) -> Any: ...
+    def get_attribute(self, target: Any, name: str) -> Any: ...
 
-    def special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+    def call_special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
 
-    def guarded(self, name: str, value: Any) -> Any: ...
+    def guard_attribute(self, name: str, value: Any) -> Any: ...
 
 
 class StandIn:
     """Takes the place of an object in the other process. Its subclasses add that object's special methods."""
 
-    __slots__ = ("__weakref__", "_owner")
-    _owner: Owner
+    __slots__ = ("__weakref__", "_remote")
+    _remote: Remote
 
-    def __init__(self, owner: Owner) -> None:
-        object.__setattr__(self, "_owner", owner)
+    def __init__(self, remote: Remote) -> None:
+        object.__setattr__(self, "_remote", remote)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name not in DESCRIPTIONS:
+        if name.startswith("__") and name not in FORWARDED_ATTRIBUTES:
             raise AttributeError(name)
-        return self._owner.attribute(self, name)
+        return self._remote.get_attribute(self, name)
 
     @property
     def __signature__(self) -> Signature:
         """Give `inspect.signature` the parameters of the real function."""
-        parameters = self._owner.request("signature", self)
-        return Signature(
-            [
-                Parameter(name, kind, default=[Parameter.empty, *default][-1])
-                for name, kind, *default in parameters
-            ]
-        )
+        parameters = [
+            Parameter(name, kind, default=default[-1] if default else Parameter.empty)
+            for name, kind, *default in self._remote.request("signature", self)
+        ]
+        return Signature(parameters)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._owner.request("setattr", self, name, value)
+        self._remote.request("setattr", self, name, value)
 
     def __repr__(self) -> str:
-        return str(self._owner.request("repr", self))
+        return str(self._remote.request("repr", self))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        if not isinstance(copy := self._owner.request("deepcopy", self), StandIn):
+        if not isinstance(copy := self._remote.request("deepcopy", self), StandIn):
             raise TypeError("the copy of an object must be an object")
         return copy
 
 
 def special_methods(kind: type) -> tuple[str, ...]:
-    """List the special methods that a class has, but for those that every object has.
+    """List the special methods that a class has, except those that every object has.
 
     >>> special_methods(type(iter([])))
     ('__iter__', '__next__')
     """
-    names = PROTOCOLS | OPERATORS
-    return tuple(
-        sorted(
-            {name for base in kind.__mro__[:-1] for name in names & vars(base).keys() if getattr(kind, name)}
-        )
-    )
+    defined = {name for base in kind.__mro__[:-1] for name in (PROTOCOLS | OPERATORS) & vars(base).keys()}
+    return tuple(sorted(name for name in defined if getattr(kind, name)))
 
 
 @lru_cache(maxsize=256)
 def stand_in_class(name: str, methods: frozenset[str]) -> type[StandIn]:
-    """Make a class with just these special methods, so that `callable` and `Iterable` judge it rightly."""
+    """Make a class with just these special methods, so that `callable` and `Iterable` answer correctly."""
     members: dict[str, Any] = {
         "__slots__": (),
         "__hash__": object.__hash__,
-        "__doc__": property(lambda self: self._owner.attribute(self, "__doc__")),
+        "__doc__": property(lambda self: self._remote.get_attribute(self, "__doc__")),
         **forwarding_methods(methods),
     }
     if name == GeneratorType.__name__:
@@ -104,12 +99,12 @@ def stand_in_class(name: str, methods: frozenset[str]) -> type[StandIn]:
 
 def forwarding_methods(names: Iterable[str]) -> dict[str, Callable[..., Any]]:
     """Make special methods that ask the real object."""
-    return {name: _forwarding(name) for name in names}
+    return {name: _forwarding_method(name) for name in names}
 
 
-def _forwarding(name: str) -> Callable[..., Any]:
+def _forwarding_method(name: str) -> Callable[..., Any]:
     def method(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
-        return self._owner.special(self, name, args, kwargs)
+        return self._remote.call_special(self, name, args, kwargs)
 
     return method
 

@@ -1,4 +1,4 @@
-"""The immutable values that cross as copies. Each is taken apart into simpler values, and rebuilt from them.
+"""Copy immutable values to the other process: take each apart into simpler values, and rebuild it there.
 
 An instance of a subclass arrives as its base class, so no method that a student wrote comes with it.
 """
@@ -31,7 +31,7 @@ PLAIN = (str, bytes, int, float, complex, bool, type(None), date, datetime, time
 TABLE_PARTS = ("data", "index", "columns", "index_names", "column_names")
 NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
 
-Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS` or `HOLDERS`, and the arguments for that builder.
+Parts = tuple[str, Sequence[Any]]  # A key of `BUILDERS` or `COLLECTION_BUILDERS`, and its arguments.
 
 
 def take_apart(value: Any) -> Parts | None:
@@ -68,7 +68,7 @@ def take_apart(value: Any) -> Parts | None:
         case frozenset():
             return "frozenset", tuple(value)
         case Mapping():
-            return "mapping", flattened(value)
+            return "mapping", flatten(value)
         case KeysView():
             return "keys", tuple(value)
         case ValuesView():
@@ -94,40 +94,41 @@ def take_apart(value: Any) -> Parts | None:
 
 def build(kind: str, parts: Sequence[Any]) -> Any:
     """Undo `take_apart`."""
-    if kind in HOLDERS:
-        return HOLDERS[kind](*parts)
-    return BUILDERS[kind](*map(plain, parts))
+    if kind in COLLECTION_BUILDERS:
+        return COLLECTION_BUILDERS[kind](*parts)
+    return BUILDERS[kind](*map(require_plain, parts))
 
 
-def plain(value: Any) -> Any:
-    """Return a value, provided that it is a number, a text, a date or a tuple of those.
+def require_plain(value: Any) -> Any:
+    """Return a value, or raise unless it is a number, a text, a date or a tuple of those.
 
-    All that arrives goes through this or `exactly` before it is handed to a library. Given another object,
+    All that arrives goes through this or `require_type` before a library gets it. Given another object,
     numpy would take an attribute of it for a memory address, and pandas would call it.
     """
     if type(value) is tuple:
-        return tuple(map(plain, value))
-    return value if isinstance(value, numpy.generic) else exactly(value, *PLAIN)
+        return tuple(map(require_plain, value))
+    return value if isinstance(value, numpy.generic) else require_type(value, *PLAIN)
 
 
-def exactly(value: Any, *kinds: type) -> Any:
-    """Return a value, provided that its class is one of these, and no subclass."""
+def require_type(value: Any, *kinds: type) -> Any:
+    """Return a value, or raise unless its class is one of these. A subclass is refused."""
     if type(value) not in kinds:
         raise TypeError(f"a message has a {type(value).__name__} where a {kinds[0].__name__} belongs")
     return value
 
 
-def flattened(mapping: Mapping[Any, Any]) -> list[Any]:
-    """List a mapping's keys and values in turn."""
+def flatten(mapping: Mapping[Any, Any]) -> list[Any]:
+    """Turn a mapping into the list `[key, value, key, value, ...]`."""
     return list(chain.from_iterable(mapping.items()))
 
 
-def paired(parts: Sequence[Any]) -> dict[Any, Any]:
-    """Undo `flattened`."""
+def unflatten(parts: Sequence[Any]) -> dict[Any, Any]:
+    """Undo `flatten`."""
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def numpy_dtype(name: str) -> numpy.dtype[Any]:
+    """Return the numpy dtype of this name, or raise unless it holds numbers or text."""
     if (dtype := numpy.dtype(str(name))).kind not in NUMPY_KINDS:
         raise TypeError(f"{dtype} holds neither numbers nor text")
     return dtype
@@ -135,11 +136,12 @@ def numpy_dtype(name: str) -> numpy.dtype[Any]:
 
 @lru_cache(maxsize=64)
 def named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    """Make a named tuple class with these fields."""
     return namedtuple(name, fields, rename=True)
 
 
 def _torch_result(name: str, *items: Any) -> Any:
-    [kind] = [kind for kind in torch.return_types.all_return_types if kind.__name__ == plain(name)]
+    [kind] = [kind for kind in torch.return_types.all_return_types if kind.__name__ == require_plain(name)]
     return kind(items)
 
 
@@ -150,33 +152,39 @@ def _table_parts(value: Any) -> Parts | None:
         return None
     frame = pandas.DataFrame(value)
     tight = frame.to_dict("tight")
-    table = tuple(_frozen(tight[part]) for part in TABLE_PARTS), tuple(map(str, frame.dtypes))
+    table = tuple(_lists_to_tuples(tight[part]) for part in TABLE_PARTS), tuple(map(str, frame.dtypes))
     return ("series", (value.name, *table)) if isinstance(value, pandas.Series) else ("table", table)
 
 
-def _frozen(value: Any) -> Any:
-    """Write lists as tuples that say what they were, since `plain` lets nothing mutable through."""
-    return (isinstance(value, list), *map(_frozen, value)) if isinstance(value, list | tuple) else value
+def _lists_to_tuples(value: Any) -> Any:
+    """Replace lists with tuples, which `require_plain` accepts. The first item says whether it was a list."""
+    return (
+        (isinstance(value, list), *map(_lists_to_tuples, value)) if isinstance(value, list | tuple) else value
+    )
 
 
-def _thawed(value: Any) -> Any:
-    return (list if value[0] else tuple)(map(_thawed, value[1:])) if isinstance(value, tuple) else value
+def _restore_lists(value: Any) -> Any:
+    return (
+        (list if value[0] else tuple)(map(_restore_lists, value[1:])) if isinstance(value, tuple) else value
+    )
 
 
 def _table(parts: tuple[Any, ...], dtypes: tuple[str, ...]) -> Any:
     import pandas
 
-    table = pandas.DataFrame.from_dict(dict(zip(TABLE_PARTS, map(_thawed, parts), strict=True)), "tight")
+    table = pandas.DataFrame.from_dict(
+        dict(zip(TABLE_PARTS, map(_restore_lists, parts), strict=True)), "tight"
+    )
     return table.astype(dict(zip(table.columns, dtypes, strict=True)))
 
 
-# These only hold their parts, which may be anything.
-HOLDERS: dict[str, Callable[..., Any]] = {
+# These only store their parts, so the parts need not be plain data.
+COLLECTION_BUILDERS: dict[str, Callable[..., Any]] = {
     "tuple": lambda *items: items,
     "torch-result": _torch_result,
     "slice": slice,
     "frozenset": lambda *items: frozenset(items),
-    "mapping": lambda *parts: paired(parts),
+    "mapping": lambda *parts: unflatten(parts),
     "keys": lambda *keys: dict.fromkeys(keys).keys(),
     "values": lambda *values: dict(enumerate(values)).values(),
     "items": lambda *items: dict(items).items(),

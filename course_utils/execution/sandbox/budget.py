@@ -1,26 +1,28 @@
-"""Time and memory on a host that ends the whole run when either runs out."""
+"""Stay within the time and memory of a host, such as Gradescope, that ends the whole run at its limits."""
 
 import math
 import time
 from dataclasses import dataclass
 
 OUT_OF_TIME = "Your code was stopped early, to leave time for the other tests. Is there an endless loop?"
-FIRST_SHARE, LAST_SHARE = 3, 15
-LEAST_SECONDS = 0.5
+FIRST_DIVISOR, MAX_DIVISOR = 3, 15
+MIN_SECONDS = 0.5
 
 
 @dataclass
 class ResourceBudget:
+    """The time and memory for grading one submission."""
+
     megabytes: int  # What a student's code may add to a worker's memory.
-    deadline: float = math.inf  # By `time.monotonic`. After it, only what is quick can finish.
+    deadline: float = math.inf  # By `time.monotonic`. After it, a step gets only `MIN_SECONDS`.
     cutoff: float = math.inf  # After it, nothing is run.
     stops: int = 0  # Steps and tests that were stopped so far.
 
     def end_of_step(self) -> float:
-        """When a step that starts now must end.
+        """Return the time at which a step that starts now must end.
 
         It gets a third of the time that is left, and a smaller share after each stop. So one slow cell can
         finish, and many endless loops still leave time for a right answer that comes after them.
         """
-        now, share = time.monotonic(), min(FIRST_SHARE * (1 + self.stops), LAST_SHARE)
-        return now + max((self.deadline - now) / share, LEAST_SECONDS)
+        now, divisor = time.monotonic(), min(FIRST_DIVISOR * (1 + self.stops), MAX_DIVISOR)
+        return now + max((self.deadline - now) / divisor, MIN_SECONDS)

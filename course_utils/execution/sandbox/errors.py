@@ -1,4 +1,4 @@
-"""An exception in a worker, as a reply."""
+"""Turn an exception in a worker into the fields of a `Reply`."""
 
 import difflib
 import re
@@ -9,71 +9,73 @@ from typing import Any
 
 from course_utils.checks import CheckFailed, Diagnosis
 from course_utils.checks.bans import BANS
-from course_utils.checks.failure import NOT_STARTED
+from course_utils.checks.failure import ENDLESS, NOT_STARTED
 from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
 
-MAX_HINT, MAX_LACK = 500, 200
+MAX_HINT, MAX_RESOURCE = 500, 200
 OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
 NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\b(cuda|mps)\b.*\bnot\b")
 MAX_CAUSES = 10
 
 
-def describe(error: BaseException, is_students: bool, has_seen_hidden_inputs: bool = False) -> dict[str, Any]:
-    """Word a failure, which `is_students` if it came out of the student's code.
+def describe_error(
+    error: BaseException, from_student: bool, saw_hidden_inputs: bool = False
+) -> dict[str, Any]:
+    """Describe a failure. `from_student` says that the student's code raised it.
 
-    `error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name.
-    Not even that name is given if the student's code could have chosen it to spell out a hidden input.
+    The field `error` may hold hidden inputs. `hint` is the checks' own wording, or an error's standard name.
+    Even that name is left out if the student's code could have chosen it to leak a hidden input.
     """
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
     message = f"{type(error).__name__}: {error}"[:MAX_OUTPUT]
     cause = ""
     if OUT_OF_MEMORY.search(f"{kind} {str(error)[:MAX_OUTPUT]}"):
         hint = "Your code asked for too much memory."
-    elif isinstance(error, Diagnosis | CheckFailed) and not is_students:
+    elif isinstance(error, Diagnosis | CheckFailed) and not from_student:
         message, hint, cause = str(error)[:MAX_OUTPUT], error.hint[:MAX_HINT], error.cause[:MAX_HINT]
         if isinstance(error, Diagnosis) and error.trial and hint and not cause:
             hint = say("state.tested", rule=hint)
-    elif is_students and has_seen_hidden_inputs:
+    elif from_student and saw_hidden_inputs:
         hint = say(NOT_STARTED if isinstance(error, NotImplementedError) else "symptom.raised")
     else:
-        hint = f"Your code raised {kind}." if is_students else "The result was not what the test expects."
-    lack = lack_behind(error)
-    return {"error": message, "hint": hint, "cause": cause, "forfeits": cause in BANS, "lack": lack}
+        hint = f"Your code raised {kind}." if from_student else "The result was not what the test expects."
+    reply = {"error": message, "hint": hint, "cause": cause, "missing_resource": find_missing_resource(error)}
+    return {**reply, "made_banned_call": cause in BANS, "is_endless": cause == ENDLESS}
 
 
-class Lacks:
-    """What the student's code asked for in vain, even if it went on without. A finder of last resort."""
+class MissingResources:
+    """Records what the student's code asked for and did not get, even if the code went on without it."""
 
-    def __init__(self, student: dict[str, Any]) -> None:
-        self.student = student
+    def __init__(self, student_names: dict[str, Any]) -> None:
+        self._student_names = student_names
         self.noticed: list[str] = []
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        """Record a failed import. Python calls this, the last of `sys.meta_path`, if no finder succeeds."""
         frames = (frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe(1)))
         caller = next((names for names in frames if "importlib" not in str(names.get("__name__"))), None)
-        if caller is self.student:
-            self.noticed.append(f"there is no module {name!r}"[:MAX_LACK])
+        if caller is self._student_names:
+            self.noticed.append(f"there is no module {name!r}"[:MAX_RESOURCE])
 
 
-def lack_behind(error: BaseException | None) -> str:
-    """Word the error, or one behind it, if it tells of something that only this machine may lack."""
+def find_missing_resource(error: BaseException | None) -> str:
+    """Describe the error, or one of its causes, if it is about a module, file or device that is missing."""
     for _ in range(MAX_CAUSES):
         if error is None:
             break
-        if _is_lack(error):
-            return f"{type(error).__name__}: {error}".partition("\n")[0][:MAX_LACK]
+        if _means_missing_resource(error):
+            return f"{type(error).__name__}: {error}".partition("\n")[0][:MAX_RESOURCE]
         error = error.__cause__
     return ""
 
 
-def _is_lack(error: BaseException) -> bool:
+def _means_missing_resource(error: BaseException) -> bool:
     if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
-        # Another version may have it, unless it is a slip of the keys.
+        # Another version may have it, unless the name is a typo.
         return not difflib.get_close_matches(error.name or "", dir(error.obj), cutoff=0.85)
     if isinstance(error, Diagnosis | CheckFailed):
         return False
-    # EOFError is what `input()` gives, with nobody there to type.
-    return isinstance(error, ImportError | OSError | EOFError) or bool(
-        NO_DEVICE.search(str(error)[:MAX_HINT])
-    )
+    if isinstance(error, ImportError | OSError | EOFError):  # `input()` raises EOFError, since nobody types.
+        return True
+    return bool(NO_DEVICE.search(str(error)[:MAX_HINT]))

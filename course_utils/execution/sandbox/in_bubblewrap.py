@@ -3,7 +3,7 @@
 from course_utils.execution.sandbox import privileges
 
 if __name__ == "__main__":
-    privileges.restrict_in_namespaces()  # Before torch can start a thread, which the filter would miss.
+    privileges.restrict_in_namespaces()  # This comes first: the filter would miss a thread of torch's.
 
     from course_utils.execution.sandbox import worker
 

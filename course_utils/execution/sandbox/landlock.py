@@ -11,7 +11,8 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from course_utils.execution.sandbox.mounts import DEVICES, View
+from course_utils.execution.sandbox.linux import libc
+from course_utils.execution.sandbox.mounts import DEVICES, Mounts
 
 # From <linux/landlock.h>. The three system calls have the same numbers on x86-64 and on ARM.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -33,36 +34,34 @@ SYSTEM_SETTINGS = (
     "/usr/share/zoneinfo",
 )
 
-_libc = ctypes.CDLL(None, use_errno=True) if os.name == "posix" else None
-
 
 def version() -> int:
     """Return the version of Landlock that this kernel offers, or 0 if it offers none."""
     try:
-        return _call(CREATE_RULESET, None, 0, GET_VERSION)
+        return _syscall(CREATE_RULESET, None, 0, GET_VERSION)
     except OSError:
         return 0
 
 
-def restrict(paths: View, scratch: str) -> None:
-    """Let this process and its children read only what `paths` shows, and write only in `scratch`."""
+def restrict(mounts: Mounts, scratch: str) -> None:
+    """Let this process and its children read only what `mounts` shows, and write only in `scratch`."""
     handled = RIGHTS_BY_VERSION[min(version(), COMPLETE_VERSION)]
-    covered = {Path(path).resolve() for path, shown in paths if not shown}
-    readable = [*(path for path, shown in paths if shown), *SYSTEM_SETTINGS]
+    covered = {Path(path).resolve() for path, shown in mounts if not shown}
+    readable = [*(path for path, shown in mounts if shown), *SYSTEM_SETTINGS]
     rules = [rule for path in readable for rule in _read_rules(Path(path).resolve(), covered)]
     rules += [(Path(device), READ_FILE | WRITE_FILE) for device in DEVICES]
-    ruleset = _call(CREATE_RULESET, struct.pack("Q", handled), 8, 0)
+    ruleset = _syscall(CREATE_RULESET, struct.pack("Q", handled), 8, 0)
     for path, rights in [*rules, (Path(scratch), handled)]:
         descriptor = os.open(path, os.O_PATH)
         rights &= handled if path.is_dir() else FILE_RIGHTS
-        _call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)
+        _syscall(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)
         os.close(descriptor)
-    _call(RESTRICT_SELF, ruleset, 0)
+    _syscall(RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
 
 def _read_rules(path: Path, covered: set[Path]) -> Iterator[tuple[Path, int]]:
-    """Yield the rules that allow `path`, less the `covered` folders in it.
+    """Yield the rules that allow `path`, except for the `covered` folders in it.
 
     A rule cannot make an exception, so a folder that holds a covered one is allowed entry by entry.
     """
@@ -76,9 +75,8 @@ def _read_rules(path: Path, covered: set[Path]) -> Iterator[tuple[Path, int]]:
         yield path, READ
 
 
-def _call(number: int, *args: int | bytes | None) -> int:
-    assert _libc
-    result = _libc.syscall(*(ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in (number, *args)))
+def _syscall(number: int, *args: int | bytes | None) -> int:
+    result = libc().syscall(*(ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in (number, *args)))
     if result < 0:
         raise OSError(ctypes.get_errno(), f"Landlock: {os.strerror(ctypes.get_errno())}")
     return int(result)

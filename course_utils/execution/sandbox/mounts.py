@@ -1,4 +1,4 @@
-"""What contained code can see of the file system: Python, its libraries and the public checks."""
+"""List what contained code can see of the file system: Python, its libraries and the public checks."""
 
 import sys
 import sysconfig
@@ -7,19 +7,26 @@ from pathlib import Path
 
 from course_utils.folders import PACKAGE
 
-# A path, and whether it is shown read-only or covered by an empty folder. Parents come before their children.
-View = list[tuple[str, bool]]
+# Each path is either shown read-only (True) or covered by an empty folder (False). Parents come first.
+Mounts = list[tuple[str, bool]]
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
-SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20
+SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20  # The only folder in which a worker may write.
 SCRATCH_FILES = 10_000
-NOBODY = 65534
-PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")  # Of course_utils.
+TMPFS_OPTIONS = f"size={SCRATCH_BYTES},nr_inodes={SCRATCH_FILES}"
+NOBODY = 65534  # The worker's user id inside its namespaces.
+PUBLIC = (
+    "__init__.py",
+    "errors.py",
+    "folders.py",
+    "checks",
+    "execution",
+)  # Workers see these parts of course_utils.
 
 
-def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> View:
+def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> Mounts:
     """List what a worker may read. `private` folders are covered even if they lie inside a listed one.
 
     `package` is the copy of `course_utils` that workers import.
@@ -33,7 +40,7 @@ def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> View:
         Path(sys.prefix, "pyvenv.cfg"),
         *(package / name for name in PUBLIC),
     }
-    secret = {*_installed("autograder"), *_installed("course_utils"), *private}
+    secret = {*_installed_copies("autograder"), *_installed_copies("course_utils"), *private}
     shown = {path for path in shown if path.exists()}
     # A folder can be shown under two names, as /lib and /usr/lib often are. Cover a secret under each.
     covered = {
@@ -47,10 +54,8 @@ def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> View:
 
 def private_paths(private: Iterable[Path]) -> list[Path]:
     """List what a worker may not read: `private`, and all of the course's code but its public part."""
-    parts = [
-        part for copy in _installed("course_utils") for part in copy.iterdir() if part.name not in PUBLIC
-    ]
-    return list(dict.fromkeys([*private, *_installed("autograder"), *sorted(parts)]))
+    parts = [p for copy in _installed_copies("course_utils") for p in copy.iterdir() if p.name not in PUBLIC]
+    return list(dict.fromkeys([*private, *_installed_copies("autograder"), *sorted(parts)]))
 
 
 def _package_folders() -> set[Path]:
@@ -59,20 +64,19 @@ def _package_folders() -> set[Path]:
 
 
 def _linked_packages(folders: Iterable[Path]) -> set[Path]:
-    """Return where the packages lie that an environment only links to, but for the course's own."""
+    """Find the real folders of packages that are installed as symbolic links, except the course's own."""
     links = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
     return {link.resolve() for link in links if link.name not in ("autograder", "course_utils")}
 
 
-def _installed(name: str) -> list[Path]:
+def _installed_copies(name: str) -> list[Path]:
     """Return every copy of one of the course's two packages."""
-    return sorted(
-        folder / name for folder in {*_package_folders(), PACKAGE.parent} if (folder / name).is_dir()
-    )
+    folders = {*_package_folders(), PACKAGE.parent}
+    return sorted(folder / name for folder in folders if (folder / name).is_dir())
 
 
-def bubblewrap(paths: View, scratch: str = "") -> list[str]:
-    """The start of a command line that runs a new program with this view and no network.
+def bwrap_command(mounts: Mounts, scratch: str = "") -> list[str]:
+    """Build the start of a command that runs a program with only these mounts, and with no network.
 
     An old bwrap has no `--size`, and a setuid one refuses it. For those, give a `scratch` folder to be
     /tmp, and watch its size.
@@ -80,10 +84,10 @@ def bubblewrap(paths: View, scratch: str = "") -> list[str]:
     command = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL"]
     command += ["--bind", scratch, SCRATCH] if scratch else ["--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH]
-    for path, shown in paths:
+    for path, shown in mounts:
         command += ["--ro-bind", path, path] if shown else ["--tmpfs", path]
     for device in DEVICES:
         command += ["--dev-bind", device, device]
-    for path in [path for path, shown in paths if not shown] + ["/"]:
+    for path in [path for path, shown in mounts if not shown] + ["/"]:
         command += ["--remount-ro", path]
     return [*command, "--chdir", SCRATCH]

@@ -1,7 +1,6 @@
 """The worker that holds a student's code. It is given no hidden test, and nothing that it says earns a mark.
 
-It stays as the notebook's cells left it: a library that they patched or a setting that they changed is not
-put back.
+The process stays as the notebook's cells left it, with any library that they patched or setting they changed.
 """
 
 import __future__
@@ -11,11 +10,12 @@ import functools
 import linecache
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from course_utils.checks import Diagnosis
@@ -23,7 +23,7 @@ from course_utils.checks.observation import CappedOutput
 from course_utils.execution.fingerprint import fingerprint
 from course_utils.execution.proxy.answer_end import AnswerEnd
 from course_utils.execution.proxy.channel import Channel
-from course_utils.execution.sandbox.errors import Lacks, describe, lack_behind
+from course_utils.execution.sandbox.errors import MissingResources, describe_error, find_missing_resource
 from course_utils.execution.sandbox.shell import start_shell
 from course_utils.execution.statements import leading_blank_lines
 from course_utils.execution.testing import NOT_DEFINED, run_cell, run_setup
@@ -37,16 +37,16 @@ class NotebookProcess:
         self._student = sys.modules["__main__"] = ModuleType("__main__")
         self._names = vars(self._student)
         self._home = Path.cwd()
-        self._lacks = Lacks(self._names)
+        self._missing = MissingResources(self._names)
         self._failed_line = 0
 
     @functools.cached_property
-    def _shell(self) -> Any:
-        return start_shell(self._student, self._home, self._lacks)
+    def _shell(self) -> InteractiveShell:
+        return start_shell(self._student, self._home, self._missing)
 
     def setup(self, source: str) -> None:
         """Run the assignment's setup cell."""
-        sys.meta_path.append(self._lacks)
+        sys.meta_path.append(self._missing)
         vars(builtins)["display"] = display
         self._classes = run_setup(source, self._names)
         self._setup_names = dict(self._names)
@@ -57,14 +57,11 @@ class NotebookProcess:
         self._shell.execution_count = count
         result = self._shell.run_cell(source, store_history=True)
         if (error := result.error_in_exec) is not None:
-            lines = (
-                n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_globals is self._names
-            )
-            self._failed_line = next(lines, 0) + leading_blank_lines(source)
+            self._failed_line = next(self._student_lines(error), 0) + leading_blank_lines(source)
         result.raise_error()
 
     def statement(self, source: str, cell: int, line: int) -> None:
-        """Run one statement. It may not turn a function or a module into data, as `sum = 0` would."""
+        """Run one statement. Undo it where it replaces a function or a module with data, as in `sum = 0`."""
         before, file = {**vars(builtins), **self._names}, f"cell {cell}"
         lines = linecache.cache.setdefault(file, (0, None, [], file))[2]  # type: ignore[misc]
         lines += ["\n"] * (line - len(lines))
@@ -80,7 +77,7 @@ class NotebookProcess:
                     self._names[name] = old
 
     def check(self, source: str, name: str) -> None:
-        """Run a public check, which carries no points, beside the answer, whose code it can then read."""
+        """Run a public check in this process, where it can read the answer's code. It carries no points."""
         if not callable(answer := self._names.get(name)):
             raise Diagnosis(NOT_DEFINED.format(name), NOT_DEFINED.format(name))
         run_cell(source, {**self._setup_names, name: answer})
@@ -88,29 +85,34 @@ class NotebookProcess:
     def serve(self, name: str) -> None:
         """Call the answer for the test process, which has taken over our pipes for the length of one test."""
         answer = self._names.get(name)
-        AnswerEnd(self._channel, self._classes, answer if callable(answer) else None, self._lack).serve()
+        answer = answer if callable(answer) else None
+        AnswerEnd(self._channel, self._classes, answer, self._missing_resource).serve()
 
     def fingerprint(self, name: str) -> dict[str, str]:
         """Return a digest of the answer and all that it uses."""
         return {"fingerprint": fingerprint(self._names.get(name))}
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
-        """Carry out a request. `watch` has the exercises, and the reply lists those whose names it bound."""
+        """Carry out a request. The reply's `bound` lists those of its `exercises` that got a new value."""
         sys.stdout = sys.stderr = printed = CappedOutput()
         sys.path_importer_cache.pop(str(self._home), None)  # The last step may have written a module there.
-        before, self._failed_line = {name: self._names.get(name) for name in request.pop("watch", ())}, 0
-        self._lacks.noticed.clear()
+        before, self._failed_line = {name: self._names.get(name) for name in request.pop("exercises", ())}, 0
+        self._missing.noticed.clear()
         try:
-            reply = {"ok": True, "lack": "", **(method(**request) or {})}
+            reply = {"ok": True, **(method(**request) or {})}
         except BaseException as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            is_students = any(frame.f_globals is self._names for frame, _ in frames)
-            reply = {"ok": False, "line": self._failed_line, **describe(error, is_students)}
+            from_student = bool(list(self._student_lines(error)))
+            reply = {"ok": False, "line": self._failed_line, **describe_error(error, from_student)}
         bound = [name for name, old in before.items() if self._names.get(name) is not old]
-        return {**reply, "printed": printed.getvalue(), "bound": bound, "lack": reply["lack"] or self._lack()}
+        missing = reply.get("missing_resource") or self._missing_resource()
+        return {**reply, "printed": printed.getvalue(), "bound": bound, "missing_resource": missing}
 
-    def _lack(self, error: BaseException | None = None) -> str:
-        return lack_behind(error) or next(iter(self._lacks.noticed), "")
+    def _student_lines(self, error: BaseException) -> Iterator[int]:
+        """Yield the line numbers in an error's traceback that are in the student's code."""
+        return (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_globals is self._names)
+
+    def _missing_resource(self, error: BaseException | None = None) -> str:
+        return find_missing_resource(error) or next(iter(self._missing.noticed), "")
 
 
 def _is_code(value: object) -> bool:

@@ -1,7 +1,4 @@
-"""The method `user`, for root where there are no user namespaces: each worker runs as a new user.
-
-This file is the grader's side. `privileges` is the worker's.
-"""
+"""Find an unused user id for each worker, for the method `user`. `privileges` then changes to that user."""
 
 import errno
 import random
@@ -13,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.execution.sandbox.mounts import View
+from course_utils.execution.sandbox.mounts import Mounts
 
 UIDS = range(40_000, 60_000)  # A container may have no more than 65,536.
 
@@ -47,9 +44,9 @@ def reserved_uid(in_use: Collection[int]) -> Iterator[int]:
     raise OSError("no user id is free")
 
 
-def is_open_to_all(paths: View) -> bool:
-    """Return whether file modes let any user reach what workers must read. Under /root they do not."""
-    shown = {name for path, is_shown in paths if is_shown for name in (Path(path), Path(path).resolve())}
+def is_world_readable(mounts: Mounts) -> bool:
+    """Tell whether file modes let any user reach what workers must read. Under /root they do not."""
+    shown = {name for path, is_shown in mounts if is_shown for name in (Path(path), Path(path).resolve())}
     above = {folder for path in shown for folder in path.parents}
     return all(path.stat().st_mode & stat.S_IROTH for path in shown) and all(
         folder.stat().st_mode & stat.S_IXOTH for folder in above

@@ -10,13 +10,11 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.execution.sandbox import landlock, namespaces, seccomp
-from course_utils.execution.sandbox.mounts import SCRATCH_BYTES, View
+from course_utils.execution.sandbox import landlock, linux, seccomp
+from course_utils.execution.sandbox.mounts import SCRATCH_BYTES, Mounts
 
 MAX_TASKS = 128  # Processes and threads.
-OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
-# From <linux/capability.h>. Docker gives root only the second, which also lets it write.
-READ_ANY_FILE, OVERRIDE_FILE_MODES = 2, 1
+WORLD_WRITABLE = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 
 def die_first_if_memory_runs_out() -> None:
@@ -27,42 +25,44 @@ def die_first_if_memory_runs_out() -> None:
 
 def restrict_in_namespaces() -> None:
     """Drop all capabilities, cap the number of processes, and filter system calls."""
-    namespaces.drop_privileges()
+    linux.drop_capabilities()
     # An earlier kernel would count all of the instructor's own processes too.
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) >= (5, 14):
         _lower_limit(resource.RLIMIT_NPROC, MAX_TASKS)
-    with suppress(OSError):  # The namespaces contain it without the filter.
+    with suppress(OSError):  # The namespaces contain the worker even without the filter.
         seccomp.install(has_namespaces=True)
 
 
-def become(uid: int, megabytes: int, paths: View, pass_closed_folders: bool) -> None:
-    """Become the user `uid`, with the current folder as their own, and no network.
+def become_user(uid: int, megabytes: int, mounts: Mounts, pass_closed_folders: bool) -> None:
+    """Become the user `uid`, who owns the current folder and has no network.
 
-    With `paths`, Landlock keeps it from all other files. Only then may it `pass_closed_folders`, such as
-    /root, on the way to Python. With `megabytes`, it can add that much to the memory that it has now.
+    With `mounts`, Landlock keeps the worker from all other files. Only then may it `pass_closed_folders`,
+    such as /root, on the way to Python. With `megabytes`, its memory can grow by that much.
     """
     if megabytes:
         _lower_limit(resource.RLIMIT_DATA, psutil.Process().memory_info().data + megabytes * 2**20)
     _lower_limit(resource.RLIMIT_NPROC, MAX_TASKS)
     _lower_limit(resource.RLIMIT_FSIZE, SCRATCH_BYTES)
     kept = None
-    if paths and pass_closed_folders:
-        kept = READ_ANY_FILE if namespaces.has_capability(READ_ANY_FILE) else OVERRIDE_FILE_MODES
-    namespaces.adopt_orphans()
-    namespaces.forbid_new_privileges()
+    if mounts and pass_closed_folders:
+        # Docker gives root only CAP_DAC_OVERRIDE, which also allows writing.
+        can_search = linux.has_capability(linux.CAP_DAC_READ_SEARCH)
+        kept = linux.CAP_DAC_READ_SEARCH if can_search else linux.CAP_DAC_OVERRIDE
+    adopt_orphans()
+    linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
     os.environ["TMPDIR"] = scratch = str(Path.cwd())
-    if paths:
-        landlock.restrict(paths, scratch)
+    if mounts:
+        landlock.restrict(mounts, scratch)
     try:
         os.chown(scratch, uid, uid)
         os.setgroups([])
         os.setresgid(uid, uid, uid)
-        namespaces.keep_capabilities_as_another_user()
+        linux.prctl(linux.PR_SET_KEEPCAPS, 1)  # Otherwise the change of user would drop `kept` too.
         os.setresuid(uid, uid, uid)
     except OSError as error:
         raise OSError(f"cannot change to another user ({error.strerror})") from error
-    namespaces.drop_privileges(but=kept)
-    seccomp.install(has_namespaces=False, overrides_file_modes=kept == OVERRIDE_FILE_MODES)
+    linux.drop_capabilities(keep=kept)
+    seccomp.install(has_namespaces=False, overrides_file_modes=kept == linux.CAP_DAC_OVERRIDE)
 
 
 def _lower_limit(kind: int, limit: int) -> None:
@@ -71,7 +71,12 @@ def _lower_limit(kind: int, limit: int) -> None:
     resource.setrlimit(kind, (limit, limit))
 
 
-def end_descendants() -> None:
+def adopt_orphans() -> None:
+    """Become the parent of each descendant whose own parent ends, so that it can still be found."""
+    linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+
+
+def kill_descendants() -> None:
     """Kill every descendant. After `adopt_orphans`, a process that has no child has no descendant either."""
     with suppress(ChildProcessError):
         while True:
@@ -83,8 +88,8 @@ def end_descendants() -> None:
 
 
 def remove_files(uid: int) -> None:
-    """Remove what a worker left where the next one could read it."""
-    for path in (path for folder in OPEN_TO_ALL for path in Path(folder).glob("*")):
+    """Remove the files that a worker left in shared folders, where the next one could read them."""
+    for path in (path for folder in WORLD_WRITABLE for path in Path(folder).glob("*")):
         with suppress(OSError, RecursionError):
             if path.lstat().st_uid == uid:
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()

@@ -1,5 +1,6 @@
-"""What to do, on this system, so that students' code can be contained."""
+"""Tell the instructor how to enable containment on this system."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 ROOT = Path("/")
 APPARMOR = "kernel.apparmor_restrict_unprivileged_userns"
 # Settings that forbid user namespaces when they are 0, and a value that allows them.
-SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
+USER_NAMESPACE_SETTINGS = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
 INSTALLERS = {
     "debian": "apt install",
     "ubuntu": "apt install",
@@ -29,25 +30,25 @@ def setup_help() -> str:
         return f"Containment needs Linux. On this machine, {DOCKER}."
     if _read("proc/sys/kernel/osrelease").endswith("-Microsoft"):
         return "WSL 1 has no user namespaces. In Windows, run `wsl --set-version <distribution> 2`."
-    lines = _container() if _in_container() else [*_switches(), *_apparmor()]
-    return "\n".join(lines or _unexplained())
+    lines = _container_advice() if _in_container() else [*_sysctl_advice(), *_apparmor_advice()]
+    return "\n".join(lines or _general_advice())
 
 
-def _container() -> list[str]:
+def _container_advice() -> list[str]:
     lines = [
         "This is a container, and Docker's default settings forbid user namespaces. The course's own image",
         "needs none: on the host, run `course grade` with --docker. Or start this container with:",
         "  --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
         "That weakens the container's own isolation, so mount nothing in it but the course.",
     ]
-    settings = _closed_switches() + ([f"{APPARMOR}=0"] if _sysctl(APPARMOR) == "1" else [])
+    settings = _settings_to_enable() + ([f"{APPARMOR}=0"] if _sysctl(APPARMOR) == "1" else [])
     if settings:
         lines += ["The host forbids them too. There, run:", f"  sudo sysctl -w {' '.join(settings)}"]
     return lines
 
 
-def _switches() -> list[str]:
-    if not (settings := _closed_switches()):
+def _sysctl_advice() -> list[str]:
+    if not (settings := _settings_to_enable()):
         return []
     return [
         "User namespaces are switched off. To allow them until the next restart:",
@@ -56,7 +57,7 @@ def _switches() -> list[str]:
     ]
 
 
-def _apparmor() -> list[str]:
+def _apparmor_advice() -> list[str]:
     if _sysctl(APPARMOR) != "1":
         return []
     lines = ["AppArmor restricts user namespaces, as on Ubuntu 24.04. To allow them for bwrap alone:"]
@@ -71,7 +72,7 @@ def _apparmor() -> list[str]:
     return [*lines, "Or for every program, until the next restart:", f"  sudo sysctl -w {APPARMOR}=0"]
 
 
-def _unexplained() -> list[str]:
+def _general_advice() -> list[str]:
     if not shutil.which("bwrap"):
         return [
             "bwrap is not installed. Some systems let it make the namespaces that they deny to others:",
@@ -87,8 +88,8 @@ def _unexplained() -> list[str]:
 
 def _install_bubblewrap() -> str:
     fields = dict(line.partition("=")[::2] for line in _read("etc/os-release").splitlines())
-    family = [name.strip("\"'") for key in ("ID", "ID_LIKE") for name in fields.get(key, "").split()]
-    known = [INSTALLERS[name] for name in family if name in INSTALLERS]
+    distributions = [name.strip("\"'") for key in ("ID", "ID_LIKE") for name in fields.get(key, "").split()]
+    known = [INSTALLERS[name] for name in distributions if name in INSTALLERS]
     return f"sudo {known[0]} bubblewrap" if known else "install your system's package `bubblewrap`"
 
 
@@ -98,8 +99,8 @@ def _in_container() -> bool:
     return any(map(_exists, markers)) or "docker" in groups or "kubepods" in groups
 
 
-def _closed_switches() -> list[str]:
-    return [f"{name}={value}" for name, value in SWITCHES.items() if _sysctl(name) == "0"]
+def _settings_to_enable() -> list[str]:
+    return [f"{name}={value}" for name, value in USER_NAMESPACE_SETTINGS.items() if _sysctl(name) == "0"]
 
 
 def _sysctl(name: str) -> str:
@@ -107,10 +108,7 @@ def _sysctl(name: str) -> str:
 
 
 def _exists(path: str) -> bool:
-    try:
-        return (ROOT / path).exists()
-    except OSError:
-        return False
+    return os.path.exists(ROOT / path)  # noqa: PTH110 (`Path.exists` raises where this user may not look)
 
 
 def _read(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Jupyter's own interpreter, IPython, less what reaches outside Python. Nothing is installed or shown."""
+"""Run cells in IPython, as Jupyter does, but without shell commands, installing or windows."""
 
 from pathlib import Path
 from types import ModuleType
@@ -9,42 +9,38 @@ from IPython.core.magics.script import ScriptMagics
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from course_utils.execution.sandbox.errors import Lacks
+from course_utils.execution.sandbox.errors import MissingResources
 
 KERNEL_MAGICS = ("autosave", "clear", "cls", "connect_info", "less", "man", "more")  # Jupyter adds these.
 
 
 class Shell(InteractiveShell):
-    lacks: Lacks
+    """An IPython shell whose methods that reach outside Python do nothing."""
 
-    def system(self, cmd: str) -> None:
-        """`!command`, and `%pip` too."""
+    missing: MissingResources
+
+    def _do_nothing(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    system = enable_gui = showtraceback = showsyntaxerror = _do_nothing  # `system` runs `!ls` and `%pip`.
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
-        self.lacks.noticed.append("it uses the output of a shell command, and none is run")
+        self.missing.noticed.append("it uses the output of a shell command, and none is run")
         return SList() if split else ""
-
-    def enable_gui(self, gui: Any = None) -> None:
-        pass
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
         return None, "agg"
-
-    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        pass
-
-    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
-        pass
 
     def ask_exit(self) -> None:
         raise SystemExit
 
 
-def start_shell(student: ModuleType, home: Path, lacks: Lacks) -> InteractiveShell:
+def start_shell(student: ModuleType, home: Path, missing: MissingResources) -> InteractiveShell:
+    """Create the shell that runs cells in the `student` module."""
     config = Config({"HistoryManager": {"enabled": False}})
     shell = Shell.instance(config=config, user_module=student, ipython_dir=str(home / ".ipython"))
-    shell.lacks = lacks
-    for name in ("script", *ScriptMagics(shell).script_magics):  # %%bash and its like
+    shell.missing = missing
+    for name in ("script", *ScriptMagics(shell).script_magics):  # Such as %%bash.
         shell.register_magic_function(lambda line, cell: None, "cell", name)
     for name in KERNEL_MAGICS:
         shell.register_magic_function(lambda line: None, "line", name)

@@ -14,12 +14,12 @@ import torch
 from course_utils.checks.bans import BUILT_INS
 from course_utils.checks.generated import aspects_tested
 from course_utils.checks.observation import CappedOutput
-from course_utils.execution.proxy.channel import Channel
+from course_utils.execution.proxy.channel import CRASHED, Channel
 from course_utils.execution.proxy.connection import Disconnected
 from course_utils.execution.proxy.test_end import TestEnd
-from course_utils.execution.sandbox.errors import MAX_LACK, describe
-from course_utils.execution.sandbox.lending import borrowed_pipes
-from course_utils.execution.sandbox.session import CRASHED, MAX_REPLY_BYTES
+from course_utils.execution.sandbox.errors import MAX_RESOURCE, describe_error
+from course_utils.execution.sandbox.pipe_sharing import received_pipes
+from course_utils.execution.sandbox.session import MAX_REPLY_BYTES
 from course_utils.execution.testing import run_setup, run_test
 
 
@@ -39,15 +39,14 @@ class TestProcess:
         self._classes = run_setup(source, self._names)
 
     def test(self, source: str, name: str, interface: list[str], pipes: list[int]) -> dict[str, Any]:
-        """Run one test on the answer in the notebook process whose pipes the grader has lent us.
+        """Run one test on the answer in the notebook process whose pipes the grader has sent us.
 
         Return the aspects of the cases that it generated, and the pattern of the names that are ruled out.
         """
         aspects_tested.clear()
-        with borrowed_pipes(pipes, self._replies) as (to_notebook, from_notebook):
-            self._connection = TestEnd(
-                Channel(from_notebook, to_notebook), self._classes, frozenset(interface)
-            )
+        with received_pipes(pipes, self._replies) as (to_notebook, from_notebook):
+            channel = Channel(from_notebook, to_notebook)
+            self._connection = TestEnd(channel, self._classes, frozenset(interface))
             try:
                 to_notebook.write(json.dumps({"do": "serve", "name": name}).encode() + b"\n")
                 to_notebook.flush()
@@ -57,7 +56,7 @@ class TestProcess:
                 run_test(source, self._names, name, self._connection)
             finally:
                 if not self._connection.failure:
-                    from_notebook.readline(MAX_REPLY_BYTES)  # Its reply to `serve`, which tells us nothing.
+                    from_notebook.readline(MAX_REPLY_BYTES)  # Discard the reply to `serve`.
         return {"aspects": aspects_tested, "ruled_out": BUILT_INS[name].pattern if name in BUILT_INS else ""}
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
@@ -70,9 +69,9 @@ class TestProcess:
             return {"ok": False, "stopped": True, "hint": str(failure)}
         except BaseException as error:
             connection = self._connection
-            is_students = connection is not None and connection.raised(error)
-            reply = {"ok": False, **describe(error, is_students, has_seen_hidden_inputs=True)}
-            if connection and connection.missing:
-                reply["lack"] = connection.missing[:MAX_LACK]
+            from_student = connection is not None and connection.came_from_answer(error)
+            reply = {"ok": False, **describe_error(error, from_student, saw_hidden_inputs=True)}
+            if connection and connection.missing_resource:
+                reply["missing_resource"] = connection.missing_resource[:MAX_RESOURCE]
             return {**reply, "printed": printed.getvalue()}
         return {"ok": True, "printed": printed.getvalue(), **result}

@@ -11,7 +11,6 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any
 
 import psutil
 
@@ -43,7 +42,7 @@ def _prepare(megabytes: int, files: dict[str, str], checks: dict[str, str], file
 
 
 def _set_limits(megabytes: int, file_bytes: int) -> None:
-    """Make an allocation past the limit fail at once. The grader looks only a few times a second."""
+    """Make an allocation past the limit fail at once. The grader polls only a few times a second."""
     import resource
 
     limit = _ADDRESS_SPACE + megabytes * 2**20
@@ -53,11 +52,12 @@ def _set_limits(megabytes: int, file_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
 
 
-# bubblewrap's view has no /proc to ask, so there the grader's watch is the only limit.
+# Under bubblewrap there is no /proc to read this from, so only the grader's polling limits the memory.
 _ADDRESS_SPACE = psutil.Process().memory_info().vms if Path("/proc/self").exists() else 2**44
 
 
 def main() -> None:
+    """Reply to requests until the grader closes the pipe. The student's code gets no standard streams."""
     gc.freeze()  # A collection would otherwise copy every page that a forked worker shares with its parent.
     gc.enable()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -66,7 +66,7 @@ def main() -> None:
         os.dup2(nothing, descriptor)
     sys.stdin = io.StringIO()
     pid = os.getpid()
-    process: Any = None
+    process: NotebookProcess | TestProcess | None = None
     for line in requests:
         request = json.loads(line)
         if process is None:
@@ -74,7 +74,7 @@ def main() -> None:
             process = TestProcess(replies) if is_for_tests else NotebookProcess(Channel(requests, replies))
         do = request.pop("do")
         reply = process.reply(_prepare if do == "prepare" else getattr(process, do), request)
-        if os.getpid() != pid:  # The student's code forked, and only one of us may answer.
+        if os.getpid() != pid:  # The student's code forked, and only one process may reply.
             break
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()

@@ -1,4 +1,4 @@
-"""Check from inside a trial worker that containment holds, before any student's code is run."""
+"""Verify from inside a worker that containment holds, before any student's code is run."""
 
 import os
 import socket
@@ -7,22 +7,24 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_utils.execution.sandbox.mounts import View
+from course_utils.execution.sandbox.mounts import Mounts
 
 PASSED = "passed"
 
 
 @dataclass(frozen=True)
-class Trial:
+class Verification:
+    """What a worker must be unable to reach."""
+
     files: list[str]  # None of these may open.
     closed: list[str]  # File modes must keep the worker out of these altogether.
-    grader: int  # A process that may not be signalled; 0 if the worker has process ids of its own.
+    grader_pid: int  # The worker must not be able to signal it. It is 0 in namespaces, which hide it.
 
-    def outcome(self) -> str:
-        """Run the trial in this process. Returns `PASSED`, or the first fault."""
-        return next(self._faults(), PASSED)
+    def run(self) -> str:
+        """Try to reach each thing from this process. Return `PASSED`, or describe the first breach."""
+        return next(self._breaches(), PASSED)
 
-    def _faults(self) -> Iterator[str]:
+    def _breaches(self) -> Iterator[str]:
         for library in (os.__file__, str(sys.modules["torch"].__file__), __file__):
             if not _opens(library, os.O_RDONLY):
                 yield f"a worker could not read {library}"
@@ -34,15 +36,15 @@ class Trial:
         for path in self.files:
             if _opens(path, os.O_RDONLY):
                 yield f"a worker could read {path}"
-        if self.grader and _succeeds(lambda: os.kill(self.grader, 0)):
+        if self.grader_pid and _succeeds(lambda: os.kill(self.grader_pid, 0)):
             yield "a worker could signal the grader"
-        if self.grader and _succeeds(lambda: socket.socket().close()):
+        if self.grader_pid and _succeeds(lambda: socket.socket().close()):
             yield "a worker could use the network"
 
 
-def sample_files(secrets: Iterable[Path], paths: View) -> list[str]:
+def sample_files(secrets: Iterable[Path], mounts: Mounts) -> list[str]:
     """Return one file from each of the `secrets`, outside the folders that workers are meant to read."""
-    shown = {Path(path).resolve() for path, is_shown in paths if is_shown}
+    shown = {Path(path).resolve() for path, is_shown in mounts if is_shown}
     firsts = (next(_files(secret.resolve(), shown), None) for secret in secrets)
     return sorted({str(file) for file in firsts if file})
 
@@ -61,9 +63,9 @@ def _opens(path: str, flags: int) -> bool:
     return _succeeds(lambda: os.close(os.open(path, flags)))
 
 
-def _succeeds(attempt: Callable[[], object]) -> bool:
+def _succeeds(action: Callable[[], object]) -> bool:
     try:
-        attempt()
+        action()
     except OSError:
         return False
     return True
