@@ -9,8 +9,6 @@ from tokenizers.decoders import ByteLevel
 from transformers import PreTrainedTokenizerFast
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-Kind = Literal["text", "bytes", "special", "unknown"]
-
 # GPT-2's files write each byte as one printable character: "Ġ" is the space.
 _BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
 # Decoding with "surrogateescape" turns each byte of an incomplete character into one of these code points.
@@ -23,29 +21,29 @@ class Piece:
 
     text: str
     id: int | None = None
-    kind: Kind = "text"
+    kind: Literal["text", "bytes", "special", "unknown"] = "text"
 
 
-def visible(text: str) -> str:
+def make_visible(text: str) -> str:
     r"""Replace each space and each unprintable character with a visible symbol.
 
-    >>> visible(" a\n")
+    >>> make_visible(" a\n")
     '␣a\\n'
     """
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text).replace(" ", "␣")
 
 
-def piece_of_bytes(raw: bytes, token_id: int | None = None) -> Piece:
+def piece_from_bytes(raw: bytes, token_id: int | None = None) -> Piece:
     """Make a token from bytes. Write whole characters as themselves, and other bytes in hexadecimal.
 
-    >>> piece_of_bytes(" é".encode()[:2]).text
+    >>> piece_from_bytes(" é".encode()[:2]).text
     '␣⟨C3⟩'
     """
     text, undecoded = _UNDECODED_BYTES.subn(
         lambda match: f"⟨{match[0].encode(errors='surrogateescape').hex(' ').upper().replace(' ', '·')}⟩",
         raw.decode(errors="surrogateescape"),
     )
-    return Piece(visible(text), token_id, "bytes" if undecoded else "text")
+    return Piece(make_visible(text), token_id, "bytes" if undecoded else "text")
 
 
 def token_bytes(token: str) -> bytes:
@@ -65,11 +63,11 @@ def piece(tokenizer: PreTrainedTokenizerFast, token_id: int) -> Piece:
         unknown = token_id == tokenizer.unk_token_id != tokenizer.eos_token_id
         return Piece(token, token_id, "unknown" if unknown else "special")
     if isinstance(tokenizer.backend_tokenizer.decoder, ByteLevel) and token_id < tokenizer.vocab_size:
-        return piece_of_bytes(token_bytes(token), token_id)
-    return Piece(visible(token), token_id)
+        return piece_from_bytes(token_bytes(token), token_id)
+    return Piece(make_visible(token), token_id)
 
 
-def pieces(tokenizer: PreTrainedTokenizerFast, text: str, special: bool = False) -> list[Piece]:
+def tokenize(tokenizer: PreTrainedTokenizerFast, text: str, special: bool = False) -> list[Piece]:
     """Tokenize `text`. With `special`, include the special tokens that the tokenizer puts around it.
 
     A "<s>" or "[CLS]" inside the text is split like any other text. It does not become a special token.
@@ -81,7 +79,7 @@ def pieces(tokenizer: PreTrainedTokenizerFast, text: str, special: bool = False)
 
 def spell(tokenizer: PreTrainedTokenizerFast, text: str) -> str:
     """Return the segmentation of `text`: its tokens with bars between them, such as "␣ob|oe" for " oboe"."""
-    return "|".join(part.text for part in pieces(tokenizer, text))
+    return "|".join(part.text for part in tokenize(tokenizer, text))
 
 
 def first_cut(tokenizer: PreTrainedTokenizerFast, text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Language models small enough to train while you watch: three bodies, and one loop that trains any."""
+"""Tiny language models for lesson 03. A model's "body" is the part between its embedding and its head."""
 
 from dataclasses import dataclass, field
 
@@ -7,11 +7,11 @@ from torch import Tensor, nn
 
 from course_utils.errors import CourseError
 
-CONTEXT = 32  # tokens in a training window
+CONTEXT = 32  # The number of tokens in a training window.
 
 
 class Recurrent(nn.Module):
-    """An `nn.RNN` or `nn.LSTM` as a body: `(batch, time, dim)` in, and the same shape out."""
+    """An `nn.RNN` or `nn.LSTM` as a body. Its input and output both have the shape `(batch, time, dim)`."""
 
     def __init__(self, kind: type[nn.RNN] | type[nn.LSTM], dim: int) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class Recurrent(nn.Module):
 
 
 class Transformer(nn.Module):
-    """A body in which each position attends to itself and to those before it, up to `CONTEXT` in all."""
+    """A causal Transformer as a body, with learned position embeddings for `CONTEXT` tokens."""
 
     def __init__(self, dim: int, layers: int = 1, heads: int = 4) -> None:
         super().__init__()
@@ -38,27 +38,27 @@ class Transformer(nn.Module):
         length = vectors.shape[-2]
         if length > CONTEXT:
             raise CourseError(f"This Transformer has {CONTEXT} positions, and was given {length} tokens.")
-        future = nn.Transformer.generate_square_subsequent_mask(length)
+        causal_mask = nn.Transformer.generate_square_subsequent_mask(length)
         hidden = vectors + self.positions[:length]
         for layer in self.layers:
-            hidden = layer(hidden, future, is_causal=True)
+            hidden = layer(hidden, causal_mask, is_causal=True)
         return self.norm(hidden)
 
 
 @dataclass
-class Curve:
-    """The loss on held-out text, in nats a token, at some steps of training."""
+class LossCurve:
+    """The loss on held-out text, in nats per token, at some steps of training."""
 
     steps: list[int] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
 
 
 def windows(ids: Tensor, count: int, generator: torch.Generator | None = None) -> tuple[Tensor, Tensor]:
-    """`count` random stretches of a long text, and the same stretches one token later."""
+    """Sample `count` windows of a long text. Return their ids, and the targets: the ids one token later."""
     if len(ids) <= CONTEXT:
         raise CourseError(f"The text has {len(ids)} tokens, and training needs more than {CONTEXT}.")
-    places = torch.randint(len(ids) - CONTEXT, (count, 1), generator=generator) + torch.arange(CONTEXT)
-    return ids[places], ids[places + 1]
+    positions = torch.randint(len(ids) - CONTEXT, (count, 1), generator=generator) + torch.arange(CONTEXT)
+    return ids[positions], ids[positions + 1]
 
 
 def _loss(model: nn.Module, inputs: Tensor, targets: Tensor) -> Tensor:
@@ -67,14 +67,14 @@ def _loss(model: nn.Module, inputs: Tensor, targets: Tensor) -> Tensor:
 
 def train(
     model: nn.Module, ids: Tensor, held_out: Tensor, steps: int, batch: int = 32, rate: float = 0.01
-) -> Curve:
-    """Train with Adam, at a rate that falls to zero. Every model gets the same windows in the same order."""
+) -> LossCurve:
+    """Train with Adam, at a learning rate that falls to zero. Every model gets the same batches."""
     generator = torch.Generator().manual_seed(0)
-    exam, curve = windows(held_out, 128, generator), Curve()
+    held_out_batch, curve = windows(held_out, 128, generator), LossCurve()
     optimizer = torch.optim.Adam(model.parameters(), rate)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     # The loss moves fastest at first, so it is measured most often then.
-    measured = {round(steps * (i / 20) ** 2) for i in range(21)}
+    measured_steps = {round(steps * (i / 20) ** 2) for i in range(21)}
     for step in range(steps + 1):
         if step:
             optimizer.zero_grad()
@@ -82,16 +82,16 @@ def train(
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             schedule.step()
-        if step in measured:
+        if step in measured_steps:
             with torch.no_grad():
                 curve.steps.append(step)
-                curve.losses.append(_loss(model, *exam).item())
+                curve.losses.append(_loss(model, *held_out_batch).item())
     return curve
 
 
 @torch.no_grad()
 def babble(model: nn.Module, prompt: Tensor, length: int, seed: int = 0) -> list[int]:
-    """The `length` ids that a model writes after `prompt`, each drawn by its probability."""
+    """Generate `length` ids after `prompt`, by sampling each from the model's distribution."""
     if not len(prompt):
         raise CourseError("The prompt is empty, and a model needs a token to start from.")
     generator, ids = torch.Generator().manual_seed(seed), prompt

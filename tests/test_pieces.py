@@ -3,29 +3,29 @@ import copy
 import pytest
 
 from course_utils.models import BERT, GPT2, ROBERTA, load_tokenizer
-from course_utils.pieces import Piece, piece_of_bytes, pieces, spell, token_bytes, visible
+from course_utils.pieces import Piece, make_visible, piece_from_bytes, spell, token_bytes, tokenize
 
 
 def test_a_leading_space_is_part_of_the_token():
-    assert pieces(load_tokenizer(GPT2), " oboe") == [Piece("␣ob", 909), Piece("oe", 2577)]
+    assert tokenize(load_tokenizer(GPT2), " oboe") == [Piece("␣ob", 909), Piece("oe", 2577)]
 
 
 def test_half_a_character_is_shown_as_its_bytes():
-    parts = pieces(load_tokenizer(GPT2), "é🎻")
+    parts = tokenize(load_tokenizer(GPT2), "é🎻")
     assert [part.text for part in parts] == ["é", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
     assert [part.kind for part in parts] == ["text", "bytes", "bytes", "bytes"]
 
 
 def test_whole_characters_beside_stray_bytes_stay_characters():
-    assert piece_of_bytes(b"\x8ea" + "é音".encode()[:-1]) == Piece("⟨8E⟩aé⟨E9·9F⟩", None, "bytes")
+    assert piece_from_bytes(b"\x8ea" + "é音".encode()[:-1]) == Piece("⟨8E⟩aé⟨E9·9F⟩", None, "bytes")
 
 
 def test_a_typed_replacement_character_is_a_whole_character():
-    assert piece_of_bytes("\ufffd".encode()) == Piece("\ufffd")
+    assert piece_from_bytes("\ufffd".encode()) == Piece("\ufffd")
 
 
 def test_characters_without_ink_get_a_mark():
-    assert visible(" \t\n\x00\xa0\u202e") == r"␣\t\n\x00\xa0\u202e"
+    assert make_visible(" \t\n\x00\xa0\u202e") == r"␣\t\n\x00\xa0\u202e"
 
 
 @pytest.mark.parametrize(
@@ -33,13 +33,13 @@ def test_characters_without_ink_get_a_mark():
 )
 def test_the_typed_name_of_a_special_token_stays_text(name, typed):
     tokenizer = load_tokenizer(name)
-    assert {part.kind for part in pieces(tokenizer, typed)} == {"text"}
+    assert {part.kind for part in tokenize(tokenizer, typed)} == {"text"}
     # The tokenizer is shared, and must be left as it was found.
     assert set(tokenizer.encode(typed, add_special_tokens=False)) <= set(tokenizer.all_special_ids)
 
 
 def test_special_and_unknown_tokens_are_told_apart():
-    parts = pieces(load_tokenizer(BERT), "a 🎻", special=True)
+    parts = tokenize(load_tokenizer(BERT), "a 🎻", special=True)
     assert [part.kind for part in parts] == ["special", "text", "unknown", "special"]
 
 

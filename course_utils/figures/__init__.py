@@ -1,1 +1,27 @@
-"""Plots and widgets, one module a lesson. Each plot is a `Picture`: an image with its alt text."""
+"""The plots and widgets of the lessons.
+
+A plot function returns a `Picture`: a PNG image with its alt text. Nothing here is graded, and an answer to
+an exercise may not call it. Read style.py first, and then bars.py, which has a short example of a plot.
+
+Shared by the lessons:
+    style.py        the colours, `Picture`, and how to start and finish a figure
+    labels.py       labels, ticks and legends
+    bars.py         bar charts
+    boxes.py        coloured boxes and arrows, for diagrams
+    matrices.py     small matrices with their numbers written in
+    token_rows.py   a tokenized text as a row of boxes
+    interactive.py  text boxes and sliders
+
+By lesson:
+    00       welcome.py
+    00b      tensors.py
+    01       tokens.py, lattice.py (segmentations of a word), merges.py (byte-pair encoding)
+    02       vocabulary.py, embeddings.py, neighbours.py
+    03       heads.py, training.py
+    04       softmax.py, softmax_precision.py, softmax_temperature.py
+    05       decoding.py, decoding_filters.py, decoding_penalty.py, decoding_beams.py
+    06       adaptive.py
+    06b, 07  results.py
+    08       attention.py
+    09       todays_models.py
+"""

@@ -1,114 +1,106 @@
-"""Lesson 08: attention by hand and in a real model, the block, and the cache."""
+"""Lesson 08: attention weights, position embeddings, the Transformer block and the key-value cache."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import ipywidgets as widgets
 import numpy as np
 import torch
-from matplotlib.patches import Rectangle
+from ipywidgets import IntSlider
 from torch import Tensor
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import Row, chips_html, tint
-from course_utils.figures.panel import Panel
-from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, Picture, canvas, picture, token_label
-from course_utils.pieces import pieces
+from course_utils.figures.boxes import PALE_GREY, draw_arrow, draw_box, tint
+from course_utils.figures.interactive import TextExplorer
+from course_utils.figures.labels import set_token_ticks
+from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, Picture, canvas, picture
+from course_utils.figures.token_rows import TokenRow, rows_html
+from course_utils.pieces import tokenize
 
-MAX_TOKENS = 200  # in the explorer
+MAX_EXPLORER_TOKENS = 200
 
 
 def tables_picture(tables: Mapping[str, Tensor], tokens: Sequence[str], title: str) -> Picture:
-    """Small tables with a row for each query and a column for each key. `-inf` is grey."""
+    """Draw small tables with a row for each query and a column for each key. `-inf` is grey."""
     figure, axes = canvas(1, len(tables), (9, 3.3), sharey=True, squeeze=False)
-    labels = list(map(token_label, tokens))
     for axis, (name, table) in zip(axes[0], tables.items(), strict=True):
         values = np.ma.masked_invalid(table.numpy())
-        axis.set_facecolor(tint(GREY))
         axis.imshow(values, cmap="Blues", vmin=min(0, values.min()), vmax=1.8 * values.max())
         for (row, column), value in np.ndenumerate(table.numpy()):
             axis.text(column, row, f"{value:.2f}".replace("-inf", "−inf"), ha="center", va="center")
-        axis.set_xticks(range(len(labels)), labels)
-        axis.set_yticks(range(len(labels)), labels)
-        axis.set(xlabel="key", title=name)
+        set_token_ticks(axis.xaxis, tokens)
+        set_token_ticks(axis.yaxis, tokens)
+        axis.set(xlabel="key", title=name, facecolor=PALE_GREY)
     axes[0, 0].set_ylabel("query")
-    figure.suptitle(title)
-    told = "; ".join(f"{name}: {table.double().round(decimals=2).tolist()}" for name, table in tables.items())
-    return picture(figure, f"Tables with a row for each query. {title}. {told}.")
+    alt = "; ".join(f"{name}: {table.double().round(decimals=2).tolist()}" for name, table in tables.items())
+    return picture(figure, f"Tables with a row for each query. {title}. {alt}.", title)
 
 
 def patterns_picture(patterns: Mapping[str, Tensor], tokens: Sequence[str], title: str) -> Picture:
-    """Some heads' weights on one text."""
+    """Draw the attention weights of a few heads on one text, as heat maps."""
     figure, axes = canvas(1, len(patterns), (9.6, 4.1), sharey=True, squeeze=False)
-    labels, told = list(map(token_label, tokens)), []
+    alt = []
     for axis, (name, weights) in zip(axes[0], patterns.items(), strict=True):
         image = axis.imshow(weights.numpy(), cmap="Blues", vmin=0, vmax=1)
-        axis.set_xticks(range(len(labels)), labels, rotation=90, size=9)
-        axis.set_yticks(range(len(labels)), labels, size=9)
+        set_token_ticks(axis.xaxis, tokens, rotation=90, size=9)
+        set_token_ticks(axis.yaxis, tokens, size=9)
         axis.set_xlabel("key: the token that is read")
         axis.set_title(name, size=10)
-        told.append(f"{name}: each query's strongest key is at {weights.argmax(-1).tolist()}")
+        alt.append(f"{name}: each query's strongest key is at {weights.argmax(-1).tolist()}")
     axes[0, 0].set_ylabel("query: the token that reads")
     figure.colorbar(image, ax=axes[0], shrink=0.6, label="weight")
-    figure.suptitle(title)
-    return picture(figure, f"Heat maps. {title}. {'; '.join(told)}.")
+    return picture(figure, f"Heat maps. {title}. {'; '.join(alt)}.", title)
 
 
-def attention_explorer(model: Any, tokenizer: Any, text: str, block: int = 0, head: int = 0) -> Panel:
-    """What the last token of the reader's text reads, in any head. The model must give its weights."""
+def attention_explorer(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, text: str, block: int = 0, head: int = 0
+) -> TextExplorer:
+    """Make a widget that shows the last token's attention weights. The model must use "eager" attention."""
 
-    def render(typed: str, block: int, head: int) -> str:
-        parts = pieces(tokenizer, typed)
-        if not 1 <= len(parts) <= MAX_TOKENS:
-            raise CourseError(f"Type 1 to {MAX_TOKENS} tokens, not {len(parts):,}.")
-        with torch.no_grad():
-            output = model.base_model(torch.tensor([[part.id for part in parts]]), output_attentions=True)
+    @torch.no_grad()
+    def to_html(typed: str, block: int, head: int) -> str:
+        tokens = tokenize(tokenizer, typed)
+        if not 1 <= len(tokens) <= MAX_EXPLORER_TOKENS:
+            raise CourseError(f"Type 1 to {MAX_EXPLORER_TOKENS} tokens, not {len(tokens):,}.")
+        output = model.base_model(torch.tensor([[token.id for token in tokens]]), output_attentions=True)
         weights = output.attentions[block][0, head, -1].tolist()
         colours, below = [tint(BLUE, 0.7 * w) for w in weights], [f"{w:.0%}" for w in weights]
-        return chips_html([Row("What the last token reads.", parts, "", colours, below)])
+        return rows_html([TokenRow("What the last token reads.", tokens, colours, below)])
 
-    sizes = {
-        "block": (block, model.config.num_hidden_layers),
-        "head": (head, model.config.num_attention_heads),
-    }
-    sliders = (
-        widgets.IntSlider(value, 0, size - 1, description=name, continuous_update=False)
-        for name, (value, size) in sizes.items()
-    )
-    panel = Panel(render, text, 2000, *sliders)
-    panel.box.continuous_update = False
-    return panel
+    blocks, heads = model.config.num_hidden_layers, model.config.num_attention_heads
+    block_slider = IntSlider(block, 0, blocks - 1, description="block", continuous_update=False)
+    head_slider = IntSlider(head, 0, heads - 1, description="head", continuous_update=False)
+    explorer = TextExplorer(to_html, text, block_slider, head_slider)
+    explorer.box.continuous_update = False  # The model is too slow to run after every key press.
+    return explorer
 
 
 def positions_picture(table: Tensor) -> Picture:
-    """The cosine between each two rows of a table of positions."""
+    """Draw the cosine similarity between every two position embeddings."""
     figure, axis = canvas(size=(6, 4.4))
-    unit = torch.nn.functional.normalize(table)
-    image = axis.imshow((unit @ unit.T).numpy(), cmap="PuOr", vmin=-1, vmax=1)
+    unit_vectors = torch.nn.functional.normalize(table)
+    image = axis.imshow((unit_vectors @ unit_vectors.T).numpy(), cmap="PuOr", vmin=-1, vmax=1)
     figure.colorbar(image, label="cosine similarity")
     title = "Positions that lie near each other have learned similar vectors"
     axis.set(xlabel="position", ylabel="position")
-    figure.suptitle(title)
-    return picture(figure, f"Heat map of cosines, with a band of high values along the diagonal. {title}.")
+    alt = f"Heat map of cosines, with a band of high values along the diagonal. {title}."
+    return picture(figure, alt, title)
 
 
 def block_picture() -> Picture:
+    """Draw a diagram of one Transformer block, with its residual stream."""
     figure, axis = canvas(size=(9.4, 2.9))
-    arrow = {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}
-    axis.annotate("", (9.6, 0), (0, 0), arrowprops=arrow | {"lw": 3})
+    arrow_style = {"color": "black", "shrinkA": 0, "shrinkB": 0}
+    draw_arrow(axis, (0, 0), (9.6, 0), lw=3, **arrow_style)
     axis.text(0, -0.3, "vectors in")
     axis.text(9.6, -0.3, "vectors out", ha="right")
     axis.text(4.8, -0.3, "the residual stream", ha="center", style="italic")
-    steps = [(0.5, "attention", "mixes positions", ORANGE), (5, "feed-forward", "each position alone", SKY)]
-    for x, name, job, colour in steps:
+    layers = [(0.5, "attention\n(mixes positions)", ORANGE), (5, "feed-forward\n(each position alone)", SKY)]
+    for x, name, colour in layers:
         axis.plot([x, x, x + 3.8, x + 3.8], [0, 1, 1, 0.5], color="black", lw=1.2, zorder=0)
-        axis.annotate("", (x + 3.8, 0.16), (x + 3.8, 0.5), arrowprops=arrow)
-        for left, width, label, fill in [
-            (0.25, 1.2, "LayerNorm", GREY),
-            (1.7, 1.85, f"{name}\n({job})", colour),
-        ]:
-            axis.add_patch(Rectangle((x + left, 0.7), width, 0.6, facecolor=tint(fill, 0.5)))
-            axis.text(x + left + width / 2, 1, label, ha="center", va="center")
+        draw_arrow(axis, (x + 3.8, 0.5), (x + 3.8, 0.16), **arrow_style)
+        for centre, width, label, fill in [(0.85, 1.2, "LayerNorm", GREY), (2.625, 1.85, name, colour)]:
+            draw_box(axis, x + centre, 1, width, 0.6, facecolor=tint(fill, 0.5))
+            axis.text(x + centre, 1, label, ha="center", va="center")
         circle = {"boxstyle": "circle", "facecolor": "white"}
         axis.text(x + 3.8, 0, "+", ha="center", va="center", size=14, bbox=circle)
     title = "A block: each layer reads a normalized copy, and adds its result to the stream"
@@ -118,13 +110,13 @@ def block_picture() -> Picture:
 
 
 def cache_picture(lengths: Sequence[int], seconds: Mapping[str, Sequence[float]]) -> Picture:
+    """Plot the time for the next token against the text's length, with and without a key-value cache."""
     figure, axis = canvas()
-    for (name, own), marker in zip(seconds.items(), "os", strict=True):
-        axis.plot(lengths, [1000 * s for s in own], marker=marker, label=name)
+    alt = []
+    for (name, times), marker in zip(seconds.items(), "os", strict=True):
+        axis.plot(lengths, [1000 * time for time in times], marker=marker, label=name)
+        alt.append(f"{name}: from {1000 * times[0]:.0f} to {1000 * times[-1]:.0f} ms")
     title = "With a cache, the next token costs nearly the same however long the text is"
     axis.set(title=title, xlabel="tokens so far", ylabel="milliseconds for the next token", ylim=(0, None))
     axis.legend(frameon=False)
-    told = "; ".join(
-        f"{name}: from {1000 * s[0]:.0f} to {1000 * s[-1]:.0f} ms" for name, s in seconds.items()
-    )
-    return picture(figure, f"Line chart. {title}. {told}.")
+    return picture(figure, f"Line chart. {title}. {'; '.join(alt)}.")

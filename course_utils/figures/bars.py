@@ -1,26 +1,37 @@
-"""A few things compared by several measures."""
+"""Bar charts that several lessons use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from course_utils.figures.style import SERIES, Picture, canvas, picture
+from matplotlib.axes import Axes
+
+from course_utils.figures.labels import percent
+from course_utils.figures.style import BLUE, SERIES, Picture, canvas, picture
 
 
 def bars_picture(panels: Mapping[str, Mapping[str, float]], title: str) -> Picture:
-    """The same few things by several measures, with a panel for each measure."""
-    figure, axes = canvas(
-        1, len(panels), (9, 1.5 + 0.5 * max(map(len, panels.values()))), sharey=True, squeeze=False
-    )
-    told = []
+    """Compare a few things by several measures, with one bar chart for each measure."""
+    height = 1.5 + 0.5 * max(map(len, panels.values()))
+    figure, axes = canvas(1, len(panels), (9, height), sharey=True, squeeze=False)
+    alt = []
     for axis, (measure, values), colour in zip(axes[0], panels.items(), SERIES, strict=False):
-        texts = [f"{value:z,.{_decimals(value)}f}" for value in values.values()]
-        axis.bar_label(axis.barh(list(values), list(values.values()), color=colour), texts, padding=3)
+        labels = [_three_digits(value) for value in values.values()]
+        axis.bar_label(axis.barh(list(values), list(values.values()), color=colour), labels, padding=3)
         axis.set(xlabel=measure, ylim=(len(values) - 0.5, -0.5))
         axis.margins(x=0.25)
-        told.append(f"{measure}: " + ", ".join(map("{} {}".format, values, texts)))
-    figure.suptitle(title)
-    return picture(figure, f"Bar charts. {title}. {'; '.join(told)}.")
+        alt.append(f"{measure}: " + ", ".join(map("{} {}".format, values, labels)))
+    return picture(figure, f"Bar charts. {title}. {'; '.join(alt)}.", title)
 
 
-def _decimals(value: float) -> int:
-    """For three digits in all."""
-    return 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+def _three_digits(value: float) -> str:
+    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+    return f"{value:z,.{decimals}f}"
+
+
+def draw_probability_bars(
+    axis: Axes, labels: Iterable[str], probs: Sequence[float], colours: str | Sequence[str] = BLUE
+) -> None:
+    """Draw one horizontal bar for each label, from the top down, with its probability beside it."""
+    bars = axis.barh(range(len(probs)), probs, color=colours)
+    axis.bar_label(bars, [percent(p) for p in probs], padding=2, fontsize=8)
+    axis.set_yticks(range(len(probs)), labels, fontsize=9)
+    axis.set(ylim=(len(probs) - 0.4, -0.6), xlim=(0, 1.2), xticks=[0, 0.5, 1], xlabel="probability")

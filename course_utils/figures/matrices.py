@@ -1,21 +1,22 @@
-"""Small matrices with their numbers written in, for the diagrams of lessons 02 and 03."""
+"""Draw small matrices with their numbers written in, for the diagrams of lessons 02 and 03."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from torch import Tensor
 
-from course_utils.figures.chips import tint
-from course_utils.figures.style import BLUE, ORANGE, drawable
+from course_utils.figures.boxes import tint
+from course_utils.figures.labels import drawable
+from course_utils.figures.style import BLUE, ORANGE
 
-_SHADES = LinearSegmentedColormap.from_list("signed", [tint(ORANGE, 0.8), "white", tint(BLUE, 0.55)])
+_COLOUR_MAP = LinearSegmentedColormap.from_list("signed", [tint(ORANGE, 0.8), "white", tint(BLUE, 0.55)])
 
 
 def draw_matrix(
-    axis: Any,
+    axis: Axes,
     matrix: Tensor,
     title: str,
     rows: Sequence[str] = (),
@@ -23,13 +24,13 @@ def draw_matrix(
     framed: Collection[int] = (),
     decimals: int = 1,
 ) -> None:
-    """Blue above zero and orange below, with a frame round each row in `framed`."""
+    """Draw a matrix, blue above zero and orange below, with a frame around each row in `framed`."""
     values = matrix.detach().float().numpy()
-    reach, (height, width) = float(np.abs(values).max()) or 1.0, values.shape
-    axis.imshow(values, cmap=_SHADES, vmin=-reach, vmax=reach)
-    whole = bool((values == values.round()).all())
+    largest, (height, width) = float(np.abs(values).max()) or 1.0, values.shape
+    axis.imshow(values, cmap=_COLOUR_MAP, vmin=-largest, vmax=largest)
+    all_integers = bool((values == values.round()).all())
     for (row, column), value in np.ndenumerate(values):
-        number = f"{value:z.{0 if whole else decimals}f}".replace("-", "−")
+        number = f"{value:z.{0 if all_integers else decimals}f}".replace("-", "−")
         axis.text(column, row, number, ha="center", va="center", size=10)
     for row in framed:
         axis.add_patch(Rectangle((-0.5, row - 0.5), width, 1, fill=False, lw=2, clip_on=False))
@@ -40,7 +41,7 @@ def draw_matrix(
     axis.spines[:].set(visible=True, color="#888888")
 
 
-def draw_sign(axis: Any, sign: str) -> None:
-    """An operator between two matrices."""
-    axis.text(0.5, 0.5, sign, ha="center", va="center", size=20, transform=axis.transAxes)
+def draw_operator(axis: Axes, operator: str) -> None:
+    """Draw an operator, such as `@` or `=`, in the panel between two matrices."""
+    axis.text(0.5, 0.5, operator, ha="center", va="center", size=20, transform=axis.transAxes)
     axis.set_axis_off()

@@ -1,4 +1,4 @@
-"""Lesson 01: byte-pair encoding, one merge at a time."""
+"""Lesson 01: byte-pair encoding (BPE), one merge at a time."""
 
 import html
 import json
@@ -6,117 +6,113 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
 
-import ipywidgets as widgets
+from ipywidgets import IntSlider
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerFast
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import Row, chips_html, chips_picture, tint
-from course_utils.figures.panel import Panel
-from course_utils.figures.style import GREY, ORANGE, SKY, Picture
-from course_utils.figures.tokens import counted
-from course_utils.pieces import Piece, piece_of_bytes, token_bytes
+from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, PALE_GREY
+from course_utils.figures.interactive import TextExplorer
+from course_utils.figures.labels import pluralize
+from course_utils.figures.style import Picture
+from course_utils.figures.token_rows import TokenRow, row_with_count, rows_html, rows_picture
+from course_utils.pieces import Piece, piece_from_bytes, token_bytes
 
-STEPPER_LIMIT = 5_000  # characters
 MAX_MERGES = 40
+_STOPS, _GOES_ON = "No pair occurs twice, so training stops.", "The first of them merges next."
+_CAPTION = "Orange: the new token. Blue: an earlier merge. Grey: one byte."
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A text after some merges. `candidates` are its commonest pairs with their counts, the winner first."""
+class BpeState:
+    """A text after some merges of BPE training."""
 
     pieces: list[Piece]
-    newest: int | None
-    candidates: list[tuple[Piece, Piece, int]]
+    newest_id: int | None
+    top_pairs: list[tuple[Piece, Piece, int]]  # The commonest pairs and their counts. The first merges next.
 
-    def row(self, label: str) -> Row:
-        colours = [_colour(part.id == self.newest, (part.id or 0) > 255) for part in self.pieces]
-        return Row(label, self.pieces, counted(len(self.pieces), "token"), colours)
+    def row(self, label: str) -> TokenRow:
+        colours = [_colour(token.id == self.newest_id, (token.id or 0) > 255) for token in self.pieces]
+        return row_with_count(label, self.pieces, colours)
 
     @property
-    def last(self) -> bool:
-        return not self.candidates or self.candidates[0][2] < 2
+    def is_final(self) -> bool:
+        return not self.top_pairs or self.top_pairs[0][2] < 2
 
 
-def _colour(new: bool, merged: bool) -> str:
-    return tint(ORANGE, 0.7) if new else tint(SKY if merged else GREY)
+def _colour(is_newest: bool, is_merged: bool) -> str:
+    return HIGHLIGHT if is_newest else PALE_BLUE if is_merged else PALE_GREY
 
 
-def stages(text: str) -> Iterator[Stage]:
-    """The text as bytes, and then after each merge, until no pair occurs twice."""
-    # One character stands for one id, so that a merge is a `str.replace`.
-    symbols, newest = text.encode().decode("latin-1"), None
-    raw = {chr(byte): bytes([byte]) for byte in range(256)}
+def trace_training(text: str) -> Iterator[BpeState]:
+    """Train BPE on a text. Yield it as bytes, and then after each merge, until no pair occurs twice."""
+    # One character of `symbols` stands for one token id, so that a merge is a `str.replace`.
+    symbols, newest_id = text.encode().decode("latin-1"), None
+    bytes_of = {chr(byte): bytes([byte]) for byte in range(256)}
     while True:
-        shown = {symbol: piece_of_bytes(raw[symbol], ord(symbol)) for symbol in set(symbols)}
+        tokens = {symbol: piece_from_bytes(bytes_of[symbol], ord(symbol)) for symbol in set(symbols)}
         ranked = sorted(Counter(pairwise(symbols)).items(), key=lambda entry: (-entry[1], entry[0]))
-        candidates = [(shown[left], shown[right], count) for (left, right), count in ranked[:5]]
-        stage = Stage([shown[symbol] for symbol in symbols], newest, candidates)
-        yield stage
-        if stage.last:
+        top_pairs = [(tokens[left], tokens[right], count) for (left, right), count in ranked[:5]]
+        state = BpeState([tokens[symbol] for symbol in symbols], newest_id, top_pairs)
+        yield state
+        if state.is_final:
             return
-        (left, right), newest = ranked[0][0], len(raw)
-        raw[chr(newest)] = raw[left] + raw[right]
-        symbols = symbols.replace(left + right, chr(newest))
+        (left, right), newest_id = ranked[0][0], len(bytes_of)
+        bytes_of[chr(newest_id)] = bytes_of[left] + bytes_of[right]
+        symbols = symbols.replace(left + right, chr(newest_id))
 
 
 def training_picture(text: str, merges: int = 8) -> Picture:
-    """One row for each merge that BPE learns from `text`."""
+    """Draw the text after each merge that BPE learns from it."""
     if len(text) > 200 or not 0 <= merges <= MAX_MERGES:
         raise CourseError(f"The figure takes up to 200 characters and {MAX_MERGES} merges. Try bpe_stepper.")
-    history = list(islice(stages(text), merges + 1))
-    rows = [history[0].row("bytes")]
-    for before, after in pairwise(history):
-        left, right, count = before.candidates[0]
+    states = list(islice(trace_training(text), merges + 1))
+    rows = [states[0].row("bytes")]
+    for before, after in pairwise(states):
+        left, right, count = before.top_pairs[0]
         rows.append(after.row(f"{left.text} + {right.text}, seen {count} times"))
-    title = (
-        f"{counted(len(history) - 1, 'merge')}: the text shrinks from {len(history[0].pieces)} "
-        f"to {counted(len(history[-1].pieces), 'token')}"
-    )
-    return chips_picture(
-        rows, title, "Orange: the new token. Blue: an earlier merge. Grey: one byte. Ids below."
-    )
+    lengths = f"from {len(states[0].pieces)} to {pluralize(len(states[-1].pieces), 'token')}"
+    title = f"{pluralize(len(states) - 1, 'merge')}: the text shrinks {lengths}"
+    return rows_picture(rows, title, f"{_CAPTION} Ids below.")
 
 
-def _stage_html(text: str, merges: int) -> str:
-    history = list(islice(stages(text), merges + 1))
-    stage = history[-1]
-    pairs = ", ".join(f"{left.text} + {right.text} ({count})" for left, right, count in stage.candidates)
-    verdict = "No pair occurs twice, so training stops." if stage.last else "The first of them merges next."
-    told = f"Commonest pairs: {pairs or 'none'}. {verdict}"
-    row = stage.row(f"After {counted(len(history) - 1, 'merge')}:")
-    return f"{chips_html([row])}<div>{html.escape(told)}</div>"
+def bpe_stepper(text: str) -> TextExplorer:
+    """Make a widget that trains BPE on what the reader types, with a slider for the number of merges."""
+
+    def to_html(typed: str, merges: int) -> str:
+        *earlier, state = islice(trace_training(typed), merges + 1)
+        pairs = ", ".join(f"{left.text} + {right.text} ({count})" for left, right, count in state.top_pairs)
+        summary = html.escape(f"Commonest pairs: {pairs or 'none'}. {_STOPS if state.is_final else _GOES_ON}")
+        row = state.row(f"After {pluralize(len(earlier), 'merge')}:")
+        return f"{rows_html([row])}<div>{summary}</div>"
+
+    return TextExplorer(to_html, text, IntSlider(0, 0, MAX_MERGES, description="merges"), limit=5000)
 
 
-def bpe_stepper(text: str) -> Panel:
-    """A slider that trains BPE on whatever the reader types."""
-    return Panel(_stage_html, text, STEPPER_LIMIT, widgets.IntSlider(0, 0, MAX_MERGES, description="merges"))
-
-
-def learned_merges(backend: Any) -> list[tuple[str, str]]:
-    """The merges of a `tokenizers.Tokenizer`, in the order in which they were learned."""
+def learned_merges(backend: Tokenizer) -> list[tuple[str, str]]:
+    """Return the merges of a BPE tokenizer, in the order in which they were learned."""
     return [(left, right) for left, right in json.loads(backend.to_str())["model"]["merges"]]
 
 
-def replay_picture(tokenizer: Any, word: str) -> Picture:
-    """The merges that a byte-level tokenizer such as GPT-2's applies to one word, in their order."""
+def replay_picture(tokenizer: PreTrainedTokenizerFast, word: str) -> Picture:
+    """Draw one word after each merge that a byte-level tokenizer, such as GPT-2's, applies to it."""
     backend = tokenizer.backend_tokenizer
     words = backend.pre_tokenizer.pre_tokenize_str(word)
     if len(words) != 1 or len(word) > 50:
         raise CourseError("Give one word of up to 50 letters, with or without a space before it.")
     tokens, merges = list(words[0][0]), learned_merges(backend)
 
-    def row(label: str, new: str = "") -> Row:
-        parts = [piece_of_bytes(token_bytes(token)) for token in tokens]
-        colours = [_colour(token == new, len(token) > 1) for token in tokens]
-        return Row(label, parts, counted(len(parts), "token"), colours)
+    def row(label: str, newest: str = "") -> TokenRow:
+        colours = [_colour(token == newest, len(token) > 1) for token in tokens]
+        return row_with_count(label, [piece_from_bytes(token_bytes(token)) for token in tokens], colours)
 
     rows = [row("bytes")]
     for number, pair in enumerate(merges):
         if pair in pairwise(tokens):
             while pair in (pairs := list(pairwise(tokens))):
-                place = pairs.index(pair)
-                tokens[place : place + 2] = ["".join(pair)]
+                position = pairs.index(pair)
+                tokens[position : position + 2] = ["".join(pair)]
             rows.append(row(f"merge {number:,}", "".join(pair)))
     title = f"{len(rows) - 1} of the {len(merges):,} merges touch this word, in the order of learning"
-    return chips_picture(rows, title, "Orange: the new token. Blue: an earlier merge. Grey: one byte.")
+    return rows_picture(rows, title, _CAPTION)

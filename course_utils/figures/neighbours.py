@@ -1,128 +1,126 @@
-"""Lesson 02: which tokens lie near each other in a real model's embedding."""
+"""Lesson 02: the nearest neighbours of a token in a real model's embedding matrix, `weight`."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
-import ipywidgets as widgets
 import torch
+from ipywidgets import Dropdown
 from sklearn.manifold import TSNE
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
 from course_utils.errors import CourseError
-from course_utils.figures.chips import Row, chips_html, chips_picture, tint
-from course_utils.figures.panel import Panel
-from course_utils.figures.style import GREY, ORANGE, SERIES, SKY, Picture, canvas, drawable, picture
-from course_utils.pieces import Piece, piece, pieces, spell
+from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, tint
+from course_utils.figures.interactive import TextExplorer
+from course_utils.figures.labels import drawable
+from course_utils.figures.style import GREY, SERIES, Picture, canvas, picture
+from course_utils.figures.token_rows import TokenRow, rows_html, rows_picture
+from course_utils.pieces import Piece, piece, spell, tokenize
 
-EXPLORER_LIMIT = 200  # characters
 MEASURES = ("cosine", "dot product", "distance")
 
 
-def single_id(tokenizer: Any, word: str) -> int:
-    """The id of a word that is one token."""
+def _single_token_id(tokenizer: PreTrainedTokenizerFast, word: str) -> int:
     ids = tokenizer.encode(word, add_special_tokens=False)
     if len(ids) != 1:
         raise CourseError(
             f"{word!r} is {len(ids)} tokens ({spell(tokenizer, word)}), so it has no row of its own. "
             "Try a commoner word, with a space before it."
         )
-    return int(ids[0])
+    return ids[0]
 
 
-def _ranked(weight: Tensor, token_id: int, measure: str, count: int) -> list[tuple[int, float]]:
-    """The other rows that are nearest by `measure`, each with its value."""
-    if measure not in MEASURES:
-        raise CourseError(f"There is no measure {measure!r}. Choose among {', '.join(MEASURES)}.")
+def _find_nearest(weight: Tensor, token_id: int, measure: str, count: int) -> dict[int, float]:
+    """Return the ids of the `count` nearest other tokens, nearest first, with their values of `measure`."""
     weight = weight.detach()
-    values, lengths = weight @ weight[token_id], weight.norm(dim=1)
+    values, norms = weight @ weight[token_id], weight.norm(dim=1)
     if measure == "cosine":
-        values = values / (lengths * lengths[token_id]).clamp(min=1e-12)
+        values = values / (norms * norms[token_id]).clamp(min=1e-12)
     elif measure == "distance":
-        values = (lengths**2 + lengths[token_id] ** 2 - 2 * values).clamp(min=0).sqrt()
+        values = (norms**2 + norms[token_id] ** 2 - 2 * values).clamp(min=0).sqrt()
     best = values.topk(min(count + 1, len(values)), largest=measure != "distance").indices.tolist()
-    return [(other, float(values[other])) for other in best if other != token_id][:count]
+    return {i: float(values[i]) for i in [i for i in best if i != token_id][:count]}
 
 
-def neighbours_picture(weight: Tensor, tokenizer: Any, words: Sequence[str], title: str) -> Picture:
-    """Each word's six nearest tokens by cosine."""
+def neighbours_picture(
+    weight: Tensor, tokenizer: PreTrainedTokenizerFast, words: Sequence[str], title: str
+) -> Picture:
+    """Draw each word's six nearest tokens by cosine similarity."""
     rows = []
-    for token_id in (single_id(tokenizer, word) for word in words):
-        near = [piece(tokenizer, other) for other, _ in _ranked(weight, token_id, "cosine", 6)]
-        own = piece(tokenizer, token_id)
-        rows.append(Row(f"{own.text} {token_id}", near, colours=[tint(SKY)] * len(near)))
-    return chips_picture(
-        rows, title, "The nearest rows of the matrix, nearest first, above their ids. ␣ is a space."
-    )
+    for token_id in (_single_token_id(tokenizer, word) for word in words):
+        nearest = [piece(tokenizer, i) for i in _find_nearest(weight, token_id, "cosine", 6)]
+        rows.append(TokenRow(f"{piece(tokenizer, token_id).text} {token_id}", nearest, PALE_BLUE))
+    caption = "The nearest rows of the matrix, nearest first, above their ids. ␣ is a space."
+    return rows_picture(rows, title, caption)
 
 
-def measures_picture(weight: Tensor, tokenizer: Any, word: str, count: int = 8) -> Picture:
-    """One word's nearest tokens by each measure. Those that cosine would not choose stand out."""
-    token_id = single_id(tokenizer, word)
-    found = {name: [other for other, _ in _ranked(weight, token_id, name, count)] for name in MEASURES}
-    rows = [
-        Row(
-            name,
-            [piece(tokenizer, other) for other in ids],
-            colours=[tint(SKY) if other in found["cosine"] else tint(ORANGE, 0.7) for other in ids],
-        )
-        for name, ids in found.items()
-    ]
-    shared = len(set.intersection(*map(set, found.values())))
+def measures_picture(
+    weight: Tensor, tokenizer: PreTrainedTokenizerFast, word: str, count: int = 8
+) -> Picture:
+    """Draw one word's nearest tokens by each measure, and highlight those that cosine does not choose."""
+    token_id = _single_token_id(tokenizer, word)
+    nearest = {measure: _find_nearest(weight, token_id, measure, count) for measure in MEASURES}
+    rows = []
+    for measure, ids in nearest.items():
+        colours = [PALE_BLUE if i in nearest["cosine"] else HIGHLIGHT for i in ids]
+        rows.append(TokenRow(measure, [piece(tokenizer, i) for i in ids], colours))
+    shared = len(set.intersection(*map(set, nearest.values())))
     title = f"The three measures agree on {shared} of the {count} tokens nearest to {drawable(word)!r}"
-    return chips_picture(rows, title, "Nearest first. Orange: not among the neighbours by cosine.")
+    return rows_picture(rows, title, "Nearest first. Orange: not among the neighbours by cosine.")
 
 
-def neighbour_explorer(weight: Tensor, tokenizer: Any, text: str) -> Panel:
-    """The neighbours of each token that the reader types."""
+def neighbour_explorer(weight: Tensor, tokenizer: PreTrainedTokenizerFast, text: str) -> TextExplorer:
+    """Make a widget that shows the neighbours of each token that the reader types."""
 
-    @cache  # each key that is typed changes one token, and a search reads the whole matrix
-    def row(part: Piece, measure: str) -> Row:
-        near = dict(_ranked(weight, int(part.id or 0), measure, 10))
-        parts, values = [piece(tokenizer, other) for other in near], [f"{v:.2f}" for v in near.values()]
-        return Row(part.text, parts, f"by {measure}", [tint(SKY)] * len(parts), values)
+    @cache  # A key press changes only one token, and each search reads the whole matrix.
+    def row(token: Piece, measure: str) -> TokenRow:
+        nearest = _find_nearest(weight, token.id or 0, measure, 10)
+        tokens, values = [piece(tokenizer, i) for i in nearest], [f"{v:.2f}" for v in nearest.values()]
+        return TokenRow(token.text, tokens, PALE_BLUE, values, f"by {measure}")
 
-    def render(typed: str, measure: str) -> str:
-        return chips_html(row(part, measure) for part in dict.fromkeys(pieces(tokenizer, typed)))
+    def to_html(typed: str, measure: str) -> str:
+        return rows_html(row(token, measure) for token in dict.fromkeys(tokenize(tokenizer, typed)))
 
-    return Panel(render, text, EXPLORER_LIMIT, widgets.Dropdown(options=MEASURES, description="measure"))
+    return TextExplorer(to_html, text, Dropdown(options=MEASURES, description="measure"), limit=200)
 
 
-def map_picture(weight: Tensor, tokenizer: Any, words: Sequence[str], size: int = 2000) -> Picture:
-    """A t-SNE map of `words` and of the first `size` whole-word tokens, with five neighbours of each word."""
+def map_picture(
+    weight: Tensor, tokenizer: PreTrainedTokenizerFast, words: Sequence[str], size: int = 2000
+) -> Picture:
+    """Draw a t-SNE map of the first `size` whole-word tokens, and label `words` with five neighbours each."""
     if not words or size < 10:
         raise CourseError("A map needs a word to mark, and at least 10 tokens.")
-    marked = [single_id(tokenizer, word) for word in words]
-    tokens = tokenizer.convert_ids_to_tokens(range(len(weight)))
-    whole = [number for number, token in enumerate(tokens) if re.fullmatch("Ġ[A-Za-z]{3,}", token)]
-    ids = list(dict.fromkeys(marked + whole[:size]))
+    marked = [_single_token_id(tokenizer, word) for word in words]
+    tokens = tokenizer.convert_ids_to_tokens(list(range(len(weight))))
+    whole_words = [i for i, token in enumerate(tokens) if re.fullmatch("Ġ[A-Za-z]{3,}", token)]
+    ids = list(dict.fromkeys(marked + whole_words[:size]))
     vectors = torch.nn.functional.normalize(weight.detach()[ids], dim=1)
     tsne = TSNE(perplexity=min(30, len(ids) // 3), metric="cosine", max_iter=500, random_state=0)
     xy = tsne.fit_transform(vectors.numpy())
 
     figure, axis = canvas(size=(9.4, 6.4))
     axis.scatter(*xy.T, s=6, color=GREY, lw=0)
-    # Labels stand in two columns, each in the order of its points, so that they never overlap.
-    by_x = sorted({ids.index(token_id) for token_id in marked}, key=lambda place: xy[place, 0])
-    told: list[str] = []
-    for side, column in ((0.085, by_x[: len(by_x) // 2]), (0.915, by_x[len(by_x) // 2 :])):
-        for slot, place in enumerate(sorted(column, key=lambda place: xy[place, 1])):
-            near = [other for other, _ in _ranked(vectors, place, "cosine", 5)]
-            colour = SERIES[len(told) % len(SERIES)]
-            own, *rest = (drawable(piece(tokenizer, ids[p]).text.lstrip("␣")) for p in [place, *near])
-            axis.scatter(*xy[[place, *near]].T, s=34, color=colour, edgecolor="black", lw=0.5, zorder=3)
+    # The labels stand in two columns, each in the order of its points, so that they never overlap.
+    by_x = sorted({ids.index(token_id) for token_id in marked}, key=lambda point: xy[point, 0])
+    alt: list[str] = []
+    for label_x, column in ((0.085, by_x[: len(by_x) // 2]), (0.915, by_x[len(by_x) // 2 :])):
+        for slot, point in enumerate(sorted(column, key=lambda point: xy[point, 1])):
+            group = [point, *_find_nearest(vectors, point, "cosine", 5)]
+            colour = SERIES[len(alt) % len(SERIES)]
+            word, *neighbours = (drawable(piece(tokenizer, ids[p]).text.lstrip("␣")) for p in group)
+            axis.scatter(*xy[group].T, s=34, color=colour, edgecolor="black", lw=0.5, zorder=3)
             axis.annotate(
-                "\n".join([f"{own}:", *rest]),
-                xy[place],
-                (side, (slot + 0.5) / len(column)),
+                "\n".join([f"{word}:", *neighbours]),
+                xy[point],
+                (label_x, (slot + 0.5) / len(column)),
                 textcoords="axes fraction",
                 bbox={"facecolor": tint(colour, 0.25), "edgecolor": colour},
                 arrowprops={"arrowstyle": "-", "color": colour},
                 **{"ha": "center", "va": "center", "size": 10, "parse_math": False},
             )
-            told.append(f"{own}: {', '.join(rest)}")
+            alt.append(f"{word}: {', '.join(neighbours)}")
     title = f"{len(ids):,} words, {weight.shape[1]} dimensions pressed into two: words of a kind gather"
     axis.set(title=title, xlabel="t-SNE 1 (no unit)", ylabel="t-SNE 2 (no unit)", xticks=[], yticks=[])
     axis.margins(x=0.28, y=0.03)
-    return picture(figure, f"Scatter plot. {title}. Nearest on the list are, for {'; for '.join(told)}.")
+    return picture(figure, f"Scatter plot. {title}. Nearest on the list are, for {'; for '.join(alt)}.")

@@ -1,4 +1,4 @@
-"""Figures of what softmax does: the scores, the two steps, the axis, and calibration."""
+"""Lesson 04: how softmax turns logits into probabilities, and whether they are calibrated."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,39 +6,34 @@ import torch
 from matplotlib.ticker import MaxNLocator
 from torch import Tensor
 
-from course_utils.figures.distributions import Decode, percent, token_bars
-from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture, token_label
+from course_utils.figures.bars import draw_probability_bars
+from course_utils.figures.labels import Decode, percent, set_token_ticks, token_label
+from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture
 
 
 def scores_and_probabilities(logits: Tensor, decode: Decode, shown: int = 10) -> Picture:
+    """Plot a histogram of all the logits, beside the probabilities of the likeliest tokens."""
     figure, (left, right) = canvas(1, 2, (9, 3.6), width_ratios=(3, 2))
     probs, ids = logits.softmax(-1).topk(shown)
     tokens = [decode(i) for i in ids.tolist()]
     low, high = float(logits.min()), float(logits.max())
     counts, _, _ = left.hist(logits.numpy(), bins=60, color=GREY)
     left.plot(logits[ids], [0] * shown, "|", color=BLUE, markersize=16, clip_on=False)
-    left.annotate(
-        f"{token_label(tokens[0])}\n{high:.1f}",
-        (high, 0.04 * max(counts)),
-        (high, 0.3 * max(counts)),
-        ha="center",
-        color=BLUE,
-        arrowprops={"arrowstyle": "->", "color": BLUE},
-    )
+    label, arrow = f"{token_label(tokens[0])}\n{high:.1f}", {"arrowstyle": "->", "color": BLUE}
+    tip, label_position = (high, 0.04 * max(counts)), (high, 0.3 * max(counts))
+    left.annotate(label, tip, label_position, ha="center", color=BLUE, arrowprops=arrow)
     left.set(xlabel="logit", ylabel="number of tokens", title=f"All {len(logits):,} scores")
-    token_bars(right, tokens, probs.tolist())
+    draw_probability_bars(right, map(token_label, tokens), probs.tolist())
     right.set(xlim=(0, 1.25 * float(probs[0])), ylabel="next token", title=f"The best {shown}, after softmax")
     right.xaxis.set_major_locator(MaxNLocator(4))
     title = f"The best score is {high:.1f}, and it means a probability of {percent(float(probs[0]))}"
-    figure.suptitle(title)
-    return picture(
-        figure,
-        f"{title}. A histogram of {len(logits):,} logits from {low:.1f} to {high:.1f}, beside bars of the "
-        f"{shown} likeliest tokens, led by {tokens[0]!r}.",
-    )
+    histogram = f"A histogram of {len(logits):,} logits from {low:.1f} to {high:.1f}"
+    alt = f"{title}. {histogram}, beside bars of the {shown} likeliest tokens, led by {tokens[0]!r}."
+    return picture(figure, alt, title)
 
 
 def softmax_steps(tokens: Sequence[str], scores: Tensor) -> Picture:
+    """Plot a few logits, then their exponentials, and then their probabilities."""
     figure, axes = canvas(1, 3, (9, 2.9), sharey=True)
     total = float(scores.exp().sum())
     panels = [
@@ -52,54 +47,54 @@ def softmax_steps(tokens: Sequence[str], scores: Tensor) -> Picture:
         axis.margins(x=0.3)
         axis.set_title(heading, fontsize=10)
         axis.set_xlabel(unit)
-    axes[0].set_yticks(range(len(tokens)), [token_label(token) for token in tokens])
+    set_token_ticks(axes[0].yaxis, tokens)
     axes[0].set_ylabel("next token")
     axes[0].invert_yaxis()
-    figure.suptitle("Softmax keeps the order, and turns gaps into ratios")
-    stages = [f"{unit}: {', '.join(f'{v:.2f}' for v in values)}" for values, _, _, unit in panels]
-    return picture(figure, f"Three bar charts of the same {len(tokens)} tokens. {'; '.join(stages)}.")
+    title = "Softmax keeps the order, and turns gaps into ratios"
+    alt = "; ".join(f"{unit}: {', '.join(f'{v:.2f}' for v in values)}" for values, _, _, unit in panels)
+    return picture(figure, f"Three bar charts of the same {len(tokens)} tokens. {alt}.", title)
 
 
 def row_sums(tables: Mapping[str, Tensor]) -> Picture:
-    """Tables that should hold one distribution a row, each row with its sum."""
+    """Draw tables of probabilities with the sum of each row, and mark the sums that are not 1."""
     figure, axes = canvas(1, len(tables), (3.1 * len(tables), 3.2), squeeze=False)
-    verdicts = []
+    alt = []
     for axis, (name, table) in zip(axes[0], tables.items(), strict=True):
         rows, columns = table.shape
         axis.imshow(table.tolist(), cmap="Blues", vmin=0, vmax=1)
         for r, row in enumerate(table.tolist()):
             for c, value in enumerate(row):
-                ink = "white" if value > 0.55 else "black"
-                axis.text(c, r, f"{value:.2f}", ha="center", va="center", color=ink)
-            ink = "black" if abs(sum(row) - 1) < 1e-4 else VERMILION
-            axis.text(columns, r, f"{sum(row):.2f}", ha="center", va="center", color=ink, weight="bold")
+                colour = "white" if value > 0.55 else "black"
+                axis.text(c, r, f"{value:.2f}", ha="center", va="center", color=colour)
+            colour = "black" if abs(sum(row) - 1) < 1e-4 else VERMILION
+            axis.text(columns, r, f"{sum(row):.2f}", ha="center", va="center", color=colour, weight="bold")
         axis.set_xticks(range(columns + 1), [*map(str, range(columns)), "sum"])
-        axis.set(yticks=range(rows), xlabel="token", ylabel="prompt", title=name)
-        axis.set_xlim(-0.5, columns + 0.5)
-        verdicts.append(f"{name}: rows sum to {', '.join(f'{s:.2f}' for s in table.sum(-1))}")
-    figure.suptitle("Each row must sum to 1")
-    return picture(figure, f"Shaded tables with a sum beside each row. {'; '.join(verdicts)}.")
+        axis.set(yticks=range(rows), xlim=(-0.5, columns + 0.5), xlabel="token", ylabel="prompt", title=name)
+        alt.append(f"{name}: rows sum to {', '.join(f'{s:.2f}' for s in table.sum(-1))}")
+    title = "Each row must sum to 1"
+    return picture(figure, f"Shaded tables with a sum beside each row. {'; '.join(alt)}.", title)
 
 
-def reliability(claimed: Tensor, right: Tensor, bins: int) -> list[tuple[float, float, int]]:
-    """For each band of probability that holds a guess: the mean claim, the share right, and how many."""
-    band = (claimed * bins).long().clamp(max=bins - 1)
-    groups = [band == b for b in torch.unique(band)]
-    return [(float(claimed[g].mean()), float(right[g].float().mean()), int(g.sum())) for g in groups]
+def bin_by_confidence(confidence: Tensor, correct: Tensor, bins: int) -> list[tuple[float, float, int]]:
+    """Return the mean confidence, the accuracy and the number of predictions in each bin that has any."""
+    bin_of = (confidence * bins).long().clamp(max=bins - 1)
+    groups = [bin_of == b for b in torch.unique(bin_of)]
+    return [(float(confidence[g].mean()), float(correct[g].float().mean()), int(g.sum())) for g in groups]
 
 
 def calibration(claimed: Tensor, right: Tensor, bins: int = 5) -> Picture:
+    """Plot a reliability diagram, from each prediction's confidence (`claimed`) and correctness (`right`)."""
     figure, axis = canvas(size=(6.4, 4.2))
-    points = reliability(claimed, right, bins)
+    points = bin_by_confidence(claimed, right, bins)
     axis.plot([0, 1], [0, 1], "--", color=GREY, label="perfect calibration")
     axis.plot([p[0] for p in points], [p[1] for p in points], "o-", color=BLUE, label="this model")
-    for said, was, count in points:
-        axis.annotate(f"{count:,} guesses", (said, was), (7, -12), textcoords="offset points", fontsize=9)
-    mean, share = float(claimed.mean()), float(right.float().mean())
-    title = f"The model claims {mean:.1%} on average, and is right {share:.1%} of the time"
+    for x, y, count in points:
+        axis.annotate(f"{count:,} guesses", (x, y), (7, -12), textcoords="offset points", fontsize=9)
+    confidence, accuracy = float(claimed.mean()), float(right.float().mean())
+    title = f"The model claims {confidence:.1%} on average, and is right {accuracy:.1%} of the time"
     axis.set(xlabel="probability given to the best guess", ylabel="share of guesses that were right")
     axis.set(xlim=(0, 1.12), ylim=(0, 1.02))
     axis.legend(frameon=False, loc="upper left")
-    figure.suptitle(title)
-    pairs = "; ".join(f"claims {said:.0%}, right {was:.0%}" for said, was, _ in points)
-    return picture(figure, f"{title}. Accuracy against claimed probability, beside the diagonal: {pairs}.")
+    pairs = "; ".join(f"claims {x:.0%}, right {y:.0%}" for x, y, _ in points)
+    alt = f"{title}. Accuracy against claimed probability, beside the diagonal: {pairs}."
+    return picture(figure, alt, title)

@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The colours that all figures share, and the functions that start and finish a figure."""
 
 import base64
 import io
@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
 from matplotlib.text import Text
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
+from course_utils.figures.labels import drawable, token_label  # noqa: F401  (a test of the checks imports it)
+
+# This is Okabe and Ito's palette. Colour-blind readers can tell its colours apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, YELLOW, GREY = "#CC79A7", "#56B4E9", "#F0E442", "#BBBBBB"
+PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#BBBBBB"
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY)
-FONT = "DejaVu Sans Mono"  # ships with matplotlib, as does its default font
-MAX_LABEL = 36  # characters
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Picture:
 def canvas(
     rows: int = 1, columns: int = 1, size: tuple[float, float] = (8, 3.6), **options: Any
 ) -> tuple[Figure, Any]:
-    """A figure and its axes, as from `plt.subplots`, but outside pyplot's global state."""
+    """Create a figure and its axes, as `plt.subplots` does, but without pyplot's global state."""
     figure = Figure(figsize=size, dpi=100, layout="constrained", facecolor="white")
     axes = figure.subplots(rows, columns, **options)
     for axis in figure.axes:
@@ -43,37 +42,12 @@ def canvas(
     return figure, axes
 
 
-def picture(figure: Figure, alt: str) -> Picture:
+def picture(figure: Figure, alt: str, title: str = "") -> Picture:
+    """Render a finished figure as a PNG with alt text. A `title` goes above all its panels."""
+    if title:
+        figure.suptitle(title)
     for text in figure.findobj(Text):
         text.set_text(drawable(text.get_text()))
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None})
     return Picture(buffer.getvalue(), alt)
-
-
-def drawable(text: str) -> str:
-    """`text` with each character that matplotlib's own fonts lack as its code point.
-
-    >>> drawable("é音")
-    'éU+97F3'
-    """
-    fonts = [get_font(findfont(name)) for name in (FONT, "DejaVu Sans")]
-    return "".join(
-        c if c == "\n" or all(font.get_char_index(ord(c)) for font in fonts) else f"U+{ord(c):04X}"
-        for c in text
-    )
-
-
-def text_label(text: str) -> str:
-    """A reader's text for an axis or a legend: short, on one line, and with no `$` to start a formula."""
-    shown = drawable(text.replace("\n", "\\n").replace("\t", "\\t"))
-    return (shown if len(shown) <= MAX_LABEL else f"…{shown[1 - MAX_LABEL :]}").replace("$", r"\$")
-
-
-def token_label(text: str) -> str:
-    """A token's text for an axis, with white space made visible.
-
-    >>> token_label(" the")
-    '␣the'
-    """
-    return text_label(text.replace(" ", "␣"))

@@ -22,7 +22,7 @@ def new(old, counts):
     return extend_tokenizer(old, choose_sequences(score_sequences(*counts), old, 1))
 
 
-def test_the_comparison_counts_both_cuts(old, new):
+def test_the_comparison_counts_the_tokens_before_and_after(old, new):
     alt = adaptive.comparison_picture("An oboe", old, new).alt
     assert "in 2 tokens, where it took 3" in alt
     assert "before: An|␣ob|oe; after: An|␣oboe" in alt
@@ -53,7 +53,7 @@ def test_savings_rank_the_scores_at_a_shared_size():
     assert "With 20 new tokens, frequency saves 5.0%, kl saves 2.0%" in adaptive.savings_picture(curves).alt
 
 
-def test_a_new_row_lands_by_direction_not_length(old, new):
+def test_a_new_embeddings_neighbours_are_found_by_direction_not_length(old, new):
     weight = torch.randn(len(old), 16, generator=torch.Generator().manual_seed(0))
     weight[5] *= 100
     music = old.convert_tokens_to_ids("Ġmusic")

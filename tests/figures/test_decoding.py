@@ -21,7 +21,7 @@ from course_utils.figures.decoding import (
         ("abcdcba", 2, "......."),
     ],
 )
-def test_a_repeat_ends_a_whole_run_that_came_before(text, n, marks):
+def test_a_repeat_ends_a_whole_ngram_that_came_before(text, n, marks):
     assert repeats(text, n) == [mark == "x" for mark in marks]
 
 
@@ -31,7 +31,7 @@ def test_a_loop_compares_its_start_with_its_end():
     assert "16 of 20" in alt
 
 
-def test_the_tally_includes_a_token_that_no_dart_hit():
+def test_the_histogram_includes_a_token_that_was_never_sampled():
     probs, throws = torch.tensor([0.5, 0.4, 0.1]), torch.tensor([0.1, 0.2, 0.3, 0.7])
     alt = darts("abc", probs, throws, torch.tensor([0, 0, 0, 1])).alt
     assert "'a' 75.0% for 50%, 'b' 25.0% for 40%, 'c' 0.0% for 10%" in alt

@@ -4,7 +4,7 @@ import math
 import pytest
 import torch
 
-from course_utils.figures.decoding_beams import beam_tree, candidate_rounds
+from course_utils.figures.decoding_beams import beam_tree, trace_beam_search
 
 # Ids 1 and 2 are words and 0 is EOS. Greedy takes 1, but 2 and then EOS is likelier than all that follows 1.
 NEXT = {(): [0, 0.6, 0.4], (1,): [0.1, 0.7, 0.2], (2,): [0.9, 0.1, 0], (1, 1): [0.5, 0.3, 0.2]}
@@ -15,7 +15,7 @@ def step(ids):
 
 
 def test_a_finished_beam_waits_unchanged_and_can_win():
-    pools = candidate_rounds(step, [0], rounds=9, width=2, eos_id=0)
+    pools = trace_beam_search(step, [0], rounds=9, width=2, eos_id=0)
     assert [[beam.ids for beam in pool[:2]] for pool in pools] == [
         [(1,), (2,)],
         [(1, 1), (2, 0)],
@@ -26,12 +26,12 @@ def test_a_finished_beam_waits_unchanged_and_can_win():
 
 
 def test_width_one_is_greedy():
-    assert candidate_rounds(step, [0], rounds=9, width=1, eos_id=0)[-1][0].ids == (1, 1, 0)
+    assert trace_beam_search(step, [0], rounds=9, width=1, eos_id=0)[-1][0].ids == (1, 1, 0)
 
 
 def test_the_ranks_shown_are_those_of_the_whole_pool():
     table = torch.randn(9, 9, generator=torch.Generator().manual_seed(0)).log_softmax(-1)
-    first, second = candidate_rounds(lambda ids: table[ids[-1]], [0], rounds=2, width=2)
+    first, second = trace_beam_search(lambda ids: table[ids[-1]], [0], rounds=2, width=2)
     every = itertools.product([beam.ids[0] for beam in first[:2]], range(9))
     ranked = sorted(every, key=lambda ids: -(table[0, ids[0]] + table[ids]))
     assert [beam.ids for beam in second] == ranked[:5]

@@ -15,7 +15,7 @@ BEST_TWO = LOGITS.masked_fill(PROBS < 0.2, -torch.inf)
 decode = "abcde".__getitem__
 
 
-def test_the_grid_reports_the_probability_that_the_kept_had_before_the_cut():
+def test_the_grid_reports_the_probability_that_the_kept_had_before_filtering():
     assert "cut keeps 2 tokens, 70%" in filter_grid({"x": LOGITS}, {"cut": {"x": BEST_TWO}}, decode).alt
 
 

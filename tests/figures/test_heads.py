@@ -24,7 +24,7 @@ def test_the_head_adds_its_bias():
     assert "'a' scores highest. Scores: a 6.0, b 3.0, c 5.0" in head_picture(weight, hidden, bias, "abc").alt
 
 
-def test_a_guess_is_right_when_it_is_the_next_token():
+def test_a_prediction_is_right_when_it_is_the_next_token():
     a, b, c = ids = torch.tensor([64, 65, 66])
     logits = -torch.arange(100.0).repeat(3, 1)
     logits[0, b] = logits[1, b] = logits[2, a] = logits[0, c] = 9

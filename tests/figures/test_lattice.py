@@ -10,7 +10,7 @@ from course_utils.figures.lattice import Lattice, lattice_picture, spellings_pic
 VOCAB = ["un", "b", "believ", "able", "elievable", "u", "n", "e", "l", "i", "v", "a"]
 
 
-def test_unbelievable_has_ten_spellings():
+def test_unbelievable_has_ten_segmentations():
     assert (
         "10 paths from end to end. Greedy matching takes un|believ|able."
         in lattice_picture("unbelievable", VOCAB).alt
@@ -27,12 +27,13 @@ def test_greedy_skips_one_unknown_letter_at_a_time():
 
 @settings(derandomize=True, deadline=None)
 @given(st.text("ab", min_size=1, max_size=6), st.lists(st.text("ab", max_size=3)))
-def test_the_paths_are_those_that_trying_every_cut_finds(word, vocab):
+def test_the_paths_are_those_that_trying_every_split_finds(word, vocab):
     cuts = (cut for n in range(len(word)) for cut in combinations(range(1, len(word)), n))
     paths = [list(pairwise([0, *cut, len(word)])) for cut in cuts]
     lattice = Lattice(word, vocab)
     expected = [path for path in paths if all(word[i:j] in vocab for i, j in path)]
-    assert sorted(map(lattice.path, range(lattice.ways[0]))) == sorted(expected)
+    assert sorted(lattice.paths()) == sorted(expected)
+    assert lattice.ways[0] == len(expected)
 
 
 @pytest.mark.parametrize(

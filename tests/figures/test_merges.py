@@ -1,17 +1,17 @@
 import pytest
 
 from course_utils.errors import CourseError
-from course_utils.figures.merges import bpe_stepper, replay_picture, stages, training_picture
+from course_utils.figures.merges import bpe_stepper, replay_picture, trace_training, training_picture
 from course_utils.models import GPT2, load_tokenizer
 from course_utils.pieces import spell
 
 
-def ids_by_stage(text):
-    return [[part.id for part in stage.pieces] for stage in stages(text)]
+def ids_after_each_merge(text):
+    return [[token.id for token in state.pieces] for state in trace_training(text)]
 
 
 def test_a_tie_goes_to_the_smaller_pair_of_ids():
-    assert ids_by_stage("banana bandana")[1:] == [
+    assert ids_after_each_merge("banana bandana")[1:] == [
         [98, 256, 256, 97, 32, 98, 256, 100, 256, 97],
         [257, 256, 97, 32, 257, 100, 256, 97],
         [257, 258, 32, 257, 100, 258],
@@ -19,12 +19,12 @@ def test_a_tie_goes_to_the_smaller_pair_of_ids():
 
 
 def test_overlaps_are_counted_and_merged_from_the_left():
-    assert ids_by_stage("aaa") == [[97, 97, 97], [256, 97]]
+    assert ids_after_each_merge("aaa") == [[97, 97, 97], [256, 97]]
 
 
 @pytest.mark.parametrize("text", ["", "a", "abc"])
 def test_training_stops_when_no_pair_occurs_twice(text):
-    assert ids_by_stage(text) == [list(text.encode())]
+    assert ids_after_each_merge(text) == [list(text.encode())]
     assert "training stops" in bpe_stepper(text).view.value
 
 

@@ -32,7 +32,7 @@ def test_each_measure_ranks_the_other_tokens(weight, gpt2):
     assert "␣the 262: ␣of|␣and|<|" in neighbours_picture(weight, gpt2, [" the"], "Title").alt
 
 
-def test_a_word_of_two_tokens_has_no_row(weight, gpt2):
+def test_a_word_of_two_tokens_has_no_embedding(weight, gpt2):
     with pytest.raises(CourseError, match=r"2 tokens \(␣ob\|oe\)"):
         neighbours_picture(weight, gpt2, [" oboe"], "Title")
 

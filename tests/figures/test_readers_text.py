@@ -17,7 +17,7 @@ from course_utils.figures import (
     welcome,
 )
 from course_utils.figures.heads import guesses_picture, surprise_explorer
-from course_utils.figures.panel import ADVICE
+from course_utils.figures.interactive import RESTART_HINT
 from course_utils.figures.style import Picture
 from course_utils.models import load_language_model, load_tokenizer
 
@@ -57,7 +57,7 @@ def test_a_figure_takes_any_text(name, text):
 def test_every_kind_of_widget_says_what_to_do_after_a_restart():
     sliders = softmax_temperature.temperature_slider({TEXTS[0]: LOGITS}, decode)
     for widget in (sliders, surprise_explorer(load_language_model(), load_tokenizer(), TEXTS[1])):
-        assert ADVICE in widget.children[-1].value
+        assert RESTART_HINT in widget.children[-1].value
 
 
 def test_the_attention_explorer_shows_the_chosen_heads_weights():
@@ -90,7 +90,7 @@ def test_the_shapes_explorer_agrees_with_torch(a, b):
         assert "These broadcast" in shown
 
 
-def test_bars_and_paths_tell_their_values():
+def test_bars_and_paths_have_their_values_in_the_alt_text():
     assert "loss: a 1.50, b 320" in bars.bars_picture({"loss": {"a": 1.5, "b": 320}}, "Title").alt
     assert (
         "sum -2.0: a|b; sum -3.0: ab"

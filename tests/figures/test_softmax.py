@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from course_utils.figures.softmax import (
+    bin_by_confidence,
     calibration,
-    reliability,
     row_sums,
     scores_and_probabilities,
     softmax_steps,
@@ -26,7 +26,10 @@ def test_sums_are_taken_along_rows():
     assert "rows sum to 1.00, 0.30" in row_sums({"t": torch.tensor([[0.5, 0.5, 0.0], [0.1, 0.1, 0.1]])}).alt
 
 
-def test_reliability_skips_empty_bands_and_keeps_a_certain_guess():
+def test_calibration_skips_empty_bins_and_keeps_a_prediction_with_probability_one():
     claimed, right = torch.tensor([0.1, 0.1, 0.9, 1.0]), torch.tensor([False, True, True, True])
-    assert reliability(claimed, right, bins=5) == [pytest.approx((0.1, 0.5, 2)), pytest.approx((0.95, 1, 2))]
+    assert bin_by_confidence(claimed, right, bins=5) == [
+        pytest.approx((0.1, 0.5, 2)),
+        pytest.approx((0.95, 1, 2)),
+    ]
     assert "claims 52.5% on average, and is right 75.0%" in calibration(claimed, right).alt

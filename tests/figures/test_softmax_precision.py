@@ -1,12 +1,12 @@
 import pytest
 import torch
 
-from course_utils.figures.softmax_precision import exp_window, float_window, log_routes
+from course_utils.figures.softmax_precision import exp_limits, float_window, log_routes
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
-def test_the_window_ends_where_exp_really_fails(dtype):
-    low, high = exp_window(dtype)
+def test_the_limits_are_where_exp_really_fails(dtype):
+    low, high = exp_limits(dtype)
     below, first, last, above = torch.tensor(
         [low - 0.1, low + 0.1, high - 0.1, high + 0.1], dtype=dtype
     ).exp()
@@ -14,14 +14,14 @@ def test_the_window_ends_where_exp_really_fails(dtype):
     assert last < above == torch.inf
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(-200, "0 / 0"), (0, "works"), (200, "inf / inf")])
-def test_the_verdict_is_what_the_plain_formula_does(shift, verdict):
+@pytest.mark.parametrize(("shift", "outcome"), [(-200, "0 / 0"), (0, "works"), (200, "inf / inf")])
+def test_the_outcome_is_what_the_plain_formula_does(shift, outcome):
     logits = torch.tensor([-150.0, 0.0]) + shift
-    assert (logits.exp() / logits.exp().sum()).isnan().any() == (verdict != "works")
-    assert float_window({"z": logits}).alt.endswith(f"{verdict}.")
+    assert (logits.exp() / logits.exp().sum()).isnan().any() == (outcome != "works")
+    assert float_window({"z": logits}).alt.endswith(f"{outcome}.")
 
 
-def test_a_route_that_breaks_off_is_told_from_one_that_does_not():
+def test_the_alt_text_says_which_method_reaches_minus_infinity():
     gaps = torch.tensor([0.0, 50.0, 100.0])
     alt = log_routes(gaps, {"good": -gaps, "bad": torch.tensor([0, -50, -torch.inf])}).alt
     assert "good ends at -100.0; bad is -inf past a gap of 50" in alt

@@ -1,7 +1,7 @@
 import torch
 
 from course_utils.figures.softmax_temperature import (
-    TEMPERATURES,
+    SLIDER_TEMPERATURES,
     entropy_curves,
     temperature_panels,
     temperature_river,
@@ -17,7 +17,7 @@ def test_half_the_temperature_squares_the_ratios():
     assert "At T = 1, 'b' has 50%, the tail 25%. At T = 0.5, 'b' has 67%, the tail 17%" in alt
 
 
-def test_the_river_runs_from_one_hot_to_uniform():
+def test_the_stacked_chart_runs_from_one_hot_to_uniform():
     alt = temperature_river(LOGITS, decode, shown=1).alt
     assert "'b' has 100%" in alt
     assert "have 67%" in alt
@@ -35,9 +35,9 @@ def test_the_slider_redraws_at_both_ends_and_for_another_prompt():
     ).children
     prompt, temperature = panel.children
     assert "entropy is 1.04" in image.value
-    temperature.value = max(TEMPERATURES)
+    temperature.value = max(SLIDER_TEMPERATURES)
     assert "entropy is 1.10" in image.value
-    temperature.value = min(TEMPERATURES)
+    temperature.value = min(SLIDER_TEMPERATURES)
     assert "entropy is 0.00" in image.value
     prompt.value = "two"
     assert "entropy is 0.69" in image.value

@@ -22,22 +22,22 @@ def tokenizers():
     return {"GPT-2": load_tokenizer(GPT2), "BERT": load_tokenizer(BERT)}
 
 
-def chips(panel):
+def shown_tokens(panel):
     return [html.unescape(text) for text in re.findall("<bdi>(.*?)</bdi>", panel.view.value)]
 
 
 def test_the_playground_follows_the_typing(tokenizers):
     panel = playground(tokenizers)
-    assert chips(panel) == ["[CLS]", "[SEP]"]
+    assert shown_tokens(panel) == ["[CLS]", "[SEP]"]
     panel.box.value = " oboe🎻"
-    assert chips(panel) == ["␣ob", "oe", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩", "[CLS]", "[UNK]", "[SEP]"]
+    assert shown_tokens(panel) == ["␣ob", "oe", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩", "[CLS]", "[UNK]", "[SEP]"]
     assert ">909<" in panel.view.value
 
 
 def test_typed_markup_stays_text(tokenizers):
     typed = '<script>alert("hi")</script><b>&amp;<|endoftext|>'
     panel = playground({"GPT-2": tokenizers["GPT-2"]}, typed)
-    assert "".join(chips(panel)) == typed
+    assert "".join(shown_tokens(panel)) == typed
     assert set(re.findall(r"<[^/>\s]*", panel.view.value)) == {"<", "<div", "<b", "<span", "<bdi", "<br"}
 
 
@@ -46,10 +46,10 @@ def test_too_long_a_text_is_refused_and_kept(tokenizers):
     assert panel.view.value == "That is 20,001 characters, and this box takes 20,000."
     assert len(panel.box.value) == PLAYGROUND_LIMIT + 1
     panel.box.value = "a"
-    assert chips(panel) == ["a", "[CLS]", "a", "[SEP]"]
+    assert shown_tokens(panel) == ["a", "[CLS]", "a", "[SEP]"]
 
 
-def test_pictures_show_the_real_cuts_in_any_script(tokenizers):
+def test_pictures_show_the_real_tokens_in_any_script(tokenizers):
     assert "GPT-2: ob|oe|オ; BERT: [CLS]|oboe|##オ|[SEP]" in playground_picture(tokenizers, "oboeオ").alt
     assert "' oboe': ␣ob|oe" in tokens_picture(tokenizers["GPT-2"], [" oboe"], "Title").alt
 

@@ -8,7 +8,7 @@ def table(*rows):
     return pd.DataFrame(rows, columns=["kind", "size", "tokens", "unknown"])
 
 
-def test_the_tradeoff_tells_both_ends_of_a_curve():
+def test_the_tradeoff_describes_both_ends_of_a_curve():
     alt = tradeoff_picture(
         table(("words", 10, 120, 50), ("words", 99, 120, 30), ("words", 1000, 120, 9)), 8
     ).alt
@@ -21,7 +21,7 @@ def test_a_typo_loses_a_word_and_splits_a_subword():
     assert "subwords: oboe; with typos: o|b|⟨C3⟩|⟨A9⟩; words: oboe; with typos: <UNK>" in alt
 
 
-def test_the_title_names_who_pays_for_typos():
+def test_the_title_names_the_tokenizers_that_typos_affect_most():
     clean = table(("subwords", 9, 140, 0), ("words", 9, 120, 10))
     mistyped = table(("subwords", 9, 165, 0), ("words", 9, 120, 18))
     assert (

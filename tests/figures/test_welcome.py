@@ -7,12 +7,12 @@ from course_utils.models import load_language_model, load_tokenizer
 
 def test_the_pipeline_holds_the_models_own_values():
     model, tokenizer = load_language_model(), load_tokenizer()
-    chance = (
+    prob = (
         model(tokenizer.encode("The orchestra began to", return_tensors="pt")).logits[0, -1].softmax(-1).max()
     )
     alt = pipeline_picture(model, tokenizer, "The orchestra began to").alt
     assert "tokens: The 464, ␣orchestra 40095" in alt
-    assert f"probabilities: ␣play {chance:.1%}" in alt
+    assert f"probabilities: ␣play {prob:.1%}" in alt
     assert alt.endswith("text: The orchestra began to play.")
 
 
@@ -28,5 +28,5 @@ def test_a_long_prompt_shows_its_end():
 
 
 def test_an_era_shows_its_five_likeliest_words():
-    chances = {word: number / 100 for number, word in enumerate("abcdefg")}
-    assert eras_picture({"era": chances}, "Title").alt.endswith("era: g 6%, f 5%, e 4%, d 3%, c 2%.")
+    probs = {word: number / 100 for number, word in enumerate("abcdefg")}
+    assert eras_picture({"era": probs}, "Title").alt.endswith("era: g 6%, f 5%, e 4%, d 3%, c 2%.")

@@ -1,0 +1,67 @@
+"""The two kinds of widget in the lessons: a text box above some HTML, and sliders above a picture."""
+
+import base64
+import html
+from collections.abc import Callable, Sequence
+
+from ipywidgets import HTML, HBox, SelectionSlider, Textarea, VBox, Widget
+
+from course_utils.errors import CourseError
+from course_utils.figures.style import Picture
+
+# A widget stays on the page after its kernel has stopped, and cannot detect that. So it always shows this.
+RESTART_HINT = "Not responding? After a restart, run the notebook again from the top down to this cell."
+_HINT_HTML = f'<p style="font-size:smaller;line-height:1.4;margin:4px 0">{RESTART_HINT}</p>'
+
+
+class TextExplorer(VBox):
+    """A box for up to `limit` characters and other controls, above `to_html(text, *control_values)`."""
+
+    def __init__(self, to_html: Callable[..., str], text: str, *controls: Widget, limit: int = 2000) -> None:
+        self.box = Textarea(text, rows=2, placeholder="Type here", layout={"width": "98%"})
+        self.view = HTML(layout={"width": "98%"})
+        self._to_html, self._limit, self._controls = to_html, limit, controls
+        super().__init__([self.box, *controls, self.view, HTML(_HINT_HTML)])
+        for control in (self.box, *controls):
+            control.observe(self._refresh, "value")
+        self._refresh()
+
+    def _refresh(self, _change: object = None) -> None:
+        text = self.box.value
+        try:
+            if len(text) > self._limit:
+                raise CourseError(f"That is {len(text):,} characters, and this box takes {self._limit:,}.")
+            self.view.value = self._to_html(text, *(control.value for control in self._controls))
+        except CourseError as error:
+            self.view.value = html.escape(str(error))
+
+    def __repr__(self) -> str:  # A reader on GitHub sees this in place of the widget.
+        return "Run this cell in Jupyter or Colab to try your own text."
+
+
+class LivePicture(VBox):
+    """Controls above the picture that `draw` makes from their values. Each change draws it again."""
+
+    def __init__(self, draw: Callable[..., Picture], **controls: Widget) -> None:
+        # In a narrow window the picture scrolls, since its labels could not be read at a smaller size.
+        self.view = HTML(layout={"overflow": "auto", "max_width": "98%"})
+        self._draw, self._controls = draw, controls
+        for control in controls.values():
+            control.layout.flex, control.style.description_width = "0 0 auto", "4em"
+            control.observe(self._refresh, "value")
+        self._refresh()
+        row = HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([row, self.view, HTML(_HINT_HTML)])
+
+    def _refresh(self, _change: object = None) -> None:
+        drawn = self._draw(**{name: control.value for name, control in self._controls.items()})
+        source, alt = "data:image/png;base64," + base64.b64encode(drawn.png).decode(), html.escape(drawn.alt)
+        self.view.value = f'<img src="{source}" alt="{alt}" style="max-width:max(100%, 700px)">'
+
+    def __repr__(self) -> str:
+        return "Run this cell in Jupyter or Colab to move the sliders."
+
+
+def make_slider(name: str, options: Sequence[object], value: object) -> SelectionSlider:
+    """Make a slider over a list of values. It reports only when it is released, since drawing is slow."""
+    return SelectionSlider(description=name, options=options, value=value, continuous_update=False)

@@ -1,0 +1,123 @@
+"""Show a tokenized text as a row of coloured boxes, which the lessons' captions call chips.
+
+A row can be drawn as a picture, or written as HTML for a widget.
+"""
+
+import html
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import starmap
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from course_utils.figures.boxes import TOKEN_FONT_SIZE, draw_text, tint
+from course_utils.figures.labels import drawable, pluralize
+from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Picture, canvas, picture
+from course_utils.pieces import Piece
+
+_KIND_COLOURS = {"unknown": tint(VERMILION, 0.7), "special": tint(GREY, 0.6)}
+# Sizes are in points.
+_ID_FONT_SIZE, _MAX_LINE_WIDTH, _MARGIN, _GAP = 8, 580, 12, 2
+_CHARACTER_WIDTH = 0.602  # As a share of the monospaced font's size.
+
+
+@dataclass(frozen=True)
+class TokenRow:
+    """The tokens of one text, with a label on their left and a note on their right."""
+
+    label: str
+    pieces: Sequence[Piece]
+    colours: str | Sequence[str] = ()  # One for all, or one for each. By default, neighbours differ.
+    below: Sequence[str] = ()  # The small text under each token. By default it is the token's id.
+    note: str = ""
+
+    def boxes(self) -> list[tuple[Piece, str, str]]:
+        """List each token with its colour and the text under it."""
+        colours = self.colours or [_default_colour(token, i) for i, token in enumerate(self.pieces)]
+        if isinstance(colours, str):
+            colours = [colours] * len(self.pieces)
+        below = self.below or ["" if token.id is None else str(token.id) for token in self.pieces]
+        return list(zip(self.pieces, colours, below, strict=True))
+
+
+def row_with_count(
+    label: str, pieces: Sequence[Piece], colours: str | Sequence[str] = (), below: Sequence[str] = ()
+) -> TokenRow:
+    """Make a row whose note is its number of tokens."""
+    return TokenRow(label, pieces, colours, below, note=pluralize(len(pieces), "token"))
+
+
+def _default_colour(token: Piece, position: int) -> str:
+    return _KIND_COLOURS.get(token.kind) or tint((SKY, ORANGE, GREEN, PURPLE)[position % 4])
+
+
+def _text_width(text: str, size: float = TOKEN_FONT_SIZE) -> float:
+    return _CHARACTER_WIDTH * size * len(drawable(text))
+
+
+def _box_width(token: Piece, below: str) -> float:
+    return max(_text_width(token.text), _text_width(below, _ID_FONT_SIZE)) + 6
+
+
+def _draw_row(axis: Axes, row: TokenRow, left: float, right: float, top: float) -> float:
+    """Draw a row between `left` and `right`, on as many lines as it needs. Return the y at which it ends."""
+    line_height = 36 if any(below for _, _, below in row.boxes()) else 22
+    x = left
+    for token, colour, below in row.boxes():
+        width = _box_width(token, below)
+        if x + width > right and x > left:
+            x, top = left, top + line_height
+        edge = "black" if token.kind == "bytes" else "none"
+        axis.add_patch(Rectangle((x, top), width, 20, facecolor=colour, edgecolor=edge, linestyle="--"))
+        draw_text(axis, x + width / 2, top + 10, token.text)
+        draw_text(axis, x + width / 2, top + 27, below, size=_ID_FONT_SIZE, color="#444444")
+        x += width + _GAP
+    return top + line_height + 4
+
+
+def rows_picture(rows: Sequence[TokenRow], title: str, caption: str) -> Picture:
+    """Draw rows of tokens, one under another. The `caption` says how to read them."""
+    figure, axis = canvas()
+    figure.set_layout_engine("none")
+    left = max(_text_width(row.label) for row in rows) + _MARGIN
+    longest = max(sum(_box_width(token, below) + _GAP for token, _, below in row.boxes()) for row in rows)
+    right = left + min(longest, _MAX_LINE_WIDTH)
+    end = right + _MARGIN + max(_text_width(row.note) for row in rows)
+    header = axis.text(end / 2, 16, title, ha="center", va="center", size=12, parse_math=False)
+    top = 36.0
+    for row in rows:
+        draw_text(axis, left - _MARGIN, top + 10, row.label, ha="right")
+        draw_text(axis, end, top + 10, row.note, ha="right")
+        top = _draw_row(axis, row, left, right, top)
+    footer = axis.text(end / 2, top + 8, caption, ha="center", va="center", size=9, color="#444444")
+    text_width = max(text.get_window_extent().width for text in (header, footer)) * 72 / figure.dpi
+    width, height = max(end, text_width) + 2 * _MARGIN, top + 22
+    figure.set_size_inches(width / 72, height / 72)
+    axis.set(position=(0, 0, 1, 1), xlim=((end - width) / 2, (end + width) / 2), ylim=(height, 0))
+    axis.set_axis_off()
+    alt = (f"{row.label}: {'|'.join(token.text for token in row.pieces)}" for row in rows)
+    return picture(figure, f"{title}. {'; '.join(alt)}.")
+
+
+def _box_html(token: Piece, colour: str, below: str) -> str:
+    # A box sets both its text colour and its background, so it looks the same in a light and a dark theme.
+    border = "dashed #000" if token.kind == "bytes" else f"solid {colour}"
+    return (
+        f'<span style="display:inline-block;margin:1px;padding:1px 3px;border:1px {border};border-radius:3px;'
+        f'background:{colour};color:#000;font:14px/1.25 monospace;text-align:center;vertical-align:top">'
+        f"<bdi>{html.escape(token.text)}</bdi><br>"
+        f'<span style="font-size:11px">{html.escape(below)}</span></span>'
+    )
+
+
+def rows_html(rows: Iterable[TokenRow]) -> str:
+    """Write rows of tokens as HTML, side by side, each under its label and note. All text is escaped."""
+    columns = (
+        f'<div style="flex:1 1 200px;min-width:0;overflow-wrap:anywhere">'
+        f'<div style="margin:0 1px 4px;border-bottom:1px solid #888">'
+        f"<b>{html.escape(row.label)}</b> {html.escape(row.note)}</div>"
+        f"{''.join(starmap(_box_html, row.boxes()))}</div>"
+        for row in rows
+    )
+    return f'<div style="display:flex;flex-wrap:wrap;gap:12px 28px">{"".join(columns)}</div>'
