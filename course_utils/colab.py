@@ -1,4 +1,4 @@
-"""Finish an installation on a host that brings its own libraries and its own notebook server."""
+"""Finish the installation on Colab, or on any host that has its own libraries and notebook server."""
 
 import importlib
 import subprocess
@@ -15,27 +15,23 @@ DISTRIBUTION = "tokens-to-text"
 # Only `autograder` imports these.
 INSTRUCTORS = {"alembic", "beautifulsoup4", "nbconvert", "nbgrader", "sqlalchemy"}
 INSTRUCTORS |= {"babel", "jupyter-core", "latex2mathml", "markupsafe", "mistune", "python-dateutil"}
-NOT_FOR_A_HOST = {"jupyterlab", *INSTRUCTORS}
 
 
 def install_missing() -> None:
-    """Install the requirements that are not met, and hold all the others at the versions that are here.
+    """Install the requirements that are not met, and pin all the others at their installed versions.
 
-    So torch is never reinstalled, and nothing that the kernel has loaded changes under it.
+    So torch is never reinstalled, and no library that the kernel has already loaded is replaced.
     """
     required = [Requirement(line) for line in metadata.requires(DISTRIBUTION) or []]
-    required = [r for r in required if r.marker is None and r.name not in NOT_FOR_A_HOST]
-    present = {r.name: found.version for r in required for found in metadata.distributions(name=r.name)}
-    held = [
-        r.name
-        for r in required
-        if r.name in present
-        and (r.name == "torch" or r.specifier.contains(present[r.name], prereleases=True))
-    ]
-    if missing := [str(r) for r in required if r.name not in held]:
+    required = [r for r in required if r.marker is None and r.name not in {"jupyterlab", *INSTRUCTORS}]
+    versions = {r.name: found.version for r in required for found in metadata.distributions(name=r.name)}
+    installed = [r for r in required if r.name in versions]
+    pinned = {r.name for r in installed if r.specifier.contains(versions[r.name], prereleases=True)}
+    pinned |= {"torch"} & versions.keys()  # Any installed version of torch stays.
+    if missing := [str(r) for r in required if r.name not in pinned]:
         with tempfile.TemporaryDirectory() as folder:
-            pins = Path(folder, "held.txt")
-            pins.write_text("".join(f"{name}=={present[name]}\n" for name in held))
+            pins = Path(folder, "constraints.txt")
+            pins.write_text("".join(f"{name}=={versions[name]}\n" for name in pinned))
             command = [sys.executable, "-m", "pip", "install", "-q", "-c", str(pins), *missing]
             done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:

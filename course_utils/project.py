@@ -1,8 +1,9 @@
-"""The project's texts, its clock and its score. See project/project.ipynb."""
+"""The texts, the CPU budget and the score of the final project. See project/project.ipynb."""
 
 import math
 import time
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import torch
@@ -11,29 +12,31 @@ from torch import Tensor, nn
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
-MINUTES = 10
-CHARACTERS = 12_000  # of each held-out article, so that no long one decides the score
-BATCH = 16  # windows
+BUDGET_MINUTES = 10
+HELD_OUT_CHARACTERS = 12_000  # Each held-out article is cut here, so that no long one decides the score.
+WINDOWS_PER_BATCH = 16
 
 Encode = Callable[[str], Sequence[int]]
 Decode = Callable[[Sequence[int]], str]
 
 
 class Texts(NamedTuple):
+    """The training, development and test sets."""
+
     train: list[str]
     dev: list[str]
     test: list[str]
 
 
 def texts() -> Texts:
-    """Of every ten Wikipedia articles, eight are for training, one for development and one for the test."""
+    """Split the Wikipedia articles: of every ten, eight are for training, one for dev and one for test."""
     articles = wikipedia_articles()
-    dev, test = ([article[:CHARACTERS] for article in articles[first::10]] for first in (3, 8))
+    dev, test = ([article[:HELD_OUT_CHARACTERS] for article in articles[first::10]] for first in (3, 8))
     return Texts([article for number, article in enumerate(articles) if number % 5 != 3], dev, test)
 
 
 class Clock:
-    """The processor time since it was made, on all cores together. Time spent waiting does not count."""
+    """A stopwatch for CPU time, summed over all cores. Time spent waiting does not count."""
 
     def __init__(self) -> None:
         self._began = time.process_time()
@@ -43,15 +46,16 @@ class Clock:
         return (time.process_time() - self._began) / 60
 
     def __repr__(self) -> str:
-        verdict = "" if self.minutes <= MINUTES else ", which is over the budget"
-        return f"{self.minutes:.1f} of {MINUTES} minutes of CPU{verdict}"
+        warning = "" if self.minutes <= BUDGET_MINUTES else ", which is over the budget"
+        return f"{self.minutes:.1f} of {BUDGET_MINUTES} minutes of CPU{warning}"
 
 
 @torch.no_grad()
 def score(model: nn.Module, encode: Encode, decode: Decode, context: int, held_out: Sequence[str]) -> float:
-    """Bits per byte. `model` takes ids `(B, T)`, with T up to `context`, and gives logits `(B, T, V)`.
+    """Return the model's loss on the held-out texts, in bits per byte.
 
-    A text's first token costs log2 V bits. Each of the others is predicted once, from half a context or more.
+    `model` takes ids `(B, T)`, with T up to `context`, and gives logits `(B, T, V)`. A text's first token
+    costs log2(V) bits. Each other token is predicted once, in windows that overlap by half.
     """
     if isinstance(held_out, str) or not any(held_out) or context < 2:
         raise CourseError("Give a list of texts, and a context of at least 2 tokens.")
@@ -60,48 +64,48 @@ def score(model: nn.Module, encode: Encode, decode: Decode, context: int, held_o
         model.eval()
         for text in filter(None, held_out):
             ids = list(encode(text))
-            if decode(ids) != text:
-                raise CourseError(
-                    f"The tokenizer loses text, so its score would be too good: {_lost(text, decode(ids))}"
-                )
-            nats += _nats(model, torch.tensor(ids), context)
+            _check_round_trip(text, decode(ids))
+            nats += _total_loss(model, torch.tensor(ids), context)
     finally:
         model.train(was_training)
     return nats / math.log(2) / sum(len(text.encode()) for text in held_out)
 
 
-def _lost(text: str, back: str) -> str:
-    place = next(
-        (i for i, (a, b) in enumerate(zip(text, back, strict=False)) if a != b), min(len(text), len(back))
-    )
-    around = slice(max(place - 10, 0), place + 10)
-    return f"{text[around]!r} comes back as {back[around]!r}."
+def _check_round_trip(text: str, decoded: str) -> None:
+    if decoded != text:
+        position = next(i for i, (a, b) in enumerate(zip_longest(text, decoded)) if a != b)
+        around = slice(max(position - 10, 0), position + 10)
+        example = f"{text[around]!r} comes back as {decoded[around]!r}"
+        raise CourseError(f"The tokenizer loses text, so its score would be too good: {example}.")
 
 
-def _nats(model: nn.Module, ids: Tensor, context: int) -> float:
+def _total_loss(model: nn.Module, ids: Tensor, context: int) -> float:
+    """Return the loss of one text in nats, summed over its tokens."""
     length = max(min(context, len(ids) - 1), 1)
-    size = _vocabulary(model, ids[:length])
+    size = _check_model(model, ids[:length])
     if not 0 <= ids.min() <= ids.max() < size:
         raise CourseError(f"The tokenizer gives the id {ids.max()}, and the model scores only {size} tokens.")
     ends = [*range(length, len(ids) - 1, context // 2), len(ids) - 1] if len(ids) > 1 else []
-    fresh = torch.tensor(ends, dtype=torch.long).diff(prepend=torch.tensor([0]))
+    # Only the last tokens of a window count: those that the window before it did not reach.
+    new_tokens = torch.tensor(ends, dtype=torch.long).diff(prepend=torch.tensor([0]))
     nats = math.log(size)
-    for first in range(0, len(ends), BATCH):
-        windows = torch.stack([ids[end - length : end + 1] for end in ends[first : first + BATCH]])
+    for first in range(0, len(ends), WINDOWS_PER_BATCH):
+        batch = slice(first, first + WINDOWS_PER_BATCH)
+        windows = torch.stack([ids[end - length : end + 1] for end in ends[batch]])
         losses = -model(windows[:, :-1]).float().log_softmax(-1).gather(-1, windows[:, 1:, None])[..., 0]
-        nats += float(losses[torch.arange(length) >= length - fresh[first : first + BATCH, None]].sum())
+        nats += float(losses[torch.arange(length) >= length - new_tokens[batch, None]].sum())
     if not math.isfinite(nats):
         raise CourseError("The loss is not finite. Has training diverged? Try a lower learning rate.")
     return nats
 
 
-def _vocabulary(model: nn.Module, ids: Tensor) -> int:
-    """How many tokens the model scores, once it has shown that it can't see its targets."""
+def _check_model(model: nn.Module, ids: Tensor) -> int:
+    """Check that the model gives logits and cannot see later tokens. Return the size of its vocabulary."""
     logits = model(ids.repeat(2, 1))
     if not isinstance(logits, Tensor) or logits.shape[:-1] != (2, len(ids)):
         raise CourseError("The model must give a tensor of logits (B, T, V) for ids (B, T).")
     for kept in {1, len(ids) // 2, len(ids) - 1} - {0}:
-        # The second text changes too, since windows overlap: a model might read its neighbour's.
+        # The second text changes too: windows overlap, so a model could find its targets in another row.
         other = torch.cat([ids[:kept], (ids[kept:] + 1) % logits.shape[-1]])
         changed = model(torch.stack([other, other.flip(0)]))
         if not torch.allclose(changed[0, :kept], logits[0, :kept], atol=1e-3, rtol=1e-3, equal_nan=True):

@@ -1,4 +1,4 @@
-"""Lesson 00b's puzzles, which are not graded."""
+"""Check the answers to lesson 00b's puzzles, which are not graded."""
 
 import torch
 from torch import Tensor

@@ -1,4 +1,4 @@
-"""`course lab`."""
+"""The `course lab` command: prepare a student's notebooks, and start JupyterLab."""
 
 import os
 import sysconfig
@@ -18,14 +18,14 @@ def lab(context: typer.Context) -> None:
     """
     from jupyterlab.labapp import LabApp
 
-    from course_utils.work.startup import start
+    from course_utils.work.startup import prepare_and_report
 
     first = min(Path("notebooks").glob("*.ipynb"), default=None)
     if first is None:
         raise CourseError(f"{Path.cwd()} has no lessons in notebooks/. Run this in the course folder.")
-    for line in start(Path.cwd(), may_move=True):
+    for line in prepare_and_report(Path.cwd(), may_move=True):
         out.print(printable(line), style="yellow")
-    # So that `course` works in JupyterLab's terminals, even if the environment was never activated.
+    # This lets `course` work in JupyterLab's terminals, even if the environment was never activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     # In a container, root is often the only user.
     options = ["--allow-root", f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]

@@ -1,4 +1,4 @@
-"""`course update`."""
+"""The `course update` command: merge corrected assignments into a student's notebooks."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,9 +18,9 @@ def update(
     ] = None,
 ) -> None:
     """Carry your answers and your own cells into the corrected assignments, and keep the old files."""
-    from course_utils.work.copies import own_copy, update_copy
-    from course_utils.work.locate import locate, original_of
-    from course_utils.work.originals import find_root, handed_out
+    from course_utils.work.copies import copy_path, update_copy
+    from course_utils.work.locate import find_original_of, locate
+    from course_utils.work.originals import find_root, original_folders
     from course_utils.work.startup import prepare
 
     course = find_root(Path.cwd())
@@ -30,12 +30,12 @@ def update(
     for line in prepare(root):
         console.out.print(printable(line))
     paths = [locate(path).absolute() for path in notebooks or []]
-    for path in paths or [own_copy(root, folder.name) for folder in handed_out(root)]:
+    for path in paths or [copy_path(root, folder.name) for folder in original_folders(root)]:
         try:
-            for line in update_copy(root, path, original_of(root, path)):
+            for line in update_copy(root, path, find_original_of(root, path)):
                 console.out.print(printable(line))
                 is_changed = True
-        except (CourseError, OSError) as error:  # One damaged file does not hold up the others.
+        except (CourseError, OSError) as error:  # One damaged file does not stop the others.
             console.err.print(printable(f"error: {error}"), style="red")
             has_failed = True
     if is_changed:

@@ -1,12 +1,15 @@
-"""A student's own copies of the assignments and of the project, in work/.
+"""Make and update a student's own copies of the assignments and the project, in work/.
 
-stamps.py    tells the course's text from a student's
-match.py     finds which released cell each cell of a copy once was
-merge.py     carries a student's cells into a corrected notebook
-backups.py   keeps a file in work/backups/ before it is replaced
-rescue.py    moves work that was done in release/ to work/
-originals.py finds the blank notebooks
-copies.py    makes the copies, and updates them
-startup.py   what `course lab`, any other Jupyter server and a notebook's set-up cell do first
-locate.py    finds the notebook that a path in `course check` means
+It never discards what a student wrote, and it does not run or grade notebooks. Read startup.py first.
+
+startup.py            prepares work/ when `course lab`, Jupyter or a notebook's set-up cell starts
+originals.py          finds the blank notebooks that the copies are made from
+copies.py             makes one copy, and updates it
+digests.py            tells the course's text from a student's, by hashes in the notebook's metadata
+match.py              matches the cells of a copy with the released cells; the grader uses it too
+merge.py              merges a student's cells into a corrected notebook
+misplaced.py          moves work that was saved in release/ by mistake to work/
+backups.py            keeps a file in work/backups/ before it is replaced
+locate.py             finds the notebook that a path on the command line means
+nbgrader_validate.py  makes nbgrader's Validate button report the public checks
 """

@@ -10,7 +10,7 @@ WORK, BACKUPS, HISTORY = "work", "backups", ".history"
 
 
 def work_folder(root: Path) -> Path:
-    """Return the course's work/, which is made if need be. git ignores it, whatever .gitignore says."""
+    """Create the course's work/ if it is missing, and return it. Its own .gitignore hides it from git."""
     if not (ignore := root / WORK / ".gitignore").exists():
         write_atomically(ignore, "*\n")
     return ignore.parent
@@ -41,5 +41,5 @@ def back_up(root: Path, path: Path, name: str = "") -> str:
 
 
 def shown(root: Path, path: Path) -> str:
-    """Write a path for a message: from the course folder, if it lies inside it."""
+    """Format a path for a message: relative to the course folder, if it lies inside it."""
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)

@@ -1,4 +1,4 @@
-"""Find which cell of the release each cell of a student's notebook once was."""
+"""Match the cells of a student's notebook with the cells of the released notebook."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from course_utils.execution.cells import Cell, lines
 from course_utils.execution.code import holds_answer
 
-# For the index of a cell in the release, its copies in the student's notebook.
+# This maps the index of a released cell to its copies in the student's notebook.
 Copies = dict[int, list[Cell]]
 
 
@@ -16,30 +16,30 @@ def is_exercise(cell: Cell) -> bool:
 
 
 def match(cells: Sequence[Cell], release: Sequence[Cell]) -> Copies:
-    """Match cells by nbgrader's id, the cell's id or its text; failing those, by the function defined."""
+    """Match cells by nbgrader's id, by the cell's id or by equal text, and then by what they contain."""
     by_grade_id = {cell.grade_id: i for i, cell in enumerate(release) if cell.grade_id}
     by_id = {cell.id: i for i, cell in enumerate(release) if cell.id}
     by_text = defaultdict(list)
     for i, original in enumerate(release):
         by_text[lines(original.source)].append(i)
     copies: Copies = defaultdict(list)
-    unknown: list[Cell] = []
+    unmatched: list[Cell] = []
     for cell in cells:
         index = by_grade_id.get(cell.grade_id, by_id.get(cell.id))
         if index is None:
-            # Two tests can read the same, so each is taken once. A second `check(f)` is their own.
+            # Two released cells can have the same text, so each matches once. A repeat is the student's own.
             index = next((i for i in by_text[lines(cell.source)] if i not in copies), None)
-        (unknown if index is None else copies[index]).append(cell)
+        (unmatched if index is None else copies[index]).append(cell)
     for index, original in enumerate(release):
         name, text = original.grade_id, set(lines(original.source))
         if any(cell.grade_id == name for cell in copies[index]) and name:
-            unknown += [cell for cell in copies[index] if cell.grade_id != name]
+            unmatched += [cell for cell in copies[index] if cell.grade_id != name]
             copies[index] = [cell for cell in copies[index] if cell.grade_id == name]
         elif not copies[index]:
             if is_exercise(original):
-                found = [cell for cell in unknown if holds_answer(cell, name)][-1:]
-            else:
-                found = [cell for cell in unknown if len(text & set(lines(cell.source))) > len(text) / 2][:1]
+                found = [cell for cell in unmatched if holds_answer(cell, name)][-1:]
+            else:  # The first cell that has more than half of the released cell's lines is its copy.
+                found = [c for c in unmatched if len(text & set(lines(c.source))) > len(text) / 2][:1]
             copies[index] = found
-            unknown = [cell for cell in unknown if cell not in found]
+            unmatched = [cell for cell in unmatched if cell not in found]
     return copies

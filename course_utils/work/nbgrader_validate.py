@@ -15,10 +15,10 @@ TEST_CELL = re.compile(r"#\s*Hidden test")
 
 
 def repeat_failed_checks() -> None:
-    """From now on, print a failed check's message in the cells after it, as far as the next hidden test."""
-    failures: dict[str, str] = {}  # By the check cell's text.
+    """Register a hook that prints a failed check's message in each later cell, up to the next hidden test."""
+    failures: dict[str, str] = {}  # The key is the text of the check cell.
 
-    def after_cell(result: Any) -> None:
+    def after_cell(result: Any) -> None:  # IPython's `ExecutionResult`, whose `info` has no usable type.
         source, error = result.info.raw_cell, result.error_in_exec
         if not CHECK_CELL.search(source):
             if failures:

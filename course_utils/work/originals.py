@@ -9,87 +9,97 @@ from shutil import which
 
 from course_utils.errors import Ungradable
 from course_utils.folders import PACKAGE
-from course_utils.work.rescue import files_in
-from course_utils.work.stamps import PROJECT, Saved, file_digest
+from course_utils.work.stamps import PROJECT, SavedNotebook, file_digest
 
 
 @dataclass(frozen=True)
-class Original:
+class OriginalNotebook:
+    """The blank notebook of an assignment or of the project, with its data files."""
+
     name: str
-    notebook: Saved
-    files: dict[str, bytes]  # Its data, by path from the notebook's folder.
+    notebook: SavedNotebook
+    files: dict[str, bytes]  # The key is the file's path from the notebook's folder.
 
     @property
     def version(self) -> str:
         return self.notebook.version or file_digest("".join(self.notebook.digests).encode())
 
-    def placed_in(self, folder: Path) -> dict[Path, bytes]:
-        """Return the notebook and its data, by their paths in `folder`."""
+    def contents_at(self, folder: Path) -> dict[Path, bytes]:
+        """Map each path that the notebook and its data have in `folder` to its content."""
         files = {**self.files, f"{self.name}.ipynb": self.notebook.content}
         return {folder / name: content for name, content in files.items()}
 
 
+def files_in(folder: Path) -> list[Path]:
+    """List the files and symbolic links at or below a path. No link is followed."""
+    if folder.is_symlink() or folder.is_file():
+        return [folder]
+    return [file for path in sorted(folder.glob("*")) for file in files_in(path)]
+
+
 def find_root(start: Path) -> Path | None:
-    """Return the clone, kit or course folder that is, or holds, the folder `start`."""
+    """Find the course's top folder, which has a release/, at or above `start`."""
     start = start.absolute()
     roots = (up for up in (start, *start.parents) if up.name != "course_utils" and (up / "release").is_dir())
     return next((root for root in roots if assignment_folders(root / "release")), None)
 
 
 def assignment_folders(release: Path) -> list[Path]:
+    """List the folders in `release` that hold a notebook with the folder's own name."""
     return sorted(path.parent for path in release.glob("*/*.ipynb") if path.stem == path.parent.name)
 
 
-def handed_out(root: Path) -> list[Path]:
+def original_folders(root: Path) -> list[Path]:
     """List the folders of the notebooks that students fill in."""
     project = [root / PROJECT] if (root / PROJECT / f"{PROJECT}.ipynb").is_file() else []
     return [*assignment_folders(root / "release"), *project]
 
 
-def find_original(root: Path, folder: Path) -> Original | None:
-    """Read an original from its `folder`. If somebody worked there, take a spare one."""
+def find_original(root: Path, folder: Path) -> OriginalNotebook | None:
+    """Read an original from its `folder`. If it was edited there, look for an unedited copy elsewhere."""
     return (
         read_original(folder)
         or read_original(root / "course_utils/release" / folder.name)
-        or _installed(folder)
-        or _committed(folder)
+        or _read_from_package(folder)
+        or _read_from_git(folder)
     )
 
 
-def read_original(folder: Path) -> Original | None:
+def read_original(folder: Path) -> OriginalNotebook | None:
     """Read an original from a folder. Return None if it is missing, damaged or edited."""
     files = (path for path in files_in(folder) if path.is_file())
-    return _original(folder.name, {path.relative_to(folder).as_posix(): path.read_bytes() for path in files})
+    return _parse_if_blank(folder.name, {p.relative_to(folder).as_posix(): p.read_bytes() for p in files})
 
 
-def _installed(folder: Path) -> Original | None:
-    """Return the installed package's original, if it is the very release that `folder` began as."""
+def _read_from_package(folder: Path) -> OriginalNotebook | None:
+    """Return the installed package's original, if it has the same version as the one in `folder`."""
     top = PACKAGE if (PACKAGE / "release").is_dir() else PACKAGE.parent
-    spare, edited = read_original(top / "release" / folder.name), Saved.read(folder / f"{folder.name}.ipynb")
-    return spare if spare and edited and spare.version == edited.version else None
+    installed = read_original(top / "release" / folder.name)
+    edited = SavedNotebook.read(folder / f"{folder.name}.ipynb")
+    return installed if installed and edited and installed.version == edited.version else None
 
 
-def _committed(folder: Path) -> Original | None:
+def _read_from_git(folder: Path) -> OriginalNotebook | None:
     if not (git := which("git")):
         return None
     done = subprocess.run([git, "archive", "--format=zip", "HEAD"], cwd=folder, capture_output=True)
     if done.returncode:
         return None
     with zipfile.ZipFile(io.BytesIO(done.stdout)) as archive:
-        return _original(folder.name, {n: archive.read(n) for n in archive.namelist() if not n.endswith("/")})
+        files = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+    return _parse_if_blank(folder.name, files)
 
 
-def _original(name: str, files: dict[str, bytes]) -> Original | None:
+def _parse_if_blank(name: str, files: dict[str, bytes]) -> OriginalNotebook | None:
     try:
-        notebook = Saved.parse(files.get(f"{name}.ipynb", b""))
+        notebook = SavedNotebook.parse(files.get(f"{name}.ipynb", b""))
     except Ungradable:
         return None
     # The project is released with its outputs.
     is_blank = notebook.has_only_released_text() and (name == PROJECT or not notebook.has_outputs)
     if notebook.version:
-        data = {
-            n: files[n] for n, digest in notebook.files.items() if file_digest(files.get(n, b"?")) == digest
-        }
-        return Original(name, notebook, data) if is_blank and len(data) == len(notebook.files) else None
+        data = {path: files[path] for path in notebook.files if path in files}
+        is_intact = {path: file_digest(content) for path, content in data.items()} == notebook.files
+        return OriginalNotebook(name, notebook, data) if is_blank and is_intact else None
     data = {n: content for n, content in files.items() if not (n.endswith(".ipynb") or n.startswith("."))}
-    return Original(name, notebook, data) if is_blank or notebook.may_be_untouched() else None
+    return OriginalNotebook(name, notebook, data) if is_blank or notebook.may_be_untouched() else None

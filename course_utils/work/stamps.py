@@ -1,7 +1,7 @@
 """Tell the text that the course released from text that somebody else wrote.
 
-A released notebook carries a stamp in its metadata: a digest of each cell, of the whole, and of each data
-file. The first releases had no stamps, so the digests of their cells are in unstamped.json.
+A released notebook has digests (short hashes) in its metadata: one of each cell, one of each data file, and
+one of the whole, which is its version. The early releases had none, so theirs are in early_releases.json.
 """
 
 import hashlib
@@ -11,30 +11,33 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from course_utils.errors import Ungradable
 from course_utils.execution.cells import STAMP, Cell, read_cells
 
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
 PROJECT = "project"
-# The parts of the opening cells that depend on the address in course.toml.
+# This matches the parts of the opening cells that depend on the address in course.toml.
 ADDRESS = re.compile(r'(?<=kit = )"git\+\S+"|(?<=colab-badge\.svg\)\])\(\S+\)')
 
-Digests = dict[str, list[str]]  # By a cell's id or a file's name: the digest of each of its versions.
+Digests = dict[str, list[str]]  # From a cell's id or a file's name to the digests of all its versions.
 
 
 def file_digest(content: bytes) -> str:
-    """Digest a file. Line ends do not count, since git changes them on Windows."""
+    """Hash a file. Line ends do not count, since git changes them on Windows."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:12]
 
 
 def text_digest(source: str) -> str:
-    """Digest a cell's text. Blank lines and spaces at the end of a line do not count."""
+    """Hash a cell's text. Blank lines and spaces at the end of a line do not count."""
     return file_digest("\n".join(line.rstrip() for line in source.splitlines() if line.strip()).encode())
 
 
-def stamp(notebook: Any, files: Mapping[str, bytes]) -> None:
-    """Record in a notebook's metadata what it and its data files hold now."""
+def stamp(notebook: "NotebookNode", files: Mapping[str, bytes]) -> None:
+    """Write the digests of a notebook's cells and data files into its metadata."""
     for cell in notebook.cells:
         cell.metadata[STAMP] = text_digest(cell.source)
     data = {name: file_digest(content) for name, content in files.items()}
@@ -47,31 +50,29 @@ def _version(cells: list[str], files: Mapping[str, str]) -> str:
 
 
 @cache
-def unstamped() -> dict[str, Digests]:
-    """Return, by assignment, the cells that were released before there were stamps."""
-    return json.loads(Path(__file__).with_name("unstamped.json").read_bytes())
+def early_releases() -> dict[str, Digests]:
+    """Return, by assignment, the digests of the cells in the early releases."""
+    return json.loads(Path(__file__).with_name("early_releases.json").read_bytes())
 
 
 @cache
-def _unstamped_digests() -> set[str]:
-    return {digest for cells in unstamped().values() for digests in cells.values() for digest in digests}
+def _early_digests() -> set[str]:
+    return {digest for cells in early_releases().values() for digests in cells.values() for digest in digests}
 
 
-def is_released_text(source: str, stamped: str, known: Collection[str] = ()) -> bool:
-    """Say whether a cell's text matches its own stamp, a `known` digest, or a release without stamps."""
-    digest = text_digest(source)
-    return (
-        digest == stamped or digest in known or text_digest(ADDRESS.sub("", source)) in _unstamped_digests()
-    )
+def is_released_text(source: str, own_digest: str, known: Collection[str] = ()) -> bool:
+    """Say whether a cell's text matches the digest in its metadata, a `known` one, or an early release."""
+    digest, without_address = text_digest(source), text_digest(ADDRESS.sub("", source))
+    return digest == own_digest or digest in known or without_address in _early_digests()
 
 
 def is_as_released(cell: Cell, known: Collection[str] = ()) -> bool:
     """Say whether a cell holds nothing but the text of some release."""
-    return is_released_text(cell.source, cell.stamp, known) or _has_its_checksum(cell)
+    return is_released_text(cell.source, cell.stamp, known) or _matches_checksum(cell)
 
 
-def _has_its_checksum(cell: Cell) -> bool:
-    """Repeat nbgrader's `compute_checksum`. Students do not have nbgrader."""
+def _matches_checksum(cell: Cell) -> bool:
+    """Say whether a cell matches nbgrader's checksum. It is computed here, as students lack nbgrader."""
     grade, solution = (bool(cell.nbgrader.get(flag)) for flag in ("grade", "solution"))
     locked = not solution and (grade or bool(cell.nbgrader.get("locked")))
     parts = [cell.source, cell.kind, grade, solution, locked, cell.grade_id]
@@ -82,8 +83,8 @@ def _has_its_checksum(cell: Cell) -> bool:
 
 
 @dataclass(frozen=True)
-class Saved:
-    """A notebook as somebody saved it."""
+class SavedNotebook:
+    """A notebook file as somebody saved it: its bytes, its JSON and its cells."""
 
     content: bytes
     json: dict[str, Any]
@@ -104,7 +105,7 @@ class Saved:
             return None
 
     def raw(self, cell: Cell) -> dict[str, Any]:
-        """Return a cell with all that was saved in it."""
+        """Return a cell's full JSON, with its outputs and metadata."""
         return self.json["cells"][cell.number - 1]
 
     @property
@@ -113,7 +114,7 @@ class Saved:
 
     @property
     def version(self) -> str:
-        """The release that it began as, or "" if it has no stamp."""
+        """The version of the release that it was made from, or "" if its metadata does not say."""
         return str(as_dict(self.metadata.get(STAMP)).get("version", ""))
 
     @property
@@ -139,13 +140,13 @@ class Saved:
         return self.has_only_released_text(known) and not self.has_outputs
 
     def may_be_untouched(self) -> bool:
-        """Say whether it could be an instructor's own release from before there were stamps.
+        """Say whether it could be an unedited notebook that an instructor built with an early release.
 
         Only its graded cells have checksums. Whether its other cells were edited cannot be known.
         """
         graded = [cell for cell in self.cells if cell.grade_id]
-        is_unstamped = not (self.version or any(cell.stamp for cell in self.cells))
-        return is_unstamped and bool(graded) and all(map(_has_its_checksum, graded)) and not self.has_outputs
+        is_early = not (self.version or any(cell.stamp for cell in self.cells))
+        return is_early and bool(graded) and all(map(_matches_checksum, graded)) and not self.has_outputs
 
 
 def as_dict(value: Any) -> dict[str, Any]:

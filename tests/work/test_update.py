@@ -10,7 +10,7 @@ import pytest
 
 from course_utils.work.merge import NEW_STUB, OWN_VERSION
 from course_utils.work.stamps import stamp
-from course_utils.work.startup import prepare, waiting
+from course_utils.work.startup import prepare, report_updates
 from tests.grading.samples import NAME, RIGHT, WRITTEN_ANSWER, Work, code, name_of, solved, text, write_files
 
 PICTURE = {"image.png": {"image/png": "AAAA"}}
@@ -40,9 +40,9 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
     )
     mine.change("written", source=f"{WRITTEN_ANSWER} ![](attachment:image.png)", attachments=PICTURE)
     kit.copy.write_bytes(old := save(mine))
-    assert waiting(kit.root) == []
+    assert report_updates(kit.root) == []
     kit.correct(correction)
-    assert NAME in waiting(kit.root)[0]
+    assert NAME in report_updates(kit.root)[0]
 
     assert "The old file is work/backups/04_softmax_" in kit.update()
     expected = []
@@ -58,7 +58,7 @@ def test_answers_and_own_cells_are_carried_over(kit, save):
 
     before = kit.files()
     assert kit.update() == "Your notebooks are up to date.\n"
-    assert kit.files() == before and waiting(kit.root) == []
+    assert kit.files() == before and report_updates(kit.root) == []
 
 
 @pytest.mark.parametrize("save", SAVED_BY.values(), ids=SAVED_BY)
@@ -67,7 +67,7 @@ def test_a_notebook_of_the_first_release_gets_todays_text(kit, first_release, sa
     mine.notebook = json.loads(first_release[f"release/{NAME}/{NAME}.ipynb"])
     mine.cells = mine.notebook["cells"]
     kit.copy.write_bytes(save(mine.put(entropy=RIGHT["entropy"])))
-    assert waiting(kit.root)
+    assert report_updates(kit.root)
     kit.update()
     assert kit.texts() == ["".join(cell["source"]) for cell in Work().put(entropy=RIGHT["entropy"]).cells]
 
@@ -96,7 +96,7 @@ def test_the_graded_copy_of_a_duplicated_answer_stays_the_answer_and_a_deleted_c
     kit.copy.write_bytes(
         bytes(solved().duplicate("entropy", "entropy = 2", "# scrap").delete("softmax-check"))
     )
-    assert waiting(kit.root) == []
+    assert report_updates(kit.root) == []
     kit.update()
     cells = nbformat.read(kit.copy, 4).cells
     assert [cell.source for cell in cells if name_of(cell) == "entropy"] == ["entropy = 2"]
@@ -161,7 +161,7 @@ def test_a_damaged_copy_is_left_alone(kit, damage):
 
 def test_a_blank_copy_follows_the_release_by_itself(kit):
     kit.correct(correction)
-    assert prepare(kit.root) == [] and waiting(kit.root) == []
+    assert prepare(kit.root) == [] and report_updates(kit.root) == []
     assert kit.copy.read_bytes() == kit.release.read_bytes() and kit.backups() == []
 
 
@@ -195,7 +195,7 @@ def test_the_project_is_updated_too(kit):
     notebook.cells[1].source += "\n\nA new rule."
     stamp(notebook, {})
     nbformat.write(notebook, original)
-    assert "project" in waiting(kit.root)[0]
+    assert "project" in report_updates(kit.root)[0]
     kit.update()
     assert all(words in copy.read_text("utf-8") for words in ("VOCABULARY = 2000", "A new rule."))
 
