@@ -26,10 +26,11 @@ def test_lab_serves_the_course_and_opens_on_the_welcome(tmp_path):
             pattern = re.compile(r"(http://127\.0\.0\.1:\d+)(\S*)\?token=(\w+)")
             address, page, token = next(filter(None, map(pattern.search, server.stderr))).groups()
             assert page == "/lab/tree/notebooks/00_welcome.ipynb"
-            # The address is printed just before the server listens.
+            # The address is printed just before the server listens, so try again for about five minutes.
+            retries = Retry(total=300, backoff_factor=0.2, backoff_max=1)
             with requests.Session() as session:
                 session.trust_env = False
-                session.mount("http://", HTTPAdapter(max_retries=Retry(connect=8, backoff_factor=0.2)))
+                session.mount("http://", HTTPAdapter(max_retries=retries))
                 folder = session.get(f"{address}/api/contents/work", params={"token": token}).json()
             assert "04_softmax" in [entry["name"] for entry in folder["content"]]
         finally:

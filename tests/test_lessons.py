@@ -16,12 +16,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from course_utils.work.startup import prepare
 from tests.leaks import DEFINES
-from tests.prose import unsupported, with_claim_tests
+from tests.prose import unsupported_numbers, with_claim_tests
 
 ROOT = Path(__file__).resolve().parents[1]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 MAX_LINES = 40
-CELL_TIMEOUT = 900  # seconds: a guard against a hang, with room for a first download
+CELL_TIMEOUT = 900  # In seconds. It stops a hang, and leaves time for a first download.
 
 MACHINE_PATH = re.compile(
     r"(?<![\w./:~-])/(?:home|Users|root|tmp|work|workspace|opt|usr|var|mnt|private)/\S+"
@@ -48,7 +48,7 @@ def outputs(notebook):
 
 
 def alt_texts(notebook):
-    """One entry an image, empty where the image has no alt text."""
+    """List the alt text of each image, or an empty string if it has none."""
     return [
         output.metadata.get(kind, {}).get("alt", "").strip()
         for output in outputs(notebook)
@@ -82,7 +82,7 @@ def execute(notebook, folder):
 
 
 def with_leak_tests(notebook):
-    """After each cell that defines something, so that it is tried with the names that it really has."""
+    """Add a test after each cell that defines something: the definition must not solve an exercise."""
     cells = []
     for cell in notebook.cells:
         cells.append(cell)
@@ -93,7 +93,7 @@ def with_leak_tests(notebook):
 
 
 def widget_errors(notebook):
-    """An Output widget keeps an exception to itself, and its cell counts as a success."""
+    """List the exceptions inside Output widgets. They do not make their cell fail."""
     saved = notebook.metadata.get("widgets", {}).get("application/vnd.jupyter.widget-state+json", {})
     shown = [out for widget in saved.get("state", {}).values() for out in widget["state"].get("outputs", [])]
     return [out["ename"] for out in shown if out["output_type"] == "error"]
@@ -118,7 +118,7 @@ def test_lesson_runs(path, tmp_path):
     fresh.cells = [
         c for c in fresh.cells if c.source != NO_LEAK and "claim" not in c.metadata.get("tags", [])
     ]
-    assert unsupported(fresh) == {}, "the prose has numbers that this run did not give"
+    assert unsupported_numbers(fresh) == {}, "the prose has numbers that this run did not give"
     assert widget_errors(fresh) == []
     committed = read(path)
     assert len(alt_texts(fresh)) == len(alt_texts(committed)), "the committed figures are out of date"
@@ -142,17 +142,17 @@ def test_committed_after_one_run_from_the_top(path):
 
 @each_lesson
 def test_the_numbers_in_the_prose_are_those_of_the_committed_run(path):
-    assert unsupported(read(path)) == {}
+    assert unsupported_numbers(read(path)) == {}
 
 
 @each_lesson
-def test_a_quiz_closes_it_and_each_option_explains_itself(path):
+def test_it_has_a_quiz_and_each_option_explains_itself(path):
     questions = [cell for cell in read(path).cells if "quiz" in cell.metadata.get("tags", [])]
     assert len(questions) >= 5
     for cell in questions:
         options = re.findall(r"<summary>(.*?)</summary>\n\n\*\*(Right|No)\.\*\* (.{15,})", cell.source)
-        assert sorted(verdict for _, verdict, _ in options) == ["No", "No", "Right"], cell.id
-        [right] = [f"{answer} {why}" for answer, verdict, why in options if verdict == "Right"]
+        assert sorted(label for _, label, _ in options) == ["No", "No", "Right"], cell.id
+        [right] = [f"{answer} {why}" for answer, label, why in options if label == "Right"]
         assert all(words in right for words in cell.metadata.get("claims", {})), cell.id
 
 
@@ -192,7 +192,7 @@ def test_no_numbered_section_is_missing(path):
 
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
-    """A course folder once a student has opened it."""
+    """Make a course folder with a student's copies in work/."""
     root = tmp_path_factory.mktemp("opened")
     for part in ("notebooks", "release", "project", "docs"):
         shutil.copytree(ROOT / part, root / part)
@@ -228,7 +228,7 @@ def test_a_number_that_has_drifted_is_found(tmp_path):
     notebook = lesson(
         "In 2021, lesson 03's GPT-2 gave 0.31, or 31%, and not 0.32, 33% or 512.", given=["512"]
     )
-    assert unsupported(notebook) == {"a": ["0.32", "33"]}
+    assert unsupported_numbers(notebook) == {"a": ["0.32", "33"]}
     with pytest.raises(CellExecutionError, match="about half"):
         lesson("It is about half.", claims={"about half": "0.4 < share < 0.6"})
 
@@ -240,9 +240,12 @@ def test_an_error_inside_a_widget_is_found(tmp_path):
 
 
 def test_an_image_without_alt_text_is_found():
-    bare = new_output("display_data", {"image/png": ""})
+    without_alt = new_output("display_data", {"image/png": ""})
     described = new_output("display_data", {"image/png": ""}, metadata={"image/png": {"alt": "A bar"}})
-    assert alt_texts(new_notebook(cells=[new_code_cell("x", outputs=[bare, described])])) == ["", "A bar"]
+    assert alt_texts(new_notebook(cells=[new_code_cell("x", outputs=[without_alt, described])])) == [
+        "",
+        "A bar",
+    ]
 
 
 def test_a_machine_path_is_found_and_an_address_is_not():

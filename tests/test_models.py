@@ -41,7 +41,7 @@ def test_fetch_asks_for_every_model_and_set(monkeypatch):
     assert "craft" in asked[2 * len(models.MODELS) :]
 
 
-def test_smollm2_keeps_its_digits_step():
+def test_smollm2_splits_numbers_into_digits():
     assert first_cut(models.load_tokenizer(models.SMOLLM), "in  1984") == ["in", "  ", "1", "9", "8", "4"]
 
 

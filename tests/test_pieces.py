@@ -11,12 +11,12 @@ def test_a_leading_space_is_part_of_the_token():
 
 
 def test_half_a_character_is_shown_as_its_bytes():
-    parts = tokenize(load_tokenizer(GPT2), "é🎻")
-    assert [part.text for part in parts] == ["é", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
-    assert [part.kind for part in parts] == ["text", "bytes", "bytes", "bytes"]
+    tokens = tokenize(load_tokenizer(GPT2), "é🎻")
+    assert [token.text for token in tokens] == ["é", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
+    assert [token.kind for token in tokens] == ["text", "bytes", "bytes", "bytes"]
 
 
-def test_whole_characters_beside_stray_bytes_stay_characters():
+def test_whole_characters_beside_incomplete_bytes_stay_characters():
     assert piece_from_bytes(b"\x8ea" + "é音".encode()[:-1]) == Piece("⟨8E⟩aé⟨E9·9F⟩", None, "bytes")
 
 
@@ -24,7 +24,7 @@ def test_a_typed_replacement_character_is_a_whole_character():
     assert piece_from_bytes("\ufffd".encode()) == Piece("\ufffd")
 
 
-def test_characters_without_ink_get_a_mark():
+def test_invisible_characters_get_a_symbol():
     assert make_visible(" \t\n\x00\xa0\u202e") == r"␣\t\n\x00\xa0\u202e"
 
 
@@ -33,14 +33,14 @@ def test_characters_without_ink_get_a_mark():
 )
 def test_the_typed_name_of_a_special_token_stays_text(name, typed):
     tokenizer = load_tokenizer(name)
-    assert {part.kind for part in tokenize(tokenizer, typed)} == {"text"}
+    assert {token.kind for token in tokenize(tokenizer, typed)} == {"text"}
     # The tokenizer is shared, and must be left as it was found.
     assert set(tokenizer.encode(typed, add_special_tokens=False)) <= set(tokenizer.all_special_ids)
 
 
 def test_special_and_unknown_tokens_are_told_apart():
-    parts = tokenize(load_tokenizer(BERT), "a 🎻", special=True)
-    assert [part.kind for part in parts] == ["special", "text", "unknown", "special"]
+    tokens = tokenize(load_tokenizer(BERT), "a 🎻", special=True)
+    assert [token.kind for token in tokens] == ["special", "text", "unknown", "special"]
 
 
 def test_an_added_token_is_shown_as_it_was_added():

@@ -21,17 +21,17 @@ def decode(ids):
 
 
 @pytest.mark.parametrize("context", [2, 3, 8, 500])
-def test_every_token_is_charged_once(context):
+def test_every_token_counts_once(context):
     torch.manual_seed(0)
     bigram, held_out = nn.Embedding(256, 256), ["Zoë plays the oboe, and then the flute. " * 3, "a", "ab"]
     ids = [torch.tensor(encode(text)) for text in held_out]
-    nats = sum(nn.functional.cross_entropy(bigram(own[:-1]), own[1:], reduction="sum").item() for own in ids)
+    nats = sum(nn.functional.cross_entropy(bigram(row[:-1]), row[1:], reduction="sum").item() for row in ids)
     expected = (nats / math.log(2) + 3 * 8) / sum(map(len, ids))
     assert score(bigram, encode, decode, context, held_out) == pytest.approx(expected, rel=1e-5)
     assert bigram.training
 
 
-class Then(nn.Module):
+class EmbeddingThen(nn.Module):
     def __init__(self, step):
         super().__init__()
         self.table, self.step = nn.Embedding(256, 256), step
@@ -43,13 +43,13 @@ class Then(nn.Module):
 @pytest.mark.parametrize(
     ("model", "encoder", "words"),
     [
-        (Then(lambda x: x + x.mean(1, keepdim=True)), encode, "sees ahead"),
-        (Then(lambda x: x.roll(-1, 1)), encode, "sees ahead"),
-        (Then(lambda x: x + x.mean(0)), encode, "sees ahead"),
-        (Then(lambda x: x), lambda text: encode(text.lower()), "loses text.*'The oboe"),
-        (Then(lambda x: x[..., :100]), encode, "scores only 100"),
-        (Then(lambda x: x[:, -1]), encode, "must give"),
-        (Then(lambda x: x * math.nan), encode, "not finite"),
+        (EmbeddingThen(lambda x: x + x.mean(1, keepdim=True)), encode, "sees ahead"),
+        (EmbeddingThen(lambda x: x.roll(-1, 1)), encode, "sees ahead"),
+        (EmbeddingThen(lambda x: x + x.mean(0)), encode, "sees ahead"),
+        (EmbeddingThen(lambda x: x), lambda text: encode(text.lower()), "loses text.*'The oboe"),
+        (EmbeddingThen(lambda x: x[..., :100]), encode, "scores only 100"),
+        (EmbeddingThen(lambda x: x[:, -1]), encode, "must give"),
+        (EmbeddingThen(lambda x: x * math.nan), encode, "not finite"),
     ],
 )
 def test_a_score_that_would_be_false_is_refused(model, encoder, words):

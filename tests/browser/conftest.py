@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.lab import PATIENCE, Lab, serve
+from tests.browser.jupyterlab_tab import DEADLINE, JupyterLabTab, serve
 from tests.grading.samples import ROOT
 
 # The browser reaches our server and nothing else, although Formgrader's pages name a CDN.
@@ -26,10 +26,10 @@ def browser():
     if chromium is None:
         stop = pytest.fail if os.environ.get("COURSE_REQUIRE_BROWSER") else pytest.skip
         stop("The browser tests need `chromium` on the PATH. On Debian: apt install chromium")
-    expect.set_options(timeout=PATIENCE * 1000)
+    expect.set_options(timeout=DEADLINE * 1000)
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=OFFLINE, timeout=PATIENCE * 1000) as opened,
+        playwright.chromium.launch(executable_path=chromium, args=OFFLINE, timeout=DEADLINE * 1000) as opened,
     ):
         yield opened
 
@@ -51,11 +51,11 @@ def server(course, tmp_path_factory):
 
 
 @pytest.fixture
-def lab(browser, course, server, tmp_path):
+def tab(browser, course, server, tmp_path):
     address, token = server
     with browser.new_context(base_url=address, viewport={"width": 1280, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(DEADLINE * 1000)
         page = context.new_page()
-        yield Lab(page, course, token)
+        yield JupyterLabTab(page, course, token)
         print("The page as the test left it:", picture := tmp_path / "page.png")
         page.screenshot(path=picture)

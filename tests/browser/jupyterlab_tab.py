@@ -1,4 +1,4 @@
-"""`course lab` on a copy of the course, and its pages as a user handles them."""
+"""Start `course lab` on a copy of the course, and use its pages as a person would."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from tests.grading.samples import BIN, ROOT
 
-PATIENCE = 300  # seconds for any one wait: a guard against a hang, with room for a busy machine
+DEADLINE = 300  # In seconds, for any one wait. Only a page or a server that hangs takes this long.
 
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -23,7 +23,7 @@ SETTINGS = {
 
 @contextmanager
 def serve(course, home):
-    """Yield the address and the token. Jupyter keeps all its state in `home`, and its log too."""
+    """Start the server, and yield its address and token. Jupyter keeps its state and its log in `home`."""
     for plugin, values in SETTINGS.items():
         file = home / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -48,27 +48,27 @@ def serve(course, home):
         subprocess.Popen(command, cwd=course, env=environment, stdout=output, stderr=output) as server,
     ):
         try:
-            deadline = time.monotonic() + PATIENCE
-            while (address := _address(log.read_text())) is None:
+            deadline = time.monotonic() + DEADLINE
+            while (address := _listening_address(log.read_text())) is None:
                 assert server.poll() is None and time.monotonic() < deadline, log.read_text()
                 time.sleep(0.1)
             yield address, token
         finally:
             server.terminate()
             try:
-                server.wait(PATIENCE)
+                server.wait(DEADLINE)
             finally:
                 server.kill()
 
 
-def _address(log):
-    """Where the server listens, once it does. It prints its address a little earlier."""
+def _listening_address(log):
+    """Return the server's address, or None until it listens. It prints the address a little earlier."""
     printed = re.search(r"http://(127\.0\.0\.1):([1-9]\d*)/", log)
     with socket.socket() as probe:
         return printed[0] if printed and probe.connect_ex((printed[1], int(printed[2]))) == 0 else None
 
 
-class Lab:
+class JupyterLabTab:
     """One browser tab on JupyterLab."""
 
     def __init__(self, page, course, token):
@@ -93,7 +93,7 @@ class Lab:
         self.page.locator(".lm-Menu").get_by_text(item, exact=True).click()
 
     def cell(self, start):
-        """The one code cell in which a line starts with `start`."""
+        """Find the one code cell in which a line starts with `start`."""
         # An editor that is out of sight holds no text, so the file is searched and not the page.
         found = [n for n, source in enumerate(self.sources) if f"\n{start}" in f"\n{source}"]
         assert len(found) == 1, f"{len(found)} cells have a line that starts with {start!r}"
@@ -114,7 +114,7 @@ class Lab:
         return cell.locator(".jp-OutputArea")
 
     def run_down_to(self, cell):
-        """Run every cell as far as this one, without an error, and return its output area."""
+        """Run every cell down to this one, check that none fails, and return its output area."""
         self.menu("Edit", "Clear Outputs of All Cells")
         expect(self.page.locator(".jp-Notebook .jp-OutputArea-child")).to_have_count(0)
         self.select(cell)

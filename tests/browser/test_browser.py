@@ -21,18 +21,18 @@ def tail_share(figure):
     return float(re.search(r"the tail ([\d.]+)%", figure.get_attribute("alt"))[1])
 
 
-def test_the_temperature_slider_redraws_its_figure(lab):
-    lab.open("notebooks/04_softmax.ipynb")
-    widget = lab.run_down_to(lab.cell("temperature_slider("))
+def test_the_temperature_slider_redraws_its_figure(tab):
+    tab.open("notebooks/04_softmax.ipynb")
+    widget = tab.run_down_to(tab.cell("temperature_slider("))
     figure, track = widget.locator("img"), widget.locator(".noUi-base")
     expect(figure).to_have_attribute("alt", re.compile("At T = 1,"))
     pixels, tail = figure.get_attribute("src"), tail_share(figure)
 
     widget.get_by_role("slider").hover()
-    lab.page.mouse.down()
+    tab.page.mouse.down()
     box = track.bounding_box()
-    lab.page.mouse.move(box["x"] + 0.75 * box["width"], box["y"], steps=4)
-    lab.page.mouse.up()
+    tab.page.mouse.move(box["x"] + 0.75 * box["width"], box["y"], steps=4)
+    tab.page.mouse.up()
 
     expect(figure).to_have_attribute("alt", re.compile("At T = 2,"))
     expect(widget.locator(".widget-readout")).to_have_text("2.0")
@@ -42,23 +42,23 @@ def test_the_temperature_slider_redraws_its_figure(lab):
     assert tail_share(figure) > tail
 
 
-def test_the_playground_shows_typed_markup_and_emoji_as_tokens(lab):
-    lab.open("notebooks/01_tokens.ipynb")
-    widget = lab.run_down_to(lab.cell("playground("))
+def test_the_playground_shows_typed_markup_and_emoji_as_tokens(tab):
+    tab.open("notebooks/01_tokens.ipynb")
+    widget = tab.run_down_to(tab.cell("playground("))
     widget.get_by_role("textbox").click()
-    lab.page.keyboard.press("ControlOrMeta+a")
-    lab.page.keyboard.type("Hello <script>alert(1)</script> 🎻")
+    tab.page.keyboard.press("ControlOrMeta+a")
+    tab.page.keyboard.type("Hello <script>alert(1)</script> 🎻")
 
     def column(name):
         return widget.locator(f"div:has(> div > b:text-is('{name}'))")
 
     markup = ["script", ">", "alert", "(", "1", ")</", "script", ">"]
-    spelled = ["Hello", "␣<", *markup, "␣⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
-    expect(column("GPT-2").locator("bdi")).to_have_text(spelled)
-    expect(column("GPT-2")).to_contain_text(f"GPT-2 {len(spelled)} tokens")
+    tokens = ["Hello", "␣<", *markup, "␣⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
+    expect(column("GPT-2").locator("bdi")).to_have_text(tokens)
+    expect(column("GPT-2")).to_contain_text(f"GPT-2 {len(tokens)} tokens")
     expect(column("GPT-2").locator("bdi ~ span").first).to_have_text("15496")
     # RoBERTa's first token is also HTML's tag for striking out.
-    expect(column("RoBERTa").locator("bdi")).to_have_text(["<s>", *spelled, "</s>"])
+    expect(column("RoBERTa").locator("bdi")).to_have_text(["<s>", *tokens, "</s>"])
     expect(column("BERT").locator("bdi")).to_have_text(
         [
             "[CLS]",
@@ -81,34 +81,34 @@ def test_the_playground_shows_typed_markup_and_emoji_as_tokens(lab):
     expect(widget.locator("script, s")).to_have_count(0)
 
 
-def test_a_check_diagnoses_a_wrong_answer_and_passes_the_mended_one(lab):
-    lab.open(f"work/{NAME}/{NAME}.ipynb")
-    answer, check = lab.cell("def entropy("), lab.cell("check(entropy)")
-    lab.run(lab.cell("from torch import Tensor"))
+def test_a_check_diagnoses_a_wrong_answer_and_passes_the_corrected_one(tab):
+    tab.open(f"work/{NAME}/{NAME}.ipynb")
+    answer, check = tab.cell("def entropy("), tab.cell("check(entropy)")
+    tab.run(tab.cell("from torch import Tensor"))
 
-    lab.rewrite(answer, "def entropy(probs):", "return -(probs * probs.log()).sum(-1)")
-    lab.run(answer)
-    verdict = lab.run(check)
-    expect(verdict).to_contain_text(re.compile(r"entropy: not yet \(\d+ of \d+ checks pass\)"))
-    expect(verdict).to_contain_text(re.compile(r"gave\s+tensor\(nan\)\s+expected\s+tensor\(.*log", re.DOTALL))
+    tab.rewrite(answer, "def entropy(probs):", "return -(probs * probs.log()).sum(-1)")
+    tab.run(answer)
+    result = tab.run(check)
+    expect(result).to_contain_text(re.compile(r"entropy: not yet \(\d+ of \d+ checks pass\)"))
+    expect(result).to_contain_text(re.compile(r"gave\s+tensor\(nan\)\s+expected\s+tensor\(.*log", re.DOTALL))
 
-    lab.rewrite(
+    tab.rewrite(
         answer, "def entropy(probs):", "return -torch.where(probs > 0, probs * probs.log(), 0).sum(-1)"
     )
-    lab.run(answer)
-    expect(lab.run(check)).to_have_text(re.compile(r"^\s*entropy: all \d+ checks pass\s*$"))
+    tab.run(answer)
+    expect(tab.run(check)).to_have_text(re.compile(r"^\s*entropy: all \d+ checks pass\s*$"))
 
 
-def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(lab, tmp_path):
+def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(tab, tmp_path):
     sent = {"ada.ipynb": solved(), "ben.ipynb": solved(entropy=NAN_AT_ZERO, written="It is always argmax.")}
     inbox = write_files(tmp_path / "inbox", sent)
-    run(lab.course, "course", "grade", NAME, inbox)
-    before = rows(lab.course / "marks.csv")
+    run(tab.course, "course", "grade", NAME, inbox)
+    before = rows(tab.course / "marks.csv")
     assert (before["ada"]["written"], before["ada"]["pending"]) == ("", "2")
 
-    lab.visit()
-    lab.menu("Nbgrader", "Formgrader")
-    grader = lab.page.frame_locator("iframe")
+    tab.visit()
+    tab.menu("Nbgrader", "Formgrader")
+    grader = tab.page.frame_locator("iframe")
     grader.get_by_role("link", name="Manage Students").click()
     grader.get_by_role("row").filter(has_text="ada").get_by_role("link").first.click()
     for heading in ("Assignment ID", "Notebook ID"):
@@ -120,15 +120,15 @@ def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(lab, tmp_pa
     expect(score).to_contain_class("needs_manual_grade")
     expect(comment).to_have_attribute("placeholder", re.compile("comments"))
     for box, text, api in [(score, "1.5", "grade"), (comment, "Show this from the formula.", "comment")]:
-        with lab.page.expect_response(f"**/formgrader/api/{api}/*") as saving:
+        with tab.page.expect_response(f"**/formgrader/api/{api}/*") as saving:
             box.press_sequentially(text)
             box.blur()
         assert saving.value.ok
 
-    run(lab.course, "course", "grade", NAME, inbox)
-    after = rows(lab.course / "marks.csv")
+    run(tab.course, "course", "grade", NAME, inbox)
+    after = rows(tab.course / "marks.csv")
     assert (after["ada"]["written"], after["ada"]["pending"]) == ("1.5", "0")
     assert float(after["ada"]["score"]) == sum(FULL.values()) + 1.5
     assert after["ben"] == before["ben"]
-    assert "Show this from the formula." in feedback(lab.course, "ada")
-    assert "rubric" not in feedback(lab.course, "ada").lower()
+    assert "Show this from the formula." in feedback(tab.course, "ada")
+    assert "rubric" not in feedback(tab.course, "ada").lower()

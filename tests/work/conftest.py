@@ -55,6 +55,6 @@ def kit(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def first_release():
-    """The files of the course folder that the first release left at the end of a term."""
+    """Return the files of the course folder that the first release left at the end of a term."""
     with zipfile.ZipFile(ROOT / "tests/released/08cff8e-term.zip") as term:
         return {name: term.read(name) for name in term.namelist()}

@@ -20,7 +20,7 @@ from tests.grading.samples import NAME, RIGHT, ROOT, Work, solved, write_files
 
 FOLDER, CHECKPOINT = Path("release", NAME), f".ipynb_checkpoints/{NAME}-checkpoint.ipynb"
 RELEASE, COPY = (Path(top, NAME, f"{NAME}.ipynb") for top in ("release", "work"))
-MASTER = Path("source", NAME, f"{NAME}.ipynb")
+SOURCE = Path("source", NAME, f"{NAME}.ipynb")
 
 
 @pytest.fixture
@@ -54,12 +54,12 @@ def replace(path, old, new):
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
-@pytest.mark.parametrize("route", ["build", "generate", "first config", "faulty master"])
+@pytest.mark.parametrize("route", ["build", "generate", "first config", "faulty source"])
 def test_answers_and_the_files_beside_them_are_moved(course, first_release, route):
     if route == "first config":
         Path("nbgrader_config.py").write_bytes(first_release["nbgrader_config.py"])
-    if route == "faulty master":
-        replace(MASTER, "END SOLUTION", "EN SOLUTION")
+    if route == "faulty source":
+        replace(SOURCE, "END SOLUTION", "EN SOLUTION")
     mine = {
         RELEASE.name: solved(),
         "old.ipynb": solved(written="1"),
@@ -72,23 +72,23 @@ def test_answers_and_the_files_beside_them_are_moved(course, first_release, rout
     )
     assert COPY.read_bytes() == bytes(solved()) and (COPY.parent / "a/b.py").read_bytes() == b"b"
     assert all(bytes(content) in in_work() for content in mine.values())
-    if route != "faulty master":
+    if route != "faulty source":
         assert list(FOLDER.iterdir()) == [RELEASE] and RELEASE.read_bytes() == (ROOT / RELEASE).read_bytes()
 
 
 @pytest.mark.parametrize("write", [build, generate])
-def test_an_untouched_release_is_nobodys_work(course, first_release, write):
+def test_an_unedited_release_is_not_moved(course, first_release, write):
     RELEASE.write_bytes(first_release[RELEASE.as_posix()].replace(b"\n", b"\r\n"))
     for words in (b"one", b"two"):
-        write_files(MASTER.parent, {"data/words.txt": words, f"data/{words.decode()}.txt": words})
-        replace(MASTER, "A model ends", "A model ends, and ends")
+        write_files(SOURCE.parent, {"data/words.txt": words, f"data/{words.decode()}.txt": words})
+        replace(SOURCE, "A model ends", "A model ends, and ends")
         assert "is now" not in write()
-        (MASTER.parent / f"data/{words.decode()}.txt").unlink()
+        (SOURCE.parent / f"data/{words.decode()}.txt").unlink()
     assert sorted(path.name for path in FOLDER.glob("data/*")) == ["two.txt", "words.txt"]
     assert not Path("work").exists()
 
 
-def test_an_instructors_own_release_without_stamps_is_kept_but_is_nobodys_copy(course, first_release):
+def test_an_instructors_own_early_release_is_backed_up_and_does_not_become_a_copy(course, first_release):
     RELEASE.write_bytes(own := first_release[RELEASE.as_posix()].replace(b"A model ends", b"Our model ends"))
     assert "it has no answers" in build()
     assert own in in_work() and not COPY.exists()
@@ -148,7 +148,7 @@ def test_in_a_clone_git_sees_no_change_afterwards(course):
         command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *words]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
-    replace(MASTER, "A model ends", "Our model ends")
+    replace(SOURCE, "A model ends", "Our model ends")
     build()
     for words in (["init"], ["add", "."], ["commit", "-m", "Release"]):
         git(*words)
@@ -157,11 +157,11 @@ def test_in_a_clone_git_sees_no_change_afterwards(course):
     assert git("status", "--short") == "" and "return mine" in COPY.read_text("utf-8")
 
 
-def test_without_git_the_installed_release_takes_the_place_of_the_same_one_only(course):
+def test_without_git_the_installed_package_restores_a_release_only_of_the_same_version(course):
     RELEASE.write_bytes(bytes(solved()))
     prepare(course)
     assert RELEASE.read_bytes() == (ROOT / RELEASE).read_bytes() and COPY.read_bytes() == bytes(solved())
-    replace(MASTER, "A model ends", "Our model ends")
+    replace(SOURCE, "A model ends", "Our model ends")
     build()
     replace(RELEASE, "raise NotImplementedError()", "return mine")
     assert "run `course build`" in prepare(course)[0] and RELEASE.read_bytes() in in_work()

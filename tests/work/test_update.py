@@ -117,23 +117,23 @@ def test_the_students_order_stays_unless_the_course_moved_cells(kit):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_no_text_is_lost_and_a_second_update_changes_nothing(kit, seed):
-    chance, mine = random.Random(seed), solved()
+    rng, mine = random.Random(seed), solved()
     for n in range(8):
-        cell, place = chance.choice(mine.cells), chance.randrange(len(mine.cells))
+        cell, place = rng.choice(mine.cells), rng.randrange(len(mine.cells))
         edited = {**json.loads(json.dumps(cell)), "source": "".join(cell["source"]) + f"\n# mine {n}"}
-        kind = chance.choice(["edit", "duplicate", "delete", "move", "add"])
+        kind = rng.choice(["edit", "duplicate", "delete", "move", "add"])
         if kind in ("edit", "delete", "move"):
             mine.cells.remove(cell)
         if kind != "delete":
             mine.cells.insert(place, {"move": cell, "add": code(f"mine = {n}")}.get(kind, edited))
     given = set(kit.texts())
-    kit.copy.write_bytes(chance.choice(list(SAVED_BY.values()))(mine))
+    kit.copy.write_bytes(rng.choice(list(SAVED_BY.values()))(mine))
     own = [source for source in kit.texts() if source not in given]
 
     def change(cells, by_id):
-        for cell in chance.sample(cells, 6):
+        for cell in rng.sample(cells, 6):
             cell.source += "\n# corrected"
-        cells.remove(chance.choice(cells))
+        cells.remove(rng.choice(cells))
 
     kit.correct(change)
     kit.update()
@@ -159,7 +159,7 @@ def test_a_damaged_copy_is_left_alone(kit, damage):
     assert kit.copy.read_bytes() == damaged
 
 
-def test_a_blank_copy_follows_the_release_by_itself(kit):
+def test_a_blank_copy_is_updated_automatically(kit):
     kit.correct(correction)
     assert prepare(kit.root) == [] and report_updates(kit.root) == []
     assert kit.copy.read_bytes() == kit.release.read_bytes() and kit.backups() == []
@@ -179,7 +179,7 @@ def test_data_is_updated_and_the_students_version_is_kept(kit):
     assert b"my b" in kit.backups()
 
 
-def test_a_named_notebook_is_updated_where_it_is_and_a_strange_one_is_not(kit):
+def test_a_named_notebook_is_updated_where_it_is_and_an_unrelated_one_is_not(kit):
     write_files(Path(), {"from colab.ipynb": solved().colab(), "other.ipynb": b'{"cells": []}'})
     kit.correct(correction)
     assert "other.ipynb is not a copy of an assignment" in kit.update(
