@@ -22,8 +22,9 @@ def install_missing() -> None:
 
     So torch is never reinstalled, and no library that the kernel has already loaded is replaced.
     """
-    required = [Requirement(line) for line in metadata.requires(DISTRIBUTION) or []]
-    required = [r for r in required if r.marker is None and r.name not in {"jupyterlab", *INSTRUCTORS}]
+    not_needed = {"jupyterlab", *INSTRUCTORS}
+    declared = map(Requirement, metadata.requires(DISTRIBUTION) or [])
+    required = [r for r in declared if r.marker is None and r.name not in not_needed]
     versions = {r.name: found.version for r in required for found in metadata.distributions(name=r.name)}
     installed = [r for r in required if r.name in versions]
     pinned = {r.name for r in installed if r.specifier.contains(versions[r.name], prereleases=True)}

@@ -7,7 +7,7 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Rectangle
 
 from course_utils.figures.labels import MONOSPACE, drawable
-from course_utils.figures.style import GREY, ORANGE, SKY
+from course_utils.figures.style import GREY, ORANGE, SKY, VERMILION
 
 TOKEN_FONT_SIZE = 11
 
@@ -18,7 +18,7 @@ def tint(colour: str, strength: float = 0.4) -> str:
     return to_hex((red, green, blue))
 
 
-PALE_BLUE, PALE_GREY, HIGHLIGHT = tint(SKY), tint(GREY), tint(ORANGE, 0.7)
+PALE_BLUE, PALE_GREY, HIGHLIGHT, ERROR = tint(SKY), tint(GREY), tint(ORANGE, 0.7), tint(VERMILION, 0.7)
 
 
 def draw_box(axis: Axes, x: float, y: float, width: float, height: float, **options: Any) -> None:

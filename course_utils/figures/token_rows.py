@@ -11,12 +11,12 @@ from itertools import starmap
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from course_utils.figures.boxes import TOKEN_FONT_SIZE, draw_text, tint
+from course_utils.figures.boxes import ERROR, TOKEN_FONT_SIZE, draw_text, tint
 from course_utils.figures.labels import drawable, pluralize
-from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, Picture, canvas, picture
 from course_utils.pieces import Piece
 
-_KIND_COLOURS = {"unknown": tint(VERMILION, 0.7), "special": tint(GREY, 0.6)}
+_KIND_COLOURS = {"unknown": ERROR, "special": tint(GREY, 0.6)}
 # Sizes are in points.
 _ID_FONT_SIZE, _MAX_LINE_WIDTH, _MARGIN, _GAP = 8, 580, 12, 2
 _CHARACTER_WIDTH = 0.602  # As a share of the monospaced font's size.

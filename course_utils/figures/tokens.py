@@ -8,9 +8,9 @@ from matplotlib.patches import Patch
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
 
-from course_utils.figures.boxes import PALE_BLUE, PALE_GREY, draw_box, draw_text, tint
+from course_utils.figures.boxes import ERROR, PALE_BLUE, PALE_GREY, draw_box, draw_text
 from course_utils.figures.interactive import TextExplorer
-from course_utils.figures.style import SERIES, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import SERIES, Picture, canvas, picture
 from course_utils.figures.token_rows import TokenRow, row_with_count, rows_html, rows_picture
 from course_utils.pieces import piece, tokenize
 
@@ -80,7 +80,7 @@ def batch_picture(
         wrong = mask.bool() != correct_mask
         for row, column in np.ndindex(rows, columns):
             entry, is_wrong = int(mask[row, column]), bool(wrong[row, column])
-            colour = tint(VERMILION, 0.7) if is_wrong else PALE_BLUE if entry else PALE_GREY
+            colour = ERROR if is_wrong else PALE_BLUE if entry else PALE_GREY
             draw_box(axis, column, row, 0.96, 0.92, facecolor=colour)
             draw_text(axis, column, row - 0.17, piece(tokenizer, int(ids[row, column])).text, size=9)
             draw_text(axis, column, row + 0.2, f"mask {entry}{': wrong' if is_wrong else ''}", size=8)

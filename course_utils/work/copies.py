@@ -92,7 +92,8 @@ def update_copy(root: Path, path: Path, original: OriginalNotebook) -> list[str]
     if is_old or SavedNotebook.parse(merged).digests != mine.digests:
         backup = back_up(root, path)
         write_atomically(path, merged)
-        messages += [f"updated: {shown(root, path)}. The old file is {backup}", *(f"  {n}" for n in notes)]
+        messages.append(f"updated: {shown(root, path)}. The old file is {backup}")
+        messages += [f"  {note}" for note in notes]
     if path == copy_path(root, original.name):
         history.add(root, original)
     return messages
@@ -104,8 +105,8 @@ def read_copy(root: Path, path: Path) -> SavedNotebook:
         return SavedNotebook.parse(path.read_bytes())
     except Ungradable as cause:
         raise CourseError(
-            f"{shown(root, path)} {cause}, so it was left as it is. Jupyter may have an earlier state of it "
-            "in .ipynb_checkpoints beside it. To start again, rename it and run `course update`."
+            f"{shown(root, path)} {cause}, so it was left as it is. Jupyter may have an earlier state "
+            "of it in .ipynb_checkpoints beside it. To start again, rename it and run `course update`."
         ) from cause
 
 

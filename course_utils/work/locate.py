@@ -41,8 +41,8 @@ def find_original_of(root: Path, path: Path) -> OriginalNotebook:
             if original := find_original(root, folder):
                 return original
             raise CourseError(
-                f"{shown(root, folder)} has been edited, so {shown(root, path)} cannot be updated from it. "
-                "Run `course build`, or unzip the kit again."
+                f"{shown(root, folder)} has been edited, so {shown(root, path)} cannot be "
+                "updated from it. Run `course build`, or unzip the kit again."
             )
     mine = read_copy(root, path)
     texts, ids = set(mine.digests), {cell.id for cell in mine.cells}
