@@ -72,9 +72,7 @@ def _check_plugins(course: CourseDirectory) -> None:
     """Check that nbgrader's own commands and Formgrader's buttons give the same marks as this command."""
     grading, feedback = (kind(course, config=course.config) for kind in (Autograde, GenerateFeedback))
     if not issubclass(grading.exporter_class, SubmissionExporter):
-        raise CourseError(
-            "nbgrader_config.py does not load the course's plugins. Restore its Autograde lines."
-        )
+        raise CourseError("nbgrader_config.py does not load the plugins. Restore autograder.configure(c).")
     steps = [*grading.sanitize_preprocessors, *grading.autograde_preprocessors, *feedback.preprocessors]
     plugins = [import_item(step) if isinstance(step, str) else step for step in steps]
     for converter in (grading, feedback):

@@ -143,6 +143,11 @@ def test_a_step_that_only_plain_nbgrader_runs_is_named(course):
     assert "run LimitOutput, from nbgrader_config.py" in grade(TOY, {"ada.ipynb": Work(TOY)})
 
 
+def test_a_configuration_without_the_plugins_is_refused_with_the_line_to_restore(course):
+    Path("nbgrader_config.py").write_text("c = get_config()\n")
+    assert "Restore autograder.configure(c)" in grade(TOY, {"ada.ipynb": Work(TOY)}, status=2)
+
+
 def test_a_tests_last_expression_is_no_mark_unless_it_is_false(course):
     tests = {"double-small": "assert double(1)\ndouble(2) == 4", "double-large": "assert double(1)\n50257"}
     edit_toy(Work(TOY).put(**{name: hidden(name, body)["source"] for name, body in tests.items()}))
