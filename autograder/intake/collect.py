@@ -109,7 +109,8 @@ def _group_by_student(matched: MatchedSenders, lookup: StudentLookup) -> dict[st
             by_student[student].append((sender, match))
     # A student stays in the team of their last submission, unless the roster now lists them in another.
     listed = {student.id: set(map(fold, student.teams)) for student in lookup.roster if student.teams}
-    teams = {s: r.team for s, r in lookup.records.items() if s not in listed or fold(r.team) in listed[s]}
+    teams = {student: record.team for student, record in lookup.records.items()}
+    teams = {s: team for s, team in teams.items() if s not in listed or fold(team) in listed[s]}
     for student, [(sender, match), *_] in list(by_student.items()):
         if not sender.platform and not match.team and (team := teams.get(student)):
             members = [s for s in teams if teams[s] == team and (s == student or s not in by_student)]

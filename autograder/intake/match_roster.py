@@ -86,7 +86,8 @@ def _split_at_dashes(name: str) -> list[tuple[str, str]]:
 
 def _find_students(sender: Sender, roster: Sequence[Student], assignment: str) -> list[Student]:
     """Return the students who fit the sender, by the most reliable kind of evidence that fits anyone."""
-    plain = re.sub(re.escape(assignment), "", bare(f"{sender.name}.ipynb"), flags=re.IGNORECASE).strip(" _-")
+    unversioned = bare(f"{sender.name}.ipynb")
+    plain = re.sub(re.escape(assignment), "", unversioned, flags=re.IGNORECASE).strip(" _-")
     names = {sender.name.casefold(), plain.casefold()}
     variants = name_variants(sender.name) | name_variants(plain)
     by_name = [s for s in roster if variants & s.name_variants]
@@ -108,5 +109,5 @@ def _name_agrees(student: Student, sender: Sender) -> bool:
     if not words:
         return not TEAM_WORD.match(sender.name)
     # Two words of the name must appear. Older versions of Canvas leave out every letter that is not ASCII.
-    word_forms = [{fold(word), fold(word.encode("ascii", "ignore").decode())} - {""} for word in words]
+    word_forms = [{fold(w), fold(w.encode("ascii", "ignore").decode())} - {""} for w in words]
     return sum(any(form in sender_name for form in forms) for forms in word_forms) >= min(2, len(words))

@@ -101,7 +101,7 @@ def _strip_outer_folders(files: list[File], assignment: str) -> list[File]:
             return files
         top, stripped = tops.pop(), [replace(file, parts=file.parts[1:]) for file in inside]
         notebooks = [file for file in stripped if file.name.lower().endswith((".ipynb", ".zip"))]
-        persons = {owner(file.parts[0], assignment) for file in notebooks}  # "" is a name that is nobody's.
+        persons = {owner(file.parts[0], assignment) for file in notebooks}  # "" stands for nobody.
         # One student may send two notebooks beside the assignment's own. More names than that are a class.
         holds_class = len(persons - {""}) > 1 + ("" in persons) or parse_names(stripped, assignment)
         is_not_a_person = CLASS_FOLDER.fullmatch(top) or not owner(top, assignment)

@@ -53,7 +53,7 @@ class StudentLookup:
         records = self.records
         if who in records or any(student.id == who for student in (*self.roster, *self.enrolled)):
             return RosterMatch([safe_name(who)])
-        if members := [s for s, record in records.items() if record.team and fold(record.team) == fold(who)]:
+        if members := [s for s, r in records.items() if r.team and fold(r.team) == fold(who)]:
             return RosterMatch(members, records[members[0]].team)
         login_keys = {f"blackboard:{who.casefold()}", f":{who.casefold()}"}
         by_login = [s for s, record in records.items() if login_keys & set(map(str.casefold, record.senders))]

@@ -34,7 +34,7 @@ class FeedbackExporter(Exporter):
                 converter.log.warning("%s", message)
 
     @default("file_extension")
-    def _html(self) -> str:
+    def _default_extension(self) -> str:
         return ".html"
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
@@ -52,6 +52,7 @@ class MarksExport(ExportPlugin):
     """An export plugin that writes a row for each student and each assignment that anyone handed in."""
 
     def export(self, gradebook: Gradebook) -> None:
+        """Write the CSV. The options --assignment and --student, if given, limit its rows."""
         course, results = self.parent.coursedir, []
         enrolled = {student.id for student in gradebook.students}
         names, ids = set(map(str, self.assignment)), set(map(str, self.student))

@@ -72,7 +72,8 @@ def _moodle(sheet: Sheet) -> UploadFormat:
     can_change = _find_keys(sheet, "gradecanbechanged")[:1] or by_place
 
     def why_locked(row: list[str], _: MarksColumn) -> str:
-        return "locked in Moodle" if any(fold(row[i]) in map(fold, WORDS_FOR_NO) for i in can_change) else ""
+        is_locked = any(fold(row[i]) in map(fold, WORDS_FOR_NO) for i in can_change)
+        return "locked in Moodle" if is_locked else ""
 
     comments = _find_keys(sheet, "feedbackcomments")[:1] or kept[-1:]
     return UploadFormat(
