@@ -1,10 +1,11 @@
-"""How many tokens does adaptation save on held-out documents? Needs wikipedia-en and craft.
+"""Measure how many tokens adaptation saves on held-out documents. Needs wikipedia-en and craft.
 
     python benchmarks/count_savings.py
 
 Prints the rows of the table in docs/adapt.md. Every tenth article of craft is held out, and a fifth of hpo.
 """
 
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,7 @@ from course_utils.models import BERT, ROBERTA, load_tokenizer
 
 CRAFT = load_documents("craft")
 SEEN, UNSEEN = [article for i, article in enumerate(CRAFT) if i % 10 != 9], CRAFT[9::10]
-# Each has its text, its base corpus and its held-out text.
+# Each domain has its text, its base corpus and its held-out text.
 DOMAINS = {
     "craft": (SEEN, "wikipedia-en", UNSEEN),
     "7 articles of craft": (SEEN[:7], "wikipedia-sample", UNSEEN),
@@ -24,11 +25,13 @@ DOMAINS = {
 
 
 @cache
-def base_counts(name: str, model: str) -> Any:
+def base_counts(name: str, model: str) -> Counter[adaptive.Ids]:
+    """Count a base corpus with a model's tokenizer."""
     return adaptive.count_texts(load_documents(name), load_tokenizer(model))
 
 
 def report(domain: str, model: str = ROBERTA, tokens: int = 10_000, **options: Any) -> None:
+    """Print one row of the table. `options` go to `score_sequences`."""
     (texts, base, held_out), tokenizer = DOMAINS[domain], load_tokenizer(model)
     counts = adaptive.count_texts(texts, tokenizer)
     candidates = adaptive.score_sequences(counts, base_counts(base, model), **options)

@@ -1,9 +1,10 @@
-"""Do the time and memory of `count_corpus` scale? Needs wikipedia-en and craft, 1 GB of disk, Linux or macOS.
+"""Measure how the time and memory of `count_corpus` grow with the corpus.
 
     python benchmarks/count_scale.py
 
-It counts the 38 MB, then eleven copies of them: once as they are, and once with every word that occurs just
-once spelt anew in each copy, so that the vocabulary grows as a real corpus's does.
+It needs wikipedia-en and craft, 1 GB of disk, and Linux or macOS. It counts those 38 MB, and then eleven
+copies of them. Then it counts eleven copies that each spell the rarest words differently, so that the
+vocabulary grows as that of a real corpus does.
 Exits with 1 if a peak reaches 2 GB, or if the time grows over a third faster than the corpus.
 """
 
@@ -24,10 +25,12 @@ MAX_BYTES = 2e9
 
 
 def peak_bytes() -> int:
+    """Return the most memory that this process has used so far."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def measure(files: list[Path]) -> tuple[float, int, int, int]:
+    """Count the files. Return the seconds, the peak memory before and after, and the number of sequences."""
     from course_utils.adaptive import count_corpus, open_tokenizer
 
     tokenizer = open_tokenizer("FacebookAI/roberta-base")
@@ -37,6 +40,7 @@ def measure(files: list[Path]) -> tuple[float, int, int, int]:
 
 
 def respell(files: list[Path], folder: Path) -> list[Path]:
+    """Write copies of the files, each with its own letter inserted into the words that occur only once."""
     words = Counter(word for file in files for word in re.findall(r"[^\W\d_]+", file.read_text("utf-8")))
     for number, file in enumerate(files):
         parts = re.split(r"([^\W\d_]+)", file.read_text("utf-8"))
@@ -49,12 +53,13 @@ def respell(files: list[Path], folder: Path) -> list[Path]:
 
 
 def main() -> int:
+    """Print a line for each corpus, and return the exit status."""
     files = fetch("wikipedia-en") + fetch("craft")
     failed, first = False, None
     with tempfile.TemporaryDirectory() as scratch:
         corpora = {"as it is": files, "copies": files * COPIES, "new words": respell(files, Path(scratch))}
         for name, corpus in corpora.items():
-            # A process each, because a process's peak memory never falls.
+            # Each corpus gets its own process, because a process's peak memory never falls.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
                 seconds, before, peak, sequences = process.submit(measure, corpus).result()
             size = sum(file.stat().st_size for file in corpus)

@@ -1,4 +1,4 @@
-"""How much faster is `count_corpus` than tokenizing every line and counting? Needs wikipedia-en and craft.
+"""Compare the speed of `count_corpus` with tokenizing every line. Needs wikipedia-en and craft.
 
     python benchmarks/count_speed.py [--model NAME] [--rounds N]
 
@@ -12,18 +12,19 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from transformers import AutoTokenizer
+from tokenizers import Encoding
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
-from course_utils.adaptive import count_corpus
+from course_utils.adaptive import Ids, count_corpus
 from course_utils.data import fetch
 
 TARGET = 5
 MAX_LEN = 10
 
 
-def words_of(encodings: list[Any]) -> Iterator[tuple[int, ...]]:
+def words_of(encodings: list[Encoding]) -> Iterator[Ids]:
+    """Yield the ids of each word."""
     for encoding in encodings:
         ids, word_ids, start = tuple(encoding.ids), encoding.word_ids, 0
         for end in range(1, len(ids)):
@@ -34,13 +35,13 @@ def words_of(encodings: list[Any]) -> Iterator[tuple[int, ...]]:
             yield ids[start:]
 
 
-def count_line_by_line(files: list[Path], tokenizer: Any) -> Counter[tuple[int, ...]]:
-    """The peer, at its best: `encode_batch` uses every core, and prefixes are taken once a distinct word."""
-    words: Counter[tuple[int, ...]] = Counter()
+def count_line_by_line(files: list[Path], tokenizer: PreTrainedTokenizerFast) -> Counter[Ids]:
+    """Count in the best simple way: tokenize on every core, then take each distinct word's prefixes once."""
+    words: Counter[Ids] = Counter()
     for file in files:
         lines = file.read_text(encoding="utf-8").split("\n")
         words.update(words_of(tokenizer.backend_tokenizer.encode_batch(lines, add_special_tokens=False)))
-    counts: Counter[tuple[int, ...]] = Counter()
+    counts: Counter[Ids] = Counter()
     for word, times in words.items():
         for end in range(1, min(len(word), MAX_LEN) + 1):
             counts[word[:end]] += times
@@ -48,6 +49,7 @@ def count_line_by_line(files: list[Path], tokenizer: Any) -> Counter[tuple[int, 
 
 
 def main() -> int:
+    """Time both ways for some rounds, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="FacebookAI/roberta-base")
     parser.add_argument("--rounds", type=int, default=3)
@@ -59,7 +61,7 @@ def main() -> int:
     for _ in range(options.rounds):
         results, seconds = [], []
         for count in (count_line_by_line, count_corpus):
-            tokenizer = AutoTokenizer.from_pretrained(options.model)  # afresh, so that no cache is warm
+            tokenizer = AutoTokenizer.from_pretrained(options.model)  # A fresh one has an empty cache.
             wall, cpu = time.perf_counter(), time.process_time()
             results.append(count(files, tokenizer))
             seconds.append(time.perf_counter() - wall)

@@ -1,31 +1,31 @@
-"""Step 4, first half: which sequences become tokens."""
+"""Step 3: choose the sequences that become new tokens."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from course_utils.adaptive.score import Candidate
-from course_utils.adaptive.tokenizers import Ids, read_vocabulary
+from course_utils.adaptive.tokenizers import read_vocabulary
+from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids
 
 
-def choose_sequences(candidates: Mapping[Ids, Candidate], tokenizer: Any, n: int) -> list[Ids]:
-    """The sequences that get the next `n` ids, or fewer if those with a positive score run out.
+def choose_sequences(candidates: Mapping[Ids, Candidate], tokenizer: AnyTokenizer, n: int) -> list[Ids]:
+    """Return up to `n` sequences with a positive score, best first. Skip those that would be unsafe tokens.
 
-    The best score comes first, then the commoner sequence. Those that could not be safe tokens are passed
-    over. Where BPE needs a sequence's prefixes as steps towards it, they come first and count towards `n`.
+    A BPE merge joins only two tokens, so a longer sequence needs its prefixes, and they count towards `n`.
+    If the best candidate is (7, 9, 4), the list starts with (7, 9) and (7, 9, 4).
     """
     vocabulary = read_vocabulary(tokenizer)
     positive = (sequence for sequence, candidate in candidates.items() if candidate.score > 0)
     ranked = sorted(positive, key=lambda s: (-candidates[s].score, -candidates[s].domain_count, s))
     chosen: dict[Ids, None] = {}  # a set that keeps its order
-    too_long: list[Ids] = []
+    did_not_fit: list[Ids] = []
     for sequence in ranked:
         if len(chosen) >= n:
             break
-        steps = vocabulary.steps(sequence)
-        if all(map(vocabulary.is_safe, steps)) and vocabulary.is_text(sequence):
-            if len(chosen) + sum(step not in chosen for step in steps) <= n:
-                chosen.update(dict.fromkeys(steps))
+        needed = vocabulary.with_prefixes(sequence)
+        if all(map(vocabulary.is_safe, needed)) and vocabulary.has_whole_characters(sequence):
+            if len(chosen) + sum(part not in chosen for part in needed) <= n:
+                chosen.update(dict.fromkeys(needed))
             else:
-                too_long += steps
-    chosen.update(dict.fromkeys(too_long))  # if nothing else fills the last ids, go part of the way
+                did_not_fit += needed
+    chosen.update(dict.fromkeys(did_not_fit))  # Their prefixes fill any places that are left.
     return list(chosen)[:n]

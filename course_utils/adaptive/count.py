@@ -3,49 +3,48 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
-from course_utils.adaptive.chunks import can_be_cut
-from course_utils.adaptive.cluster import count_on_cluster
-from course_utils.adaptive.fast_count import count_quickly
-from course_utils.adaptive.tokenizers import Ids, plain_encoder, tokenizer_kind
+from course_utils.adaptive.counting.chunks import can_split_into_chunks
+from course_utils.adaptive.counting.cluster import count_on_cluster
+from course_utils.adaptive.counting.fast import count_fast
+from course_utils.adaptive.tokenizers import tokenizer_kind
+from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, line_batches, plain_encoder
 from course_utils.data.corpus import Corpus, Paths
-from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
 
 
-def words_in(texts: Iterable[str], tokenizer: Any) -> Iterator[Ids]:
-    """Each word's ids. A word is what the pre-tokenizer makes of a line."""
+def tokenize_words(texts: Iterable[str], tokenizer: AnyTokenizer) -> Iterator[Ids]:
+    """Yield the ids of each word. The words are the parts into which the pre-tokenizer splits a line."""
     encoder = plain_encoder(tokenizer)
-    for block in blocks_of_lines(texts, 500_000):
-        for line in encoder.encode_batch(block.split("\n")):
+    for lines in line_batches(texts):
+        for line in encoder.encode_batch(lines):
             for _, word in groupby(zip(line.word_ids, line.ids, strict=True), lambda pair: pair[0]):
                 yield tuple(i for _, i in word)
 
 
-def count_plainly(texts: Iterable[str], tokenizer: Any, max_len: int = 10) -> Counter[Ids]:
-    """The reference, which works for any tokenizer. `count_quickly` must give the same counts."""
+def count_simply(texts: Iterable[str], tokenizer: AnyTokenizer, max_len: int = 10) -> Counter[Ids]:
+    """Count each prefix of each word. `count_fast` gives the same counts, but not for every tokenizer."""
     counts: Counter[Ids] = Counter()
-    for word, times in Counter(word[:max_len] for word in words_in(texts, tokenizer)).items():
+    for word, times in Counter(word[:max_len] for word in tokenize_words(texts, tokenizer)).items():
         for end in range(1, len(word) + 1):
             counts[word[:end]] += times
     return counts
 
 
 def count_texts(
-    texts: Iterable[str], tokenizer: Any, max_len: int = 10, *, scheduler: str | None = None
+    texts: Iterable[str], tokenizer: AnyTokenizer, max_len: int = 10, *, scheduler: str | None = None
 ) -> Counter[Ids]:
-    """How many words begin with each sequence of 1 to `max_len` ids.
+    """Count how many words begin with each sequence of 1 to `max_len` ids.
 
-    One " oboe", cut as " ob" and "oe", adds one to the count of (" ob",) and one to that of (" ob", "oe").
-    `scheduler` is the address of a Dask cluster.
+    If " ob" has id 7 and "oe" has id 9, then [" oboe oboe"] gives {(7,): 2, (7, 9): 2}.
+    `scheduler` is the address of a Dask cluster to count on.
     """
-    tokenizer_kind(tokenizer)
+    tokenizer_kind(tokenizer)  # This raises an error if the tokenizer is not supported.
     encoder = plain_encoder(tokenizer)
     if max_len < 1:
         raise CourseError(f"max_len must be at least 1, not {max_len}.")
     texts = [texts] if isinstance(texts, str) else texts
-    count = count_quickly if can_be_cut(encoder) else count_plainly
+    count = count_fast if can_split_into_chunks(encoder) else count_simply
     if scheduler:
         return count_on_cluster(count, texts, encoder, max_len, scheduler)
     return count(texts, encoder, max_len)
@@ -53,11 +52,11 @@ def count_texts(
 
 def count_corpus(
     paths: Paths,
-    tokenizer: Any,
+    tokenizer: AnyTokenizer,
     max_len: int = 10,
     *,
     column: str | None = None,
     scheduler: str | None = None,
 ) -> Counter[Ids]:
-    """`count_texts`, for files and folders."""
+    """Apply `count_texts` to the text of these files and folders."""
     return count_texts(Corpus(paths, column), tokenizer, max_len, scheduler=scheduler)

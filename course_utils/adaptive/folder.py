@@ -1,16 +1,17 @@
-"""Model folders: load one, and write one so that it is either whole or not there."""
+"""Load a model folder, and write one so that it is either complete or absent."""
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import transformers
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
 from course_utils.atomic_write import report_write_errors
@@ -19,7 +20,7 @@ from course_utils.errors import CourseError
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    """Load quietly, and turn a failure into a message."""
+    """Turn a failure to load this model into a `CourseError`, and hide the warnings of transformers."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
@@ -27,59 +28,62 @@ def loading(name: str) -> Iterator[None]:
             raise CourseError(f"{name} is not a model folder: it has no config.json.")
         yield
     except (OSError, ValueError, SafetensorError) as error:
-        raise CourseError(
-            f"could not load {name}, as a folder or from the Hugging Face hub: {error}"
-        ) from error
+        message = f"could not load {name}, as a folder or from the Hugging Face hub: {error}"
+        raise CourseError(message) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
 
 
-def open_tokenizer(name: str) -> Any:
+def open_tokenizer(name: str) -> PreTrainedTokenizerFast:
+    """Load a fresh copy of a tokenizer, from a folder or the Hugging Face hub."""
     with loading(name):
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        loaded = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = cast(PreTrainedTokenizerFast, loaded)  # `tokenizer_kind` refuses any other class.
         if file := cached_file(
             name,
             "tokenizer.json",
             _raise_exceptions_for_missing_entries=False,
             _raise_exceptions_for_connection_errors=False,
         ):
-            _restore_splitting(tokenizer, json.loads(Path(file).read_bytes()))
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes of missing files
+            _restore_pre_tokenizer(tokenizer, json.loads(Path(file).read_bytes()))
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers builds this if the files are missing.
         raise CourseError(f"{name} has no tokenizer files. Save the tokenizer beside the model.")
     return tokenizer
 
 
-def _restore_splitting(tokenizer: Any, saved: dict[str, Any]) -> None:
-    """transformers gives a tokenizer its class's way of splitting, so SmolLM2's loses the rule for digits."""
+def _restore_pre_tokenizer(tokenizer: PreTrainedTokenizerFast, saved: dict[str, Any]) -> None:
+    """Give a byte-level tokenizer the normalizer and the pre-tokenizer of its tokenizer.json.
+
+    transformers uses those of the tokenizer's class, so SmolLM2 would lose its rule for digits.
+    """
     steps = (saved.get("pre_tokenizer") or {}).get("pretokenizers", [])
     if hasattr(tokenizer, "backend_tokenizer") and any(step["type"] == "ByteLevel" for step in steps):
         parts = {key: saved.get(key) for key in ("normalizer", "pre_tokenizer")}
-        own = Tokenizer.from_str(json.dumps({**parts, "model": {"type": "BPE", "vocab": {}, "merges": []}}))
-        tokenizer.backend_tokenizer.normalizer = own.normalizer
-        tokenizer.backend_tokenizer.pre_tokenizer = own.pre_tokenizer
+        parsed = Tokenizer.from_str(json.dumps(parts | {"model": {"type": "BPE", "vocab": {}, "merges": []}}))
+        tokenizer.backend_tokenizer.normalizer = parsed.normalizer
+        tokenizer.backend_tokenizer.pre_tokenizer = parsed.pre_tokenizer
 
 
-def open_model(name: str) -> Any:
-    """A fresh copy of the model, with the head that it was saved with."""
+def open_model(name: str) -> PreTrainedModel:
+    """Load a fresh copy of a model, from a folder or the hub, with the head that it was saved with."""
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         saved_as = (config.architectures or ["AutoModel"])[0]
         if not hasattr(transformers, saved_as):
             raise CourseError(f"{name} is a {saved_as}, which transformers lacks, so its head would be lost.")
         model, report = getattr(transformers, saved_as).from_pretrained(name, output_loading_info=True)
-        # Some embedders name a class whose head they lack, and it would be saved with random weights.
-        if model.base_model is not model and any(
-            not key.startswith(model.base_model_prefix) for key in report["missing_keys"]
-        ):
+        # Some embedders name a class with a head but hold no weights for it. We must not save a random head.
+        lacks_head = any(not key.startswith(model.base_model_prefix) for key in report["missing_keys"])
+        if lacks_head and model.base_model is not model:
             return transformers.AutoModel.from_pretrained(name)
-        # BERT's masked-word class has no use for the checkpoint's pooler, but a classifier starts from it.
+        # BertForMaskedLM drops the checkpoint's pooler, but a classifier that is trained later needs it.
         if any("pooler." in key for key in report["unexpected_keys"]):
             model.base_model.pooler = transformers.AutoModel.from_pretrained(name).pooler
     return model
 
 
 def check_destination(out: Path, overwrite: bool) -> None:
-    """Refuse a place where writing would fail or would destroy something."""
+    """Raise a `CourseError` if writing a model to `out` would fail, or would destroy other files."""
     out = out.resolve()
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is a file, not a folder.")
@@ -99,18 +103,15 @@ def check_destination(out: Path, overwrite: bool) -> None:
 
 @contextmanager
 def whole_folder(out: Path, overwrite: bool) -> Iterator[Path]:
-    """A folder to write in, which becomes `out` by a rename once the block has ended without an error."""
+    """Yield a temporary folder to write in, and rename it to `out` if the block ends without an error."""
     check_destination(out, overwrite)
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        report_write_errors(out),
-        tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch,
-    ):
+    with report_write_errors(out), TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         yield new
-        check_destination(out, overwrite)  # another run may have got there first
+        check_destination(out, overwrite)  # Another run may have written there in the meantime.
         try:
             if out.exists():
                 out.rename(old)

@@ -1,25 +1,28 @@
-"""Step 5: embeddings for the new tokens, by the mean or at random. See also projection.py and distill.py."""
+"""Step 5: compute an embedding for each new token. A "row" is one embedding in the matrix `weight`.
+
+The paper uses the mean. training/projection.py and training/distill.py learn the embeddings from text.
+"""
 
 from collections.abc import Sequence
 
 import torch
 
-from course_utils.adaptive.tokenizers import Ids
+from course_utils.adaptive.tokenizers.backend import Ids
 
 
 @torch.no_grad()
 def mean_rows(weight: torch.Tensor, sequences: Sequence[Ids]) -> torch.Tensor:
-    """The new rows alone: for each sequence, the mean of its pieces' rows.
+    """Return an embedding for each sequence: the mean of the embeddings of its pieces, the old tokens.
 
     >>> mean_rows(torch.tensor([[0.0], [2.0], [6.0]]), [(1, 2)])
     tensor([[4.]])
     """
-    rows = weight.new_empty(len(sequences), *weight.shape[1:])
+    embeddings = weight.new_empty(len(sequences), *weight.shape[1:])
     for i, sequence in enumerate(sequences):
-        rows[i] = weight[list(sequence)].mean(0)
-    return rows
+        embeddings[i] = weight[list(sequence)].mean(0)
+    return embeddings
 
 
 def random_rows(weight: torch.Tensor, n: int, std: float = 0.02, seed: int = 0) -> torch.Tensor:
-    """`n` rows as they would be before any training, which is where exBERT starts its new ones."""
+    """Return `n` embeddings of normal noise, as in an untrained model. exBERT starts its new tokens so."""
     return (std * torch.randn(n, weight.shape[1], generator=torch.Generator().manual_seed(seed))).to(weight)

@@ -1,35 +1,35 @@
-"""The options of an adaptation, with the defaults that depend on one another."""
+"""The options of `adapt_model`, and the defaults that depend on other options or on the model."""
 
 from dataclasses import dataclass
 
-from course_utils.adaptive.inside import lacks_spaces
-from course_utils.adaptive.projection import PROJECTIONS
 from course_utils.adaptive.score import MIN_COUNT, SCORES, require_one_of
-from course_utils.adaptive.tasks import Task
-from course_utils.adaptive.training.loop import steps_in
+from course_utils.adaptive.tasks.base import ModelTask
+from course_utils.adaptive.tokenizers.inside_words import lacks_spaces
+from course_utils.adaptive.training.loop import estimate_steps
 from course_utils.errors import CourseError
 
-INITIALIZATIONS = ("mean", *PROJECTIONS, "random", "distill")
-PAPERS_TOKENS = 10_000
+INITIALIZATIONS = ("mean", "projection", "network", "random", "distill")
+TOKENS_IN_PAPER = 10_000
 
 
 @dataclass(frozen=True)
-class Options:
-    """As the user gave them, with None for a default. Naming an `init` asks for the paper's defaults."""
+class AdaptOptions:
+    """The options as the user gave them. None asks for the default, which a method below works out."""
 
     tokens: int | None
     init: str | None
     score: str | None
     rule: str
+    min_count: int | None
     inside_words: bool | None
-    teach: bool | None
+    train: bool | None
     minutes: float | None
     steps: int | None
     tolerance: float | None
 
     def __post_init__(self) -> None:
-        require_one_of("init", self.initialization, INITIALIZATIONS)
-        require_one_of("score", self.ranking, SCORES)
+        require_one_of("init", self.init_method, INITIALIZATIONS)
+        require_one_of("score", self.score_method, SCORES)
         require_one_of("rule", self.rule, MIN_COUNT)
         for name in ("tokens", "minutes", "steps", "tolerance"):
             if (value := getattr(self, name)) is not None and not value > 0:
@@ -38,36 +38,37 @@ class Options:
             raise CourseError("give --steps or --teach-minutes, not both.")
 
     @property
-    def trains(self) -> bool:
-        if self.teach is None:
+    def should_train(self) -> bool:
+        """Whether to train. The default is yes, unless the user named an `init` and no training option."""
+        if self.train is None:
             return self.init is None or bool(self.steps or self.minutes or self.tolerance)
-        return self.teach
+        return self.train
 
     @property
-    def is_papers(self) -> bool:
-        return self.init is not None or not self.trains
+    def uses_paper_defaults(self) -> bool:
+        return self.init is not None or not self.should_train
 
     @property
-    def initialization(self) -> str:
+    def init_method(self) -> str:
         return "mean" if self.init is None else self.init
 
     @property
-    def ranking(self) -> str:
-        usual = "kl" if self.is_papers else "frequency"
-        return usual if self.score is None else self.score
+    def score_method(self) -> str:
+        default = "kl" if self.uses_paper_defaults else "frequency"
+        return default if self.score is None else self.score
 
-    def tokens_for(self, task: Task) -> int:
-        return self.tokens or (PAPERS_TOKENS if self.is_papers else task.tokens)
+    def tokens_for(self, task: ModelTask) -> int:
+        return self.tokens or (TOKENS_IN_PAPER if self.uses_paper_defaults else task.default_tokens)
 
-    def inside_words_for(self, task: Task, text: str) -> bool:
-        """Whether to merge inside words. Naming a score or a rule asks for word starts, which they rank."""
+    def inside_words_for(self, task: ModelTask, domain_text: str) -> bool:
+        """Decide whether new tokens may lie inside words. A score or a rule applies to word starts only."""
         if self.inside_words is not None:
             return self.inside_words
-        is_ranked = self.is_papers or self.score is not None or self.rule != "smoothed"
-        return lacks_spaces(text) or (task.inside_words and not is_ranked)
+        wants_word_starts = self.uses_paper_defaults or self.score is not None or self.rule != "smoothed"
+        return lacks_spaces(domain_text) or (task.default_inside_words and not wants_word_starts)
 
-    def steps_for(self, task: Task) -> int:
-        return self.steps or (steps_in(self.minutes, task) if self.minutes else task.steps)
+    def steps_for(self, task: ModelTask) -> int:
+        return self.steps or (estimate_steps(self.minutes, task) if self.minutes else task.default_steps)
 
-    def tolerance_for(self, task: Task) -> float:
-        return self.tolerance or task.tolerance
+    def tolerance_for(self, task: ModelTask) -> float:
+        return self.tolerance or task.default_tolerance

@@ -1,25 +1,24 @@
-"""The steps in a row: what `course adapt` runs."""
+"""Join the five steps, train the new embeddings and check the result. This is what `course adapt` runs."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial, reduce
-from operator import add
-from typing import Any
+from functools import partial
 
-from course_utils.adaptive.adaptation import Adaptation
 from course_utils.adaptive.count import count_texts
-from course_utils.adaptive.evaluation.degradation import shuffled_passages
-from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, Split, line_hashes
+from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, CountedTexts, SplitCorpus, line_hashes
+from course_utils.adaptive.evaluation.sampling import sample_text, shuffled_passages
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
-from course_utils.adaptive.folder import loading, open_model, open_tokenizer
-from course_utils.adaptive.layout import check_layout
-from course_utils.adaptive.options import Options
-from course_utils.adaptive.run import Progress, Run
-from course_utils.adaptive.samples import draw
-from course_utils.adaptive.selection import Selection
-from course_utils.adaptive.source import read_source, tokenizer_settings
-from course_utils.adaptive.tasks import task_of
+from course_utils.adaptive.folder import open_model, open_tokenizer
+from course_utils.adaptive.models.original_files import OriginalFiles, read_original_files, tokenizer_settings
+from course_utils.adaptive.models.resize import check_extendable
+from course_utils.adaptive.options import AdaptOptions
+from course_utils.adaptive.result import Adaptation
+from course_utils.adaptive.selection import TokenSelector
+from course_utils.adaptive.tasks import detect_task
+from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tokenizers import tokenizer_kind
+from course_utils.adaptive.training.search import QualityReport, ToleranceSearch, initialize_and_measure
+from course_utils.adaptive.training.trainer import EmbeddingTrainer
 from course_utils.data import wikipedia_articles
 from course_utils.errors import CourseError
 
@@ -37,7 +36,7 @@ def adapt_model(
     held_out: Iterable[str] | None = None,
     scheduler: str | None = None,
     seed: int = 0,
-    progress: Progress = lambda step: None,
+    progress: Callable[[str], None] = lambda stage: None,
     inside_words: bool | None = None,
     teach: bool | None = None,
     teach_minutes: float | None = None,
@@ -45,76 +44,88 @@ def adapt_model(
     steps: int | None = None,
     tolerance: float | None = None,
 ) -> Adaptation:
-    """Adapt a model, by name or folder, to some texts: a list or a `Corpus`, as they are read more than once.
+    """Adapt a model, given by name or folder, to the `domain` texts. docs/adapt.md explains each option.
 
-    By default it trains the new embeddings, and keeps fewer tokens if need be, until the model is within
-    `tolerance` percent of the original on held-out text. If none is, it raises `OutsideTolerance`.
-    With an `init` and no training option, it applies that initialization alone: "mean" is the paper's method.
+    By default, train ("teach") the new embeddings until the model is within `tolerance` percent of the
+    original on held-out text, or raise `OutsideTolerance`. `init="mean"` is the paper's method: no training.
 
-    The held-out text is `held_out`, or else the domain's last tenth. If it is empty, nothing is measured.
+    A corpus is a list or a `Corpus`, since it is read several times. `held_out=[]` turns measuring off.
+    `progress` is called with the name of each stage, and `advance` with the share of training that is done.
     """
-    options = Options(tokens, init, score, rule, inside_words, teach, teach_minutes, steps, tolerance)
+    options = AdaptOptions(
+        tokens, init, score, rule, min_count, inside_words, teach, teach_minutes, steps, tolerance
+    )
     if any(isinstance(texts, str | Iterator) for texts in (domain, base)):
         raise CourseError("give a corpus as a list of texts, or as Corpus(path).")
-    progress("Loading the model")
-    tokenizer = open_tokenizer(model)
-    tokenizer_kind(tokenizer)
-    network = open_model(model)
-    check_layout(network, range(len(tokenizer), len(tokenizer)))
-    with loading(model):
-        source = read_source(model, network)
-    task, parameters = task_of(network, tokenizer, source.pooling), network.num_parameters()
-    del network  # The task's model may be replaced, and this one should then leave memory.
-
     if isinstance(held_out, str | Iterator):
         held_out = [held_out] if isinstance(held_out, str) else list(held_out)
+    progress("Loading the model")
+    task, original_files = _load(model)
+    tokenizer, old_parameters = task.old_tokenizer, task.model.num_parameters()
+
+    # Step 1: count, and set the held-out text aside.
     count = partial(count_texts, tokenizer=tokenizer, scheduler=scheduler)
-    reserved = line_hashes(held_out or [])
-    measures = held_out is None or bool(reserved)
+    excluded = line_hashes(held_out or [])
+    should_measure = held_out is None or bool(excluded)
     progress("Counting the domain corpus")
-    own = Split(domain, count, held_out is None, reserved)
+    domain = SplitCorpus(domain, count, held_out is None, excluded)
     progress("Counting the base corpus")
-    general = Split(wikipedia_articles() if base is None else base, count, measures, reserved)
-    held_out = [own.held_out] if held_out is None else held_out
+    base = SplitCorpus(wikipedia_articles() if base is None else base, count, should_measure, excluded)
+    held_out = [domain.held_out] if held_out is None else held_out
 
+    # Steps 2 and 3: score and choose. The paper's method is measured with tokens that were chosen without
+    # the held-out text, but it trains nothing, so its final tokens can come from the whole corpus.
     progress("Choosing tokens")
-    inside = options.inside_words_for(task, own.ending)
-    selection = Selection(tokenizer, options.tokens_for(task), options.ranking, rule, min_count, inside)
-    chosen = selection.choose(own, general, own.counts, general.counts)
-    # The paper's method has nothing to fit, so once it is measured, it is applied to the whole corpus.
-    kept, takes_all = chosen, measures and options.initialization == "mean" and not options.trains
-    if takes_all:
-        kept = selection.choose(own.texts, general.texts, own.whole_counts, general.whole_counts)
-    if not kept:
-        raise selection.nothing_to_add()
-    check_layout(task.model, range(task.first_id, task.first_id + max(len(kept), len(chosen))))
-    task.replace(task.model, extend_tokenizer(tokenizer, list(chosen), inside), list(chosen))
+    inside_words = options.inside_words_for(task, domain.tail)
+    selector = TokenSelector(task, options, inside_words)
+    chosen = final = selector.select(CountedTexts(domain, domain.counts), CountedTexts(base, base.counts))
+    if should_measure and options.init_method == "mean" and not options.should_train:
+        final = selector.select(domain.whole, base.whole)
+    if not final:
+        raise selector.nothing_to_add_error()
 
-    run, found = Run(task, options, own, general, seed, progress, advance), dict[str, Any]()
-    texts = {"domain": "\n".join(draw(held_out, MAX_HELD_OUT)), "general": general.held_out}
-    passages = {name: shuffled_passages(text) for name, text in texts.items()}
-    if not measures:
-        run.initialize()
-        if options.trains:
-            run.train()
-    elif options.trains:
-        found = run.search(passages, partial(open_model, model), inside)
+    # Steps 4 and 5: extend and initialize. Then train and measure, as far as the options ask for it.
+    check_extendable(task.model, task.first_id, max(len(final), len(chosen)))
+    task.switch_to(task.model, extend_tokenizer(tokenizer, list(chosen), inside_words), list(chosen))
+    trainer = EmbeddingTrainer(task, options, domain, base, seed, progress, advance)
+    texts = {"domain": "\n".join(sample_text(held_out, MAX_HELD_OUT)), "general": base.held_out}
+    passages = {corpus: shuffled_passages(text) for corpus, text in texts.items()}
+    if not should_measure:
+        quality = QualityReport()
+        trainer.initialize()
+        if options.should_train:
+            trainer.train()
+    elif options.should_train:
+        quality = ToleranceSearch(trainer, passages, inside_words).run(partial(open_model, model))
     else:
-        found = run.compare(passages)
-    savings = measure_savings(held_out, tokenizer, task.new)
-    if takes_all and list(kept) != list(chosen):
-        task.replace(open_model(model), extend_tokenizer(tokenizer, list(kept), inside), list(kept))
-        run.initialize()
+        quality = initialize_and_measure(trainer, passages)
+    savings = measure_savings(held_out, tokenizer, task.new_tokenizer)
+    if list(final) != list(chosen):
+        task.switch_to(open_model(model), extend_tokenizer(tokenizer, list(final), inside_words), list(final))
+        trainer.initialize()
 
-    source.settings = tokenizer_settings(task.new)
+    original_files.tokenizer_settings = tokenizer_settings(task.new_tokenizer)
     return Adaptation(
-        *(task.model, task.new, {sequence: kept[sequence] for sequence in task.sequences}, savings),
-        parameters_added=task.model.num_parameters() - parameters,
-        projected=len(run.projected & set(task.sequences)),
-        job=task.name,
-        teaching=reduce(add, run.trainings) if run.trainings else None,
-        inside_words=inside,
-        source=source,
-        init=options.initialization,
-        **found,
+        model=task.model,
+        tokenizer=task.new_tokenizer,
+        tokens={sequence: final[sequence] for sequence in task.sequences},
+        savings=savings,
+        parameters_added=task.model.num_parameters() - old_parameters,
+        projected=len(trainer.projected & set(task.sequences)),
+        task_name=task.name,
+        init=options.init_method,
+        inside_words=inside_words,
+        training=trainer.total_stats(),
+        quality=quality,
+        original_files=original_files,
     )
+
+
+def _load(name: str) -> tuple[ModelTask, OriginalFiles]:
+    """Load a model with its tokenizer and its other files. Refuse one that cannot be adapted."""
+    tokenizer = open_tokenizer(name)
+    tokenizer_kind(tokenizer)
+    model = open_model(name)
+    check_extendable(model, len(tokenizer), 0)
+    original_files = read_original_files(name, model)
+    return detect_task(model, tokenizer, original_files.pooling), original_files

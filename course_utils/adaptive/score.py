@@ -1,16 +1,16 @@
-"""Steps 2 and 3: how typical of the domain is each sequence?"""
+"""Step 2: score how typical of the domain each sequence is, compared with a general ("base") corpus."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from course_utils.adaptive.tokenizers import Ids
+from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.errors import CourseError
 
 
 class Candidate(NamedTuple):
-    """A sequence's counts, the probability that its last token follows the others, and its score."""
+    """The statistics of a sequence that may become a token. Each `p` is P(last token | the others)."""
 
     domain_count: int
     base_count: int
@@ -19,25 +19,33 @@ class Candidate(NamedTuple):
     score: float
 
 
-class Evidence(NamedTuple):
-    occurrences: int
+class ScoreInputs(NamedTuple):
+    """What a score is computed from."""
+
+    domain_count: int
     p_domain: float
     p_base: float
-    p_last: float  # that the sequence's last token follows any start of a word, in the domain
+    p_last: float  # P(last token | any prefix of a word), in the domain
 
 
-SCORES: dict[str, Callable[[Evidence], float]] = {
+SCORES: dict[str, Callable[[ScoreInputs], float]] = {
     "kl": lambda s: s.p_domain * math.log(s.p_domain / s.p_base),
-    "pmi": lambda s: math.log(s.p_domain / s.p_base),  # a log ratio between corpora, whatever its name says
-    "domain-pmi": lambda s: math.log(s.p_domain / s.p_last),  # P(y | x) / P(y) is P(x, y) / (P(x) P(y))
-    "frequency": lambda s: float(s.occurrences),
+    "pmi": lambda s: math.log(s.p_domain / s.p_base),  # Despite its name, this is a log ratio of two corpora.
+    "domain-pmi": lambda s: math.log(s.p_domain / s.p_last),  # P(y | x) / P(y) = P(x, y) / (P(x) P(y))
+    "frequency": lambda s: float(s.domain_count),
 }
-MIN_COUNT = {"smoothed": 5, "strict": 20}
+MIN_COUNT = {"smoothed": 5, "strict": 20}  # the default of each rule
 
 
 def require_one_of(name: str, value: str, choices: Iterable[str]) -> None:
+    """Raise a `CourseError` unless the value of this option is among the choices."""
     if value not in choices:
         raise CourseError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def required_count(rule: str, min_count: int | None) -> int:
+    """Return how often a sequence must occur to be a candidate."""
+    return MIN_COUNT[rule] if min_count is None else max(min_count, 1)
 
 
 def score_sequences(
@@ -47,33 +55,29 @@ def score_sequences(
     rule: str = "smoothed",
     min_count: int | None = None,
 ) -> dict[Ids, Candidate]:
-    """Score every sequence of two or more tokens that the rule admits, given both corpora's counts.
+    """Score each sequence of two or more tokens that occurs often enough, given the counts of both corpora.
 
-    The strict rule asks for `min_count` occurrences (20) in each corpus. The smoothed rule asks for 5 in
-    the domain alone. It imagines two more words in the base corpus, one that goes on with the last token
-    and one that does not, so that P_S is never 0, and is 1/2 where nothing is known.
+    The strict rule needs `min_count` occurrences in each corpus. The smoothed rule needs them in the domain
+    only, and uses p_base = (count + 1) / (count of the prefix + 2), which is never 0.
 
-    >>> score_sequences({(1,): 10, (1, 2): 9}, {(1,): 98})[1, 2][:4]
-    (9, 0, 0.9, 0.01)
+    >>> score_sequences({(1,): 10, (1, 2): 9}, {(1,): 98}, "frequency")
+    {(1, 2): Candidate(domain_count=9, base_count=0, p_domain=0.9, p_base=0.01, score=9.0)}
     """
     require_one_of("score", score, SCORES)
     require_one_of("rule", rule, MIN_COUNT)
-    least = MIN_COUNT[rule] if min_count is None else max(min_count, 1)
-    imagined = 1 if rule == "smoothed" else 0
-    # Each start of a word is followed by a token, or by the word's end.
-    starts, following = sum(domain.values()), Counter[int]()
+    min_count = required_count(rule, min_count)
+    pseudocount = 1 if rule == "smoothed" else 0
+    prefixes, as_last_token = sum(domain.values()), Counter[int]()
     for sequence, count in domain.items():
         if len(sequence) > 1:
-            following[sequence[-1]] += count
+            as_last_token[sequence[-1]] += count
     candidates = {}
     for sequence, count in domain.items():
-        if len(sequence) < 2 or count < least:
-            continue
         base_count = base.get(sequence, 0)
-        if rule == "strict" and base_count < least:
+        if len(sequence) < 2 or count < min_count or (rule == "strict" and base_count < min_count):
             continue
         p_domain = count / domain[sequence[:-1]]
-        p_base = (base_count + imagined) / (base.get(sequence[:-1], 0) + 2 * imagined)
-        value = SCORES[score](Evidence(count, p_domain, p_base, following[sequence[-1]] / starts))
+        p_base = (base_count + pseudocount) / (base.get(sequence[:-1], 0) + 2 * pseudocount)
+        value = SCORES[score](ScoreInputs(count, p_domain, p_base, as_last_token[sequence[-1]] / prefixes))
         candidates[sequence] = Candidate(count, base_count, p_domain, p_base, value)
     return candidates

@@ -1,18 +1,19 @@
-"""The two ways to find new tokens: the paper's, at the starts of words, and merges inside them."""
+"""Find the new tokens in one of two ways: at the starts of words, as the paper does, or inside words."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from course_utils.adaptive.choose import choose_sequences
-from course_utils.adaptive.inside import continue_merges, count_anywhere
-from course_utils.adaptive.samples import draw
-from course_utils.adaptive.score import MIN_COUNT, Candidate, score_sequences
-from course_utils.adaptive.tokenizers import Ids, kind_of
+from course_utils.adaptive.evaluation.held_out import CountedTexts
+from course_utils.adaptive.evaluation.sampling import sample_text
+from course_utils.adaptive.options import AdaptOptions
+from course_utils.adaptive.score import Candidate, required_count, score_sequences
+from course_utils.adaptive.tasks.base import ModelTask
+from course_utils.adaptive.tokenizers import vocabulary_class
+from course_utils.adaptive.tokenizers.backend import Ids
+from course_utils.adaptive.tokenizers.inside_words import count_anywhere, learn_merges
 from course_utils.errors import CourseError
 
-MAX_TEXT = 5_000_000  # characters of each corpus, for merges inside words
+MAX_TEXT = 5_000_000  # characters of each corpus that are read to find merges inside words
 
 
 class NothingToAdd(CourseError):
@@ -20,55 +21,39 @@ class NothingToAdd(CourseError):
 
 
 @dataclass
-class Selection:
-    tokenizer: Any
-    n: int
-    score: str
-    rule: str
-    min_count: int | None
+class TokenSelector:
+    """Selects the new tokens for a task's model, as the options ask."""
+
+    task: ModelTask
+    options: AdaptOptions
     inside_words: bool
 
-    @property
-    def least(self) -> int:
-        return MIN_COUNT[self.rule] if self.min_count is None else max(self.min_count, 1)
-
-    def choose(
-        self,
-        domain: Iterable[str],
-        base: Iterable[str],
-        domain_counts: Counter[Ids],
-        base_counts: Counter[Ids],
-    ) -> dict[Ids, Candidate]:
-        """The new tokens, best first. Any number of them from the start make a valid vocabulary too."""
-        return (
-            self._merges(domain, base) if self.inside_words else self._at_starts(domain_counts, base_counts)
-        )
-
-    def _at_starts(self, domain: Counter[Ids], base: Counter[Ids]) -> dict[Ids, Candidate]:
-        candidates = score_sequences(domain, base, self.score, self.rule, self.min_count)
-        chosen = choose_sequences(candidates, self.tokenizer, self.n)
+    def select(self, domain: CountedTexts, base: CountedTexts) -> dict[Ids, Candidate]:
+        """Return the new tokens, best first. Dropping tokens from the end leaves a valid vocabulary."""
+        options, tokenizer, n = self.options, self.task.old_tokenizer, self.options.tokens_for(self.task)
+        min_count = required_count(options.rule, options.min_count)
+        if self.inside_words:
+            samples = [sample_text(corpus.texts, MAX_TEXT) for corpus in (domain, base)]
+            chosen = learn_merges(samples[0], tokenizer, n, min_count)
+            in_domain, in_base = (count_anywhere(sample, tokenizer, chosen) for sample in samples)
+            candidates = score_sequences(in_domain, in_base, "frequency", min_count=1)
+        else:
+            score = options.score_method
+            candidates = score_sequences(domain.counts, base.counts, score, options.rule, min_count)
+            chosen = choose_sequences(candidates, tokenizer, n)
         return {sequence: candidates[sequence] for sequence in chosen}
 
-    def _merges(self, domain: Iterable[str], base: Iterable[str]) -> dict[Ids, Candidate]:
-        """Merges are chosen by frequency alone, so that is their score."""
-        sequences = continue_merges(draw(domain, MAX_TEXT), self.tokenizer, self.n, self.least)
-        own, general = (
-            count_anywhere(draw(texts, MAX_TEXT), self.tokenizer, sequences) for texts in (domain, base)
-        )
-        candidates = score_sequences(own, general, "frequency", "smoothed", 1)
-        return {sequence: candidates[sequence] for sequence in sequences}
-
-    def nothing_to_add(self) -> NothingToAdd:
+    def nothing_to_add_error(self) -> NothingToAdd:
+        """Build the error that tells the user why no token was found, and what to try."""
+        times = required_count(self.options.rule, self.options.min_count)
         if self.inside_words:
-            needs, other = f"Two tokens must follow each other {self.least} times inside words", ""
+            needs, tip = f"Two tokens must follow each other {times} times inside words", ""
         else:
-            where = "in each corpus" if self.rule == "strict" else "in the domain corpus"
-            space = ", follow a space" if kind_of(self.tokenizer).needs_space else ""
-            needs = (
-                f"A word must be cut into pieces{space}, occur {self.least} times {where}, "
-                "and have a positive score"
+            where = "in each corpus" if self.options.rule == "strict" else "in the domain corpus"
+            space = (
+                ", follow a space" if vocabulary_class(self.task.old_tokenizer).needs_leading_space else ""
             )
-            other = ", use --rule smoothed" if self.rule == "strict" else ", use --inside-words"
-        return NothingToAdd(
-            f"there is no token to add. {needs}. Bring more text{other}, or lower --min-count."
-        )
+            needs = f"A word must be cut into pieces{space}, occur {times} times {where}, "
+            needs += "and have a positive score"
+            tip = ", use --rule smoothed" if self.options.rule == "strict" else ", use --inside-words"
+        return NothingToAdd(f"there is no token to add. {needs}. Bring more text{tip}, or lower --min-count.")

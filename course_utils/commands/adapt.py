@@ -1,4 +1,4 @@
-"""`course adapt`: its options. The work is in course_utils.adaptive."""
+"""The command `course adapt`: read its options, call `course_utils.adaptive`, and print the result."""
 
 import time
 from collections.abc import Iterable
@@ -9,20 +9,19 @@ from typing import Annotated
 from typer import Option
 
 from course_utils.commands import console
-from course_utils.commands.adapt_progress import Steps, Watched
-from course_utils.commands.adapt_summary import print_degradation, print_figures, print_top_tokens, printable
+from course_utils.commands.adapt_progress import ProgressDisplay, TrackedTexts
 from course_utils.errors import CourseError
 
 Init = StrEnum("Init", ["mean", "projection", "network", "random", "distill"])
 Score = StrEnum("Score", ["kl", "pmi", "domain-pmi", "frequency"])
 Rule = StrEnum("Rule", ["smoothed", "strict"])
 
-CORPUS = "a file or folder of text, JSON Lines, CSV, TSV, Parquet or Arrow; or a data set's name"
+CORPUS_HELP = "a file or folder of text, JSON Lines, CSV, TSV, Parquet or Arrow; or a data set's name"
 
 
 @console.plain_errors
 def adapt(
-    domain: Annotated[str, Option(metavar="PATH", help=f"Your text: {CORPUS}, such as hpo.")],
+    domain: Annotated[str, Option(metavar="PATH", help=f"Your text: {CORPUS_HELP}, such as hpo.")],
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     base: Annotated[str, Option(metavar="PATH", help="General text to compare with.")] = "wikipedia-sample",
     model: Annotated[
@@ -71,22 +70,24 @@ def adapt(
     The model is written only if it stays within a tolerance of the original on held-out text.
     """
     started = time.perf_counter()
-    with Steps() as display:
-        domain_texts = _corpus(domain, column, out)
-        base_texts = _corpus(base, base_column, out, column)
-        held_out_texts = None if held_out is None else _corpus(held_out, None, out, column)
+    with ProgressDisplay() as display:
+        domain_texts = _open_corpus(domain, column, out)
+        base_texts = _open_corpus(base, base_column, out, column)
+        held_out_texts = None if held_out is None else _open_corpus(held_out, None, out, column)
 
+        # These imports take seconds, so they come after the quick checks of the corpora.
         import transformers
 
         from course_utils.adaptive import adapt_model
         from course_utils.adaptive.folder import check_destination
+        from course_utils.commands import adapt_summary as summary
         from course_utils.data import Corpus
 
         check_destination(out, overwrite)
         transformers.logging.disable_progress_bar()
         result = adapt_model(
-            Watched(domain_texts, display),
-            Watched(base_texts, display),
+            TrackedTexts(domain_texts, display),
+            TrackedTexts(base_texts, display),
             model,
             tokens=tokens,
             init=init,
@@ -96,7 +97,7 @@ def adapt(
             held_out=held_out_texts,
             scheduler=scheduler,
             seed=seed,
-            progress=display.begin,
+            progress=display.begin_stage,
             inside_words=inside_words,
             teach=teach or None,
             teach_minutes=teach_minutes,
@@ -104,20 +105,22 @@ def adapt(
             steps=steps,
             tolerance=tolerance,
         )
-        display.begin("Saving")
+        display.begin_stage("Saving")
         result.save(out, overwrite)
-    print_top_tokens(result)
+    summary.print_top_tokens(result)
     for role, texts in {"domain": domain_texts, "base": base_texts, "held-out": held_out_texts}.items():
         if isinstance(texts, Corpus):
-            console.out.print(printable(f"Read as {role} text: {texts.report()}"))
-    print_figures(result, tokens, held_out)
+            console.out.print(summary.printable_line(f"Read as {role} text: {texts.report()}"))
+    summary.print_figures(result, tokens, held_out)
     seconds = time.perf_counter() - started
     console.out.print(f"Time: {seconds:.0f} s. Wrote {out}, with README.md, tokens.tsv and summary.json.")
-    print_degradation(result)
+    summary.print_degradation(result)
 
 
-def _corpus(source: str, column: str | None, out: Path, domain_column: str | None = None) -> Iterable[str]:
-    """The files at a path or, if there are none, the data set of that name."""
+def _open_corpus(
+    source: str, column: str | None, out: Path, domain_column: str | None = None
+) -> Iterable[str]:
+    """Open the files at a path or, if there are none, the data set of that name."""
     from course_utils.data import CATALOGUE, Corpus, load_documents
 
     if not source.strip():
@@ -125,8 +128,8 @@ def _corpus(source: str, column: str | None, out: Path, domain_column: str | Non
     if source in CATALOGUE and not Path(source).exists():
         return load_documents(source)
     corpus = Corpus(source, column)
-    corpus.column = column or domain_column  # which plain text may ignore
+    corpus.column = column or domain_column  # Plain text ignores a column that is set in this way.
     if any(file.resolve().is_relative_to(out.resolve()) for file in corpus.files):
         raise CourseError(f"{out} holds text of {source}, which writing there would destroy.")
-    next(iter(corpus))  # a wrong column or an empty file shows now, and not after minutes of counting
+    next(iter(corpus))  # This reports a wrong column or an empty file now, not after minutes of counting.
     return corpus

@@ -1,4 +1,4 @@
-"""What `course adapt` shows while it works."""
+"""Show the progress of `course adapt` while it works."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,41 +7,41 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from course_utils.commands import console
 
 
-class Steps(Progress):
-    """A line a step on standard error. A terminal also shows its time, a bar and the text read so far."""
+class ProgressDisplay(Progress):
+    """Prints a line for each stage on standard error. A terminal also shows a bar and the time."""
 
     def __init__(self) -> None:
-        columns = BarColumn(), TextColumn("{task.fields[read]}"), TimeElapsedColumn()
+        columns = BarColumn(), TextColumn("{task.fields[status]}"), TimeElapsedColumn()
         super().__init__(*columns, console=console.err, transient=True, disable=not console.err.is_terminal)
-        self.step = self.add_task("", total=None, read="")
-        self.characters = self.tenths = 0
+        self.stage = self.add_task("", total=None, status="")
+        self.characters = self.tenths_done = 0
 
-    def begin(self, name: str) -> None:
+    def begin_stage(self, name: str) -> None:
         console.err.print(f"{name} ...")
-        self.characters = self.tenths = 0
-        self.remove_task(self.step)
-        self.step = self.add_task("", total=None, read="")
+        self.characters = self.tenths_done = 0
+        self.remove_task(self.stage)
+        self.stage = self.add_task("", total=None, status="")
 
     def advance_to(self, share: float) -> None:
-        """A log, which cannot show a bar, gets a line for each tenth."""
-        self.update(self.step, total=1, completed=share, read=f"{share:.0%}")
-        if self.disable and int(10 * share) > self.tenths:
-            self.tenths = int(10 * share)
+        """Move the bar. A log file cannot show a bar, so it gets a line for each tenth."""
+        self.update(self.stage, total=1, completed=share, status=f"{share:.0%}")
+        if self.disable and int(10 * share) > self.tenths_done:
+            self.tenths_done = int(10 * share)
             console.err.print(f"  {share:.0%}")
 
-    def read(self, characters: int) -> None:
+    def add_characters_read(self, characters: int) -> None:
         before, self.characters = self.characters, self.characters + characters
         if before // 100_000 != self.characters // 100_000:
-            self.update(self.step, read=f"{self.characters / 1e6:,.1f} million characters")
+            self.update(self.stage, status=f"{self.characters / 1e6:,.1f} million characters")
 
 
-class Watched:
-    """Texts that report how much of them has been read."""
+class TrackedTexts:
+    """Texts that tell the display how much of them has been read."""
 
-    def __init__(self, texts: Iterable[str], steps: Steps) -> None:
-        self.texts, self.steps = texts, steps
+    def __init__(self, texts: Iterable[str], display: ProgressDisplay) -> None:
+        self.texts, self.display = texts, display
 
     def __iter__(self) -> Iterator[str]:
         for text in self.texts:
-            self.steps.read(len(text))
+            self.display.add_characters_read(len(text))
             yield text

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from course_utils.adaptive import adapt_model
 from course_utils.data import hpo_documents
 
-# Words that tempt a tokenizer to go wrong: accents, bytes of one character, marks, white space, formulas.
+# These words are hard for a tokenizer: accents, bytes of one character, marks, white space, formulas.
 AWKWARD = (
     'the oboe and oboes, crème brûlée ꙮꙮꙮ 🦩🦩 ゑゐゑゐ "=-"( =SUM(A1) +@=- -@+1 \u3000\u3000x \u2003\u2003y '
     "\xa0\xa0\xa0z \u1680\u1680 \t\t\t 90817263 <mask>oboe [MASK] <|endoftext|> o'boe's ##oboe \x1b\x1b\x07"
@@ -30,7 +30,7 @@ def base():
 
 @pytest.fixture(scope="session")
 def adapted(tmp_path_factory, tiny_model, domain, base):
-    """Adapts a tiny model and saves it. Gives the old folder, the new one and the result."""
+    """Adapt a tiny model and save it. Return the old folder, the new one and the result."""
 
     @cache
     def run(family, **settings):
@@ -44,7 +44,7 @@ def adapted(tmp_path_factory, tiny_model, domain, base):
 
 @pytest.fixture(scope="session")
 def prose():
-    """A domain and a base of 300 lines each, no two alike. Only the domain has the made-up words."""
+    """Return a domain and a base of 300 lines each, no two alike. Only the domain has the made-up words."""
     generator, common = random.Random(0), ["the", "a", "of", "in", "was", "given", "with", "dose"]
     rare = ["zorbulin", "quaffnitide", "blenthrax", "murvic", "kexolate", "plyjurn"]
     return [
@@ -55,7 +55,7 @@ def prose():
 
 @pytest.fixture(scope="session")
 def small_tokenizer(prose):
-    """Byte-level BPE with under 300 tokens, which makes a head quick to train."""
+    """Train byte-level BPE with under 300 tokens, which makes a head quick to train."""
     backend = Tokenizer(models.BPE())
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(False), decoders.ByteLevel()
     special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "mask_token": "<mask>"}
@@ -71,13 +71,13 @@ def small_tokenizer(prose):
 
 @pytest.fixture(scope="session")
 def saved_small(tmp_path_factory, small_tokenizer):
-    """Builds a random model from the size of that tokenizer, saves both, and gives the folder."""
+    """Build a random model for that tokenizer's size, save both, and return the folder."""
 
     def save(build):
         torch.manual_seed(0)
         folder, model = tmp_path_factory.mktemp("small"), build(len(small_tokenizer))
         for name, tensor in model.state_dict().items():
-            if name.endswith("bias"):  # they start at 0, which would hide a lost bias
+            if name.endswith("bias"):  # Biases start at 0, which would hide a lost bias.
                 torch.nn.init.normal_(tensor, std=0.02)
         model.save_pretrained(folder)
         small_tokenizer.save_pretrained(folder)

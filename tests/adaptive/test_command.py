@@ -1,3 +1,5 @@
+"""Test `course adapt` as a user runs it: its summary, its errors and its output folder."""
+
 import math
 import re
 import shutil
@@ -18,7 +20,7 @@ from course_utils.errors import CourseError
 
 @pytest.fixture
 def adapt(tiny_model, domain, base, tmp_path, monkeypatch):
-    """Runs the command in a folder that holds two corpora. A repeated option replaces the one given here."""
+    """Run the command in a folder that holds two corpora. A repeated option replaces the one given here."""
     monkeypatch.chdir(tmp_path)
     pd.DataFrame({"title": "A title", "body": domain[8:]}).to_csv("domain.csv.gz")
     Path("base.txt").write_text("\n".join(base))
@@ -80,7 +82,7 @@ def test_any_token_can_be_printed(tiny_model, tmp_path):
     assert not {"\x1b", "\x07"} & set(result.stdout)
 
 
-def test_the_held_out_tenth_has_no_say_in_the_tokens_measured_on_it(tiny_model, base):
+def test_the_held_out_tenth_does_not_choose_the_tokens_measured_on_it(tiny_model, base):
     texts = ["the and the and"] * 95 + ["the xylorimba"] * 10
     result = adapt_model(texts, base, tiny_model("bert"), init="mean")
     assert result.tokenizer.tokenize("xylorimba") == ["xylorimba"]

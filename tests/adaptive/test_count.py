@@ -1,4 +1,4 @@
-"""The fast count equals the slow, obvious one."""
+"""Test that fast counting gives the same counts as a slow and obvious method."""
 
 import copy
 import socket
@@ -11,7 +11,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers
 
-from course_utils.adaptive import chunks, cluster, count, count_corpus, count_texts, fast_count
+from course_utils.adaptive import count, count_corpus, count_texts
+from course_utils.adaptive.counting import chunks, cluster, fast
 from course_utils.data import hpo_documents
 from course_utils.errors import CourseError
 
@@ -48,10 +49,10 @@ def slow_count(text, tokenizer, max_len=10):
     ],
 )
 def tokenizer(request, tokenizer_of):
-    family, _, twist = request.param.partition("+")
-    options = {"prefix": {"add_prefix_space": True}, "split": {"split_special_tokens": True}}.get(twist, {})
+    family, _, variant = request.param.partition("+")
+    options = {"prefix": {"add_prefix_space": True}, "split": {"split_special_tokens": True}}.get(variant, {})
     tokenizer = tokenizer_of(family, **options)
-    if twist == "added":
+    if variant == "added":
         tokenizer = copy.deepcopy(tokenizer)
         tokenizer.add_tokens(["sars-cov", "in vitro", "  ", AddedToken("<R>", lstrip=True, rstrip=True)])
     return tokenizer
@@ -63,7 +64,7 @@ def tokenizer(request, tokenizer_of):
 @example(text="\t \x7f in\tvitro")
 def test_equal_counts_on_any_text(tokenizer, text):
     assert dict(count_texts([text], tokenizer)) == slow_count(text, tokenizer)
-    assert dict(count.count_plainly([text], tokenizer)) == slow_count(text, tokenizer)
+    assert dict(count.count_simply([text], tokenizer)) == slow_count(text, tokenizer)
 
 
 def test_a_worked_example(tokenizer_of):
@@ -75,8 +76,8 @@ def test_a_worked_example(tokenizer_of):
 
 @pytest.mark.parametrize("max_len", [1, 2, 10])
 def test_equal_counts_across_blocks_and_tables(tokenizer_of, monkeypatch, max_len):
-    for name in ("BLOCK", "BATCH", "MAX_TABLE"):
-        monkeypatch.setattr(fast_count, name, 3000)
+    for name in ("BLOCK_CHARACTERS", "BATCH_BYTES", "MAX_TABLE_BYTES"):
+        monkeypatch.setattr(fast, name, 3000)
     documents, roberta = hpo_documents()[:300], tokenizer_of("roberta")
     assert dict(count_texts(documents, roberta, max_len)) == slow_count(
         "\n".join(documents), roberta, max_len
@@ -124,14 +125,14 @@ def other_tokenizer(model, pre_tokenizer, normalizer=None):
         (object(), "object"),
     ],
 )
-def test_other_kinds_are_refused(other, named):
+def test_other_tokenizers_are_refused(other, named):
     with pytest.raises(CourseError, match=f"{named}.*not supported"):
         count_texts(["text"], other)
 
 
 def test_a_dask_cluster_gives_equal_counts(tokenizer_of, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "SHARD", 10_000)
+    monkeypatch.setattr(cluster, "SHARD_CHARACTERS", 10_000)
     for number, document in enumerate(hpo_documents()[:200]):
         (tmp_path / f"{number}.txt").write_text(f"{document}  <mask> crème", encoding="utf-8")
     roberta = tokenizer_of("roberta")
@@ -142,13 +143,19 @@ def test_a_dask_cluster_gives_equal_counts(tokenizer_of, tmp_path, monkeypatch):
     assert dict(counts) == dict(count_corpus(tmp_path, roberta))
 
 
-def test_a_cluster_that_cannot_count_says_why(tokenizer_of, monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "PATIENCE", 1)
+def test_a_scheduler_that_cannot_be_reached_is_reported(tokenizer_of, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT", 1)
     roberta = tokenizer_of("roberta")
     with socket.socket() as closed, pytest.raises(CourseError, match="could not reach"):
         closed.bind(("127.0.0.1", 0))
         count_texts(["text"], roberta, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_scheduler_without_workers_is_reported(tokenizer_of, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "WORKER_TIMEOUT", 1)  # No worker ever comes, so any limit is reached.
+    roberta = tokenizer_of("roberta")
     idle = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with idle, pytest.raises(CourseError, match="no workers"):
         count_texts(["text"], roberta, scheduler=idle.scheduler_address)

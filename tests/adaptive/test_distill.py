@@ -1,10 +1,11 @@
-"""Distillation fits the new rows, and nothing else."""
+"""Test that distillation fits the new embeddings, and nothing else."""
 
 import pytest
 import torch
 import transformers
 
-from course_utils.adaptive import adapt_model, distill, open_model, open_tokenizer
+from course_utils.adaptive import adapt_model, open_model, open_tokenizer
+from course_utils.adaptive.training import distill
 from course_utils.errors import CourseError
 from course_utils.models import DISTILGPT2, DISTILROBERTA
 
@@ -31,13 +32,13 @@ def test_on_unseen_text_states_come_nearer_to_the_old_ones_than_with_the_mean(ba
 
 
 @pytest.mark.parametrize("family", ["bert", "gpt2"])
-def test_only_the_new_rows_are_fitted_and_the_seed_settles_them(tiny_model, base, family):
+def test_only_the_new_embeddings_are_fitted_and_repeatably(tiny_model, base, family):
     first, again, mean = (
         adapt_model(TEXTS, base, tiny_model(family), init=init, score="frequency", held_out=[]).model
         for init in ("distill", "distill", "mean")
     )
-    rows = [model.get_input_embeddings().weight for model in (first, again, mean)]
-    assert torch.equal(rows[0], rows[1]) and not torch.equal(rows[0], rows[2])
+    weights = [model.get_input_embeddings().weight for model in (first, again, mean)]
+    assert torch.equal(weights[0], weights[1]) and not torch.equal(weights[0], weights[2])
     before, after = open_model(tiny_model(family)).state_dict(), first.state_dict()
     assert all(torch.equal(after[name][: len(value)], value) for name, value in before.items())
     assert all(parameter.requires_grad for parameter in first.parameters())
@@ -46,16 +47,16 @@ def test_only_the_new_rows_are_fitted_and_the_seed_settles_them(tiny_model, base
 def test_snippets_are_drawn_from_the_whole_corpus(tokenizer_of):
     tokenizer = tokenizer_of("gpt2")
     first_id = tokenizer.encode(" gazed")[0]
-    found = distill.find_snippets(
-        ["I gazed"] * 200 + ["so he then gazed at it all"] * 200, tokenizer, first_id
+    [snippets] = distill.find_snippets(
+        ["I gazed"] * 200 + ["so he then gazed at it all"] * 200, tokenizer, first_id, seed=0
     )
-    assert list(found) == [first_id] and len(found[first_id]) == distill.PASSES
-    texts = {tokenizer.decode(list(snippet)) for snippet in found[first_id]}
+    assert len(snippets) == distill.PASSES
+    texts = {tokenizer.decode(list(snippet)) for snippet in snippets}
     assert "I gazed" in texts and any("then" in text for text in texts)
-    assert all(first_id in snippet and len(snippet) <= distill.CONTEXT + 1 for snippet in found[first_id])
+    assert all(first_id in snippet and len(snippet) <= distill.CONTEXT_TOKENS + 1 for snippet in snippets)
 
 
 def test_an_encoder_decoder_is_refused():
     config = transformers.T5Config(vocab_size=9, d_model=4, d_ff=4, d_kv=2, num_layers=1, num_heads=1)
     with pytest.raises(CourseError, match="--init mean"):
-        distill.first_layers(transformers.T5Model(config), 3)
+        distill.copy_first_layers(transformers.T5Model(config))

@@ -1,4 +1,4 @@
-"""Merges inside words, for text without spaces."""
+"""Test merges inside words, for text without spaces."""
 
 import random
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from course_utils.adaptive import adapt_model
-from course_utils.adaptive.inside import lacks_spaces
+from course_utils.adaptive.tokenizers.inside_words import lacks_spaces
 from course_utils.errors import CourseError
 
 WORDS = [
@@ -26,16 +26,16 @@ WORDS = [
     "=-",
     "、",
 ]
-chance = random.Random(0)
-JAPANESE = ["".join(chance.choices(WORDS, k=9)) + "。" for _ in range(300)]
+generator = random.Random(0)
+JAPANESE = ["".join(generator.choices(WORDS, k=9)) + "。" for _ in range(300)]
 
 
 @pytest.fixture(scope="module", params=["gpt2", "llama3", "bert", "t5"])
 def saved(request, tiny_model, base, tmp_path_factory):
-    """BERT's and T5's vocabularies lack Japanese, so they get English without its spaces."""
+    """Adapt and save a model. BERT and T5 know no Japanese, so they get English without spaces."""
     is_bpe, out = request.param in ("gpt2", "llama3"), tmp_path_factory.mktemp("inside") / "out"
     words = WORDS if is_bpe else ["oboe", "hypoplasia", "xylorimba", "femur", "of", "the"]
-    texts = JAPANESE if is_bpe else ["".join(chance.choices(words, k=9)) for _ in range(300)]
+    texts = JAPANESE if is_bpe else ["".join(generator.choices(words, k=9)) for _ in range(300)]
     result = adapt_model(texts[30:], base, tiny_model(request.param), init="mean", tokens=100, held_out=[])
     result.save(out)
     old, new = (AutoTokenizer.from_pretrained(folder) for folder in (tiny_model(request.param), out))
@@ -74,7 +74,7 @@ def test_text_with_spaces_gets_them_only_when_asked(tiny_model, base):
         adapt_model(JAPANESE, base, tiny_model("gpt2"), init="mean", inside_words=False, held_out=[])
 
 
-def test_the_last_tenth_has_no_say_in_the_merges_measured_on_it(tiny_model, base):
+def test_the_last_tenth_does_not_choose_the_merges_measured_on_it(tiny_model, base):
     result = adapt_model(["オーボエの音楽"] * 90 + ["ꙮꙮꙮ"] * 15, base, tiny_model("gpt2"), init="mean")
     assert len(result.tokenizer.tokenize("ꙮꙮꙮ")) < 3 and result.savings.after > 15 * 9
 

@@ -1,4 +1,4 @@
-"""Whatever adaptation is not meant to change comes out as it went in, for every library that reads it."""
+"""Test that the original's other files are copied unchanged, and that other libraries can load them."""
 
 import json
 import shutil
@@ -20,7 +20,7 @@ NUMBERS = ["In 2024,  12 of the 350 had hypoplasia."] * 50
 
 @pytest.fixture(scope="module")
 def smol(tmp_path_factory):
-    """SmolLM2's own files, around a tiny model in bfloat16."""
+    """Save SmolLM2's own files with a tiny model in bfloat16."""
     folder = tmp_path_factory.mktemp("smol")
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
     config = transformers.LlamaConfig(vocab_size=49152, tie_word_embeddings=True, **sizes)
@@ -42,13 +42,16 @@ def smol(tmp_path_factory):
 
 
 @pytest.mark.parametrize("teach", [False, True])
-def test_only_the_vocabulary_and_the_rows_change(smol, base, tmp_path, teach):
+def test_only_the_vocabulary_and_the_embeddings_change(smol, base, tmp_path, teach):
     out = tmp_path / "out"
     result = adapt_model(NUMBERS, base, str(smol), init="mean", score="frequency", teach=teach, held_out=[])
     result.save(out)
     for name in ("tokenizer_config.json", "special_tokens_map.json", "generation_config.json", "LICENSE"):
         assert (out / name).read_bytes() == (smol / name).read_bytes()
-    assert result.source.left_out == ["onnx", "tokenizer.model"] and not (out / "tokenizer.model").exists()
+    assert (
+        result.original_files.left_out == ["onnx", "tokenizer.model"]
+        and not (out / "tokenizer.model").exists()
+    )
     old, new = (json.loads((folder / "tokenizer.json").read_bytes()) for folder in (smol, out))
     assert new["model"].pop("merges")[: len(old["model"]["merges"])] == old["model"].pop("merges")
     assert new["model"].pop("vocab").items() > old["model"].pop("vocab").items()
@@ -98,7 +101,7 @@ def test_sentence_transformers_loads_the_same_model(base, tmp_path):
     shutil.rmtree(tmp_path / "prompted")
     again.save(tmp_path / "again")
     last = SentenceTransformer(str(tmp_path / "again"), device="cpu")
-    assert last.prompts["query"] == "query: " and again.source.pooling == "cls"
+    assert last.prompts["query"] == "query: " and again.original_files.pooling == "cls"
     assert again.harm[0].new == pytest.approx(
         float(new.encode("a xylorimba") @ last.encode("a xylorimba")), abs=1e-4
     )

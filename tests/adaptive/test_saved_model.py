@@ -1,4 +1,4 @@
-"""What a saved and reloaded model promises, and where its new rows come from."""
+"""Test the weights of a saved and reloaded model, and each way to initialize new embeddings."""
 
 import json
 import shutil
@@ -39,7 +39,7 @@ def means(tensor, sequences):
     ],
     ids=str,
 )
-def test_old_weights_stay_and_new_rows_are_means(adapted, family, settings):
+def test_old_weights_stay_and_new_embeddings_are_means(adapted, family, settings):
     before, after, result = adapted(family, **settings)
     old = open_model(before)
     new, report = type(old).from_pretrained(after, output_loading_info=True)
@@ -57,8 +57,8 @@ def test_old_weights_stay_and_new_rows_are_means(adapted, family, settings):
 
 
 @pytest.mark.parametrize("family", ["t5", "gpt2", "bert"])
-def test_a_head_of_its_own_survives_a_config_that_calls_it_tied(tiny_model, domain, base, tmp_path, family):
-    """As Flan-T5's, whose config is always read as tied."""
+def test_an_untied_head_survives_a_config_that_calls_it_tied(tiny_model, domain, base, tmp_path, family):
+    """Keep a head like Flan-T5's untied, although its config is always read as tied."""
     folder = shutil.copytree(tiny_model(family), tmp_path / "before")
     old = open_model(str(folder))
     head = old.get_output_embeddings()
@@ -102,7 +102,7 @@ def test_a_pooler_in_the_checkpoint_survives(tiny_model, domain, base, tmp_path)
     assert torch.equal(new.dense.weight, old.dense.weight)
 
 
-def test_a_model_with_too_few_rows_is_refused(tiny_model, domain, base):
+def test_a_model_with_too_few_embeddings_is_refused(tiny_model, domain, base):
     with pytest.raises(CourseError, match="30,521 embeddings, but its tokenizer has 30,522"):
         adapt_model(domain, base, tiny_model("bert", spare_rows=-1), init="mean", held_out=[])
 
@@ -116,7 +116,7 @@ def test_random_rows_are_seeded_and_small():
     assert not torch.equal(rows, random_rows(weight, 200, seed=2))
 
 
-def test_projection_recovers_a_hidden_row_only_when_aligned():
+def test_projection_recovers_a_hidden_embedding_only_when_aligned():
     random = np.random.default_rng(0)
     points = random.normal(size=(1001, 100))
     truth = points @ random.normal(size=(100, 16)) + 3
@@ -132,14 +132,14 @@ def test_the_network_learns_the_map_and_by_default_aligns_nothing():
     points = random.normal(size=(4100, 100)) / 10
     truth = points @ random.normal(size=(100, 16)) + 3
     x_base, weight = dict(enumerate(points[:4000])), torch.tensor(truth[:4000])
-    turned = dict(enumerate(points @ ortho_group.rvs(100, random_state=0)))
+    rotated = dict(enumerate(points @ ortho_group.rvs(100, random_state=0)))
 
     def error(x_domain, **options):
-        landed = project_by_network(x_domain, x_base, weight, **options)
-        return np.mean([(landed[i] - truth[i]) ** 2 for i in range(4000, 4100)])
+        projected = project_by_network(x_domain, x_base, weight, **options)
+        return np.mean([(projected[i] - truth[i]) ** 2 for i in range(4000, 4100)])
 
-    assert error(dict(enumerate(points))) < 0.05 and error(turned, align=True) < 0.05
-    assert error(turned) > 1
+    assert error(dict(enumerate(points))) < 0.05 and error(rotated, align=True) < 0.05
+    assert error(rotated) > 1
 
 
 def test_a_token_with_no_vector_gets_its_mean():
@@ -147,12 +147,12 @@ def test_a_token_with_no_vector_gets_its_mean():
     assert projected_rows(weight, [(0, 1), (1, 0)], {3: np.array([9.0])}, 2).tolist() == [[1.0], [9.0]]
 
 
-@pytest.mark.parametrize("way", ["projection", "network"])
-def test_projection_from_text_is_repeatable(tiny_model, domain, way):
+@pytest.mark.parametrize("method", ["projection", "network"])
+def test_projection_from_text_is_repeatable(tiny_model, domain, method):
     texts = domain[:300]
     runs = [
         adapt_model(texts, domain[300:600], tiny_model("bert"), init=init, held_out=[])
-        for init in (way, way, "mean")
+        for init in (method, method, "mean")
     ]
     first, second, mean = (run.model.get_input_embeddings().weight for run in runs)
     assert torch.equal(first, second)

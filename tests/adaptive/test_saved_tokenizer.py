@@ -1,4 +1,4 @@
-"""What a saved and reloaded tokenizer promises, for any text."""
+"""Test what a saved and reloaded tokenizer guarantees, for any text."""
 
 from types import SimpleNamespace
 
@@ -9,7 +9,7 @@ from transformers import AutoTokenizer
 
 from course_utils.adaptive import adapt_model
 
-GLUE = [
+SEPARATORS = [
     *" \t\n\xa0\u3000\u2003\u1680'-,#éꙮ🦩ゑh▁\u0301\u200b",
     "  ",
     "'s",
@@ -32,7 +32,7 @@ def pair(request, adapted):
     old, new = AutoTokenizer.from_pretrained(before), AutoTokenizer.from_pretrained(after)
     pieces = dict(enumerate(result.tokens, len(old)))
     words = [old.decode(list(sequence)) for sequence in pieces.values()]
-    parts = st.sampled_from(words) | st.sampled_from(words).map(str.strip) | st.sampled_from(GLUE)
+    parts = st.sampled_from(words) | st.sampled_from(words).map(str.strip) | st.sampled_from(SEPARATORS)
     texts = st.lists(parts | st.text(max_size=3), max_size=12).map("".join)
     bpe = family in ("roberta", "gpt2", "llama3")
     return SimpleNamespace(old=old, new=new, pieces=pieces, texts=texts, bpe=bpe, family=family, folder=after)
@@ -40,14 +40,14 @@ def pair(request, adapted):
 
 @any_text
 @given(data=st.data())
-def test_promises(pair, data):
+def test_any_text_decodes_as_before_and_new_tokens_only_start_words(pair, data):
     text = data.draw(pair.texts)
     old, new = pair.old(text), pair.new(text)
     assert pair.new.decode(new.input_ids) == pair.old.decode(old.input_ids)
     words = new.word_ids()
     for position, i in enumerate(new.input_ids):
         if i in pair.pieces:
-            assert words.index(words[position]) == position, "it fired inside a word"
+            assert words.index(words[position]) == position, "it matched inside a word"
     if pair.bpe:
         assert len(new.input_ids) <= len(old.input_ids)
         assert [piece for i in new.input_ids for piece in pair.pieces.get(i, [i])] == old.input_ids
@@ -55,7 +55,7 @@ def test_promises(pair, data):
         assert new.input_ids.count(pair.new.unk_token_id) == old.input_ids.count(pair.old.unk_token_id)
 
 
-def test_each_new_token_fires_on_its_word(pair):
+def test_each_new_token_matches_its_word(pair):
     assert len(pair.pieces) > 200
     for i, pieces in pair.pieces.items():
         word = pair.old.decode(list(pieces), clean_up_tokenization_spaces=False)
@@ -65,7 +65,7 @@ def test_each_new_token_fires_on_its_word(pair):
             assert pair.new.encode(word, add_special_tokens=False) == [i]
 
 
-def test_the_traps_of_add_tokens(pair):
+def test_a_new_token_does_not_match_inside_another_word(pair):
     assert len(pair.new.tokenize(" crème brûlée")) == 2
     assert len(pair.new.tokenize(" oboe")) == 1
     assert pair.new.tokenize(" hoboes xcrème") == pair.old.tokenize(" hoboes xcrème")

@@ -1,3 +1,5 @@
+"""Test scoring, choosing and extending, and how the held-out text is found."""
+
 import math
 
 import pytest
@@ -13,7 +15,7 @@ from course_utils.adaptive import (
     measure_savings,
     score_sequences,
 )
-from course_utils.adaptive.evaluation.held_out import Ending
+from course_utils.adaptive.evaluation.held_out import TailRecorder
 from course_utils.errors import CourseError
 
 DOMAIN = {(1,): 100, (1, 2): 80, (1, 2, 3): 20, (1, 4): 5, (1, 5): 4}
@@ -48,7 +50,7 @@ def test_an_unknown_score_is_named():
 
 
 def choose(tokenizer, scores, n):
-    """Sequences are written as their pieces, with spaces between."""
+    """Choose among sequences that are written as their pieces, with spaces between."""
     candidates = {
         tuple(tokenizer.convert_tokens_to_ids(pieces.split())): Candidate(5, 0, 1, 1, score)
         for pieces, score in scores.items()
@@ -74,7 +76,7 @@ def test_wordpiece_needs_no_prefixes(tokenizer_of):
     ["ob oe", "Ġ Ġ", "Ġ Âł", "Ġá ļ Ģ x", "Ġ ê", "Ġ <s>", "Ġt he"],
     ids=["no space", "spaces", "other space", "half a space", "half a letter", "special", "known"],
 )
-def test_unsafe_sequences_are_passed_over(tokenizer_of, pieces):
+def test_unsafe_sequences_are_skipped(tokenizer_of, pieces):
     assert choose(tokenizer_of("roberta"), {pieces: 2, "Ġob oe": 1}, 9) == ["Ġob oe"]
 
 
@@ -90,7 +92,7 @@ def toy_bert(pieces):
     return transformers.BertTokenizer(vocab={entry: i for i, entry in enumerate(entries)})
 
 
-def test_a_wordpiece_token_that_would_leave_an_unknown_remainder_is_passed_over():
+def test_a_wordpiece_token_that_would_leave_an_unknown_remainder_is_skipped():
     # With "ab" as a token, "abc" would need ##c.
     assert choose(toy_bert(["a", "##b", "##bc", "##d"]), {"a ##b": 2, "a ##d": 1}, 9) == ["a ##d"]
 
@@ -125,21 +127,21 @@ def test_savings_count_the_words_that_grew():
     ],
 )
 def test_the_last_tenth_starts_between_words(texts, expected):
-    ending = Ending(texts)
-    assert list(ending) == texts
-    assert ending.last_tenth() == expected
+    recorder = TailRecorder(texts)
+    assert list(recorder) == texts
+    assert recorder.last_tenth() == expected
 
 
-def test_only_a_bounded_ending_is_kept(monkeypatch):
+def test_only_a_bounded_tail_is_kept(monkeypatch):
     monkeypatch.setattr("course_utils.adaptive.evaluation.held_out.MAX_HELD_OUT", 20)
-    ending = Ending([f"line {i}" for i in range(100, 900)])
-    list(ending)
-    assert len(ending.kept) == 3
-    assert ending.last_tenth() == "line 898\nline 899"
+    recorder = TailRecorder([f"line {i}" for i in range(100, 900)])
+    list(recorder)
+    assert len(recorder.tail) == 3
+    assert recorder.last_tenth() == "line 898\nline 899"
 
 
 def test_domain_pmi_is_the_textbook_formula_and_needs_no_base():
-    """Ten words: 1 2 six times, 1 alone twice, 3 2 and 3 4 once. Something follows each of 18 starts."""
+    """Score ten words with 18 prefixes: 1 2 six times, 1 alone twice, 3 2 once and 3 4 once."""
     domain = {(1,): 8, (1, 2): 6, (3,): 2, (3, 2): 1, (3, 4): 1}
     for base in ({}, {(1,): 90, (1, 2): 90}):
         scores = {s: c.score for s, c in score_sequences(domain, base, "domain-pmi", min_count=1).items()}

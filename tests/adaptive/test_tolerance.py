@@ -13,9 +13,9 @@ from huggingface_hub import ModelCard
 from typer.testing import CliRunner
 
 from course_utils.adaptive import OutsideTolerance, adapt_model, open_model
-from course_utils.adaptive.evaluation.degradation import Evaluation, Sample
-from course_utils.adaptive.tasks import Decoder
-from course_utils.adaptive.training import search
+from course_utils.adaptive.evaluation.degradation import Baseline
+from course_utils.adaptive.evaluation.generation import Continuation, GenerationCheck
+from course_utils.adaptive.tasks.decoder import Decoder
 from course_utils.cli import app
 from course_utils.errors import CourseError
 
@@ -50,7 +50,7 @@ def test_the_default_trains_and_reports_its_tolerance(adapt, decoder):
     assert result.exit_code == 0, result.output
     summary = json.loads(Path("out/summary.json").read_text())
     assert summary["teaching"]["steps"] > 0 and summary["warnings"] == []
-    assert [harm["new"] <= 1.01 * harm["old"] for harm in summary["harm"]] == [True, True]
+    assert [score["new"] <= 1.01 * score["old"] for score in summary["harm"]] == [True, True]
     assert result.stdout.count("tolerance 1%") == 2 and "100%" in result.stderr
 
 
@@ -61,13 +61,13 @@ def test_a_decoder_merges_inside_words_unless_word_starts_are_asked_for(decoder,
 
 def test_fewer_tokens_are_kept_until_the_model_passes(embedder, prose, tmp_path):
     full = adapt_model(*prose, embedder, steps=4, tolerance=math.inf)
-    tolerance = 0.8 * full.attempts[0].worst.degradation
+    tolerance = 0.8 * full.quality.rounds[0].worst.degradation
     fewer = adapt_model(*prose, embedder, steps=4, tolerance=tolerance)
     assert 0 < len(fewer.tokens) <= len(full.tokens) // 2 and fewer.savings.share < full.savings.share
     assert list(fewer.tokens) == list(full.tokens)[: len(fewer.tokens)]
-    assert [attempt.passes for attempt in fewer.attempts][-2:] == [False, True]
-    assert all(harm.degradation <= tolerance for harm in fewer.harm)
-    assert fewer.teaching.steps == 4 + len(fewer.attempts[1:])
+    assert [validation.passes for validation in fewer.quality.rounds][-2:] == [False, True]
+    assert all(measured.degradation <= tolerance for measured in fewer.harm)
+    assert fewer.training.steps == 4 + len(fewer.quality.rounds[1:])
     fewer.save(tmp_path / "out")
     assert open_model(str(tmp_path / "out")).config.vocab_size == len(fewer.tokenizer)
     assert fewer.parameters_added == 16 * len(fewer.tokens)
@@ -84,38 +84,40 @@ def test_with_no_tolerable_model_the_earlier_result_is_untouched(adapt, embedder
 
 
 def test_the_test_set_is_read_once_and_can_reject_the_model(decoder, prose, monkeypatch):
-    measure, calls = Evaluation.measure, []
+    measure, calls = Baseline.measure, []
 
-    def fails_the_second_time(evaluation, *arguments):
-        calls.append(evaluation)
-        return tuple(replace(harm, is_large=len(calls) == 2) for harm in measure(evaluation, *arguments))
+    def fails_the_second_time(baseline, *arguments):
+        if baseline.corpus == "domain":
+            calls.append(baseline)
+        return replace(measure(baseline, *arguments), is_large=len(calls) == 2)
 
-    monkeypatch.setattr(Evaluation, "measure", fails_the_second_time)
+    monkeypatch.setattr(Baseline, "measure", fails_the_second_time)
     with pytest.raises(OutsideTolerance, match="failed on the test set"):
         adapt_model(*prose, decoder, steps=1, tolerance=50)
-    validation, test = (set(evaluation.samples["domain"].passages) for evaluation in calls)
+    validation, test = (set(baseline.passages) for baseline in calls)
     assert validation and test and not validation & test
 
 
-def test_a_decoder_that_gives_nan_or_stutters_is_not_returned(decoder, prose, monkeypatch):
+def test_a_decoder_that_gives_nan_or_repeats_a_token_is_not_returned(decoder, prose, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(CourseError, match=r"nan%|non-finite"):
         patch.setattr(
-            "course_utils.adaptive.run.mean_rows", lambda weight, new: torch.full((len(new), 16), torch.nan)
+            "course_utils.adaptive.training.trainer.mean_rows",
+            lambda weight, new: torch.full((len(new), 16), torch.nan),
         )
         adapt_model(*prose, decoder, steps=1)
-    monkeypatch.setattr(search.Generations, "compare", lambda *_: (search.Writing("", "", "", True),))
+    monkeypatch.setattr(GenerationCheck, "compare", lambda *_: (Continuation("", "", "", True),))
     with pytest.raises(OutsideTolerance, match="over and over"):
         adapt_model(*prose, decoder, steps=1)
 
 
 @pytest.mark.parametrize("is_named", [False, True])
 def test_held_out_text_neither_chooses_nor_trains(decoder, prose, monkeypatch, is_named):
-    """Text that the user names as held out may lie in the corpora too."""
+    """Leave out the text that the user names as held out, even if it also occurs in the corpora."""
     domain, base = prose
     ending = [f"{line} the vyxqj" for line in domain[:20]]
-    measured, trained, loss, sample = set(), set(), Decoder.loss, Sample.__init__
+    measured, trained, loss, record = set(), set(), Decoder.loss, Baseline.__init__
     monkeypatch.setattr(Decoder, "loss", lambda task, texts: trained.update(texts) or loss(task, texts))
-    monkeypatch.setattr(Sample, "__init__", lambda *given: measured.update(given[3]) or sample(*given))
+    monkeypatch.setattr(Baseline, "__init__", lambda *given: measured.update(given[3]) or record(*given))
     corpora = (["\r\n".join(ending + domain)], ending + base) if is_named else (domain + ending, base)
     result = adapt_model(*corpora, decoder, held_out=ending if is_named else None)
     assert not any("vy" in result.tokenizer.decode(list(token)) for token in result.tokens)
@@ -132,7 +134,7 @@ def test_a_model_that_cannot_be_checked_is_not_returned(decoder, prose, held_out
 
 
 @pytest.mark.parametrize("budget", [["--steps", "3"], ["--teach", "--teach-minutes", "0.005"]])
-def test_the_seed_settles_the_weights(adapt, decoder, budget):
+def test_the_seed_determines_the_weights(adapt, decoder, budget):
     weights = []
     for seed in "001":
         assert "3 steps" in adapt(decoder, *budget, "--seed", seed, "--tolerance", "50", "--overwrite").stdout
@@ -152,7 +154,7 @@ def test_the_mean_by_name_is_the_papers_method_on_the_whole_corpus(embedder, pro
     assert torch.equal(
         weight[measured.first_id :], torch.stack([weight[list(s)].mean(0) for s in plain.tokens])
     )
-    assert measured.teaching is None and "outside its tolerance" in measured.warnings[0]
+    assert measured.training is None and "outside its tolerance" in measured.warnings[0]
 
 
 CARD = (

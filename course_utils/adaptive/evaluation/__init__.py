@@ -1,5 +1,8 @@
-"""Compare the adapted model with the original, on text that had no part in making it.
+"""Compare the adapted model with the original on held-out text. Start with degradation.py.
 
-held_out.py sets that text aside. savings.py counts the tokens saved, degradation.py measures how much worse
-the model does its task, and generation.py looks at what a decoder writes.
+degradation.py  Measure how much worse the model does its task. ../training/search.py acts on the result.
+savings.py      Count the tokens that are saved.
+generation.py   Check the text that a decoder generates.
+held_out.py     Set the held-out text aside.
+sampling.py     Sample a corpus, and split text into short passages.
 """

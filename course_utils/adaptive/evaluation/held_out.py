@@ -1,50 +1,60 @@
-"""Divide a corpus into the text that chooses and trains the new tokens, and the text that is held out."""
+"""Divide a corpus into training text, which chooses and trains the new tokens, and held-out text."""
 
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
+from typing import NamedTuple
 
-from course_utils.adaptive.samples import Passage, without
-from course_utils.adaptive.tokenizers import Ids
+from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.data.passages import passages
 
 MAX_HELD_OUT = 2_000_000  # characters
 WORD_START = re.compile(r"(?<=\w)(?= \w)|(?<=[、。，])")
 
 
-class Split:
-    """A corpus with its counts. Iterating gives the training text, which `counts` covers too.
+class CountedTexts(NamedTuple):
+    """Some texts, and the counts of their words' prefixes."""
 
-    With `last_tenth`, that part becomes `held_out`. Lines in `reserved`, from `line_hashes`, are left out
-    wherever they occur, as the user's own held-out text may also lie in the corpus.
+    texts: Iterable[str]
+    counts: Counter[Ids]
+
+
+class SplitCorpus:
+    """A corpus with its counts. Iterating over it gives the training text, and `counts` covers only that.
+
+    With `hold_out_tenth`, the last tenth becomes `held_out`. Lines whose hashes are in `excluded` are left
+    out too, because the user's own held-out text may also occur in the corpus.
     """
 
     def __init__(
         self,
         texts: Iterable[str],
         count: Callable[[Iterable[str]], Counter[Ids]],
-        last_tenth: bool,
-        reserved: Set[int],
+        hold_out_tenth: bool,
+        excluded: Set[int],
     ) -> None:
-        self.texts, self.reserved, ending = texts, reserved, Ending(texts)
-        self.whole_counts = count(ending)
-        self.ending = "\n".join(ending.kept)
-        self.held_out = ending.last_tenth() if last_tenth else ""
-        self.places = [Passage(ending.place_of(self.held_out), self.held_out)] if self.held_out else []
-        self.counts = self.whole_counts
+        self.excluded, recorder = excluded, TailRecorder(texts)
+        self.counts = count(recorder)
+        self.whole = CountedTexts(texts, self.counts)
+        self.tail = "\n".join(recorder.tail)
+        self.held_out = recorder.last_tenth() if hold_out_tenth else ""
+        self.held_out_start = recorder.length - 1 - len(self.held_out)
         if self.held_out:
             self.counts = self.counts - count([self.held_out])
-        if reserved:
-            lines = (line for text in without(texts, self.places) for line in _lines(text))
-            self.counts = self.counts - count(filter(self._is_reserved, lines))
+        if excluded:
+            lines = (line for text in self._before_held_out() for line in _lines(text))
+            self.counts = self.counts - count(filter(self._is_excluded, lines))
 
-    def _is_reserved(self, line: str) -> bool:
-        return hash(line.strip()) in self.reserved
+    def _is_excluded(self, line: str) -> bool:
+        return hash(line.strip()) in self.excluded
+
+    def _before_held_out(self) -> Iterable[str]:
+        return first_characters(self.whole.texts, self.held_out_start) if self.held_out else self.whole.texts
 
     def __iter__(self) -> Iterator[str]:
-        for text in without(self.texts, self.places) if self.places else self.texts:
-            if self.reserved:
-                text = "\n".join(line for line in _lines(text) if not self._is_reserved(line))
+        for text in self._before_held_out():
+            if self.excluded:
+                text = "\n".join(line for line in _lines(text) if not self._is_excluded(line))
             yield text
 
 
@@ -53,35 +63,38 @@ def _lines(text: str) -> list[str]:
 
 
 def line_hashes(texts: Iterable[str]) -> set[int]:
-    """A hash for each line that is not blank."""
+    """Hash each line that is not blank."""
     return {hash(line.strip()) for text in texts for line in _lines(text) if line.strip()}
 
 
-class Ending:
-    """Passes a corpus through, and keeps enough of it to give its last tenth afterwards."""
+def first_characters(texts: Iterable[str], n: int) -> Iterator[str]:
+    """Yield the first `n` characters of a corpus, counted as `TailRecorder` counts them."""
+    for passage in (passage for text in texts for passage in passages([text])):
+        yield passage if len(passage) <= n else passage[: max(n, 0)] + "\n"
+        n -= len(passage) + 1
+
+
+class TailRecorder:
+    """Passes a corpus through, and keeps its end, so that its last tenth is known after one reading."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = texts
-        self.kept: deque[str] = deque()
-        self.total = 0
+        self.tail: deque[str] = deque()
+        self.length = 0  # in characters, with one line break after each passage
 
     def __iter__(self) -> Iterator[str]:
-        size = 0
-        for text in self.texts:
-            for passage in passages([text]):
-                self.kept.append(passage)
-                self.total += len(passage) + 1
-                size += len(passage) + 1
-                while size - len(self.kept[0]) - 1 > MAX_HELD_OUT:
-                    size -= len(self.kept.popleft()) + 1
-                yield passage
-
-    def place_of(self, ending: str) -> int:
-        return self.total - 1 - len(ending)
+        tail_length = 0
+        for passage in (passage for text in self.texts for passage in passages([text])):
+            self.tail.append(passage)
+            self.length += len(passage) + 1
+            tail_length += len(passage) + 1
+            while tail_length - len(self.tail[0]) - 1 > MAX_HELD_OUT:
+                tail_length -= len(self.tail.popleft()) + 1
+            yield passage
 
     def last_tenth(self) -> str:
-        """From the first line that starts in it, or else the first word; at most MAX_HELD_OUT characters."""
-        text = "\n".join(self.kept)
-        text = text[len(text) - min(self.total // 10, MAX_HELD_OUT) :]
+        """Return the last tenth, up to MAX_HELD_OUT characters, from its first whole line or word on."""
+        text = "\n".join(self.tail)
+        text = text[len(text) - min(self.length // 10, MAX_HELD_OUT) :]
         start = re.search(r"\n(?=.)", text[: len(text) // 2]) or re.search(WORD_START, text)
         return text[start.end() :] if start else ""

@@ -1,35 +1,42 @@
-"""What a model is for. That settles how degradation is measured, and what training aims at."""
+"""Define how each type of model is compared with the original, and its training loss. Start with base.py.
 
-from typing import Any
+base.py               `ModelTask`, the base class. This file picks a subclass by the model's head.
+decoder.py            Next-token prediction, measured in bits per byte.
+masked_lm.py          Masked-token prediction, measured in bits per masked token.
+classifier.py         Labels for a text or for its words, measured by agreement with the original.
+embedder.py           One vector for a text, measured by its cosine with the original's.
+encoder_decoder.py    Translation or summary, measured by the words shared with the original's.
+self_distillation.py  The loss that makes a model treat new tokens as it treated the old ones.
+"""
 
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.models.auto import modeling_auto as auto
 
+from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tasks.classifier import Classifier, Tagger
 from course_utils.adaptive.tasks.decoder import Decoder
 from course_utils.adaptive.tasks.embedder import Embedder
-from course_utils.adaptive.tasks.masked import Masked
-from course_utils.adaptive.tasks.task import Task as Task
-from course_utils.adaptive.tasks.translator import Translator
-
-LABELLERS: dict[type[Task], Any] = {
-    Classifier: auto.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES,
-    Tagger: auto.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES,
-}
+from course_utils.adaptive.tasks.encoder_decoder import EncoderDecoder
+from course_utils.adaptive.tasks.masked_lm import MaskedLM
 
 
-def task_of(model: Any, tokenizer: Any, pooling: str | None = None) -> Task:
-    """Tell the task from the model's head. With sentence-transformers' `pooling`, it is an embedder."""
-    return (Embedder if pooling else _by_head(model))(model, tokenizer, pooling)
-
-
-def _by_head(model: Any) -> type[Task]:
-    for task, classes in LABELLERS.items():
-        if type(model).__name__ in classes.values():
-            return task
+def detect_task(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, pooling: str | None = None
+) -> ModelTask:
+    """Pick the task by the model's head. A model with a sentence-transformers `pooling` is an embedder."""
+    name = type(model).__name__
+    if pooling:
+        return Embedder(model, tokenizer, pooling)
+    if name in auto.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES.values():
+        return Classifier(model, tokenizer)
+    if name in auto.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES.values():
+        return Tagger(model, tokenizer)
     if model.can_generate() and model.config.is_encoder_decoder:
-        return Translator
-    if type(model).__name__ in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES.values():
-        return Masked
+        return EncoderDecoder(model, tokenizer)
+    if name in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES.values():
+        return MaskedLM(model, tokenizer)
     if model.can_generate():
-        return Decoder
-    return Embedder if model.get_output_embeddings() is None else Masked  # as BERT's pretraining class is
+        return Decoder(model, tokenizer)
+    if model.get_output_embeddings() is not None:  # such as BertForPreTraining
+        return MaskedLM(model, tokenizer)
+    return Embedder(model, tokenizer, "mean")

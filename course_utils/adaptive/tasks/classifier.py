@@ -1,88 +1,90 @@
-"""A model that labels or scores a text, or each word of it."""
+"""The tasks of models that label or score a text, or each of its words."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
+from transformers import PreTrainedTokenizerFast
 
-from course_utils.adaptive.tasks.imitation import first_pieces, read_twice, state_loss
-from course_utils.adaptive.tasks.task import Row, Task
+from course_utils.adaptive.tasks.base import ModelTask
+from course_utils.adaptive.tasks.self_distillation import first_pieces, hidden_state_loss, run_old_and_new
 from course_utils.data.passages import passages
 
-CLOSE = 0.1  # Two scores agree within this share of the spread of the original's.
+MAX_SCORE_CHANGE = 0.1  # Two scores agree if they differ by at most this many standard deviations.
 
 
-def _distance(new: torch.Tensor, old: torch.Tensor) -> torch.Tensor:
+def _relative_squared_error(new: torch.Tensor, old: torch.Tensor) -> torch.Tensor:
     return (new.float() - old).square().mean() / old.float().square().mean().clamp_min(1e-6)
 
 
-class Classifier(Task):
+class Classifier(ModelTask[torch.Tensor]):
+    """A model that labels or scores a whole text. Its output is the logits."""
+
     name = "classifier"
     measure = "agreement"
-    tolerance = 3.0
-    sample_tokens = 20_000  # A label changes or not, so it takes many passages to measure a small share.
+    default_tolerance = 3.0
+    sample_tokens = 20_000  # A label either changes or not, so measuring a small share takes many passages.
 
     @property
-    def reads_pairs(self) -> bool:
-        """Whether it is a reranker or judges entailment, going by its labels."""
-        labels = list(self.model.config.id2label.values())
-        return bool(self.old.sep_token) and (len(labels) == 1 or "entail" in str(labels).lower())
+    def takes_pairs(self) -> bool:
+        """Whether the labels suggest a reranker or an entailment model, which take pairs of texts."""
+        labels = list((self.model.config.id2label or {}).values())
+        return bool(self.old_tokenizer.sep_token) and (len(labels) == 1 or "entail" in str(labels).lower())
 
-    def framed(self, tokenizer: Any, texts: Sequence[str]) -> list[Row]:
-        """Encode the texts. A model that reads pairs gets each text's first third, and the rest."""
-        if not self.reads_pairs:
-            return super().framed(tokenizer, texts)
-        firsts = (next(passages([text], len(text) // 3 + 1)) for text in texts)
-        return [
-            tokenizer.encode(first, text[len(first) :]) for first, text in zip(firsts, texts, strict=True)
-        ]
+    def encode_inputs(self, tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> list[list[int]]:
+        """Tokenize each text. A model that takes pairs gets the first third of the text, and the rest."""
+        if not self.takes_pairs:
+            return super().encode_inputs(tokenizer, texts)
+        starts = [next(passages([text], len(text) // 3 + 1)) for text in texts]
+        return [tokenizer.encode(a, text.removeprefix(a)) for a, text in zip(starts, texts, strict=True)]
 
-    def inputs(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        inputs = super().inputs(rows)
-        if self.reads_pairs and getattr(self.model.config, "type_vocab_size", 0) > 1:
-            ends = (inputs["input_ids"] == self.old.sep_token_id).long()
-            inputs["token_type_ids"] = (ends.cumsum(-1) - ends).clamp(max=1)
+    def collate(self, batch: Sequence[list[int]]) -> dict[str, torch.Tensor]:
+        inputs = super().collate(batch)
+        if self.takes_pairs and getattr(self.model.config, "type_vocab_size", 0) > 1:
+            separators = (inputs["input_ids"] == self.old_tokenizer.sep_token_id).long()
+            inputs["token_type_ids"] = (separators.cumsum(-1) - separators).clamp(max=1)
         return inputs
 
-    def read(self, tokenizer: Any, texts: Sequence[str]) -> list[Any]:
-        return list(self.model(**self.inputs(self.framed(tokenizer, texts))).logits.float().cpu())
+    def predict(self, tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> list[torch.Tensor]:
+        return list(self.model(**self.collate(self.encode_inputs(tokenizer, texts))).logits.float().cpu())
 
-    def similarity(self, before: list[Any], after: list[Any]) -> list[float]:
+    def similarity(self, before: list[torch.Tensor], after: list[torch.Tensor]) -> list[float]:
         old, new, problem = torch.stack(before), torch.stack(after), self.model.config.problem_type
         if problem == "multi_label_classification":
             same = ((old > 0) == (new > 0)).all(-1)
         elif problem == "regression" or old.shape[-1] == 1:
-            same = ((old - new).abs() <= CLOSE * old.std(0, correction=0)).all(-1)
+            same = ((old - new).abs() <= MAX_SCORE_CHANGE * old.std(0, correction=0)).all(-1)
         else:
             same = old.argmax(-1) == new.argmax(-1)
         return (same & new.isfinite().all(-1)).float().tolist()
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
-        readings = read_twice(self, self.model, self.framed(self.new, texts))
-        return state_loss(self.model, readings) + _distance(readings.new.logits, readings.old.logits)
+        pair = run_old_and_new(self, self.model, self.encode_inputs(self.new_tokenizer, texts))
+        error = _relative_squared_error(pair.new["logits"], pair.old["logits"])
+        return hidden_state_loss(self.model, pair) + error
 
 
-class Tagger(Task):
-    """A model that labels each word. Most have the commonest label, so a text agrees only if all do."""
+class Tagger(ModelTask[list[int]]):
+    """A model that labels each word. Most words get the same label, so a text agrees only if all words do."""
 
     name = "tagger"
     measure = "agreement on every word"
-    tolerance = 5.0
+    default_tolerance = 5.0
     sample_tokens = Classifier.sample_tokens
 
-    def read(self, tokenizer: Any, texts: Sequence[str]) -> list[Any]:
-        labels = self.model(**self.inputs(self.framed(tokenizer, texts))).logits.argmax(-1).tolist()
-        words = (self.encoders[tokenizer].encode(text).word_ids for text in texts)
-        start = len(self.frame[0])
+    def predict(self, tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> list[list[int]]:
+        """Return the label of each word's first token."""
+        batch = self.model(**self.collate(self.encode_inputs(tokenizer, texts))).logits.argmax(-1).tolist()
+        word_ids = (self.encoders[tokenizer].encode(text).word_ids for text in texts)
         return [
-            [row[start + own.index(word)] for word in dict.fromkeys(own)]
-            for row, own in zip(labels, words, strict=True)
+            [labels[len(self.start_ids) + words.index(word)] for word in dict.fromkeys(words)]
+            for labels, words in zip(batch, word_ids, strict=True)
         ]
 
-    def similarity(self, before: list[Any], after: list[Any]) -> list[float]:
+    def similarity(self, before: list[list[int]], after: list[list[int]]) -> list[float]:
         return [float(old == new) for old, new in zip(before, after, strict=True)]
 
     def loss(self, texts: Sequence[str]) -> torch.Tensor:
-        readings = read_twice(self, self.model, self.framed(self.new, texts))
-        wanted, real = first_pieces(readings.spans) @ readings.old.logits.float(), readings.new_mask
-        return state_loss(self.model, readings) + _distance(readings.new.logits[real], wanted[real])
+        pair = run_old_and_new(self, self.model, self.encode_inputs(self.new_tokenizer, texts))
+        targets = first_pieces(pair.alignment) @ pair.old["logits"].float()
+        error = _relative_squared_error(pair.new["logits"][pair.new_mask], targets[pair.new_mask])
+        return hidden_state_loss(self.model, pair) + error

@@ -1,38 +1,44 @@
-"""The kinds of tokenizer that we can extend. All that we know of one kind is in its own file."""
+"""Find and add new tokens, for each type of tokenizer that we support. Start with vocabulary.py.
 
-from typing import Any, Literal
+This is not the Hugging Face library: `import tokenizers` still gives that, as our imports are absolute.
+
+    vocabulary.py    The base class: an editable copy of a tokenizer's vocabulary.
+    bpe.py, wordpiece.py, unigram.py    One subclass for each type. This file picks the right one.
+    backend.py       Helpers for `tokenizers.Tokenizer`, and the type `Ids`.
+    inside_words.py  Find new tokens inside words, by continuing the training of BPE.
+    selection.py     Find the new tokens either in that way or in the paper's.
+"""
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.tokenizers.backend import backend_of, part_name
-from course_utils.adaptive.tokenizers.backend import plain_encoder as plain_encoder
+from course_utils.adaptive.tokenizers.backend import AnyTokenizer, backend_of, component_name
 from course_utils.adaptive.tokenizers.bpe import BPE
 from course_utils.adaptive.tokenizers.unigram import Unigram
-from course_utils.adaptive.tokenizers.vocabulary import Ids as Ids
 from course_utils.adaptive.tokenizers.vocabulary import Vocabulary
 from course_utils.adaptive.tokenizers.wordpiece import WordPiece
 from course_utils.errors import CourseError
 
-Kind = Literal["BPE", "WordPiece", "Unigram"]
-KINDS: dict[Kind, type[Vocabulary]] = {"BPE": BPE, "WordPiece": WordPiece, "Unigram": Unigram}
+SUPPORTED: dict[str, type[Vocabulary]] = {"BPE": BPE, "WordPiece": WordPiece, "Unigram": Unigram}
 
 
-def tokenizer_kind(tokenizer: Any) -> Kind:
-    """Which of the supported kinds this is. Any other is refused, as our guarantees would not hold."""
+def tokenizer_kind(tokenizer: AnyTokenizer) -> str:
+    """Return the tokenizer's type: "BPE", "WordPiece" or "Unigram". Raise a `CourseError` for any other."""
     backend, found = backend_of(tokenizer), type(tokenizer).__name__
     if isinstance(backend, Tokenizer):
-        model, cutter, normalizer = map(part_name, (backend.model, backend.pre_tokenizer, backend.normalizer))
-        for name, kind in KINDS.items():
-            if model == name and kind.accepts(backend):
-                return name
-        found = f"{model} (pre-tokenizer: {cutter}, normalizer: {normalizer})"
-    supported = "; ".join(kind.description for kind in KINDS.values())
+        model = component_name(backend.model)
+        if model in SUPPORTED and SUPPORTED[model].supports(backend):
+            return model
+        pre_tokenizer, normalizer = map(component_name, (backend.pre_tokenizer, backend.normalizer))
+        found = f"{model} (pre-tokenizer: {pre_tokenizer}, normalizer: {normalizer})"
+    supported = "; ".join(vocabulary.description for vocabulary in SUPPORTED.values())
     raise CourseError(f"this tokenizer is {found}, which is not supported. The supported kinds: {supported}.")
 
 
-def kind_of(tokenizer: Any) -> type[Vocabulary]:
-    return KINDS[tokenizer_kind(tokenizer)]
+def vocabulary_class(tokenizer: AnyTokenizer) -> type[Vocabulary]:
+    """Return the subclass of `Vocabulary` that handles this tokenizer."""
+    return SUPPORTED[tokenizer_kind(tokenizer)]
 
 
-def read_vocabulary(tokenizer: Any, inside_words: bool = False) -> Vocabulary:
-    return kind_of(tokenizer)(tokenizer, inside_words)
+def read_vocabulary(tokenizer: AnyTokenizer, inside_words: bool = False) -> Vocabulary:
+    """Return an editable copy of the tokenizer's vocabulary."""
+    return vocabulary_class(tokenizer)(tokenizer, inside_words)

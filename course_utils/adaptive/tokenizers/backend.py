@@ -1,25 +1,33 @@
-"""The parts of a `tokenizers.Tokenizer`, which does the work inside a tokenizer of transformers."""
+"""Helpers for the backend: the `tokenizers.Tokenizer` that does the work in a tokenizer of transformers."""
 
-import json
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from tokenizers import Tokenizer, pre_tokenizers
+from transformers import PreTrainedTokenizerFast
+
+from course_utils.data.passages import blocks_of_lines
+
+Ids = tuple[int, ...]  # a sequence of old tokens: the "pieces" that one new token replaces
+AnyTokenizer = PreTrainedTokenizerFast | Tokenizer
 
 
-def backend_of(tokenizer: Any) -> Any:
-    return getattr(tokenizer, "backend_tokenizer", tokenizer)
+def backend_of(tokenizer: AnyTokenizer) -> Tokenizer:
+    """Return the tokenizer's backend, or the tokenizer itself if it is one."""
+    return getattr(tokenizer, "backend_tokenizer", tokenizer)  # type: ignore[arg-type]
 
 
-def part_name(part: Any) -> str:
-    if isinstance(part, pre_tokenizers.Sequence):
-        return " + ".join(map(part_name, part))  # type: ignore[call-overload]
-    if isinstance(part, pre_tokenizers.Metaspace) and not (part.split and part.prepend_scheme == "always"):
-        return "Metaspace that does not mark every word"
-    return "none" if part is None else type(part).__name__
+def component_name(component: object) -> str:
+    """Name a backend's model, normalizer or pre-tokenizer, such as "WhitespaceSplit + Metaspace"."""
+    match component:
+        case pre_tokenizers.Sequence():
+            return " + ".join(map(component_name, component))  # type: ignore[call-overload]
+        case pre_tokenizers.Metaspace() if not (component.split and component.prepend_scheme == "always"):
+            return "Metaspace that does not mark every word"
+    return "none" if component is None else type(component).__name__
 
 
-def plain_encoder(tokenizer: Any) -> Tokenizer:
-    """A tokenizer that gives the same ids, but never pads, truncates or adds BOS and EOS. Quick to make."""
+def plain_encoder(tokenizer: AnyTokenizer) -> Tokenizer:
+    """Return a backend that gives the same ids, but never pads, truncates or adds BOS and EOS."""
     backend = backend_of(tokenizer)
     plain = Tokenizer(backend.model)
     plain.normalizer, plain.pre_tokenizer = backend.normalizer, backend.pre_tokenizer
@@ -28,6 +36,11 @@ def plain_encoder(tokenizer: Any) -> Tokenizer:
     return plain
 
 
-def specification(tokenizer: Any) -> dict[str, Any]:
-    """What tokenizer.json would hold."""
-    return json.loads(backend_of(tokenizer).to_str())
+def decode(tokenizer: PreTrainedTokenizerFast, ids: Iterable[int]) -> str:
+    """Decode one sequence of ids. The type of `tokenizer.decode` also allows a list of texts."""
+    return str(tokenizer.decode(list(ids)))
+
+
+def line_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Yield the lines of the texts, in batches of a good size for `encode_batch`."""
+    return (block.split("\n") for block in blocks_of_lines(texts, 500_000))

@@ -1,42 +1,43 @@
-"""What every kind of tokenizer must tell us: how it cuts words, takes a new token, and which are safe."""
+"""The base class for the types of tokenizer. It says which new tokens are safe, and adds them."""
 
+import json
 import string
 from enum import Enum, auto
-from typing import Any
 
-from course_utils.adaptive.tokenizers.backend import specification
+from tokenizers import Tokenizer
 
-Ids = tuple[int, ...]
+from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, backend_of
 
 
-class Cuts(Enum):
-    """Where a word is sure to end, whatever surrounds the place. The fast counter relies on it."""
+class WordBoundaries(Enum):
+    """Where a tokenizer always ends a word, whatever the context. Fast counting relies on this."""
 
     UNKNOWN = auto()
     SPACES = auto()
-    SPACES_AND_MARKS = auto()
+    SPACES_AND_PUNCTUATION = auto()
 
 
 class Vocabulary:
-    """An editable copy of a tokenizer's specification. New tokens start a word, unless `inside_words`."""
+    """An editable copy of a tokenizer's tokenizer.json. New tokens start a word, unless `inside_words`."""
 
     description = ""
-    needs_space = False  # in front of a word, for a new token to start it
-    words_can_grow = True
+    needs_leading_space = False  # whether a new token can start only a word that follows a space
+    words_can_grow = True  # whether a new token can make some word take more tokens than before
 
     @staticmethod
-    def accepts(backend: Any) -> bool:
+    def supports(backend: Tokenizer) -> bool:
+        """Tell whether this class can handle the backend's normalizer and pre-tokenizer."""
         raise NotImplementedError
 
     @staticmethod
-    def cuts(backend: Any) -> Cuts:
-        return Cuts.UNKNOWN
+    def word_boundaries(backend: Tokenizer) -> WordBoundaries:
+        raise NotImplementedError
 
-    def __init__(self, tokenizer: Any, inside_words: bool = False) -> None:
-        self.specification, self.inside_words = specification(tokenizer), inside_words
-        self.model = self.specification["model"]
-        self.added = {token["id"]: token["content"] for token in self.specification["added_tokens"]}
-        # An added token that the model lacks is numbered after the model's, so it would move as that grows.
+    def __init__(self, tokenizer: AnyTokenizer, inside_words: bool = False) -> None:
+        self.tokenizer_json, self.inside_words = json.loads(backend_of(tokenizer).to_str()), inside_words
+        self.model = self.tokenizer_json["model"]
+        self.added = {token["id"]: token["content"] for token in self.tokenizer_json["added_tokens"]}
+        # Added tokens are numbered after the model's entries. To keep their ids, we make them entries too.
         self.ids = self._entries()
         self.ids.update({content: i for i, content in self.added.items()})
         self.pieces = {i: piece for piece, i in self.ids.items()}
@@ -45,38 +46,40 @@ class Vocabulary:
     def _entries(self) -> dict[str, int]:
         return self.model["vocab"]
 
-    def spell(self, sequence: Ids) -> str:
-        """The vocabulary entry that would stand for these tokens."""
-        return "".join(self.pieces[i] for i in sequence)
+    def _unmarked(self, i: int) -> str:
+        """Return a token's entry without the mark of a continued word, such as WordPiece's ##."""
+        return self.pieces[i]
 
-    def steps(self, sequence: Ids) -> list[Ids]:
-        """The sequences that must be tokens for this one to fire at the start of a word, itself last."""
+    def join(self, sequence: Ids) -> str:
+        """Return the entry of the token that would replace the sequence: ob and ##oe give oboe."""
+        return "".join([*(self.pieces[i] for i in sequence[:1]), *map(self._unmarked, sequence[1:])])
+
+    def with_prefixes(self, sequence: Ids) -> list[Ids]:
+        """List the prefixes that must be tokens before this sequence can be one, and then the sequence."""
         return [sequence]
 
-    def is_text(self, sequence: Ids) -> bool:
-        """Whether the sequence ends on a whole character."""
+    def has_whole_characters(self, sequence: Ids) -> bool:
         return True
 
     def starts_word(self, sequence: Ids) -> bool:
         raise NotImplementedError
 
-    def can_join(self, i: int) -> bool:
-        """Whether a token may be merged inside words. Punctuation stays apart, so no token is a formula."""
-        return i not in self.added and self._bare(i)[:1] not in tuple(string.punctuation)
-
-    def _bare(self, i: int) -> str:
-        return self.pieces[i]
+    def can_merge_inside_words(self, i: int) -> bool:
+        """Exclude added tokens, and punctuation, so that a spreadsheet reads no new token as a formula."""
+        return i not in self.added and self._unmarked(i)[:1] not in tuple(string.punctuation)
 
     def is_safe(self, sequence: Ids) -> bool:
-        """Whether it would be a new token, fire only where it may, and decode as its pieces do."""
-        if self.spell(sequence) in self.ids or any(i in self.added for i in sequence):
+        """Tell whether the token would be new, match only where it may, and decode as its pieces do."""
+        if self.join(sequence) in self.ids or any(i in self.added for i in sequence):
             return False
-        return self.starts_word(sequence) or (self.inside_words and all(map(self.can_join, sequence)))
+        is_allowed_inside = self.inside_words and all(map(self.can_merge_inside_words, sequence))
+        return self.starts_word(sequence) or is_allowed_inside
 
     def is_reachable(self, sequence: Ids) -> bool:
-        """Whether it would fire, given the tokens that have been added so far."""
+        """Tell whether the tokenizer would produce this token, given the tokens that were added so far."""
         return True
 
     def add(self, sequence: Ids) -> None:
-        self.ids[self.spell(sequence)] = self.next_id
+        """Add the sequence as a token, with the next id."""
+        self.ids[self.join(sequence)] = self.next_id
         self.next_id += 1

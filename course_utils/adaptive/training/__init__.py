@@ -1,5 +1,9 @@
-"""Train the new embeddings until the model is within its tolerance.
+"""Learn the new tokens' embeddings from text. No old weight ever changes. Start with trainer.py.
 
-embeddings.py makes them the only weights that learn, loop.py trains them, and search.py keeps fewer tokens
-if training is not enough.
+trainer.py     Initialize the embeddings and train them, as the options ask.
+search.py      Train, validate and drop tokens until the model is within its tolerance.
+loop.py        The training loop.
+embeddings.py  Make the new embeddings the only trainable weights.
+distill.py     Initialize by distillation.
+projection.py  Initialize by projecting word vectors, which word2vec.py trains.
 """

@@ -1,127 +1,120 @@
-"""Make the new embeddings the only weights that learn, inside a model that is otherwise frozen."""
+"""Make the new embeddings the only trainable weights of a model that is otherwise frozen."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
+from transformers import PreTrainedModel
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.layout import token_tensors
-from course_utils.adaptive.tokenizers import Ids
+from course_utils.adaptive.models.resize import token_tensors
+from course_utils.adaptive.tokenizers.backend import Ids
 
-LOUD = 64  # directions that are damped
-WITHIN = 0.99  # A head's new row lies no further from the centre than this share of its old rows do.
+DAMPED_DIRECTIONS = 64
+RADIUS_QUANTILE = 0.99  # In a head, a new embedding stays as close to the centre as this share of old ones.
 
-Damper = Callable[[torch.Tensor], torch.Tensor]
+Damping = Callable[[Tensor], Tensor]  # takes a change of embeddings, and returns it shrunk in some directions
 
 
-def head_damper(model: Any, run: Callable[[], object]) -> Damper:
-    """Shrinks a change of rows in the few directions in which the head's input is huge, while `run` runs.
+def fit_head_damping(model: PreTrainedModel, run_model: Callable[[], object]) -> Damping:
+    """Record the head's inputs during `run_model`. Return a function that shrinks their top SVD directions.
 
-    A step in such a direction barely shows in a row as an input, yet it makes the head write that token
-    everywhere.
+    The inputs are huge in those directions. So a small change there hardly alters an embedding as an input,
+    but it makes the head predict that token everywhere.
     """
-    head, seen = model.get_output_embeddings(), list[torch.Tensor]()
+    head, inputs = model.get_output_embeddings(), list[Tensor]()
     if head is not None:
-        with (
-            torch.no_grad(),
-            head.register_forward_pre_hook(lambda _, args: seen.append(args[0].flatten(0, -2))),
-        ):
-            run()
-    if not seen:
+        hook = head.register_forward_pre_hook(lambda _, args: inputs.append(args[0].flatten(0, -2)))
+        with hook, torch.no_grad():
+            run_model()
+    if not inputs:
         return lambda change: change
-    _, sizes, directions = torch.linalg.svd(torch.cat(seen).float(), full_matrices=False)
-    loud = min(LOUD, len(sizes) // 2)
-    directions, cut = directions[:loud], 1 - sizes[loud] / sizes[:loud].clamp_min(1e-12)
-    return lambda change: change - (change @ directions.to(change).T * cut.to(change)) @ directions.to(change)
+    _, singular_values, directions = torch.linalg.svd(torch.cat(inputs).float(), full_matrices=False)
+    n = min(DAMPED_DIRECTIONS, len(singular_values) // 2)
+    top, removed = directions[:n], 1 - singular_values[n] / singular_values[:n].clamp_min(1e-12)
+    return lambda change: change - (change @ top.to(change).T * removed.to(change)) @ top.to(change)
 
 
 class NewEmbeddings(torch.nn.Module):
-    """Each row learns a change of its own. All share a shift, and a blend of what their pieces offer.
+    """The trainable rows of one matrix: initial + mix @ directions + shared_shift + token_shifts.
 
-    The shared part learns from every new token, so it also helps those that are seldom seen.
+    All new tokens share `mix` and `shared_shift`, so these also improve the tokens that are seldom seen.
+    `damp` is given only if the matrix belongs to a head.
     """
 
-    def __init__(
-        self, weight: torch.Tensor, sequences: Sequence[Ids], first_id: int, damp: Damper | None
-    ) -> None:
-        """`damp` is given for the rows of a head."""
+    def __init__(self, weight: Tensor, sequences: Sequence[Ids], first_id: int, damp: Damping | None) -> None:
         super().__init__()
-        self.place, self.damp = slice(first_id, first_id + len(sequences)), damp
-        self.start, self.spread = weight[self.place].float().clone(), weight[:first_id].std().item()
+        self.ids, self.damp = slice(first_id, first_id + len(sequences)), damp
+        self.initial, self.std = weight[self.ids].float().clone(), weight[:first_id].std().item()
         self.centre = weight[:first_id].float().mean(0)
-        self.reach = torch.cdist(weight[:first_id].float(), self.centre[None]).quantile(WITHIN)
+        self.radius = torch.cdist(weight[:first_id].float(), self.centre[None]).quantile(RADIUS_QUANTILE)
         means = mean_rows(weight, sequences).float()
         first, last = (weight[[sequence[end] for sequence in sequences]].float() for end in (0, -1))
-        self.offers = torch.stack([first - means, last - means, means - means.mean(0), self.start - means])
-        self.blend = torch.nn.Parameter(self.start.new_zeros(len(self.offers)))
-        self.shift = torch.nn.Parameter(torch.zeros_like(self.start[0]))
-        self.own = torch.nn.Parameter(torch.zeros_like(self.start))
+        directions = [first - means, last - means, means - means.mean(0), self.initial - means]
+        self.directions = torch.stack(directions)
+        self.mix = torch.nn.Parameter(self.initial.new_zeros(len(directions)))
+        self.shared_shift = torch.nn.Parameter(torch.zeros_like(self.initial[0]))
+        self.token_shifts = torch.nn.Parameter(torch.zeros_like(self.initial))
 
-    def forward(self) -> torch.Tensor:
-        blended = torch.tensordot(self.blend, self.offers, 1)
-        change = self.spread * (self.shift + self.own)
+    def forward(self) -> Tensor:
+        mixed = self.initial + torch.tensordot(self.mix, self.directions, 1)
+        change = self.std * (self.shared_shift + self.token_shifts)
         if not self.damp:
-            return self.start + blended + change
-        # A row that is longer than the old ones would win in contexts that training never showed it.
-        outward = self.start + blended + self.damp(change) - self.centre
-        return self.centre + outward * self.reach / outward.norm(dim=1, keepdim=True).clamp_min(self.reach)
+            return mixed + change
+        # An embedding that lies further out than the old ones would be predicted in unfamiliar contexts.
+        offset = mixed + self.damp(change) - self.centre
+        return self.centre + offset * self.radius / offset.norm(dim=1, keepdim=True).clamp_min(self.radius)
 
 
-class Substitution(TorchFunctionMode):
-    """Wherever the model uses one of these frozen matrices, its new rows are those that learn.
+class UseNewEmbeddings(TorchFunctionMode):
+    """A context in which each use of these frozen matrices takes the new rows from `NewEmbeddings`.
 
-    Embedding layers and heads differ between architectures, but all end in the same few functions. Splicing
-    the rows into the results of those spares us a gradient for the whole matrix.
+    Embedding layers and heads differ between architectures, but all call the same few torch functions.
+    We patch the results of those functions, so we need no gradient for the whole matrix.
     """
 
-    def __init__(self, matrices: Mapping[torch.Tensor, NewEmbeddings]) -> None:
+    def __init__(self, matrices: Mapping[Tensor, NewEmbeddings]) -> None:
         super().__init__()
         self.matrices = matrices
 
     def __torch_function__(
-        self,
-        func: Callable[..., Any],
-        types: Any,
-        args: Sequence[Any] = (),
-        kwargs: Mapping[str, Any] | None = None,
+        self, func: Callable, types: object, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         result = func(*args, **(kwargs or {}))
-        if not torch.is_grad_enabled():  # The original is being read, and it has no use for the new tokens.
+        if not torch.is_grad_enabled():  # This is the run of the original, which needs no new tokens.
             return result
         if func in (functional.embedding, functional.linear) and args[1:] and args[1] in self.matrices:
             new = self.matrices[args[1]]
             if func is functional.embedding:
-                is_new = (args[0] >= new.place.start) & (args[0] < new.place.stop)
-                vectors = functional.embedding(args[0][is_new] - new.place.start, new())
+                is_new = (args[0] >= new.ids.start) & (args[0] < new.ids.stop)
+                vectors = functional.embedding(args[0][is_new] - new.ids.start, new())
                 return result.index_put((is_new,), vectors.to(result.dtype))
             bias = args[2] if args[2:] else (kwargs or {}).get("bias")
-            logits = functional.linear(
-                args[0].float(), new(), None if bias is None else bias[new.place].float()
-            )
-            result[..., new.place] = logits.to(result.dtype)
-        elif func is torch.Tensor.t and args[0] in self.matrices:  # a head that multiplies for itself
+            bias = None if bias is None else bias[new.ids].float()
+            result[..., new.ids] = functional.linear(args[0].float(), new(), bias).to(result.dtype)
+        elif func is Tensor.t and args[0] in self.matrices:  # Some heads multiply by `weight.t()` themselves.
             new = self.matrices[args[0]]
-            return result.slice_scatter(new().T.to(result.dtype), 1, new.place.start, new.place.stop)
+            return result.slice_scatter(new().T.to(result.dtype), 1, new.ids.start, new.ids.stop)
         return result
 
 
 @contextmanager
 def trainable_embeddings(
-    model: Any, sequences: Sequence[Ids], first_id: int, damp: Damper
+    model: PreTrainedModel, sequences: Sequence[Ids], first_id: int, damp: Damping
 ) -> Iterator[list[NewEmbeddings]]:
-    """Let the model read and predict with new embeddings that can learn. Afterwards it keeps them."""
+    """Make the new tokens' embeddings trainable inside the block, and write them into the model after it."""
     head = getattr(model.get_output_embeddings(), "weight", None)
     weights = [tensor for tensor, axis in token_tensors(model).values() if (tensor.ndim, axis) == (2, 0)]
     matrices = {
         weight: NewEmbeddings(weight, sequences, first_id, damp if weight is head else None)
         for weight in dict.fromkeys(weights)
     }
-    with Substitution(matrices):
+    with UseNewEmbeddings(matrices):
         yield list(matrices.values())
     with torch.no_grad():
         for weight, new in matrices.items():
-            weight[new.place] = new().to(weight.dtype)
+            weight[new.ids] = new().to(weight.dtype)

@@ -1,26 +1,29 @@
 """Find a model within the tolerance: train the new embeddings, and halve the new tokens until it passes.
 
-Half of the held-out passages, the validation set, decide how many tokens stay. The other half, the test set,
-is read by the final model alone. It gives the reported figures, and can only reject that model.
+Half of the held-out passages, the validation set, decide how many tokens stay. Only the final model sees
+the other half, the test set. The test set gives the reported figures, and can only reject that model.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
-from course_utils.adaptive.evaluation.degradation import Evaluation, Harm
-from course_utils.adaptive.evaluation.generation import Generations, Writing
+from course_utils.adaptive.evaluation.degradation import Degradation, PassagesByCorpus, record_baselines
+from course_utils.adaptive.evaluation.generation import Continuation, GenerationCheck
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
-from course_utils.adaptive.layout import resize_vocabulary, token_tensors, vocabulary_size
-from course_utils.adaptive.tasks import Task
+from course_utils.adaptive.models.resize import grow_vocabulary, token_tensors
+from course_utils.adaptive.models.runtime import UnsupportedModel, report_model_errors
+from course_utils.adaptive.tasks.base import ModelTask
+from course_utils.adaptive.training.trainer import EmbeddingTrainer
 from course_utils.errors import CourseError
 
-FEWEST_PASSAGES = {"domain": 10, "general": 2}
-LEAST_SAVING = 0.03  # A smaller vocabulary is not tried if it saves less than this.
-RETRAINING = 0.25  # of the steps, after each halving
+MIN_PASSAGES = {"domain": 10, "general": 2}
+MIN_SAVING = 0.03  # A smaller vocabulary is not tried if it saves less than this.
+RETRAINING_SHARE = 0.25  # of the steps, after each halving
+ORIGINAL_FAILS, ADAPTED_FAILS = "could not be run on text alone", "could not be run with the new tokens"
 
 
 class OutsideTolerance(CourseError):
@@ -28,108 +31,137 @@ class OutsideTolerance(CourseError):
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """A number of new tokens, and how the trained model did on the validation set."""
+class ValidationRound:
+    """A number of new tokens, and how the trained model did with them on the validation set."""
 
     tokens: int
     saving: float
-    harm: tuple[Harm, ...]
-    stutters: bool
+    degradations: tuple[Degradation, ...]
+    repeats_token: bool
 
     @property
-    def worst(self) -> Harm:
-        return max(self.harm, key=lambda harm: (harm.is_large, harm.degradation + harm.margin))
+    def worst(self) -> Degradation:
+        return max(self.degradations, key=lambda d: (d.is_large, d.degradation + d.margin))
 
     @property
     def passes(self) -> bool:
-        """The whole 95% interval must be within the tolerance, so that the test set seldom disagrees."""
-        within = all(harm.degradation + harm.margin <= harm.tolerance for harm in self.harm)
-        return within and not self.stutters
+        """Whether each whole 95% interval is within the tolerance, so that the test set seldom disagrees."""
+        is_within = all(d.degradation + d.margin <= d.tolerance for d in self.degradations)
+        return is_within and not self.repeats_token
 
     def __str__(self) -> str:
-        worst = self.worst
         return (
             f"{self.tokens:,} tokens save {self.saving:.1%}, with a degradation of "
-            f"{worst.degradation:+.1f}% ± {worst.margin:.1f} on {worst.text} text"
-            + ("; the model writes one new token over and over" if self.stutters else "")
+            f"{self.worst.degradation:+.1f}% ± {self.worst.margin:.1f} on {self.worst.text} text"
+            + ("; the model writes one new token over and over" if self.repeats_token else "")
         )
 
 
-class Search:
-    """Make it before the model is extended, since it records the original's outputs."""
+@dataclass(frozen=True)
+class QualityReport:
+    """How the final model compares with the original."""
 
-    def __init__(self, task: Task, passages: Mapping[str, Sequence[str]], tolerance: float) -> None:
-        for name, fewest in FEWEST_PASSAGES.items():
-            if len(passages[name]) < fewest:
+    degradations: tuple[Degradation, ...] = ()
+    continuations: tuple[Continuation, ...] = ()  # only for a decoder
+    rounds: tuple[ValidationRound, ...] = ()  # The last round is the final model's.
+    why_unmeasured: str = ""  # completes the sentence "Degradation was not measured ..."
+
+
+class ToleranceSearch:
+    """The search for a passing model. Build it before the model is extended, since it runs the original."""
+
+    def __init__(self, trainer: EmbeddingTrainer, passages: PassagesByCorpus, inside_words: bool) -> None:
+        self.trainer, self.task, self.inside_words = trainer, trainer.task, inside_words
+        self.tolerance, self.rounds = trainer.options.tolerance_for(self.task), list[ValidationRound]()
+        trainer.progress("Running the original model on held-out text")
+        for corpus, needed in MIN_PASSAGES.items():
+            if len(passages[corpus]) < needed:
                 raise CourseError(
-                    f"too little {name} text is held out to check the model: it takes {fewest} lines "
-                    f"or short passages, and there are {len(passages[name])}. Bring more text."
+                    f"too little {corpus} text is held out to check the model: it takes {needed} lines "
+                    f"or short passages, and there are {len(passages[corpus])}. Bring more text."
                 )
-        self.tolerance, self.attempts = tolerance, list[Attempt]()
-        validation, test = ({name: own[half::2] for name, own in passages.items()} for half in (0, 1))
-        self.domain = validation["domain"]
-        if not self._saving(task.old, task.new) > 0:
+        validation, test = ({name: texts[half::2] for name, texts in passages.items()} for half in (0, 1))
+        self.domain_passages = validation["domain"]
+        if not self._saving(self.task.new_tokenizer) > 0:
             raise OutsideTolerance(
                 "the new tokens do not shorten the held-out text, so their effect cannot be checked. "
                 "Bring more text, or name text like the domain's with --held-out."
             )
-        self.validation = Evaluation(task, validation, task.sample_tokens)
-        self.test = Evaluation(task, test, task.sample_tokens)
-        self.generations = Generations(task, validation)
-        self.writings: tuple[Writing, ...] = ()
+        with report_model_errors(self.task.model, ORIGINAL_FAILS):
+            self.validation = record_baselines(self.task, validation, self.task.sample_tokens)
+            self.test = record_baselines(self.task, test, self.task.sample_tokens)
+            self.generation = GenerationCheck(self.task, validation)
 
-    def _saving(self, old: Any, new: Any) -> float:
-        return measure_savings(self.domain, old, new).share
+    def _saving(self, extended: PreTrainedTokenizerFast) -> float:
+        return measure_savings(self.domain_passages, self.task.old_tokenizer, extended).share
 
-    def run(
-        self,
-        task: Task,
-        train: Callable[[float], None],
-        open_original: Callable[[], Any],
-        inside_words: bool,
-        progress: Callable[[str], None],
-    ) -> tuple[Harm, ...]:
-        """Leave a passing model in `task`, and return its test figures. `train` takes a share of steps."""
-        while True:
-            train(RETRAINING if self.attempts else 1)
-            progress("Checking on the validation set")
-            self.writings = self.generations.compare(task)
-            attempt = Attempt(
-                len(task.sequences),
-                self._saving(task.old, task.new),
-                self.validation.measure(task, self.tolerance),
-                any(writing.stutters for writing in self.writings),
-            )
-            self.attempts.append(attempt)
-            if attempt.passes:
-                break
-            fewer = task.sequences[: attempt.tokens // 2]  # the best, with every merge that they need
-            tokenizer = extend_tokenizer(task.old, fewer, inside_words)
-            if self._saving(task.old, tokenizer) < LEAST_SAVING:
-                raise self._failure(task, f"Fewer tokens would save under {LEAST_SAVING:.0%}.")
-            progress(f"{attempt}. Keeping {len(fewer):,}")
-            task.replace(_with_first_tokens(task, open_original(), len(fewer)), tokenizer, fewer)
-        progress("Measuring on the test set")
-        harm = self.test.measure(task, self.tolerance)
-        if failed := [own for own in harm if own.is_large]:
-            raise self._failure(task, f"The last one passed there, but failed on the test set: {failed[0]}.")
-        return harm
+    def run(self, open_original: Callable[[], PreTrainedModel]) -> QualityReport:
+        """Leave a passing model in the task and return its test figures, or raise `OutsideTolerance`."""
+        task, trainer = self.task, self.trainer
+        trainer.initialize()
+        with report_model_errors(task.model, ADAPTED_FAILS):
+            while True:
+                trainer.train(RETRAINING_SHARE if self.rounds else 1)
+                trainer.progress("Checking on the validation set")
+                continuations = self.generation.compare(task)
+                repeats = any(continuation.repeats_token for continuation in continuations)
+                measured = tuple(baseline.measure(task, self.tolerance) for baseline in self.validation)
+                saving = self._saving(task.new_tokenizer)
+                self.rounds.append(ValidationRound(len(task.sequences), saving, measured, repeats))
+                if self.rounds[-1].passes:
+                    break
+                self._halve_tokens(open_original)
+            trainer.progress("Measuring on the test set")
+            measured = tuple(baseline.measure(task, self.tolerance) for baseline in self.test)
+        if failed := [degradation for degradation in measured if degradation.is_large]:
+            raise self._failure(f"The last one passed there, but failed on the test set: {failed[0]}.")
+        return QualityReport(measured, continuations, tuple(self.rounds))
 
-    def _failure(self, task: Task, ending: str) -> OutsideTolerance:
-        tried = "".join(f"\n  {attempt}" for attempt in self.attempts)
+    def _halve_tokens(self, open_original: Callable[[], PreTrainedModel]) -> None:
+        """Keep the better half of the new tokens, with their trained embeddings."""
+        kept = self.task.sequences[: len(self.task.sequences) // 2]
+        tokenizer = extend_tokenizer(self.task.old_tokenizer, kept, self.inside_words)
+        if self._saving(tokenizer) < MIN_SAVING:
+            raise self._failure(f"Fewer tokens would save under {MIN_SAVING:.0%}.")
+        self.trainer.progress(f"{self.rounds[-1]}. Keeping {len(kept):,}")
+        self.task.switch_to(_copy_first_tokens(self.task, open_original(), len(kept)), tokenizer, kept)
+
+    def _failure(self, reason: str) -> OutsideTolerance:
+        tried = "".join(f"\n  {validation}" for validation in self.rounds)
         return OutsideTolerance(
-            f"no adapted {task.name} was within the tolerance of {self.tolerance:g}% ({task.measure}), "
-            f"so none is written. On the validation set, with 95% margins that must fit in it too:"
-            f"{tried}\n{ending}\n"
+            f"no adapted {self.task.name} was within the tolerance of {self.tolerance:g}% "
+            f"({self.task.measure}), so none is written. "
+            f"On the validation set, with 95% margins that must fit in it too:{tried}\n{reason}\n"
             "Keep the original, or try more text, more --steps, fewer --tokens or a larger --tolerance."
         )
 
 
 @torch.no_grad()
-def _with_first_tokens(task: Task, original: Any, n: int) -> Any:
-    """Extend a fresh copy of the original with the first `n` of the task's trained tokens."""
-    resize_vocabulary(original, max(task.first_id + n, vocabulary_size(original)))
+def _copy_first_tokens(task: ModelTask, original: PreTrainedModel, n: int) -> PreTrainedModel:
+    """Extend a fresh copy of the original with the first `n` of the task's trained tokens, and return it."""
+    grow_vocabulary(original, task.first_id + n)
     trained = token_tensors(task.model)
     for name, (tensor, axis) in token_tensors(original).items():
         tensor.narrow(axis, task.first_id, n).copy_(trained[name][0].narrow(axis, task.first_id, n))
     return original
+
+
+def initialize_and_measure(trainer: EmbeddingTrainer, passages: PassagesByCorpus) -> QualityReport:
+    """Report on an untrained model, instead of searching. Nothing depends on it, so the sample is small."""
+    task, tolerance = trainer.task, trainer.options.tolerance_for(trainer.task)
+    trainer.progress("Running the original model on held-out text")
+    try:
+        with report_model_errors(task.model, ORIGINAL_FAILS):
+            baselines = record_baselines(task, passages, task.sample_tokens // 4)
+            generation = GenerationCheck(task, passages)
+    except UnsupportedModel as error:
+        trainer.initialize()
+        return QualityReport(why_unmeasured=f"at all, since {error}")
+    trainer.initialize()
+    trainer.progress("Running the adapted model")
+    covered = {baseline.corpus for baseline in baselines}
+    missing = " or ".join(corpus for corpus in passages if corpus not in covered)
+    why = missing and f"on {missing} text, since there is too little to hold any out."
+    with report_model_errors(task.model, ADAPTED_FAILS):
+        measured = tuple(baseline.measure(task, tolerance) for baseline in baselines)
+        return QualityReport(measured, generation.compare(task), why_unmeasured=why)

@@ -1,4 +1,4 @@
-"""However a model keeps its vocabulary, it is adapted and loads whole, or it is refused with the reason."""
+"""Test that each architecture is either adapted and reloaded completely, or refused with the reason."""
 
 import math
 
@@ -7,7 +7,7 @@ import torch
 import transformers as hf
 
 from course_utils.adaptive import adapt_model, open_model
-from course_utils.adaptive.tasks import translator
+from course_utils.adaptive.tasks import encoder_decoder
 from course_utils.errors import CourseError
 
 IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
@@ -20,7 +20,7 @@ def simple(name, sizes=SIZES, spare=0, **settings):
     return lambda size: model(model.config_class(vocab_size=size + spare, **IDS, **sizes, **settings))
 
 
-def two_halves(decoder, more=0):
+def composite(decoder, more=0):
     def build(size):
         halves = (
             hf.BertConfig(vocab_size=size, **IDS, **SIZES),
@@ -43,9 +43,9 @@ def with_vision(image_id):
     return build
 
 
-WORKING = {
-    "two BERTs": (two_halves(hf.BertConfig), "encoder-decoder"),
-    "BERT and GPT-2": (two_halves(hf.GPT2Config), "encoder-decoder"),
+SUPPORTED = {
+    "two BERTs": (composite(hf.BertConfig), "encoder-decoder"),
+    "BERT and GPT-2": (composite(hf.GPT2Config), "encoder-decoder"),
     "a bias in a buffer": (simple("BartForConditionalGeneration", BART), "encoder-decoder"),
     "unshared embeddings": (
         simple("MarianMTModel", BART, share_encoder_decoder_embeddings=False),
@@ -63,7 +63,7 @@ WORKING = {
     ),
 }
 REFUSED = {
-    "two vocabularies": (two_halves(hf.BertConfig, more=8), "one vocabulary"),
+    "two vocabularies": (composite(hf.BertConfig, more=8), "one vocabulary"),
     "a special id in the padding": (with_vision(lambda size: size + 1), "image_token_index"),
     "images": (lambda _: hf.ViTModel(hf.ViTConfig(**SIZES)), "reads pixel_values"),
     "no vocabulary": (lambda _: hf.CanineModel(hf.CanineConfig(**SIZES)), "cannot be resized"),
@@ -77,16 +77,16 @@ def logits(model, tokenizer, text):
     return model(ids, **({"decoder_input_ids": ids} if model.config.is_encoder_decoder else {}))[0]
 
 
-@pytest.mark.parametrize("layout", WORKING)
-def test_it_is_trained_and_loads_whole(layout, saved_small, small_tokenizer, prose, tmp_path, monkeypatch):
-    monkeypatch.setattr(translator, "WRITTEN", 3)
-    (build, task), (domain, base) = WORKING[layout], prose
+@pytest.mark.parametrize("name", SUPPORTED)
+def test_it_is_trained_and_loads_whole(name, saved_small, small_tokenizer, prose, tmp_path, monkeypatch):
+    monkeypatch.setattr(encoder_decoder, "GENERATED_TOKENS", 3)
+    (build, task), (domain, base) = SUPPORTED[name], prose
     folder = saved_small(build)
     result = adapt_model(domain[:100], base[:30], folder, tokens=12, steps=2, tolerance=math.inf)
     result.save(tmp_path / "out")
     old, first = open_model(folder), result.first_id
     new, report = type(old).from_pretrained(tmp_path / "out", output_loading_info=True)
-    assert result.job == task and not any(report.values())
+    assert result.task_name == task and not any(report.values())
 
     before, after = (logits(model, small_tokenizer, base[0]) for model in (old, new))
     torch.testing.assert_close(after[..., :first], before[..., :first])
@@ -98,9 +98,9 @@ def test_it_is_trained_and_loads_whole(layout, saved_small, small_tokenizer, pro
     assert not torch.allclose(weight[first], weight[list(next(iter(result.tokens)))].mean(0))
 
 
-@pytest.mark.parametrize("layout", REFUSED)
-def test_it_is_refused_with_the_reason(layout, saved_small, prose):
-    build, reason = REFUSED[layout]
+@pytest.mark.parametrize("name", REFUSED)
+def test_it_is_refused_with_the_reason(name, saved_small, prose):
+    build, reason = REFUSED[name]
     with pytest.raises(CourseError, match=reason):
         adapt_model(*prose, saved_small(build), tokens=12)
 

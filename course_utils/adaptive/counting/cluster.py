@@ -1,56 +1,55 @@
-"""The same counting on a Dask cluster. Text is sent to the workers, so they need no shared disk."""
+"""Count on a Dask cluster. The text is sent to the workers, so they need no shared disk."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.tokenizers import Ids
+from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.data.passages import blocks_of_lines
 from course_utils.errors import CourseError
 
-SHARD = 16_000_000  # characters a task: each task tokenizes its distinct words anew, so large ones are best
-PATIENCE = 30  # seconds to wait for the scheduler, and again for a first worker
+SHARD_CHARACTERS = 16_000_000  # Each Dask task tokenizes its distinct words again, so large shards are best.
+SCHEDULER_TIMEOUT = WORKER_TIMEOUT = 30  # seconds
 
-Count = Callable[[Iterable[str], Tokenizer, int], Counter[Ids]]
+CountFunction = Callable[[Iterable[str], Tokenizer, int], Counter[Ids]]
 
 
 def _count_shard(
-    count: Count, shard: str, specification: str, split_special_tokens: bool, max_len: int
+    count: CountFunction, shard: str, tokenizer_json: str, split_special_tokens: bool, max_len: int
 ) -> Counter[Ids]:
-    encoder = Tokenizer.from_str(specification)
-    encoder.encode_special_tokens = split_special_tokens  # the specification leaves this out
+    encoder = Tokenizer.from_str(tokenizer_json)
+    encoder.encode_special_tokens = split_special_tokens  # The JSON leaves this setting out.
     return count([shard], encoder, max_len)
 
 
 def count_on_cluster(
-    count: Count, texts: Iterable[str], encoder: Tokenizer, max_len: int, address: str
+    count: CountFunction, texts: Iterable[str], encoder: Tokenizer, max_len: int, address: str
 ) -> Counter[Ids]:
-    """Keep every worker busy with shards of the texts, and add up their counts as they arrive."""
+    """Run `count` on shards of the texts, on all workers, and add up the counts as they arrive."""
     try:
         import dask.config
         import distributed
     except ImportError as error:
         raise CourseError("a scheduler needs Dask: pip install 'dask[distributed]'") from error
     try:
-        client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+        client = distributed.Client(address, timeout=SCHEDULER_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CourseError(f"could not reach a Dask scheduler at {address}: {error}") from error
 
     arguments = encoder.to_str(), encoder.encode_special_tokens, max_len
     counts: Counter[Ids] = Counter()
-    running: deque[Any] = deque()
-    # A shard travels inside its task, so that the scheduler can run it again if a worker is lost.
+    running: deque[distributed.Future] = deque()
+    # A shard is sent inside its task, so that the scheduler can run it again if a worker is lost.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
-            client.run(_is_installed)
+            client.wait_for_workers(1, timeout=WORKER_TIMEOUT)
+            client.run(_check_installed)
         except TimeoutError as error:
             raise CourseError(f"the Dask scheduler at {address} has no workers.") from error
         except ImportError as error:
             raise CourseError(f"install this package on every Dask worker: one said {error}.") from error
-        for shard in blocks_of_lines(texts, SHARD):
+        for shard in blocks_of_lines(texts, SHARD_CHARACTERS):
             running.append(client.submit(_count_shard, count, shard, *arguments, pure=False))
             if len(running) > 2 * len(client.nthreads()):
                 counts.update(running.popleft().result())
@@ -59,5 +58,5 @@ def count_on_cluster(
     return counts
 
 
-def _is_installed() -> None:
-    """Does nothing, but a worker must import this module to find that out."""
+def _check_installed() -> None:
+    """Do nothing. To run this function, a worker must import this module, which is the check."""
