@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import torch
 from tokenizers import Tokenizer
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.initialize import mean_rows
 from course_utils.adaptive.models.resize import grow_vocabulary, token_tensors
-from course_utils.adaptive.models.runtime import input_embeddings
+from course_utils.adaptive.models.runtime import Model, input_embeddings
 from course_utils.adaptive.tokenizers import read_vocabulary
 from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.errors import CourseError
@@ -41,7 +41,7 @@ def extend_tokenizer(
 
 
 @torch.no_grad()
-def extend_model(model: PreTrainedModel, sequences: Sequence[Ids], rows: torch.Tensor, first_id: int) -> None:
+def extend_model(model: Model, sequences: Sequence[Ids], rows: torch.Tensor, first_id: int) -> None:
     """Add `rows` to the model's embeddings, in place, from `first_id` on: the old `len(tokenizer)`.
 
     A tied head shares these embeddings. Any other tensor with an entry for each token, such as an untied

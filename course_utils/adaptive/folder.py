@@ -11,9 +11,10 @@ from typing import Any, cast
 import transformers
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
-from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
+from course_utils.adaptive.models.runtime import Model
 from course_utils.atomic_write import report_write_errors
 from course_utils.errors import CourseError
 
@@ -64,7 +65,7 @@ def _restore_pre_tokenizer(tokenizer: PreTrainedTokenizerFast, saved: dict[str, 
         tokenizer.backend_tokenizer.pre_tokenizer = parsed.pre_tokenizer
 
 
-def open_model(name: str) -> PreTrainedModel:
+def open_model(name: str) -> Model:
     """Load a fresh copy of a model, from a folder or the hub, with the head that it was saved with."""
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)

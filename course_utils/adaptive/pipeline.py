@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from course_utils.adaptive.count import count_texts
-from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, CountedTexts, SplitCorpus, line_hashes
+from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, SplitCorpus, line_hashes
 from course_utils.adaptive.evaluation.sampling import sample_text, shuffled_passages
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
@@ -13,7 +13,7 @@ from course_utils.adaptive.models.original_files import OriginalFiles, read_orig
 from course_utils.adaptive.models.resize import check_extendable
 from course_utils.adaptive.options import AdaptOptions
 from course_utils.adaptive.result import Adaptation
-from course_utils.adaptive.selection import TokenSelector
+from course_utils.adaptive.selection import nothing_to_add_error, select_tokens
 from course_utils.adaptive.tasks import detect_task
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tokenizers import tokenizer_kind
@@ -77,12 +77,11 @@ def adapt_model(
     # the held-out text, but it trains nothing, so its final tokens can come from the whole corpus.
     progress("Choosing tokens")
     inside_words = options.inside_words_for(task, domain.tail)
-    selector = TokenSelector(task, options, inside_words)
-    chosen = final = selector.select(CountedTexts(domain, domain.counts), CountedTexts(base, base.counts))
+    chosen = final = select_tokens(task, options, [domain, base], inside_words, whole=False)
     if should_measure and options.init_method == "mean" and not options.should_train:
-        final = selector.select(domain.whole, base.whole)
+        final = select_tokens(task, options, [domain, base], inside_words, whole=True)
     if not final:
-        raise selector.nothing_to_add_error()
+        raise nothing_to_add_error(task, options, inside_words)
 
     # Steps 4 and 5: extend and initialize. Then train and measure, as far as the options ask for it.
     check_extendable(task.model, task.first_id, max(len(final), len(chosen)))
@@ -124,7 +123,7 @@ def adapt_model(
 def _load(name: str) -> tuple[ModelTask, OriginalFiles]:
     """Load a model with its tokenizer and its other files. Refuse one that cannot be adapted."""
     tokenizer = open_tokenizer(name)
-    tokenizer_kind(tokenizer)
+    tokenizer_kind(tokenizer)  # An unsupported tokenizer is refused before the slower loading of the model.
     model = open_model(name)
     check_extendable(model, len(tokenizer), 0)
     original_files = read_original_files(name, model)

@@ -9,13 +9,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.evaluation.degradation import Degradation
 from course_utils.adaptive.evaluation.savings import Savings
 from course_utils.adaptive.folder import whole_folder
 from course_utils.adaptive.models.card import prepend_to_card
 from course_utils.adaptive.models.original_files import OriginalFiles
+from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.score import Candidate
 from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.adaptive.training.loop import TrainingStats
@@ -29,7 +30,7 @@ JSON_KEYS = {"degradations": "harm", "repeats_token": "stutters"}  # summary.jso
 class Adaptation:
     """An adapted model and its tokenizer, with what was done to them and what was measured."""
 
-    model: PreTrainedModel
+    model: Model
     tokenizer: PreTrainedTokenizerFast
     tokens: dict[Ids, Candidate]  # the pieces of each new token, in the order of the new ids
     savings: Savings

@@ -156,7 +156,7 @@ def test_each_line_is_either_trained_on_or_held_out_or_excluded(lines_per_text):
     )
     training, held_out = " ".join(corpus).split(), corpus.held_out.split()
     assert len(held_out) >= 4 and training + held_out == lines[1:]
-    assert corpus.counts == Counter(training) and corpus.whole.counts == Counter(lines)
+    assert corpus.counts == Counter(training) and corpus.all_counts == Counter(lines)
 
 
 def test_a_sample_is_bounded_and_from_the_whole_corpus():

@@ -3,20 +3,12 @@
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
-from typing import NamedTuple
 
 from course_utils.adaptive.tokenizers.backend import Ids
 from course_utils.data.passages import passages
 
 MAX_HELD_OUT = 2_000_000  # characters
 WORD_START = re.compile(r"(?<=\w)(?= \w)|(?<=[、。，])")
-
-
-class CountedTexts(NamedTuple):
-    """Some texts, and the counts of their words' prefixes."""
-
-    texts: Iterable[str]
-    counts: Counter[Ids]
 
 
 class SplitCorpus:
@@ -33,9 +25,8 @@ class SplitCorpus:
         hold_out_tenth: bool,
         excluded: Set[int],
     ) -> None:
-        self.excluded, recorder = excluded, TailRecorder(texts)
-        self.counts = count(recorder)
-        self.whole = CountedTexts(texts, self.counts)
+        self.all_texts, self.excluded, recorder = texts, excluded, TailRecorder(texts)
+        self.all_counts = self.counts = count(recorder)
         self.tail = "\n".join(recorder.tail)
         self.held_out = recorder.last_tenth() if hold_out_tenth else ""
         self.held_out_start = recorder.length - 1 - len(self.held_out)
@@ -49,7 +40,7 @@ class SplitCorpus:
         return hash(line.strip()) in self.excluded
 
     def _before_held_out(self) -> Iterable[str]:
-        return first_characters(self.whole.texts, self.held_out_start) if self.held_out else self.whole.texts
+        return first_characters(self.all_texts, self.held_out_start) if self.held_out else self.all_texts
 
     def __iter__(self) -> Iterator[str]:
         for text in self._before_held_out():

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
-from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerFast
+from transformers import GenerationConfig, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
 from course_utils.adaptive.folder import loading
+from course_utils.adaptive.models.runtime import Model
 
 DOWNLOADED = ["*.json", "*.txt", "*.jinja", "*.md", "LICENSE*", "NOTICE*"]
 REWRITTEN = ["config.json", "model*.safetensors*", "pytorch_model*.bin*", "tokens.tsv", "summary.json", ".*"]
@@ -47,7 +48,7 @@ class OriginalFiles:
                 return next((mode for mode in ("cls", "lasttoken", "max") if mode in chosen), "mean")
         return None
 
-    def save_with(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
+    def save_with(self, model: Model, tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
         """Save the adapted model and tokenizer. Then restore each original file whose settings still hold."""
         files = dict(self.contents)
         generation = getattr(model, "generation_config", None)
@@ -95,7 +96,7 @@ def _local_folder(name: str, patterns: list[str]) -> Path:
         return Path(str(cached_file(name, "config.json", local_files_only=True))).parent
 
 
-def read_original_files(name: str, model: PreTrainedModel) -> OriginalFiles:
+def read_original_files(name: str, model: Model) -> OriginalFiles:
     """Read the files to copy. The only subfolders are chat templates and sentence-transformers' modules."""
     model_name = Path(name).resolve().name if Path(name).is_dir() else name
     original = OriginalFiles(model_name, copy.deepcopy(getattr(model, "generation_config", None)))

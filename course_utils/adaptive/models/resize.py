@@ -9,9 +9,10 @@ from collections import Counter
 from itertools import chain
 
 import torch
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedConfig
 
 from course_utils.adaptive.models.runtime import (
+    Model,
     UnsupportedModel,
     input_embeddings,
     nested_configs,
@@ -19,7 +20,7 @@ from course_utils.adaptive.models.runtime import (
 )
 
 
-def check_extendable(model: PreTrainedModel, first_id: int, n: int) -> None:
+def check_extendable(model: Model, first_id: int, n: int) -> None:
     """Raise `UnsupportedModel` unless the model can take `n` new tokens, numbered from `first_id`."""
     subject, new_ids = f"this {type(model).__name__}", range(first_id, first_id + n)
     if model.main_input_name != "input_ids":
@@ -40,7 +41,7 @@ def check_extendable(model: PreTrainedModel, first_id: int, n: int) -> None:
                 )
 
 
-def token_tensors(model: PreTrainedModel) -> dict[str, tuple[torch.Tensor, int]]:
+def token_tensors(model: Model) -> dict[str, tuple[torch.Tensor, int]]:
     """Find each tensor that has an entry for every token, under each of its names, with the tokens' axis."""
     subject = f"this {type(model).__name__}"
     with report_model_errors(model, "has a vocabulary that cannot be resized"):
@@ -66,7 +67,7 @@ def token_tensors(model: PreTrainedModel) -> dict[str, tuple[torch.Tensor, int]]
     return found
 
 
-def grow_vocabulary(model: PreTrainedModel, min_size: int) -> None:
+def grow_vocabulary(model: Model, min_size: int) -> None:
     """Pad the token tensors with zeros up to `min_size`, in place. Tied tensors stay tied; no others are.
 
     We do not call `resize_token_embeddings`, because it refuses composite models. It also ties the weights
@@ -97,7 +98,7 @@ def _pad_with_zeros(tensor: torch.Tensor, axis: int, size: int) -> torch.Tensor:
     return torch.nn.Parameter(longer, tensor.requires_grad) if is_parameter else longer
 
 
-def _named_tensors(model: PreTrainedModel) -> dict[str, torch.Tensor]:
+def _named_tensors(model: Model) -> dict[str, torch.Tensor]:
     parameters = model.named_parameters(remove_duplicate=False)
     return dict(chain(parameters, model.named_buffers(remove_duplicate=False)))
 
@@ -109,7 +110,7 @@ def _set_vocab_size(config: PreTrainedConfig, old_size: int, size: int) -> None:
                 setattr(nested, setting, size)
 
 
-def _build_without_weights(model: PreTrainedModel, vocab_size: int) -> PreTrainedModel:
+def _build_without_weights(model: Model, vocab_size: int) -> Model:
     config = copy.deepcopy(model.config)
     _set_vocab_size(config, len(input_embeddings(model)), vocab_size)
     with torch.random.fork_rng(devices=[]), torch.device("meta"):

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import cast
+from typing import TypeAlias, cast
 
 import psutil
 import torch
 import transformers
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedConfig
 
 from course_utils.errors import CourseError
+
+Model: TypeAlias = "transformers.PreTrainedModel"  # The quotes spare `count_texts` a slow import.
 
 
 class UnsupportedModel(CourseError):
@@ -18,7 +20,7 @@ class UnsupportedModel(CourseError):
 
 
 @contextmanager
-def report_model_errors(model: PreTrainedModel, problem: str) -> Iterator[None]:
+def report_model_errors(model: Model, problem: str) -> Iterator[None]:
     """Turn any error from the model's own code into `UnsupportedModel`: each architecture has its own."""
     name = type(model).__name__
     del model  # The block may replace the model, and the old one should then be freed.
@@ -31,12 +33,12 @@ def report_model_errors(model: PreTrainedModel, problem: str) -> Iterator[None]:
         raise UnsupportedModel(f"this {name} {problem} ({cause}).") from error
 
 
-def input_embeddings(model: PreTrainedModel) -> torch.Tensor:
+def input_embeddings(model: Model) -> torch.Tensor:
     """Return the embedding matrix. It may have more rows than the tokenizer has ids."""
     return cast(torch.Tensor, model.get_input_embeddings().weight)
 
 
-def generate(model: PreTrainedModel, **arguments: object) -> torch.Tensor:
+def generate(model: Model, **arguments: object) -> torch.Tensor:
     """Call `model.generate`, which the type `PreTrainedModel` does not declare."""
     return cast(Callable, model.generate)(**arguments)
 
@@ -47,13 +49,13 @@ def nested_configs(config: PreTrainedConfig) -> list[PreTrainedConfig]:
     return [config, *chain.from_iterable(map(nested_configs, children))]
 
 
-def config_values(model: PreTrainedModel, name: str) -> list[int]:
+def config_values(model: Model, name: str) -> list[int]:
     """List each value that the model's configurations give to a setting, the outermost first."""
     values = (getattr(config, name, None) for config in nested_configs(model.config))
     return [value for value in values if value is not None]
 
 
-def _choose_device(model: PreTrainedModel) -> tuple[str, torch.dtype | None]:
+def _choose_device(model: Model) -> tuple[str, torch.dtype | None]:
     """Choose the GPU if the model fits there twice, and float32 if that fits: CPUs are slow in 16 bits."""
     free = {"cuda": torch.cuda.mem_get_info()[0]} if torch.cuda.is_available() else {}
     for device, free_bytes in (free | {"cpu": psutil.virtual_memory().available}).items():
@@ -64,7 +66,7 @@ def _choose_device(model: PreTrainedModel) -> tuple[str, torch.dtype | None]:
 
 
 @contextmanager
-def prepare_to_run(model: PreTrainedModel) -> Iterator[None]:
+def prepare_to_run(model: Model) -> Iterator[None]:
     """Freeze the model, move it to the best device, give it a padding id and hide warnings. Then undo it."""
     saved = [(t, t.dtype, t.device, t.requires_grad) for t in chain(model.parameters(), model.buffers())]
     unpadded = [c for c in nested_configs(model.config) if getattr(c, "pad_token_id", 0) is None]

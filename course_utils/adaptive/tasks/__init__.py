@@ -9,9 +9,10 @@ encoder_decoder.py    Translation or summary, measured by the words shared with 
 self_distillation.py  The loss that makes a model treat new tokens as it treated the old ones.
 """
 
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 from transformers.models.auto import modeling_auto as auto
 
+from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tasks.classifier import Classifier, Tagger
 from course_utils.adaptive.tasks.decoder import Decoder
@@ -20,9 +21,7 @@ from course_utils.adaptive.tasks.encoder_decoder import EncoderDecoder
 from course_utils.adaptive.tasks.masked_lm import MaskedLM
 
 
-def detect_task(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, pooling: str | None = None
-) -> ModelTask:
+def detect_task(model: Model, tokenizer: PreTrainedTokenizerFast, pooling: str | None = None) -> ModelTask:
     """Pick the task by the model's head. A model with a sentence-transformers `pooling` is an embedder."""
     name = type(model).__name__
     if pooling:

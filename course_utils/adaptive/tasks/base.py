@@ -6,9 +6,9 @@ from typing import Generic, TypeVar
 import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
-from course_utils.adaptive.models.runtime import config_values
+from course_utils.adaptive.models.runtime import Model, config_values
 from course_utils.adaptive.tokenizers.backend import Ids, plain_encoder
 from course_utils.data.passages import batches, passages
 
@@ -33,7 +33,7 @@ class ModelTask(Generic[Output]):
     default_inside_words = False
     default_steps = 300
 
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast) -> None:
+    def __init__(self, model: Model, tokenizer: PreTrainedTokenizerFast) -> None:
         self.old_tokenizer, self.first_id = tokenizer, len(tokenizer)
         self.start_ids, self.end_ids = special_ids_around_text(tokenizer)
         positions = [n - 4 for n in config_values(model, "max_position_embeddings") if n > 4]
@@ -41,9 +41,7 @@ class ModelTask(Generic[Output]):
         self.encoders = {tokenizer: plain_encoder(tokenizer)}
         self.switch_to(model, tokenizer, [])
 
-    def switch_to(
-        self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, sequences: list[Ids]
-    ) -> None:
+    def switch_to(self, model: Model, tokenizer: PreTrainedTokenizerFast, sequences: list[Ids]) -> None:
         """Continue with this model, and with a tokenizer that has a new token for each of the sequences."""
         self.model, self.new_tokenizer, self.sequences = model, tokenizer, sequences
         self.encoders[tokenizer] = plain_encoder(tokenizer)

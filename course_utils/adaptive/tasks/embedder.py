@@ -5,8 +5,9 @@ from typing import cast
 
 import numpy as np
 import torch
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
+from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tasks.self_distillation import hidden_state_loss, run_old_and_new
 
@@ -24,14 +25,14 @@ class Embedder(ModelTask[torch.Tensor]):
     default_tokens = 500
     default_steps = 900
 
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, pooling: str) -> None:
+    def __init__(self, model: Model, tokenizer: PreTrainedTokenizerFast, pooling: str) -> None:
         super().__init__(model, tokenizer)
         self.pooling = pooling
 
     @property
-    def encoder(self) -> PreTrainedModel:
+    def encoder(self) -> Model:
         encoder = self.model.get_encoder() if self.model.config.is_encoder_decoder else self.model.base_model
-        return cast(PreTrainedModel, encoder)
+        return cast(Model, encoder)
 
     def _pool(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         states, is_token = states.float(), mask.bool()[..., None]

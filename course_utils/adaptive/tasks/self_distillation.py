@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
+from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tokenizers.backend import Ids
 
@@ -24,9 +24,7 @@ class OutputPair(NamedTuple):
     alignment: torch.Tensor  # (text, new position, old position): 1 where the new token replaces the old one
 
 
-def run_old_and_new(
-    task: ModelTask, model: PreTrainedModel, batch: list[list[int]], **more: object
-) -> OutputPair:
+def run_old_and_new(task: ModelTask, model: Model, batch: list[list[int]], **more: object) -> OutputPair:
     """Run the model on a batch of new ids, and without gradients on their pieces. It also gets `more`."""
     pieces = [[pieces_of(i, task.sequences, task.first_id) for i in ids] for ids in batch]
     old, new = task.collate([[i for token in text for i in token] for text in pieces]), task.collate(batch)
@@ -57,7 +55,7 @@ def is_causal(model: torch.nn.Module) -> bool:
     return any(getattr(module, "is_causal", False) for module in model.modules())
 
 
-def hidden_state_loss(model: PreTrainedModel, pair: OutputPair) -> torch.Tensor:
+def hidden_state_loss(model: Model, pair: OutputPair) -> torch.Tensor:
     """Compare each token's states, from layer 2 on, with its pieces' mean (the last piece if causal)."""
     alignment = pair.alignment
     if is_causal(model) and not model.config.is_encoder_decoder:

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerFast
+from transformers import AutoModel, PreTrainedTokenizerFast
 
 from course_utils.adaptive.initialize import mean_rows
-from course_utils.adaptive.models.runtime import input_embeddings, prepare_to_run
+from course_utils.adaptive.models.runtime import Model, input_embeddings, prepare_to_run
 from course_utils.adaptive.tasks.base import special_ids_around_text
 from course_utils.adaptive.tasks.self_distillation import is_causal, pieces_of
 from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, line_batches, plain_encoder
@@ -45,7 +45,7 @@ def find_snippets(texts: Iterable[str], extended: AnyTokenizer, first_id: int, s
     return list(snippets.values())
 
 
-def copy_first_layers(model: PreTrainedModel) -> PreTrainedModel:
+def copy_first_layers(model: Model) -> Model:
     """Return a frozen copy of the model's first layers, with no head."""
     if model.config.is_encoder_decoder:
         raise CourseError("distillation needs an encoder or a decoder, not both. Use --init mean.")
@@ -59,7 +59,7 @@ def copy_first_layers(model: PreTrainedModel) -> PreTrainedModel:
     return body.eval().requires_grad_(False)
 
 
-def _hidden_states(body: PreTrainedModel, inputs: list[torch.Tensor]) -> torch.Tensor:
+def _hidden_states(body: Model, inputs: list[torch.Tensor]) -> torch.Tensor:
     """Run the layers on sequences of embeddings, and return all their last hidden states in one matrix."""
     scale = getattr(body.get_input_embeddings(), "embed_scale", 1)  # Gemma applies this only when given ids.
     mask = pad_sequence([vectors.new_ones(len(vectors)) for vectors in inputs], batch_first=True)
@@ -67,7 +67,7 @@ def _hidden_states(body: PreTrainedModel, inputs: list[torch.Tensor]) -> torch.T
     return output.last_hidden_state[mask.bool()]
 
 
-def _damping_if_tied(model: PreTrainedModel, ids: list[int]) -> Damping:
+def _damping_if_tied(model: Model, ids: list[int]) -> Damping:
     """Fit the head's damping on these ids if it shares the embeddings, since distillation never sees it."""
     head = model.get_output_embeddings()
     if head is None or head.weight is not input_embeddings(model) or not ids:
@@ -78,7 +78,7 @@ def _damping_if_tied(model: PreTrainedModel, ids: list[int]) -> Damping:
 
 
 def distilled_rows(
-    model: PreTrainedModel,
+    model: Model,
     sequences: Sequence[Ids],
     extended: PreTrainedTokenizerFast,
     texts: Iterable[str],

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
-from transformers import PreTrainedModel
 
 from course_utils.adaptive.initialize import mean_rows
 from course_utils.adaptive.models.resize import token_tensors
+from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.tokenizers.backend import Ids
 
 DAMPED_DIRECTIONS = 64
@@ -20,7 +20,7 @@ RADIUS_QUANTILE = 0.99  # In a head, a new embedding stays as close to the centr
 Damping = Callable[[Tensor], Tensor]  # takes a change of embeddings, and returns it shrunk in some directions
 
 
-def fit_head_damping(model: PreTrainedModel, run_model: Callable[[], object]) -> Damping:
+def fit_head_damping(model: Model, run_model: Callable[[], object]) -> Damping:
     """Record the head's inputs during `run_model`. Return a function that shrinks their top SVD directions.
 
     The inputs are huge in those directions. So a small change there hardly alters an embedding as an input,
@@ -104,7 +104,7 @@ class UseNewEmbeddings(TorchFunctionMode):
 
 @contextmanager
 def trainable_embeddings(
-    model: PreTrainedModel, sequences: Sequence[Ids], first_id: int, damp: Damping
+    model: Model, sequences: Sequence[Ids], first_id: int, damp: Damping
 ) -> Iterator[list[NewEmbeddings]]:
     """Make the new tokens' embeddings trainable inside the block, and write them into the model after it."""
     head = getattr(model.get_output_embeddings(), "weight", None)

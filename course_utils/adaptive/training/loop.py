@@ -24,16 +24,12 @@ WARM_UP_STEPS = 5
 
 @dataclass(frozen=True)
 class TrainingStats:
-    """How much training was done. `+` gives the total of two rounds."""
+    """How much training was done."""
 
     seconds: float
     steps: int
     characters: int
     device: str
-
-    def __add__(self, other: "TrainingStats") -> "TrainingStats":
-        sums = self.seconds + other.seconds, self.steps + other.steps, self.characters + other.characters
-        return TrainingStats(*sums, other.device)
 
 
 def estimate_steps(minutes: float, task: ModelTask) -> int:

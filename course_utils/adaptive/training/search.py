@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.evaluation.degradation import Degradation, PassagesByCorpus, record_baselines
 from course_utils.adaptive.evaluation.generation import Continuation, GenerationCheck
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
 from course_utils.adaptive.models.resize import grow_vocabulary, token_tensors
-from course_utils.adaptive.models.runtime import UnsupportedModel, report_model_errors
+from course_utils.adaptive.models.runtime import Model, UnsupportedModel, report_model_errors
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.training.trainer import EmbeddingTrainer
 from course_utils.errors import CourseError
@@ -95,7 +95,7 @@ class ToleranceSearch:
     def _saving(self, extended: PreTrainedTokenizerFast) -> float:
         return measure_savings(self.domain_passages, self.task.old_tokenizer, extended).share
 
-    def run(self, open_original: Callable[[], PreTrainedModel]) -> QualityReport:
+    def run(self, open_original: Callable[[], Model]) -> QualityReport:
         """Leave a passing model in the task and return its test figures, or raise `OutsideTolerance`."""
         task, trainer = self.task, self.trainer
         trainer.initialize()
@@ -117,7 +117,7 @@ class ToleranceSearch:
             raise self._failure(f"The last one passed there, but failed on the test set: {failed[0]}.")
         return QualityReport(measured, continuations, tuple(self.rounds))
 
-    def _halve_tokens(self, open_original: Callable[[], PreTrainedModel]) -> None:
+    def _halve_tokens(self, open_original: Callable[[], Model]) -> None:
         """Keep the better half of the new tokens, with their trained embeddings."""
         kept = self.task.sequences[: len(self.task.sequences) // 2]
         tokenizer = extend_tokenizer(self.task.old_tokenizer, kept, self.inside_words)
@@ -137,7 +137,7 @@ class ToleranceSearch:
 
 
 @torch.no_grad()
-def _copy_first_tokens(task: ModelTask, original: PreTrainedModel, n: int) -> PreTrainedModel:
+def _copy_first_tokens(task: ModelTask, original: Model, n: int) -> Model:
     """Extend a fresh copy of the original with the first `n` of the task's trained tokens, and return it."""
     grow_vocabulary(original, task.first_id + n)
     trained = token_tensors(task.model)

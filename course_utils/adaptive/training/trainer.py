@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from course_utils.adaptive.extend import extend_model
 from course_utils.adaptive.initialize import mean_rows, random_rows
@@ -72,4 +72,8 @@ class EmbeddingTrainer:
             return train_embeddings(self.task, texts, steps, seed, self.advance)
 
     def total_stats(self) -> TrainingStats | None:
-        return sum(self.history[1:], self.history[0]) if self.history else None
+        """Add up all rounds of training, or return None if there were none."""
+        if not self.history:
+            return None
+        seconds, steps, characters, devices = zip(*map(astuple, self.history), strict=True)
+        return TrainingStats(sum(seconds), sum(steps), sum(characters), devices[-1])
