@@ -28,7 +28,7 @@ LONG_RESULT = 70  # Beyond this many characters, a failure points out the first 
 
 @dataclass(frozen=True)
 class Probe:
-    """An answer to an exercise. Calling the probe calls the answer, and returns a `Trial` to assert on.
+    """An answer to an exercise. Calling the probe calls the answer, and returns a trial to assert on.
 
     A strict probe also requires unchanged arguments, and a result of the input's dtype. Public checks are
     strict. Only one hidden test of an exercise is, so that such a mistake costs marks once.

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 import torch
 
-from course_utils.checks import CHECKS, CheckFailed, Probe, probe
+from course_utils.checks import CHECKS, CheckFailed, Probe
 from course_utils.checks.compare import Tolerance, matches
 from course_utils.checks.generated import GENERATORS, Draw, cases, generated
 from course_utils.checks.runner import check_as
@@ -17,14 +17,14 @@ from tests.assignments.typing_in import failure_of, master_cells, notebook_with
 def test_every_call_that_can_be_shown_runs_when_pasted(exercise, monkeypatch):
     trials, names = [], notebook_with(exercise, master_cells()[exercise][1])
 
-    class Recorded(probe.Trial):
-        def __init__(self, *args):
-            super().__init__(*args)
-            trials.append(self)
+    def recorded_call(probe, *args, call=Probe.__call__, **kwargs):
+        trials.append(call(probe, *args, **kwargs))
+        return trials[-1]
 
-    monkeypatch.setattr(probe, "Trial", Recorded)
+    monkeypatch.setattr(Probe, "__call__", recorded_call)
     with isolated_torch_state():
         assert not any(run_subtests(Probe(exercise, names[exercise]), list_subtests(exercise)).values())
+    assert trials
     for call, trial in {trial.call: trial for trial in trials if trial.error is None}.items():
         lines, _, last = call.rpartition(f"\n{trial.probe.exercise}(")
         exec(textwrap.dedent(lines), names)
