@@ -34,6 +34,7 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
+from course_utils.checks.bans import rule_out_libraries
 from course_utils.checks.failure import CheckFailed, Diagnosis
 from course_utils.checks.own import FOLDER, load_folder
 from course_utils.checks.probe import Probe
@@ -47,5 +48,9 @@ __all__ = ["CHECKS", "CheckFailed", "Diagnosis", "Probe", "check", "progress"]
 # Importing a module registers its checks, so a new module needs no line here.
 for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
     import_module(_module.name)
+# Every exercise of the course bans libraries such as transformers. An instructor decides for their own.
+for _exercise, _checks in CHECKS.items():
+    if not all(_check.__module__.startswith(f"{__name__}.own.") for _check in _checks):
+        rule_out_libraries(_exercise)
 if _root := course_root(Path.cwd()):
     load_folder(_root / FOLDER)

@@ -6,6 +6,8 @@
 A `hint` says what the case tests. It is shown beside a wrong result, and never beside an error.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -42,10 +44,10 @@ class Probe:
     call_context: AbstractContextManager[Any] = nullcontext()  # noqa: RUF009 (it holds no state)
     prelude: str = ""  # Code that makes `answer`. A failure shows it above the call.
 
-    def __call__(self, *args: Any, **kwargs: Any) -> "Trial":
+    def __call__(self, *args: Any, **kwargs: Any) -> Trial:
         return Trial(self, args, kwargs)
 
-    def of(self, name: str, part: Callable[..., Any], prelude: str) -> "Probe":
+    def of(self, name: str, part: Callable[..., Any], prelude: str) -> Probe:
         """Probe something that the answer made, such as a model. `prelude` is code that binds `name`."""
         return replace(self, exercise=name, answer=part, prelude=prelude)
 

@@ -24,7 +24,7 @@ def assignment_of(names: Iterable[str]) -> list[str]:
 def _assignment_module(module: str) -> str:
     """Return the package, or the instructor's module, that holds all the checks of one assignment.
 
-    >>> _assignment_module("course_utils.checks.decoding.nucleus")
+    >>> _assignment_module("course_utils.checks.decoding.filters")
     'course_utils.checks.decoding'
     >>> _assignment_module("course_utils.checks.own.a"), _assignment_module("mine")
     ('course_utils.checks.own.a', 'mine')

@@ -10,7 +10,8 @@ from scipy.stats import binom
 
 from autograder.answers import known_answers
 from course_utils import check
-from course_utils.checks import CheckFailed, Diagnosis, Probe
+from course_utils.checks import CHECKS, CheckFailed, Diagnosis, Probe
+from course_utils.checks.bans import WITHOUT_LIBRARIES
 from course_utils.checks.draws import FALSE_ALARM, is_plausible
 from course_utils.checks.runner import check_as
 
@@ -102,6 +103,10 @@ def test_an_answer_that_calls_the_course_earns_nothing():
 
     with pytest.raises(Diagnosis, match="course's own library"):
         Probe("count_pairs", lambda ids: token_label("x"))([])
+
+
+def test_every_exercise_of_the_course_bans_libraries():
+    assert set(CHECKS) == WITHOUT_LIBRARIES
 
 
 def test_a_hint_holds_no_input():

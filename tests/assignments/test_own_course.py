@@ -122,6 +122,7 @@ def test_the_kit_alone_checks_their_chapter(own_course, tmp_path):
         )
         return done.stdout + done.stderr
 
+    assert python("from course_utils.checks.bans import has_bans\nprint(has_bans('shout'))") == "False\n"
     check = "from course_utils.cli import app; app()"
     assert "1 of 1 exercises pass" in python(check, "check", own_course.parent / "class/ada.ipynb")
     assert "The mark is missing." in python(check, "check", own_course.parent / "class/bob.ipynb")

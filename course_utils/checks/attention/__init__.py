@@ -6,9 +6,7 @@ heads.py             multi_head, cached_attention
 layers.py            layer_norm, feed_forward, transformer_block
 """
 
-from course_utils.checks.bans import rule_out, rule_out_libraries
+from course_utils.checks.bans import rule_out
 
 rule_out("causal_attention", "attention", "row.an-attention")
 rule_out("layer_norm", "(layer|group|instance|batch|rms)_norm", "row.a-normalization")
-rule_out_libraries("add_positions", "causal_attention", "multi_head", "layer_norm")
-rule_out_libraries("feed_forward", "transformer_block", "cached_attention")

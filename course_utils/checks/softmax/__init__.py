@@ -4,10 +4,9 @@ probabilities.py  softmax
 logarithms.py     log_softmax, entropy
 """
 
-from course_utils.checks.bans import rule_out, rule_out_libraries
+from course_utils.checks.bans import rule_out
 
 COMPUTES_SOFTMAX = "softmax|softmin|cross_entropy"
 
 rule_out("softmax", COMPUTES_SOFTMAX, "row.a-softmax")
 rule_out("log_softmax", COMPUTES_SOFTMAX, "row.a-softmax")
-rule_out_libraries("softmax", "log_softmax", "entropy")
