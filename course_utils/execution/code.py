@@ -37,7 +37,7 @@ def defined_names(cells: Sequence[Cell], stubs: bool = False) -> set[str]:
 
 
 def with_answers_as_code(cells: Sequence[Cell], outline: Outline) -> list[Cell]:
-    """Turn each answer cell that became text, as one stray key can make it, back into code."""
+    """Turn answer cells that became text by accident back into code. No other text is taken for code."""
     restored = list(cells)
     for name in outline.exercises:
         own = [i for i, cell in enumerate(cells) if outline.label(cell) == name]
@@ -59,7 +59,7 @@ def _exercise_checked_by(cell: Cell) -> str:
 
 @dataclass(frozen=True)
 class Code:
-    """A student's notebook, seen as code. Its methods take an exercise's name, and return cell numbers."""
+    """A student's notebook, seen as code. In its methods, `name` is an exercise, and a cell is a number."""
 
     cells: Sequence[Cell]  # All of the notebook's cells, after `with_answers_as_code`.
     outline: Outline

@@ -55,7 +55,7 @@ class ModuleStandIn(nn.Module):
 
 
 def is_module(value: Any) -> bool:
-    """Tell whether it is a module whose `nn.Module.__init__` has run."""
+    """Tell whether a value is a module whose `nn.Module.__init__` has run."""
     return isinstance(value, nn.Module) and "_modules" in vars(value)
 
 
@@ -65,7 +65,7 @@ def nearest_layer(kind: type) -> str:
 
 
 def describe_module(module: nn.Module, may_rebuild: bool) -> list[str]:
-    """Return its `nearest_layer`. Unless it is to be rebuilt, add its class's name and special methods."""
+    """Return a module's `nearest_layer`, and for a stand-in also its class's name and special methods."""
     kind, layer = type(module), nearest_layer(type(module))
     is_plain = (
         LAYERS[layer] is kind
@@ -92,7 +92,7 @@ def _create_module(remote: Remote, may_rebuild: bool, layer: str, *own_class: st
 
 
 def _read_module(module: nn.Module) -> list[Any]:
-    """List its settings, such as `training` and `in_features`, its parameters, its buffers and its layers."""
+    """List a module's settings, such as `training` and `in_features`, parameters, buffers and layers."""
     parts = (_settings(vars(module)), module._parameters, module._buffers, module._modules)
     return [tuple(sorted(module._non_persistent_buffers_set)), *(tuple(part.items()) for part in parts)]
 

@@ -77,7 +77,7 @@ class TestEnd(Connection):
             self._send("end", None, {})
             with self._handling_a_message():
                 self._registry.undo_changes()
-            for call, cause in self._banned.items():  # Those that no probe has reported.
+            for call, cause in self._banned.items():  # No `Probe` has reported these calls yet.
                 raise Diagnosis(f"It calls {call}.", ban_hint(exercise, cause), cause)
 
     def came_from_answer(self, error: BaseException) -> bool:
@@ -101,9 +101,8 @@ class TestEnd(Connection):
 
     def call_special(self, target: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Refuse an operator that would let the answer judge itself, as in `answer(x) == expected`."""
-        if name not in OPERATORS or name in self._interface or name == "__instancecheck__":
-            return super().call_special(target, name, args, kwargs)
-        if all(isinstance(other, StandIn) for other in args):
+        is_allowed = name not in OPERATORS or name in self._interface or name == "__instancecheck__"
+        if is_allowed or all(isinstance(other, StandIn) for other in args):
             return super().call_special(target, name, args, kwargs)
         if name == "__contains__":
             return any(item == args[0] for item in target)
@@ -135,7 +134,7 @@ class TestEnd(Connection):
                 self.missing_resource = self.missing_resource or refusal
             raise AttributeError(refusal)
         if operation == "deepcopy" and not _has_accessible_attributes(target):
-            return target  # As `deepcopy` does with a function.
+            return target  # `deepcopy` does the same with a function.
         return super()._perform(operation, target, *operands)
 
     def _default_of(self, parameter: inspect.Parameter) -> tuple[Any, ...]:
@@ -173,9 +172,8 @@ class TestEnd(Connection):
         for category, message in metadata["warnings"]:
             self._warnings.append((str(message), WARNINGS[category]))
         self.missing_resource = self.missing_resource or str(metadata["missing"])
-        self._banned |= {
-            str(call): cause for call, cause in unflatten(metadata["banned"]).items() if cause in BANS
-        }
+        reported = unflatten(metadata["banned"])
+        self._banned |= {str(call): cause for call, cause in reported.items() if cause in BANS}
         if error is not None:
             self._error_lines[id(error)] = str(metadata["line"])
 

@@ -13,7 +13,7 @@ from course_utils.checks.failure import ENDLESS, NOT_STARTED
 from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
 
-MAX_HINT, MAX_RESOURCE = 500, 200
+MAX_HINT, MAX_RESOURCE = 500, 200  # The most characters in a hint, and in the text about a missing resource.
 OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
 NO_DEVICE = re.compile(r"(?i)\b(not|no|without)\b.*\b(cuda|mps|nvidia|gpus?)\b|\b(cuda|mps)\b.*\bnot\b")
 MAX_CAUSES = 10

@@ -1,4 +1,4 @@
-"""Calls into Linux's C library that Python's `os` lacks. See `man 2 prctl` and `man 7 capabilities`."""
+"""Call the Linux functions that Python's `os` does not offer. See `man 2 prctl` and `man 7 capabilities`."""
 
 import ctypes
 import functools
