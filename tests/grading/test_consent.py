@@ -92,6 +92,7 @@ def test_nbgrader_autograde_refuses_with_the_first_releases_configuration(marker
         [name] = [name for name in term.namelist() if name.endswith("nbgrader_config.py")]
         Path("nbgrader_config.py").write_bytes(term.read(name))
     configure('c.RunTests.methods = ["process"]')
+    assert "Run the command again" in run(course, "nbgrader", "autograde", TOY, status=1)  # It is migrated.
     said = run(course, "nbgrader", "autograde", TOY, status=1)
     assert "cannot be contained" in said and "Traceback" not in said and not marker.exists()
 
