@@ -73,7 +73,7 @@ def score(model: nn.Module, encode: Encode, decode: Decode, context: int, held_o
 
 def _check_round_trip(text: str, decoded: str) -> None:
     if decoded != text:
-        position = next(i for i, (a, b) in enumerate(zip_longest(text, decoded)) if a != b)
+        position = next((i for i, (a, b) in enumerate(zip_longest(text, decoded)) if a != b), len(text))
         around = slice(max(position - 10, 0), position + 10)
         example = f"{text[around]!r} comes back as {decoded[around]!r}"
         raise CourseError(f"The tokenizer loses text, so its score would be too good: {example}.")

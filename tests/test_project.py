@@ -57,6 +57,11 @@ def test_a_score_that_would_be_false_is_refused(model, encoder, words):
         score(model, encoder, decode, 8, ["The oboe gives the note."])
 
 
+def test_a_decoder_that_gives_a_list_of_characters_is_refused():
+    with pytest.raises(CourseError, match="loses text"):
+        score(nn.Embedding(256, 256), encode, lambda ids: list(decode(ids)), 8, ["The oboe"])
+
+
 def test_no_held_out_article_is_trained_on():
     train, dev, test = texts()
     assert len({text[:200] for text in train + dev + test}) == len(train + dev + test) == 106

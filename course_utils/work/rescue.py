@@ -23,7 +23,7 @@ def save_misplaced_work(
     if folder.name == PROJECT:
         # In an instructor's folder, the project may be edited on purpose, so it is only copied, and once.
         is_edited = not read_original(folder) and not (has_sources and copy_path(root, PROJECT).exists())
-        changed, may_move = [notebook] * is_edited, may_move and not has_sources
+        changed, may_move = ([notebook] if is_edited else []), may_move and not has_sources
     else:
         changed = changed_files(root, folder, blank)
     saved = SavedNotebook.read(notebook)
@@ -116,6 +116,7 @@ def _checkpoint(notebook: Path) -> Path:
 
 
 def _can_write(path: Path, content: bytes) -> bool:
+    """Say whether `content` can be written to `path` without replacing anything different."""
     if path.is_file():
         return path.read_bytes() == content
     return not (path.exists() or path.is_symlink() or any(up.is_file() for up in path.parents))
