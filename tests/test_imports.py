@@ -1,9 +1,10 @@
-"""What each part may import: declared packages only, and nothing from a layer above it."""
+"""What each part may import: declared packages only, nothing from a layer above it, and no cycle."""
 
 import ast
 import json
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from importlib import metadata
 from pathlib import Path
 
@@ -27,14 +28,15 @@ def source_of(path):
 
 
 def imports(*patterns):
-    """Each module or name that is imported, with a file that does so."""
+    """Map each imported module or name to a file that imports it."""
     found = {}
-    for path in (path for pattern in patterns for path in ROOT.glob(pattern)):
+    paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
+    assert paths
+    for path in paths:
         for node in ast.walk(ast.parse(source_of(path))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 found |= {prefix + alias.name: path.relative_to(ROOT) for alias in node.names}
-    assert found
     return found
 
 
@@ -67,19 +69,36 @@ def test_every_package_that_is_imported_is_declared(patterns, allowed):
     assert not missing
 
 
+# Each package of `autograder` may import only those before it.
+LAYERS = ["grading", "intake", "gradebook", "reports", "plugins", "commands"]
+
+
 @pytest.mark.parametrize(
     ("pattern", "forbidden"),
     [
         ("course_utils/**/*.py", ["autograder"]),
-        (
-            "autograder/grading/*.py",
-            ["nbgrader.api", "nbgrader.converters", "nbconvert", "sqlalchemy"]
-            + [
-                f"autograder.{part}"
-                for part in ("intake", "gradebook", "reports", "plugins", "authoring", "settings")
-            ],
+        ("autograder/grading/*.py", ["nbgrader.api", "nbgrader.converters", "nbconvert", "sqlalchemy"]),
+        ("autograder/grading/*.py", ["autograder.authoring", "autograder.settings"]),
+        *(
+            (f"autograder/{layer}/**/*.py", [f"autograder.{above}." for above in LAYERS[index + 1 :]])
+            for index, layer in enumerate(LAYERS[:-1])
         ),
     ],
 )
 def test_no_layer_imports_one_above_it(pattern, forbidden):
     assert not {name: path for name, path in imports(pattern).items() if name.startswith(tuple(forbidden))}
+
+
+def test_no_imports_form_a_cycle():
+    """Imports inside functions, and those for type checking alone, count too."""
+    files = [
+        path.relative_to(ROOT)
+        for top in ("course_utils", "autograder")
+        for path in ROOT.glob(f"{top}/**/*.py")
+    ]
+    modules = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in files}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports(path.as_posix())}
+        for module, path in modules.items()
+    }
+    TopologicalSorter({module: imported - {module} for module, imported in graph.items()}).prepare()
