@@ -12,7 +12,7 @@ from pathlib import Path
 from course_utils.atomic_write import write_atomically
 from course_utils.commands.console import err, printable
 from course_utils.work.backups import HISTORY, WORK, back_up, work_folder
-from course_utils.work.stamps import file_digest
+from course_utils.work.digests import file_digest
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import torch
 from torch import Generator, Tensor
 
 from autograder.answers.decoding import sample as answers
-from autograder.authoring.audit import benches
+from autograder.authoring.audit import open_exercise_tests
 
 Sampler = Callable[..., Tensor]
 
@@ -29,7 +29,7 @@ def reseeded(sampler: Sampler, seed: int) -> Sampler:
 def main(seeds: int) -> int:
     """Try three correct samplers in turn, and return the number of seeds that fail."""
     master = Path(__file__).parents[1] / "source/05_decoding/05_decoding.ipynb"
-    with benches(master) as found:
+    with open_exercise_tests(master) as found:
         [tests] = [tests for tests in found if tests.exercise.name == "sample"]
     samplers = [tests.define(tests.exercise.answer.source), answers.by_inverse_cdf, answers.by_gumbel_max]
     failed = 0

@@ -13,8 +13,8 @@ from course_utils.errors import CourseError
 
 DISTRIBUTION = "tokens-to-text"
 # Only `autograder` imports these.
-INSTRUCTORS = {"alembic", "beautifulsoup4", "nbconvert", "nbgrader", "sqlalchemy"}
-INSTRUCTORS |= {"babel", "jupyter-core", "latex2mathml", "markupsafe", "mistune", "python-dateutil"}
+INSTRUCTOR_PACKAGES = {"alembic", "beautifulsoup4", "nbconvert", "nbgrader", "sqlalchemy"}
+INSTRUCTOR_PACKAGES |= {"babel", "jupyter-core", "latex2mathml", "markupsafe", "mistune", "python-dateutil"}
 
 
 def install_missing() -> None:
@@ -22,7 +22,7 @@ def install_missing() -> None:
 
     So torch is never reinstalled, and no library that the kernel has already loaded is replaced.
     """
-    not_needed = {"jupyterlab", *INSTRUCTORS}
+    not_needed = {"jupyterlab", *INSTRUCTOR_PACKAGES}
     declared = map(Requirement, metadata.requires(DISTRIBUTION) or [])
     required = [r for r in declared if r.marker is None and r.name not in not_needed]
     versions = {r.name: found.version for r in required for found in metadata.distributions(name=r.name)}

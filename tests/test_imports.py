@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from course_utils.colab import INSTRUCTORS
+from course_utils.colab import INSTRUCTOR_PACKAGES
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -53,7 +53,7 @@ def declared(*extras):
     [
         (
             ["course_utils/**/*.py", "notebooks/*.ipynb", "project/*.ipynb", "source/*/*.ipynb"],
-            declared("dask") - INSTRUCTORS,
+            declared("dask") - INSTRUCTOR_PACKAGES,
         ),
         (["autograder/**/*.py", "nbgrader_config.py"], declared("site")),
         (["tests/**/*.py", "benchmarks/*.py"], declared("dask", "dev", "site")),

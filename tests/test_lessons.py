@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from course_utils.work.startup import prepare
+from course_utils.work.startup import prepare_copies
 from tests.leaks import DEFINES
 from tests.prose import unsupported_numbers, with_claim_tests
 
@@ -196,7 +196,7 @@ def opened(tmp_path_factory):
     root = tmp_path_factory.mktemp("opened")
     for part in ("notebooks", "release", "project", "docs"):
         shutil.copytree(ROOT / part, root / part)
-    prepare(root)
+    prepare_copies(root)
     return root
 
 

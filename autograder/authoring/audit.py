@@ -79,7 +79,7 @@ class AnswerReport:
 
 
 @contextmanager
-def benches(master: Path) -> Iterator[list[ExerciseTests]]:
+def open_exercise_tests(master: Path) -> Iterator[list[ExerciseTests]]:
     """Prepare the tests of each exercise, in a folder that has only the assignment's data, as in grading."""
     root, outline = master.absolute().parents[2], read_outline(master)
     found = exercises(read_notebook(master))

@@ -23,9 +23,10 @@ from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.execution.data_files import FOLDER, files_beside
 from course_utils.execution.outline import read_outline
-from course_utils.work.backups import shown
-from course_utils.work.rescue import CHECKPOINTS, changed_files, files_in, move_to_work
-from course_utils.work.stamps import PROJECT, stamp
+from course_utils.work.backups import short_path
+from course_utils.work.digests import PROJECT, add_digests
+from course_utils.work.misplaced import CHECKPOINTS, changed_files, move_to_work
+from course_utils.work.originals import list_files
 
 
 def built_files(root: Path) -> dict[Path, bytes]:
@@ -37,7 +38,7 @@ def built_files(root: Path) -> dict[Path, bytes]:
         for output in (output for cell in lesson.cells for output in cell.get("outputs", [])):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
         if path.parent.name == PROJECT:
-            stamp(lesson, {})
+            add_digests(lesson, {})
         files[path] = (nbformat.writes(lesson) + "\n").encode()
     return release_files(root) | files
 
@@ -86,7 +87,7 @@ def find_differences(root: Path, files: dict[Path, bytes]) -> dict[Path, str]:
             content = content.replace(b"\r\n", b"\n")  # as git checks it out on Windows
         if content != files[path]:
             found[path] = "changed"
-    for path in {file for folder in _in_release(root) for file in files_in(folder)} - files.keys():
+    for path in {file for folder in _in_release(root) for file in list_files(folder)} - files.keys():
         if CHECKPOINTS not in path.relative_to(root).parts:
             found[path] = "stray"
     return dict(sorted(found.items()))
@@ -102,13 +103,13 @@ def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
     differences = find_differences(root, files)
     for path in (path for path, kind in differences.items() if kind == "stray"):
         path.unlink()
-        yield f"removed: {shown(root, path)}"
+        yield f"removed: {short_path(root, path)}"
     for folder in _in_release(root):
         remove_empty_folders(folder)
     for path in (path for path in differences if path in files):
         edited_cells = path.read_bytes().count(EDITED.encode()) if path.is_file() else 0
         write_atomically(path, files[path])
-        yield f"wrote: {shown(root, path)}"
+        yield f"wrote: {short_path(root, path)}"
         if files[path].count(EDITED.encode()) > edited_cells:
             yield "  Its set-up cell or badge had been edited. That version is now a cell of its own, below."
 

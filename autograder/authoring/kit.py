@@ -12,7 +12,7 @@ from autograder.authoring.build import built_files
 from autograder.authoring.course_folder import read_files, template
 from autograder.authoring.links import to_own_copies
 from course_utils.atomic_write import replace_atomically
-from course_utils.colab import DISTRIBUTION, INSTRUCTORS
+from course_utils.colab import DISTRIBUTION, INSTRUCTOR_PACKAGES
 from course_utils.errors import CourseError
 from course_utils.experiments import COURSE_RESULTS
 from course_utils.folders import PACKAGE
@@ -110,7 +110,9 @@ def _pyproject() -> str:
     """Return the kit's pyproject.toml, which leaves out the packages that only instructors need."""
     found = metadata.distribution(DISTRIBUTION)
     needed = [
-        str(r) for r in map(Requirement, found.requires or []) if not r.marker and r.name not in INSTRUCTORS
+        str(r)
+        for r in map(Requirement, found.requires or [])
+        if not r.marker and r.name not in INSTRUCTOR_PACKAGES
     ]
     return KIT_PROJECT.format(
         name=DISTRIBUTION,

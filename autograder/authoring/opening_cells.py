@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from autograder.course_file import SETTINGS, read_settings
 from course_utils.errors import CourseError
 from course_utils.execution.cells import STAMP
-from course_utils.work.stamps import is_released_text, text_digest
+from course_utils.work.digests import is_released_text, text_digest
 
 INSTALL, BADGE, EDITED = "install", "colab-badge", "edited-opening-"
 COLAB = "https://colab.research.google.com"

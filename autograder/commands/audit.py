@@ -22,7 +22,7 @@ def audit(
     ] = False,
 ) -> None:
     """Run every known wrong solution and valid variant against the public check and the hidden tests."""
-    from autograder.authoring.audit import audit_answers, benches
+    from autograder.authoring.audit import audit_answers, open_exercise_tests
     from autograder.authoring.mutate import audit_mutants
     from autograder.authoring.signatures import record_signatures
     from autograder.cells import masters
@@ -40,7 +40,7 @@ def audit(
         if failures := _grade_master(root, master.stem):
             problems += failures
             continue
-        with benches(master) as all_tests:
+        with open_exercise_tests(master) as all_tests:
             for tests in all_tests:
                 if record:
                     record_signatures(tests.exercise.name)

@@ -12,7 +12,7 @@ from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import RISK
 
 
-def settle_containment(course: CourseDirectory, settings: RunTests, may_ask: bool) -> None:
+def confirm_containment(course: CourseDirectory, settings: RunTests, may_ask: bool) -> None:
     """Raise a `CourseError` unless students' code may run. A yes at the terminal is stored in `settings`."""
     launcher = settings.launcher(course)
     if launcher.is_contained:

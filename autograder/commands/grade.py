@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.grade_options import Options
+from autograder.commands.grade_options import GradeOptions
 from course_utils.commands.console import plain_errors
 
 
@@ -63,7 +63,7 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class: write the marks, a feedback page for each student, and a class report."""
-    options = Options(
+    options = GradeOptions(
         path, out, roster, teams, column, student.strip(), sent_at, jobs, force, require_containment
     )
     if docker:
@@ -71,9 +71,9 @@ def grade(
 
         raise typer.Exit(grade_in_docker(Path(assignment).name, options))
 
-    from course_utils.execution.sandbox.launch import head_start
+    from course_utils.execution.sandbox.launch import preload_fork_server
 
-    with head_start():
+    with preload_fork_server():
         gc.disable()  # Importing nbgrader makes many objects, and scanning them for garbage takes seconds.
         from autograder.commands.grade_class import grade_class
 

@@ -12,8 +12,8 @@ from traitlets.utils.importstring import import_item
 
 from autograder.assignment import Assignment
 from autograder.authoring.load import load_assignment
-from autograder.commands.containment import settle_containment
-from autograder.commands.grade_options import Options
+from autograder.commands.containment import confirm_containment
+from autograder.commands.grade_options import GradeOptions
 from autograder.commands.grade_outputs import write_outputs
 from autograder.commands.grade_summary import summarize
 from autograder.gradebook.batch import grade_students, has_code_to_run, students_to_grade
@@ -22,17 +22,17 @@ from autograder.gradebook.database import lock_gradebook
 from autograder.gradebook.enrolment import build_lookup, enrol_students, move_submission, reassign_submission
 from autograder.intake.collect import collect_submissions
 from autograder.intake.match_roster import NOT_ON_ROSTER
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from autograder.intake.roster import Student, apply_teams_file, parse_roster
 from autograder.intake.spreadsheet import Sheet, read_sheet
 from autograder.intake.student_ids import StudentLookup
 from autograder.intake.submitted import list_submitters, safe_name
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
 from autograder.plugins.results import FeedbackExporter
-from autograder.reports.marks import StudentResult
 from autograder.reports.marks_csv import check_csv_path, check_report_path
 from autograder.reports.platforms.upload import find_marks_column
 from autograder.reports.read_results import ResultReader
+from autograder.reports.result import StudentResult
 from autograder.settings import RunTests, open_course
 from course_utils.atomic_write import report_write_errors
 from course_utils.commands.console import err, out, printable
@@ -41,7 +41,7 @@ from course_utils.errors import CourseError
 MAX_DEFAULT_JOBS = 8
 
 
-def grade_class(name: str, options: Options) -> None:
+def grade_class(name: str, options: GradeOptions) -> None:
     """Grade the assignment `name` for the course in the current folder."""
     course = open_course(Path.cwd())
     _check_plugins(course)
@@ -83,7 +83,7 @@ def _check_plugins(course: CourseDirectory) -> None:
         err.print(f"warning: {warning}, from nbgrader_config.py.", style="yellow")
 
 
-def _check_options(options: Options, sheet: Sheet | None, course: CourseDirectory, name: str) -> None:
+def _check_options(options: GradeOptions, sheet: Sheet | None, course: CourseDirectory, name: str) -> None:
     """Raise a `CourseError` for options that make no sense, before anything is changed."""
     path, root = options.path, Path(course.root).resolve()
     submitted = (root / course.submitted_directory).resolve()
@@ -112,7 +112,7 @@ def _student_of_folder(path: Path, submitted: Path, name: str) -> str:
 
 
 def _collect(
-    course: CourseDirectory, assignment: Assignment, options: Options, lookup: StudentLookup
+    course: CourseDirectory, assignment: Assignment, options: GradeOptions, lookup: StudentLookup
 ) -> list[str]:
     """Bring the command's PATH into submitted/. Return the names of the files that belong to nobody."""
     path, root = options.path, Path(course.root).resolve()
@@ -126,7 +126,9 @@ def _collect(
     return sorted(os.path.relpath(file, root) for file in misplaced if file.is_file())
 
 
-def _grade(course: CourseDirectory, assignment: Assignment, students: list[str], options: Options) -> None:
+def _grade(
+    course: CourseDirectory, assignment: Assignment, students: list[str], options: GradeOptions
+) -> None:
     """Grade the students whose marks are out of date, or all of them with --force, and show the progress."""
     settings = RunTests(config=course.config)
     paths = filter(None, (options.path, options.roster, options.teams, options.csv))
@@ -139,7 +141,7 @@ def _grade(course: CourseDirectory, assignment: Assignment, students: list[str],
     if not to_grade:
         return
     if has_code_to_run(course, assignment, to_grade):
-        settle_containment(course, settings, may_ask=options.require_containment is None)
+        confirm_containment(course, settings, may_ask=options.require_containment is None)
     jobs = options.jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
     finished = grade_students(course, assignment, to_grade, settings, jobs)
     for count, student in enumerate(_with_progress_bar(finished, "grading", len(to_grade)), 1):
@@ -158,7 +160,7 @@ def _read_results(
         notes, team, teams = result.instructor_notes, result.intake.team, teams_by_id.get(result.student)
         if roster and teams is None and not any(NOT_ON_ROSTER in note for note in notes):
             notes.append(NOT_ON_ROSTER)
-        if team and teams and fold(team) not in map(fold, teams):
+        if team and teams and normalize(team) not in map(normalize, teams):
             notes.append(f"has the work of {team}, but is now listed in {', '.join(sorted(teams))}")
     return results
 

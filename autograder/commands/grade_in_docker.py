@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from autograder.commands.grade_options import Options
+from autograder.commands.grade_options import GradeOptions
 from autograder.docker.container import GradingContainer
 from autograder.settings import open_course
 
 
-def grade_in_docker(name: str, options: Options) -> int:
+def grade_in_docker(name: str, options: GradeOptions) -> int:
     """Mount the files that `options` names, grade in the container, and return its exit status."""
     container = GradingContainer(open_course(Path.cwd()))
     path = [container.mount_input(options.path)] if options.path else []

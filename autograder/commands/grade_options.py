@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Options:
+class GradeOptions:
     """The parsed options. `grade` in grade.py has the help text of each."""
 
     path: Path | None

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 
-from autograder.commands.grade_options import Options
+from autograder.commands.grade_options import GradeOptions
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
 from autograder.outputs import keeping_edits, write_output
 from autograder.reports.class_report import render_class_report
 from autograder.reports.feedback_page import write_feedback_pages
-from autograder.reports.marks import StudentResult, format_number
 from autograder.reports.marks_csv import make_marks_csv
 from autograder.reports.platforms.moodle_zip import moodle_numbers, write_moodle_zip
 from autograder.reports.platforms.upload import NoMarksColumn, fill_in_marks, find_marks_column
+from autograder.reports.result import StudentResult, format_number
 
 
 def write_outputs(
@@ -23,7 +23,7 @@ def write_outputs(
     ignored_files: Sequence[str],
     sheet: Sheet | None,
     roster: Sequence[Student],
-    options: Options,
+    options: GradeOptions,
 ) -> list[str]:
     """Write every output, and return the lines that tell the instructor where they are."""
     root, assignment, report = Path(course.root), results[0].assignment, options.csv.with_suffix(".html")
@@ -46,7 +46,11 @@ def write_outputs(
 
 
 def _write_upload(
-    root: Path, results: Sequence[StudentResult], sheet: Sheet, roster: Sequence[Student], options: Options
+    root: Path,
+    results: Sequence[StudentResult],
+    sheet: Sheet,
+    roster: Sequence[Student],
+    options: GradeOptions,
 ) -> list[str]:
     """Write the CSV for the platform that exported `sheet`, and return the lines that describe it."""
     path = options.csv.with_name(f"{options.csv.stem}-for-{sheet.platform}.csv")

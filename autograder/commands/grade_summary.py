@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from autograder.grading.choose import UNORDERED
-from autograder.reports.marks import NEEDS_A_LOOK, StudentResult
+from autograder.grading.choose import NEWEST_UNKNOWN
+from autograder.reports.result import NEEDS_A_LOOK, StudentResult
 
 MAX_STUDENTS_LISTED = 8
 
@@ -16,8 +16,10 @@ def summarize(results: Sequence[StudentResult], ignored_files: Sequence[str]) ->
     lines = [", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))]
     lines += [f"needs-review: {r.student}: {r.why_no_score}" for r in handed_in if r.why_no_score]
     for r in handed_in:
-        lines += [f"{NEEDS_A_LOOK}: {r.student}: {name}: {why}" for name, why in r.machine_warnings.items()]
-    lines += [f"{r.student}: {note}" for r in handed_in for note in r.record.notes if UNORDERED in note]
+        lines += [
+            f"{NEEDS_A_LOOK}: {r.student}: {name}: {why}" for name, why in r.environment_warnings.items()
+        ]
+    lines += [f"{r.student}: {note}" for r in handed_in for note in r.record.notes if NEWEST_UNKNOWN in note]
     for r in handed_in:
         notes = [*r.instructor_notes, "; ".join(r.lateness_notes)]
         lines += [f"{r.student}: {note}" for note in notes if note]

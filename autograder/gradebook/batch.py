@@ -17,9 +17,9 @@ from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.grader_notes import rubric_cells
 from autograder.gradebook.read_marks import read_who_has_marks
 from autograder.gradebook.save_marks import save_marks
-from autograder.grading.choose import choose
+from autograder.grading.choose import choose_notebook
 from autograder.grading.record import Record
-from autograder.grading.submission import Graded, grade_submission, master_failures, not_graded
+from autograder.grading.submission import Graded, grade_submission, master_failures, ungradable_result
 from autograder.intake.exchange import copy_exchange_files
 from autograder.intake.submitted import autograded_path, folder_digest, submission_folder, submitted_files
 from autograder.settings import RunTests
@@ -56,7 +56,7 @@ def has_code_to_run(course: CourseDirectory, assignment: Assignment, students: S
     """Return whether any of these students has sent a notebook that can be graded."""
     for student in students:
         with suppress(Ungradable):
-            choose(submitted_files(submission_folder(course, student, assignment.name)), assignment)
+            choose_notebook(submitted_files(submission_folder(course, student, assignment.name)), assignment)
             return True
     return False
 
@@ -96,12 +96,12 @@ def grade_student(
     try:
         graded = grade_submission(submitted_files(folder), assignment, settings.limits, launcher)
     except Ungradable as cause:
-        graded = not_graded(assignment, f"the folder {cause}")
+        graded = ungradable_result(assignment, f"the folder {cause}")
     except (OSError, CourseError):
         raise  # A fault of the machine or of the course would affect every student.
     except Exception as error:
         # One unexpected file must not stop the class. With no digest of the tests, the next run retries it.
-        graded, tests = not_graded(assignment, f"the grader failed on it ({type(error).__name__})"), ""
+        graded, tests = ungradable_result(assignment, f"the grader failed on it ({type(error).__name__})"), ""
     return Graded(graded.notebook, replace(graded.record, files_digest=files, tests_digest=tests))
 
 

@@ -8,7 +8,7 @@ from nbformat.v4 import new_markdown_cell
 from autograder.assignment import Assignment, is_written
 from autograder.cells import grade_id
 from autograder.gradebook.manual_marks import ANSWER_CHANGED, MarkHistory, SetAsideMark
-from autograder.grading.rebuild import with_banner
+from autograder.grading.rebuild import add_banner
 
 SOLUTION_DELIMITER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
 # Formgrader would let a photograph, or a sentence in a code cell, run off the page.
@@ -24,7 +24,7 @@ def add_grader_notes(notebook: NotebookNode, assignment: Assignment, history: Ma
         cells += [rubrics[name]] if name in rubrics else []
     notebook.cells = [*cells, new_markdown_cell(FIT_TO_PAGE)] if rubrics else cells
     team_note = f"{team}: mark one member, and the others get the marks and comments that they lack."
-    with_banner(notebook, [team_note] if team else [])
+    add_banner(notebook, [team_note] if team else [])
 
 
 def rubric_cells(assignment: Assignment) -> dict[str, NotebookNode]:

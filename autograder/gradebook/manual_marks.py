@@ -14,11 +14,11 @@ from nbgrader.api import Comment, Grade, Gradebook, SubmittedNotebook
 from sqlalchemy import Column, MetaData, String, Table, Text, select
 
 from autograder.cells import exercise_of
-from autograder.grading.first_reading import answer_digest
-from autograder.grading.rebuild import FIRST_READING
+from autograder.grading.mark_migration import answer_digest
+from autograder.grading.rebuild import LEGACY_READING_KEY
 from autograder.grading.record import Record
 
-TABLE = Table(
+HISTORY_TABLE = Table(
     "course_hand_marks",
     MetaData(),
     Column("notebook_id", String(32), primary_key=True),
@@ -76,8 +76,8 @@ class MarkHistory:
 
     @classmethod
     def read(cls, gradebook: Gradebook, submission: SubmittedNotebook) -> Self:
-        TABLE.create(gradebook.db.connection(), checkfirst=True)
-        query = select(TABLE.c.state).where(TABLE.c.notebook_id == submission.id)
+        HISTORY_TABLE.create(gradebook.db.connection(), checkfirst=True)
+        query = select(HISTORY_TABLE.c.state).where(HISTORY_TABLE.c.notebook_id == submission.id)
         return cls.from_json(gradebook.db.scalar(query))
 
     @classmethod
@@ -90,8 +90,10 @@ class MarkHistory:
 
     def write(self, gradebook: Gradebook, submission: SubmittedNotebook) -> None:
         """Replace the submission's row. The caller commits the transaction."""
-        gradebook.db.execute(TABLE.delete().where(TABLE.c.notebook_id == submission.id))
-        gradebook.db.execute(TABLE.insert().values(notebook_id=submission.id, state=json.dumps(asdict(self))))
+        gradebook.db.execute(HISTORY_TABLE.delete().where(HISTORY_TABLE.c.notebook_id == submission.id))
+        gradebook.db.execute(
+            HISTORY_TABLE.insert().values(notebook_id=submission.id, state=json.dumps(asdict(self)))
+        )
 
     def update(
         self, notebook: Mapping[str, Any], grades: dict[str, Grade], comments: dict[str, Comment]
@@ -166,7 +168,7 @@ def read_answers(notebook: Mapping[str, Any]) -> dict[str, MarkedAnswer]:
             text = record.answers.get(exercise, "")
             lines = [line.rstrip() for line in text.splitlines() if line.strip()]
             content = [lines, [test for test in record.passed if exercise_of(test) == exercise]]
-        first_reading = cell["metadata"].get(FIRST_READING, {})
+        first_reading = cell["metadata"].get(LEGACY_READING_KEY, {})
         answers[name] = MarkedAnswer(
             digest=answer_digest(content),
             text=text[:MAX_ANSWER_CHARACTERS] if metadata.get("solution") else "",

@@ -13,7 +13,7 @@ from nbgrader import api
 from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import Select, func, select
 
-from autograder.gradebook.manual_marks import TABLE, MarkHistory
+from autograder.gradebook.manual_marks import HISTORY_TABLE, MarkHistory
 
 
 class StoredGrade(NamedTuple):
@@ -87,7 +87,7 @@ def read_who_has_marks(gradebook: Gradebook, assignment: str) -> dict[str, bool]
 
 def students_without_history(gradebook: Gradebook, assignment: str) -> list[str]:
     """Return the students for whom the gradebook does not say which answers their marks were given for."""
-    columns = (SubmittedAssignment.student_id, TABLE.c.state)
+    columns = (SubmittedAssignment.student_id, HISTORY_TABLE.c.state)
     rows = gradebook.db.execute(_select_submissions(gradebook, [assignment]).with_only_columns(*columns))
     return [student for student, state in rows if not MarkHistory.from_json(state).files]
 
@@ -117,16 +117,16 @@ def select_cells(assignments: Collection[str]) -> Select:
 
 def _select_submissions(gradebook: Gradebook, assignments: Collection[str]) -> Select:
     """Build a query for these assignments' submissions. Create the table of histories if it is missing."""
-    TABLE.create(gradebook.db.connection(), checkfirst=True)
+    HISTORY_TABLE.create(gradebook.db.connection(), checkfirst=True)
     notebook, submission, assignment = SubmittedNotebook, SubmittedAssignment, api.Assignment
     return (
-        select(assignment.name, assignment.duedate, submission.extension, TABLE.c.state)
+        select(assignment.name, assignment.duedate, submission.extension, HISTORY_TABLE.c.state)
         .add_columns(submission.student_id, notebook.id, submission.id)
         .add_columns(submission.timestamp, notebook.late_submission_penalty)
         .select_from(notebook)
         .join(api.Notebook, api.Notebook.id == notebook.notebook_id)
         .join(submission, submission.id == notebook.assignment_id)
         .join(assignment, assignment.id == submission.assignment_id)
-        .outerjoin(TABLE, TABLE.c.notebook_id == notebook.id)
+        .outerjoin(HISTORY_TABLE, HISTORY_TABLE.c.notebook_id == notebook.id)
         .where(assignment.name.in_(assignments), api.Notebook.name == assignment.name)
     )

@@ -26,7 +26,7 @@ def graded_results(assignment: Assignment, public: Record, hidden: Record) -> Re
     return make_results("repaired" if hidden.repairs else "graded", output, entries, score)
 
 
-def machine_warnings(record: Record) -> dict[str, str]:
+def environment_warnings(record: Record) -> dict[str, str]:
     """Say, by exercise, why it may have failed only on Gradescope. The reasons may hold hidden inputs."""
     over_a_limit = {
         exercise_of(test): f"{hint} `course grade` may allow more."
@@ -52,7 +52,7 @@ def _written_entries(assignment: Assignment, public: Record) -> Iterator[TestEnt
 
 
 def _hidden_test_entries(assignment: Assignment, hidden: Record) -> Iterator[TestEntry]:
-    warnings = machine_warnings(hidden)
+    warnings = environment_warnings(hidden)
     for cell in filter(is_test, assignment.release.cells):
         test, points = grade_id(cell), float(cell.metadata.nbgrader.points)
         name, passed = exercise_of(test), test in hidden.passed

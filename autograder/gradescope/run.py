@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.assignment import Assignment
 from autograder.cells import exercises
 from autograder.gradescope.bundle import BUNDLE_FOLDER, Bundle
-from autograder.gradescope.graded_results import graded_results, machine_warnings
+from autograder.gradescope.graded_results import environment_warnings, graded_results
 from autograder.gradescope.limits import HIDDEN_TESTS_END, PUBLIC_CHECKS_END
 from autograder.gradescope.results_file import Results, clean_text, ungradable_results
 from autograder.grading import grade_submission
@@ -18,7 +18,7 @@ from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import public_check
 from course_utils.execution.sandbox.budget import ResourceBudget
-from course_utils.execution.sandbox.launch import Launcher, WarmProcess
+from course_utils.execution.sandbox.launch import ForkServer, Launcher
 from course_utils.execution.sandbox.mounts import visible_paths
 from course_utils.execution.sandbox.runner import Test
 
@@ -45,7 +45,7 @@ def grade(root: Path, start_time: float) -> Results:
             if records[-1].cause:
                 return ungradable_results(records[-1].cause)
     public, hidden = records
-    warnings = [f"needs a look: {name}: {why}" for name, why in machine_warnings(hidden).items()]
+    warnings = [f"needs a look: {name}: {why}" for name, why in environment_warnings(hidden).items()]
     for line in (*warnings, *hidden.flags):
         print(clean_text(line))
     return graded_results(assignment, public, hidden)
@@ -82,7 +82,7 @@ def _contained_launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
     """Yield a launcher, after checking that its workers reach neither the network nor `PRIVATE_PATHS`."""
     public, private = root / "runtime" / "public", [(root / name).resolve() for name in PRIVATE_PATHS]
     paths = visible_paths(private, public / "course_utils")
-    with closing(Launcher(paths, ("user",), private=private, warm=WarmProcess(public))) as launcher:
+    with closing(Launcher(paths, ("user",), private=private, server=ForkServer(public))) as launcher:
         launcher.budget = ResourceBudget(bundle.container.student_megabytes)
         launcher.refuse_if_uncontained()
         yield launcher

@@ -12,7 +12,7 @@ from course_utils.execution.cells import Cell, read_cells
 from course_utils.execution.code import defined_names, with_answers_as_code
 
 MAX_NOTEBOOKS, MAX_LISTED = 50, 5
-UNORDERED = "they have as many answers, and nothing says which is the newer"
+NEWEST_UNKNOWN = "they have as many answers, and nothing says which is the newer"
 NOTEBOOK_NAME = re.compile(r"\.ipynb|\.json$|^[^.]*$", re.IGNORECASE)
 
 
@@ -23,7 +23,7 @@ class _SentNotebook:
     answer_count: int
 
 
-def choose(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], list[str]]:
+def choose_notebook(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], list[str]]:
     """Return the cells of the notebook with the most answers, and notes on the choice.
 
     A tie goes to the file whose name says that it is the latest. Raise `Ungradable` if no file will do.
@@ -59,12 +59,12 @@ def choose(files: Iterable[File], assignment: Assignment) -> tuple[list[Cell], l
             sent for sent in fullest if sent is not best and version[sent.name] == version[best.name]
         ]:
             texts = {tuple(cell.source for cell in sent.cells) for sent in (best, *tied)}
-            reason = "they are the same" if len(texts) == 1 else UNORDERED
+            reason = "they are the same" if len(texts) == 1 else NEWEST_UNKNOWN
         notes.append(f"graded {best.name}, not {', '.join(others[:MAX_LISTED])}: {reason}")
     return best.cells, notes
 
 
-def is_other_work(files: Iterable[File], assignment: Assignment) -> bool:
+def is_another_assignment(files: Iterable[File], assignment: Assignment) -> bool:
     """Say whether the files hold notebooks, all of which belong to some other assignment."""
     try:
         notebooks = (read_cells(file.read()) for file in _possible_notebooks(files))

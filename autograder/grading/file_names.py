@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 EXTENSION = re.compile(r"(\.ipynb)?\.[A-Za-z]\w{0,5}$", re.IGNORECASE)
 # A browser, Jupyter or Canvas adds one of these to a name that is already taken.
-COPY = re.compile(r"\s*\((\d{1,3})\)$|-Copy(\d{1,3})$|^Copy of |[ _-]+copy(?: (\d+))?$", re.IGNORECASE)
+COPY_MARK = re.compile(r"\s*\((\d{1,3})\)$|-Copy(\d{1,3})$|^Copy of |[ _-]+copy(?: (\d+))?$", re.IGNORECASE)
 CANVAS_ATTACHMENT = re.compile(r"^[^_]*(?:_LATE)?_[1-9]\d*_([1-9]\d*)_")
 DATE = re.compile(
     r"(?<!\d)(20\d\d)[-_.]?(0\d|1[0-2])[-_.]?([0-3]\d)"
@@ -29,29 +29,29 @@ GENERIC_WORD = _whole_word(
 )
 
 
-def bare(name: str) -> str:
+def strip_version(name: str) -> str:
     """Remove the extension, and the dates, numbers and words that mark a version.
 
     >>> names = ["ada (1).ipynb", "ada_v2.zip", "ada_final_2026-03-03.ipynb", "s_2.ipynb"]
-    >>> [bare(name) for name in names]
+    >>> [strip_version(name) for name in names]
     ['ada', 'ada', 'ada', 's_2']
     """
-    stem = COPY.sub("", EXTENSION.sub("", name))
+    stem = COPY_MARK.sub("", EXTENSION.sub("", name))
     for marker in (DATE, VERSION, LATER_WORD, EARLIER_WORD):
         stem = re.sub(rf"[ _.-]+(?:{marker.pattern})", "", stem, flags=re.IGNORECASE)
     return stem
 
 
-def owner(name: str, assignment: str) -> str:
+def extract_owner(name: str, assignment: str) -> str:
     """Return the part of a file's name that may name a student, or "" if there is none.
 
     >>> names = ["04_softmax (1).ipynb", "HW4_final.ipynb", "Ada-softmax.zip"]
-    >>> [owner(name, "04_softmax") for name in names]
+    >>> [extract_owner(name, "04_softmax") for name in names]
     ['', '', 'ada']
     """
     number, _, topic = assignment.partition("_")
     title = rf"(?:(?<!\d){re.escape(number)}[ _-]?)?{re.escape(topic or number).replace('_', '[ _-]?')}"
-    rest = GENERIC_WORD.sub("", re.sub(title, " ", bare(name), flags=re.IGNORECASE))
+    rest = GENERIC_WORD.sub("", re.sub(title, " ", strip_version(name), flags=re.IGNORECASE))
     return re.sub(r"[\W_]", "", rest).casefold()
 
 
@@ -68,7 +68,7 @@ def version_sort_keys(names: Sequence[str]) -> dict[str, tuple[object, ...]]:
     dates = [match for stem in stems if (match := DATE.search(stem))]
     keys: dict[str, tuple[object, ...]] = {}
     for i, (name, stem) in enumerate(zip(names, stems, strict=True)):
-        copy, version = COPY.search(stem), VERSION.search(stem)
+        copy, version = COPY_MARK.search(stem), VERSION.search(stem)
         # A date, an attachment id or a last number counts only if every name has one.
         keys[name] = (
             dates[i].groups("00") if len(dates) == len(names) else (),

@@ -15,8 +15,8 @@ from importlib.machinery import PathFinder
 
 from autograder.assignment import Assignment
 from course_utils.execution.code import Code
+from course_utils.execution.environment import local_modules
 from course_utils.execution.judge import Verdict
-from course_utils.execution.machine import local_modules
 from course_utils.execution.statements import Statement, syntax_tree
 
 # Other imports are flagged, since many modules can run text as code, or start a thread or a process.

@@ -18,7 +18,7 @@ from autograder.grading.written import MAX_WRITTEN_CHARACTERS, MatchedCells, fin
 from course_utils.execution.cells import Cell, read_cells
 from course_utils.execution.code import code_of, holds_answer
 
-FIRST_READING = "first_reading"  # In a written answer's metadata: its `LegacyReading`.
+LEGACY_READING_KEY = "first_reading"  # In a written answer's metadata: its `LegacyReading`.
 
 
 def rebuild(cells: list[Cell], assignment: Assignment) -> tuple[NotebookNode, Record]:
@@ -41,7 +41,7 @@ def rebuild(cells: list[Cell], assignment: Assignment) -> tuple[NotebookNode, Re
             pictures |= answer.pictures
             placed |= {cell.number for cell in (*answer.cells, *copies)}
             written[name] = target.source = answer.text
-            target.metadata[FIRST_READING] = answer.legacy_reading
+            target.metadata[LEGACY_READING_KEY] = answer.legacy_reading
             if target.cell_type == "markdown":
                 target.source, target.attachments = _disable_html(answer.text), from_dict(answer.pictures)
             elif answer.pictures:
@@ -60,7 +60,7 @@ def copy_notebook(notebook: NotebookNode) -> NotebookNode:
     return json.loads(json.dumps(notebook), object_hook=NotebookNode)
 
 
-def with_banner(notebook: NotebookNode, lines: Sequence[str]) -> NotebookNode:
+def add_banner(notebook: NotebookNode, lines: Sequence[str]) -> NotebookNode:
     """Insert a first cell that shows `lines` to the marker, renumber the cell ids, and return `notebook`."""
     if lines:  # They go in a code block, since they may hold a student's file names.
         text = "**From the autograder**\n\n" + "\n".join(f"    {' '.join(line.split())}" for line in lines)

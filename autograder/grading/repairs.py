@@ -8,7 +8,7 @@ from nbgrader.utils import compute_checksum, is_locked
 from autograder.assignment import Assignment, is_written
 from autograder.cells import SKIP_TAG, grade_id, is_test
 from course_utils.execution.cells import Cell, lines
-from course_utils.work.match import Copies
+from course_utils.work.match import CellMatches
 
 
 def is_skipped(cell: NotebookNode) -> bool:
@@ -30,7 +30,7 @@ def is_edited(cell: Cell, index: int, assignment: Assignment) -> bool:
         return True
 
 
-def describe_repairs(copies: Copies, assignment: Assignment) -> list[str]:
+def describe_repairs(copies: CellMatches, assignment: Assignment) -> list[str]:
     """Return one note for each kind of repair that rebuilding the notebook makes."""
     repaired: dict[str, list[str]] = defaultdict(list)
     graded = {i: c for i, c in enumerate(assignment.release.cells) if grade_id(c) and not is_skipped(c)}
@@ -44,7 +44,7 @@ def describe_repairs(copies: Copies, assignment: Assignment) -> list[str]:
             repaired[f"{kept} the duplicated"].append(name)
         if any(cell.grade_id != name for cell in found):
             repaired["metadata was missing, so found by name or text:"].append(name)
-        if any(cell.retyped or cell.kind != released.cell_type for cell in found):
+        if any(cell.was_text or cell.kind != released.cell_type for cell in found):
             repaired["restored the type of the"].append(name)
         if is_locked(released) and any(is_edited(cell, index, assignment) for cell in found):
             repaired["restored the edited"].append(name)

@@ -10,14 +10,14 @@ from nbformat.v4 import new_output
 
 from autograder.assignment import Assignment
 from autograder.cells import exercises, grade_id
-from autograder.grading.choose import choose
+from autograder.grading.choose import choose_notebook
 from autograder.grading.files import File
 from autograder.grading.flags import review_flags
-from autograder.grading.rebuild import copy_notebook, rebuild, with_banner
+from autograder.grading.rebuild import add_banner, copy_notebook, rebuild
 from autograder.grading.record import Record
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
-from course_utils.execution.judge import RESCUED, Verdict, judge
+from course_utils.execution.judge import FALLBACK_NOTE, Verdict, judge
 from course_utils.execution.sandbox.launch import Launcher, shared_launcher
 from course_utils.execution.sandbox.runner import Runner, Test
 from course_utils.execution.sandbox.session import Limits, Reply
@@ -59,9 +59,9 @@ def grade_submission(
     """
     sent = [f if isinstance(f, File) else File.on_disk((Path(f).name,), Path(f)) for f in files]
     try:
-        cells, notes = choose(sent, assignment)
+        cells, notes = choose_notebook(sent, assignment)
     except Ungradable as cause:
-        return not_graded(assignment, str(cause))
+        return ungradable_result(assignment, str(cause))
     notebook, record = rebuild(cells, assignment)
     code = Code(cells, assignment.outline)
 
@@ -77,12 +77,14 @@ def grade_submission(
     }
     _add_outputs(notebook, replies | {f"{name}-check": v.check for name, v in verdicts.items() if v.check})
     notes += record.notes
-    notes += [note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.home(name))]
+    notes += [
+        note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.answer_cell(name))
+    ]
     flags = [] if tests else review_flags(assignment, code, verdicts)
     record = replace(record, notes=notes, flags=flags, contained=launcher.is_contained)
     record = _with_test_results(record, verdicts, replies)
-    machine_warnings = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
-    return Graded(with_banner(notebook, [*machine_warnings, *flags, *record.repairs, *notes]), record)
+    environment_warnings = [f"needs a look: {name}: {why}" for name, why in record.doubts.items()]
+    return Graded(add_banner(notebook, [*environment_warnings, *flags, *record.repairs, *notes]), record)
 
 
 def _hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
@@ -96,9 +98,9 @@ def _hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
     }
 
 
-def not_graded(assignment: Assignment, cause: str) -> Graded:
+def ungradable_result(assignment: Assignment, cause: str) -> Graded:
     """Make the result for a submission that cannot be graded, with `cause` at the top of its notebook."""
-    notebook = with_banner(copy_notebook(assignment.template), [f"Not graded: {cause}"])
+    notebook = add_banner(copy_notebook(assignment.template), [f"Not graded: {cause}"])
     return Graded(notebook, Record(cause=cause))
 
 
@@ -119,9 +121,11 @@ def _with_test_results(record: Record, verdicts: Mapping[str, Verdict], replies:
         answers={name: verdict.answer for name, verdict in verdicts.items() if verdict.answer},
         diagnoses={name: verdict.diagnosis for name, verdict in failed.items()},
         hints={test: reply.hint for test, reply in replies.items() if not reply.ok},
-        mistakes={name: verdict.mistake.hint for name, verdict in failed.items()},
-        causes={name: verdict.mistake.cause for name, verdict in failed.items() if verdict.mistake.cause},
-        doubts={name: "; ".join(v.machine_warnings) for name, v in failed.items() if v.machine_warnings},
+        mistakes={name: verdict.failure.hint for name, verdict in failed.items()},
+        causes={name: verdict.failure.cause for name, verdict in failed.items() if verdict.failure.cause},
+        doubts={
+            name: "; ".join(v.environment_warnings) for name, v in failed.items() if v.environment_warnings
+        },
         passed=[test for test, reply in replies.items() if reply.ok],
     )
 
@@ -133,8 +137,8 @@ def _notes(name: str, verdict: Verdict, answer_cell: int | None) -> list[str]:
         notes.append(f"{name}: not defined anywhere")
     elif verdict.is_started and verdict.cell != answer_cell:
         notes.append(f"{name}: graded the answer in cell {verdict.cell}")
-    if verdict.is_rescued:
-        notes.append(f"{name}: {RESCUED}")
+    if verdict.needed_fallback:
+        notes.append(f"{name}: {FALLBACK_NOTE}")
     return notes
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from autograder.cells import STATED_POINTS
-from autograder.grading.first_reading import LegacyReading, is_discarded_code, legacy_reading
+from autograder.grading.mark_migration import LegacyReading, is_discarded_code, legacy_reading
 from autograder.grading.pictures import PictureExtractor, Pictures
 from course_utils.execution.cells import Cell, lines
 from course_utils.execution.code import holds_answer
-from course_utils.work.match import is_exercise, match
-from course_utils.work.stamps import is_as_released
+from course_utils.work.digests import is_as_released
+from course_utils.work.match import is_exercise, match_cells
 
 MAX_WRITTEN_CHARACTERS = 50_000
 
@@ -20,7 +20,9 @@ class MatchedCells:
 
     def __init__(self, cells: list[Cell], release: list[Cell]) -> None:
         self.cells, self.release = cells, release
-        self.copies = match(cells, release)  # By index in the release: the student's copies of that cell.
+        self.copies = match_cells(
+            cells, release
+        )  # By index in the release: the student's copies of that cell.
         # The next two are by the number of a student's cell.
         self.release_index = {cell.number: i for i, copies in self.copies.items() for cell in copies}
         course_lines = {_without_points(line) for cell in release for line in lines(cell.source)} - {""}

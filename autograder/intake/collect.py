@@ -15,7 +15,7 @@ from autograder.intake.downloads import parse_names
 from autograder.intake.exchange import EXCHANGE_FILES
 from autograder.intake.intake_record import IntakeRecord, Version
 from autograder.intake.match_roster import RosterMatch
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from autograder.intake.senders import Attempt, Sender, group_by_sender
 from autograder.intake.student_ids import StudentLookup
 from autograder.intake.submitted import submission_folder, uses_exchange
@@ -108,9 +108,9 @@ def _group_by_student(matched: MatchedSenders, lookup: StudentLookup) -> dict[st
         for student in match.ids:
             by_student[student].append((sender, match))
     # A student stays in the team of their last submission, unless the roster now lists them in another.
-    listed = {student.id: set(map(fold, student.teams)) for student in lookup.roster if student.teams}
+    listed = {student.id: set(map(normalize, student.teams)) for student in lookup.roster if student.teams}
     teams = {student: record.team for student, record in lookup.records.items()}
-    teams = {s: team for s, team in teams.items() if s not in listed or fold(team) in listed[s]}
+    teams = {s: team for s, team in teams.items() if s not in listed or normalize(team) in listed[s]}
     for student, [(sender, match), *_] in list(by_student.items()):
         if not sender.platform and not match.team and (team := teams.get(student)):
             members = [s for s in teams if teams[s] == team and (s == student or s not in by_student)]
@@ -124,10 +124,10 @@ def _find_team_changes(
     by_student: Mapping[str, MatchedSenders], records: Mapping[str, IntakeRecord]
 ) -> dict[str, str]:
     """Map each student who leaves a team, or joins one that has work, to an earlier member of it, or ""."""
-    old_teams, changes = {student: fold(record.team) for student, record in records.items()}, {}
+    old_teams, changes = {student: normalize(record.team) for student, record in records.items()}, {}
     for student, [(_, match), *_] in by_student.items():
-        if match.team and old_teams.get(student, "") != fold(match.team):
-            teammate = next((s for s in match.ids if old_teams.get(s) == fold(match.team)), "")
+        if match.team and old_teams.get(student, "") != normalize(match.team):
+            teammate = next((s for s in match.ids if old_teams.get(s) == normalize(match.team)), "")
             if teammate or old_teams.get(student):
                 changes[student] = teammate
     return changes

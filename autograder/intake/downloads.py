@@ -10,7 +10,7 @@ from datetime import datetime
 
 from dateutil.parser import parse
 
-from autograder.grading.file_names import owner
+from autograder.grading.file_names import extract_owner
 from autograder.grading.files import File
 from course_utils.errors import Ungradable
 
@@ -117,10 +117,10 @@ def _parse_canvas(
         for name, number in by_user
         if users_per_number[number] == 1
         and len({match["attachment"] for match in notebooks[name, number]}) == len(notebooks[name, number])
-        and (not name or owner(name, assignment))
+        and (not name or extract_owner(name, assignment))
     ]
     # If every "user" has several notebooks, each named after another person, those persons are the students.
-    persons = [owner(match["file"], assignment) for user in plausible for match in notebooks[user]]
+    persons = [extract_owner(match["file"], assignment) for user in plausible for match in notebooks[user]]
     if all(len(notebooks[user]) > 1 for user in plausible) and len(set(persons) - {""}) == len(persons):
         plausible = []
     for (name, number), uploads in by_user.items():

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.grading.file_names import bare
-from autograder.intake.names import fold, name_variants
+from autograder.grading.file_names import strip_version
+from autograder.intake.names import name_variants, normalize
 from autograder.intake.roster import Student
 from autograder.intake.senders import Sender
 from autograder.intake.submitted import safe_name
@@ -54,7 +54,7 @@ def _match_sender(
         is_team = listed_team or prefix_counts[prefix] > 1 or TEAM_WORD.match(prefix)
         if sender.platform == "brightspace" and is_team and not students:
             return listed_team or RosterMatch(note=f"{NOT_ON_ROSTER}: it is a team. {ASK_FOR_TEAMS}")
-        if len(members) == 1 and is_team and fold(sender.name) not in members[0].name_variants:
+        if len(members) == 1 and is_team and normalize(sender.name) not in members[0].name_variants:
             return RosterMatch([safe_name(members[0].id)], prefix)
     if len(students) == 1:
         return RosterMatch([safe_name(students[0].id)])
@@ -70,7 +70,7 @@ def _match_sender(
 
 
 def _match_team(name: str, roster: Sequence[Student]) -> RosterMatch | None:
-    similar = {team for student in roster for team in student.teams if fold(team) == fold(name)}
+    similar = {team for student in roster for team in student.teams if normalize(team) == normalize(name)}
     if not similar:
         return None
     if len(similar) > 1 and name not in similar:
@@ -86,7 +86,7 @@ def _split_at_dashes(name: str) -> list[tuple[str, str]]:
 
 def _find_students(sender: Sender, roster: Sequence[Student], assignment: str) -> list[Student]:
     """Return the students who fit the sender, by the most reliable kind of evidence that fits anyone."""
-    unversioned = bare(f"{sender.name}.ipynb")
+    unversioned = strip_version(f"{sender.name}.ipynb")
     plain = re.sub(re.escape(assignment), "", unversioned, flags=re.IGNORECASE).strip(" _-")
     names = {sender.name.casefold(), plain.casefold()}
     variants = name_variants(sender.name) | name_variants(plain)
@@ -103,11 +103,11 @@ def _find_students(sender: Sender, roster: Sequence[Student], assignment: str) -
 
 def _name_agrees(student: Student, sender: Sender) -> bool:
     """Check the name as well as the number, since a team's folder can have the same number as a student."""
-    sender_name, words = fold(sender.name), student.name.replace("-", " ").split()
+    sender_name, words = normalize(sender.name), student.name.replace("-", " ").split()
     if sender_name in (student.anonymous_label, sender.number, *student.name_variants):
         return True
     if not words:
         return not TEAM_WORD.match(sender.name)
     # Two words of the name must appear. Older versions of Canvas leave out every letter that is not ASCII.
-    word_forms = [{fold(w), fold(w.encode("ascii", "ignore").decode())} - {""} for w in words]
+    word_forms = [{normalize(w), normalize(w.encode("ascii", "ignore").decode())} - {""} for w in words]
     return sum(any(form in sender_name for form in forms) for forms in word_forms) >= min(2, len(words))

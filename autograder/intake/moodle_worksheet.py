@@ -6,10 +6,10 @@ The columns have one order in every language, set by Moodle's mod/assign/grading
 
 import re
 
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 
-IDENTIFIER = re.compile(r"(\D+?)\s*(\d+)")  # such as "Participant 12"
-NUMBER = re.compile(r"\d+([.,]\d+)?")
+PARTICIPANT_ID = re.compile(r"(\D+?)\s*(\d+)")  # such as "Participant 12"
+DECIMAL_NUMBER = re.compile(r"\d+([.,]\d+)?")
 EMAIL_ADDRESS = re.compile(r"\S+@\S+")
 # These match the words for "participant", "ID number" and "status" in several languages.
 PARTICIPANT = re.compile(r"partici|parteci|teilnehm|deelnem|delta[gk]|osallis|uczest|участ|参加者|参与者")
@@ -19,12 +19,12 @@ STATUS = re.compile(r"statu[st]|e?stato|estado|tila|статус|ステータス
 
 def english_keys(headings: list[str], rows: list[list[str]]) -> list[str] | None:
     """Return the keys that the columns would have in English, or None if this is no translated worksheet."""
-    keys = list(map(fold, headings))
-    if keys[0] == "identifier" or len(keys) < 2 or IDENTIFIER.fullmatch(headings[0].strip()):
+    keys = list(map(normalize, headings))
+    if keys[0] == "identifier" or len(keys) < 2 or PARTICIPANT_ID.fullmatch(headings[0].strip()):
         return None
     # In a worksheet, every row starts with the same word and a number.
-    identifiers = (IDENTIFIER.fullmatch(row[0].strip()) for row in rows)
-    labels = {match and fold(match[1]) for match in identifiers}
+    identifiers = (PARTICIPANT_ID.fullmatch(row[0].strip()) for row in rows)
+    labels = {match and normalize(match[1]) for match in identifiers}
     if len(labels) != 1 or len(label := labels.pop() or "") < 3:
         return None
     columns = [{row[i].strip() if i < len(row) else "" for row in rows} for i in range(len(keys))]
@@ -55,5 +55,5 @@ def english_keys(headings: list[str], rows: list[list[str]]) -> list[str] | None
 
 def _is_maximum_column(values: set[str], grades: set[str]) -> bool:
     """Tell whether a column repeats one number, and the column before it holds numbers or nothing."""
-    is_one_number = len(values) == 1 and bool(NUMBER.fullmatch(min(values)))
-    return is_one_number and all(NUMBER.fullmatch(grade) for grade in grades - {"", "-"})
+    is_one_number = len(values) == 1 and bool(DECIMAL_NUMBER.fullmatch(min(values)))
+    return is_one_number and all(DECIMAL_NUMBER.fullmatch(grade) for grade in grades - {"", "-"})

@@ -8,7 +8,7 @@ PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ":
 OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """Remove case, accents, spaces and punctuation, so that "O'Brien, Zoë" becomes "obrienzoe"."""
     plain = OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(PLAIN_LETTERS)
     return "".join(letter for letter in plain if unicodedata.category(letter)[0] in "LNM")
@@ -21,4 +21,4 @@ def name_variants(name: str) -> set[str]:
     ['adadecruz', 'cruzadade', 'decruzada']
     """
     words = name.split()
-    return {fold("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
+    return {normalize("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.intake.moodle_worksheet import IDENTIFIER
-from autograder.intake.names import fold, name_variants
+from autograder.intake.moodle_worksheet import PARTICIPANT_ID
+from autograder.intake.names import name_variants, normalize
 from autograder.intake.spreadsheet import (
-    EMAILS,
-    FIRST_NAMES,
-    IDS,
-    LAST_NAMES,
-    NAMES,
-    PERSONAL,
-    TEAMS,
+    EMAIL_KEYS,
+    FIRST_NAME_KEYS,
+    ID_KEYS,
+    LAST_NAME_KEYS,
+    NAME_KEYS,
+    PERSON_KEYS,
+    TEAM_KEYS,
     Sheet,
     read_sheet,
 )
@@ -94,7 +94,7 @@ def parse_student(fields: dict[str, str], platform: str = "") -> Student:
     def first_of(headings: tuple[str, ...]) -> str:
         return next((fields[heading] for heading in headings if fields.get(heading)), "")
 
-    first, last, full_name, email = map(first_of, (FIRST_NAMES, LAST_NAMES, NAMES, EMAILS))
+    first, last, full_name, email = map(first_of, (FIRST_NAME_KEYS, LAST_NAME_KEYS, NAME_KEYS, EMAIL_KEYS))
     if not (first and last):
         if "," in full_name:
             last, first = (part.strip() for part in full_name.split(",", 1))
@@ -102,28 +102,28 @@ def parse_student(fields: dict[str, str], platform: str = "") -> Student:
             first = full_name
         else:
             first, _, last = (full_name or first).rpartition(" ")
-    aliases = {fields.get(heading, "") for heading in IDS} | {email, email.partition("@")[0]}
-    participant = IDENTIFIER.fullmatch(fields.get("identifier", ""))
+    aliases = {fields.get(heading, "") for heading in ID_KEYS} | {email, email.partition("@")[0]}
+    participant = PARTICIPANT_ID.fullmatch(fields.get("identifier", ""))
     sender_keys = {f"moodle:{participant[2]}"} if participant else set()
     if canvas_user := fields.get("id" if platform == "canvas" else "canvasuserid"):
         sender_keys.add(f"canvas:{canvas_user}")
     # Moodle's "Participant 12" changes with each assignment, so an email address makes a better id.
-    has_id_column = fields.keys() & set(IDS) - {"idnumber"}
+    has_id_column = fields.keys() & set(ID_KEYS) - {"idnumber"}
     return Student(
-        id=first_of(IDS if has_id_column else (*IDS, *EMAILS, "identifier", "student")),
+        id=first_of(ID_KEYS if has_id_column else (*ID_KEYS, *EMAIL_KEYS, "identifier", "student")),
         first_name=first,
         last_name=last,
         email=email,
         aliases=frozenset(alias.casefold() for alias in aliases if alias),
-        name_variants=frozenset((name_variants(f"{first} {last}") | {fold(full_name)}) - {""}),
+        name_variants=frozenset((name_variants(f"{first} {last}") | {normalize(full_name)}) - {""}),
         sender_keys=frozenset(sender_keys),
-        anonymous_label=fold(participant[1]) if participant else "",
-        teams=frozenset(fields[heading] for heading in TEAMS if fold(fields.get(heading, ""))),
+        anonymous_label=normalize(participant[1]) if participant else "",
+        teams=frozenset(fields[heading] for heading in TEAM_KEYS if normalize(fields.get(heading, ""))),
     )
 
 
 def _is_student_row(fields: dict[str, str], platform: str) -> bool:
     """Return False for the rows that Canvas adds for the points, the posting policy and its test student."""
     joined_name = fields.get("lastname", "") + fields.get("firstname", "") if platform == "canvas" else ""
-    is_extra = fold(fields.get("student", joined_name)) in CANVAS_EXTRA_ROWS
-    return not is_extra and any(fold(fields.get(heading, "")) for heading in PERSONAL)
+    is_extra = normalize(fields.get("student", joined_name)) in CANVAS_EXTRA_ROWS
+    return not is_extra and any(normalize(fields.get(heading, "")) for heading in PERSON_KEYS)

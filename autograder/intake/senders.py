@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from autograder.grading.file_names import COPY, EXTENSION, bare, owner
+from autograder.grading.file_names import COPY_MARK, EXTENSION, extract_owner, strip_version
 from autograder.grading.files import File
 from autograder.intake.downloads import ParsedName, parse_names
 from autograder.intake.exchange import EXCHANGE_FILES
@@ -64,7 +64,7 @@ def group_by_sender(
     files = _strip_outer_folders(files, assignment)
     files = [file for file in files if len(file.parts) < 3 or file.parts[1] not in other_assignments]
     from_platform, ignored = parse_names(files, assignment, known_ids), []
-    stem_counts = Counter(bare(file.name) for file in files if len(file.parts) == 1)
+    stem_counts = Counter(strip_version(file.name) for file in files if len(file.parts) == 1)
     senders: dict[str, Sender] = {}
     for file in files:
         if parsed := from_platform.get(file) or _parse_path(file.parts, assignment, stem_counts, known_ids):
@@ -85,11 +85,11 @@ def _parse_path(
     stem = EXTENSION.sub("", top)
     if stem.casefold() in known_ids:
         return ParsedName("", stem, parts)
-    if NOT_A_SUBMISSION.fullmatch(top) or not owner(top, assignment):
+    if NOT_A_SUBMISSION.fullmatch(top) or not extract_owner(top, assignment):
         return None
     # `ada (1).ipynb` is always Ada's. `ada_v2.ipynb` is hers if she is known, or has another file.
-    is_version = stem_counts[bare(top)] > 1 or bare(top).casefold() in known_ids
-    return ParsedName("", bare(top) if is_version else COPY.sub("", stem), parts)
+    is_version = stem_counts[strip_version(top)] > 1 or strip_version(top).casefold() in known_ids
+    return ParsedName("", strip_version(top) if is_version else COPY_MARK.sub("", stem), parts)
 
 
 def _strip_outer_folders(files: list[File], assignment: str) -> list[File]:
@@ -101,10 +101,10 @@ def _strip_outer_folders(files: list[File], assignment: str) -> list[File]:
             return files
         top, stripped = tops.pop(), [replace(file, parts=file.parts[1:]) for file in inside]
         notebooks = [file for file in stripped if file.name.lower().endswith((".ipynb", ".zip"))]
-        persons = {owner(file.parts[0], assignment) for file in notebooks}  # "" stands for nobody.
+        persons = {extract_owner(file.parts[0], assignment) for file in notebooks}  # "" stands for nobody.
         # One student may send two notebooks beside the assignment's own. More names than that are a class.
         holds_class = len(persons - {""}) > 1 + ("" in persons) or parse_names(stripped, assignment)
-        is_not_a_person = CLASS_FOLDER.fullmatch(top) or not owner(top, assignment)
+        is_not_a_person = CLASS_FOLDER.fullmatch(top) or not extract_owner(top, assignment)
         subfolders = {file.parts[1] for file in notebooks if len(file.parts) > 2}
         holds_class_folder = len(persons) == 1 and persons != {""} and len(subfolders) > 1
         if not (holds_class or is_not_a_person or holds_class_folder):

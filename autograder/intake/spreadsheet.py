@@ -8,22 +8,22 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from autograder.intake.moodle_worksheet import english_keys
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from course_utils.data.delimited import Row, Table, find_table
 from course_utils.errors import CourseError
 
 MAX_ROSTER_BYTES = 10 * 2**20
 # These are the keys of the columns that we know. A student's id is the first kind of id that the row has.
-IDS = (
+ID_KEYS = (
     *("studentid", "sisuserid", "orgdefinedid", "idnumber", "studentnumber", "studentno", "id", "userid"),
     *("username", "sisloginid", "login", "loginid", "netid", "canvasuserid"),
 )
-NAMES = ("fullname", "studentname", "name", "student")
-FIRST_NAMES = ("firstname", "givenname", "forename", "first")
-LAST_NAMES = ("lastname", "surname", "familyname", "last")
-EMAILS = ("email", "emailaddress")
-TEAMS = ("team", "teamname", "group", "groupname")
-PERSONAL = (*IDS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *EMAILS, "identifier")
+NAME_KEYS = ("fullname", "studentname", "name", "student")
+FIRST_NAME_KEYS = ("firstname", "givenname", "forename", "first")
+LAST_NAME_KEYS = ("lastname", "surname", "familyname", "last")
+EMAIL_KEYS = ("email", "emailaddress")
+TEAM_KEYS = ("team", "teamname", "group", "groupname")
+PERSON_KEYS = (*ID_KEYS, *NAME_KEYS, *FIRST_NAME_KEYS, *LAST_NAME_KEYS, *EMAIL_KEYS, "identifier")
 END_MARK = "\x1a"  # This is added as a last line. If it ends up inside a field, a quote was never closed.
 
 
@@ -39,10 +39,10 @@ class Sheet:
 
     def fields(self, row: list[str]) -> dict[str, str]:
         """Return a row's values by key, without extra spaces. Of two columns with one key, use the first."""
-        values = [" ".join(unicodedata.normalize("NFC", value).split()) for value in self.padded(row)]
+        values = [" ".join(unicodedata.normalize("NFC", value).split()) for value in self.pad_row(row)]
         return dict(zip(reversed(self.keys), reversed(values), strict=True))
 
-    def padded(self, row: list[str]) -> list[str]:
+    def pad_row(self, row: list[str]) -> list[str]:
         """Pad or cut a row to the length of the header."""
         return (row + [""] * len(self.keys))[: len(self.keys)]
 
@@ -85,17 +85,17 @@ def read_sheet(path: Path) -> Sheet:
 
 def _to_sheet(path: Path, table: Table) -> Sheet:
     rows = [(line, row) for line, row in table.rows if row != [END_MARK]]
-    keys = english_keys(table.header, [row for _, row in rows]) or list(map(fold, table.header))
+    keys = english_keys(table.header, [row for _, row in rows]) or list(map(normalize, table.header))
     return Sheet(path, table.separator, table.header, keys, rows)
 
 
 def _has_ids(sheet: Sheet) -> bool:
-    return not {*IDS, *EMAILS, "identifier", "student"}.isdisjoint(sheet.keys)
+    return not {*ID_KEYS, *EMAIL_KEYS, "identifier", "student"}.isdisjoint(sheet.keys)
 
 
 def _rate(sheet: Sheet) -> tuple[bool, int]:
     """Prefer a header with ids, and then the one with the most columns about the person."""
-    return _has_ids(sheet), len(set(sheet.keys) & set(PERSONAL))
+    return _has_ids(sheet), len(set(sheet.keys) & set(PERSON_KEYS))
 
 
 def _has_unclosed_quote(sheet: Sheet, row: list[str]) -> bool:
@@ -105,7 +105,7 @@ def _has_unclosed_quote(sheet: Sheet, row: list[str]) -> bool:
     """
     for key, value in zip([*sheet.keys, *[""] * len(row)], row, strict=False):
         later_lines = [line.partition(sheet.delimiter) for line in value.strip().split("\n")[1:]]
-        if later_lines and key in PERSONAL + TEAMS:
+        if later_lines and key in PERSON_KEYS + TEAM_KEYS:
             return True
         if any(separator and _shape(first) == _shape(row[0]) for first, separator, _ in later_lines):
             return True

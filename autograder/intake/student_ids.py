@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from autograder.intake.intake_record import IntakeRecord
 from autograder.intake.match_roster import RosterMatch, match_senders
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from autograder.intake.roster import Student
 from autograder.intake.senders import Sender
 from autograder.intake.submitted import safe_name
@@ -53,7 +53,7 @@ class StudentLookup:
         records = self.records
         if who in records or any(student.id == who for student in (*self.roster, *self.enrolled)):
             return RosterMatch([safe_name(who)])
-        if members := [s for s, r in records.items() if r.team and fold(r.team) == fold(who)]:
+        if members := [s for s, r in records.items() if r.team and normalize(r.team) == normalize(who)]:
             return RosterMatch(members, records[members[0]].team)
         login_keys = {f"blackboard:{who.casefold()}", f":{who.casefold()}"}
         by_login = [s for s, record in records.items() if login_keys & set(map(str.casefold, record.senders))]

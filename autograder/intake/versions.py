@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.grading.choose import is_other_work
+from autograder.grading.choose import is_another_assignment
 from autograder.grading.files import File, folder_files
 from autograder.intake import exchange
 from autograder.intake.exchange import EXCHANGE_FILES, SECRET_FILE, TIMESTAMP_FILE
@@ -80,8 +80,8 @@ class VersionStore:
     def _decide(self, files: list[File], new: Version, current: Version) -> tuple[bool, str]:
         """Return whether `new` replaces a current version with other contents, and a note on the choice."""
         if reason := _reason_to_hold_back(new, current, self.record.versions):
-            current_is_wrong = is_other_work(submitted_files(self.folder), self.assignment)
-            if not current_is_wrong or is_other_work(files, self.assignment):
+            current_is_wrong = is_another_assignment(submitted_files(self.folder), self.assignment)
+            if not current_is_wrong or is_another_assignment(files, self.assignment):
                 return False, f"graded the file from {current.origin}: the one from {new.origin} {reason}"
             note = f"graded the file from {new.origin}: the one from {current.origin} is another assignment"
             return True, note

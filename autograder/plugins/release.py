@@ -18,8 +18,8 @@ from autograder.cells import exercises, grade_id, masters
 from autograder.gradebook.cells import UpdateCells
 from course_utils.errors import CourseError
 from course_utils.execution.outline import SETUP, read_outline
-from course_utils.work.rescue import changed_files, move_to_work
-from course_utils.work.stamps import stamp
+from course_utils.work.digests import add_digests
+from course_utils.work.misplaced import changed_files, move_to_work
 
 __all__ = ["AddOpening", "AddPoints", "LintMaster", "StripExtras", "UpdateCells", "remove_strays"]
 
@@ -62,7 +62,7 @@ class AddOpening(NbGraderPreprocessor):
         nb = with_opening(nb, f"release/{name}/{name}.ipynb", read_address(Path.cwd()))
         exporter: Any = self.parent
         [master] = masters(Path(exporter.parent.coursedir.root), name)
-        stamp(nb, read_outline(master).files)
+        add_digests(nb, read_outline(master).files)
         return nb, resources
 
 

@@ -10,8 +10,8 @@ from nbgrader.utils import is_grade
 
 from autograder.assignment import Assignment, describe_test
 from autograder.cells import exercise_of, grade_id, is_test
-from autograder.reports.marks import StudentResult
 from autograder.reports.rendering import templates
+from autograder.reports.result import StudentResult
 
 MAX_BARS, MAX_MISTAKES = 25, 12
 
@@ -44,8 +44,8 @@ def render_class_report(
         uncontained_count=sum(not result.record.contained for result in handed_in),
         graded=graded,
         not_graded=[result for result in handed_in if result.why_no_score],
-        with_warnings=[result for result in graded if result.machine_warnings],
-        with_notes=[result for result in graded if result.all_notes and not result.machine_warnings],
+        with_warnings=[result for result in graded if result.environment_warnings],
+        with_notes=[result for result in graded if result.all_notes and not result.environment_warnings],
         missing=[result for result in results if result.is_missing],
         resubmitted=[result for result in handed_in if len({v.digest for v in result.intake.versions}) > 1],
         ignored_files=ignored_files,

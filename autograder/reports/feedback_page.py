@@ -16,12 +16,12 @@ from autograder.assignment import describe_test
 from autograder.cells import exercise_of, grade_id, is_test
 from autograder.intake import exchange
 from autograder.intake.submitted import autograded_path, submission_folder, uses_exchange
-from autograder.reports.marks import StudentResult
 from autograder.reports.rendering import templates
+from autograder.reports.result import StudentResult
 from course_utils.atomic_write import write_atomically
 from course_utils.commands.console import err, printable
 from course_utils.work.backups import back_up
-from course_utils.work.stamps import file_digest
+from course_utils.work.digests import file_digest
 
 DIGEST_LINE = "\n<!-- digest of the page above: "  # This last line shows whether somebody edited the page.
 

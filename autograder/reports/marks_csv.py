@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.outputs import has_content
-from autograder.reports.marks import StudentResult, format_number
+from autograder.reports.result import StudentResult, format_number
 from course_utils.errors import CourseError
 
 # This matches the header of marks.csv and of term.csv, even if a spreadsheet saved it with other separators.

@@ -13,7 +13,7 @@ from autograder.gradebook.late_penalty import LatePenalties
 from autograder.gradebook.read_marks import StoredSubmission, read_names_and_emails, read_submissions
 from autograder.grading.record import Record
 from autograder.intake.submitted import autograded_path, folder_digest, read_intake_records, submission_folder
-from autograder.reports.marks import NOT_HANDED_IN, TESTS_CHANGED, Mark, StudentResult, format_number
+from autograder.reports.result import NOT_HANDED_IN, TESTS_CHANGED, Mark, StudentResult, format_number
 
 MAX_SIMILAR_NOTES = 3  # If a student has more notes of one kind, they are merged into one.
 

@@ -5,8 +5,8 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 
-from autograder.reports.markdown import prose
-from autograder.reports.marks import format_number
+from autograder.reports.markdown import render_markdown
+from autograder.reports.result import format_number
 
 
 class _DropIndentation(Extension):
@@ -23,4 +23,4 @@ templates = Environment(
     trim_blocks=True,
     extensions=[_DropIndentation],
 )
-templates.filters.update(number=format_number, render_markdown=prose)
+templates.filters.update(number=format_number, render_markdown=render_markdown)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from autograder.intake.roster import Student
-from autograder.reports.marks import StudentResult, format_number
 from autograder.reports.marks_csv import escape_formula, format_csv
+from autograder.reports.result import StudentResult, format_number
 
 TermResults = Mapping[str, Mapping[str, StudentResult]]  # By student, and then by assignment.
 

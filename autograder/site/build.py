@@ -15,7 +15,7 @@ from autograder.authoring.kit import STUDENT_DOCS, write_kit
 from autograder.authoring.links import to_originals
 from autograder.authoring.opening_cells import read_address
 from autograder.site import pages, slides
-from autograder.site.folder import is_site_or_empty, put_in_place
+from autograder.site.folder import is_site_or_empty, replace_site
 from course_utils.atomic_write import report_write_errors, write_atomically
 from course_utils.errors import CourseError
 
@@ -64,7 +64,7 @@ def write_site(root: Path, out: Path) -> list[str]:
             write_atomically(site / pages.DOWNLOADS / path, data)
         write_kit(root, site / pages.DOWNLOADS / "kit.zip")
         (site / ".nojekyll").touch()  # Without it, GitHub Pages drops Sphinx's `_static`.
-        return [*_run_sphinx(source, site), *put_in_place(root, site, out)]
+        return [*_run_sphinx(source, site), *replace_site(root, site, out)]
 
 
 def _read_notebooks(files: dict[str, bytes]) -> pages.Notebooks:

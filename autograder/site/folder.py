@@ -5,30 +5,34 @@ import shutil
 from pathlib import Path
 
 from course_utils.atomic_write import write_atomically
-from course_utils.work.backups import free_name, shown
-from course_utils.work.rescue import files_in
-from course_utils.work.stamps import file_digest
+from course_utils.work.backups import free_name, short_path
+from course_utils.work.digests import file_digest
+from course_utils.work.originals import list_files
 
-MARK = ".tokens-to-text-site"  # It lists the digest of each file of the site. Older releases left it empty.
+MANIFEST = (
+    ".tokens-to-text-site"  # It lists the digest of each file of the site. Older releases left it empty.
+)
 
 
 def is_site_or_empty(out: Path) -> bool:
     """Say whether a folder is an earlier site, or holds nothing but git's files."""
-    return out.is_dir() and ((out / MARK).exists() or all(path.name == ".git" for path in out.iterdir()))
+    return out.is_dir() and ((out / MANIFEST).exists() or all(path.name == ".git" for path in out.iterdir()))
 
 
-def put_in_place(root: Path, site: Path, out: Path) -> list[str]:
+def replace_site(root: Path, site: Path, out: Path) -> list[str]:
     """Move the files of `site` to `out`. Return a message if any file had to go to work/backups/.
 
     A file that somebody added stays, unless it is in the way. A page that somebody edited is backed up.
     """
     out.mkdir(exist_ok=True)
-    (out / MARK).touch()
-    old = json.loads((out / MARK).read_bytes() or "{}")
-    new = {path.relative_to(site).as_posix(): file_digest(path.read_bytes()) for path in files_in(site)}
+    (out / MANIFEST).touch()
+    old = json.loads((out / MANIFEST).read_bytes() or "{}")
+    new = {path.relative_to(site).as_posix(): file_digest(path.read_bytes()) for path in list_files(site)}
     folders = {up.as_posix() for name in new for up in Path(name).parents}
     backup, moved = None, []
-    for path in (path for top in out.iterdir() if top.name not in (".git", MARK) for path in files_in(top)):
+    for path in (
+        path for top in out.iterdir() if top.name not in (".git", MANIFEST) for path in list_files(top)
+    ):
         name = path.relative_to(out).as_posix()
         is_unlisted_page = not old and name.partition("/")[0] in folders
         if not (name in old or name in new or name in folders or is_unlisted_page):
@@ -40,11 +44,11 @@ def put_in_place(root: Path, site: Path, out: Path) -> list[str]:
             (backup / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, backup / name)
             moved.append(name)
-    write_atomically(out / MARK, json.dumps(new, indent=0))
+    write_atomically(out / MANIFEST, json.dumps(new, indent=0))
     for name in new:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).replace(out / name)
     if not backup:
         return []
     names = ", ".join(moved[:5]) + (f" and {len(moved) - 5} more" if moved[5:] else "")
-    return [f"kept: {names} may have been edited, so the old files are now in {shown(root, backup)}"]
+    return [f"kept: {names} may have been edited, so the old files are now in {short_path(root, backup)}"]

@@ -23,8 +23,8 @@ from course_utils.adaptive.choose import choose_sequences
 from course_utils.adaptive.count import count_corpus, count_texts
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_model, extend_tokenizer
-from course_utils.adaptive.folder import open_model, open_tokenizer
 from course_utils.adaptive.initialize import mean_rows, random_rows
+from course_utils.adaptive.models.folder import open_model, open_tokenizer
 from course_utils.adaptive.pipeline import adapt_model
 from course_utils.adaptive.score import Candidate, score_sequences
 from course_utils.adaptive.tokenizers import tokenizer_kind

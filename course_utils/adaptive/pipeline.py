@@ -8,15 +8,15 @@ from course_utils.adaptive.evaluation.held_out import MAX_HELD_OUT, SplitCorpus,
 from course_utils.adaptive.evaluation.sampling import sample_text, shuffled_passages
 from course_utils.adaptive.evaluation.savings import measure_savings
 from course_utils.adaptive.extend import extend_tokenizer
-from course_utils.adaptive.folder import open_model, open_tokenizer
+from course_utils.adaptive.models.folder import open_model, open_tokenizer
 from course_utils.adaptive.models.original_files import OriginalFiles, read_original_files, tokenizer_settings
 from course_utils.adaptive.models.resize import check_extendable
 from course_utils.adaptive.options import AdaptOptions
 from course_utils.adaptive.result import Adaptation
-from course_utils.adaptive.selection import nothing_to_add_error, select_tokens
 from course_utils.adaptive.tasks import detect_task
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tokenizers import tokenizer_kind
+from course_utils.adaptive.tokenizers.selection import nothing_to_add_error, select_tokens
 from course_utils.adaptive.training.search import QualityReport, ToleranceSearch, initialize_and_measure
 from course_utils.adaptive.training.trainer import EmbeddingTrainer
 from course_utils.data import wikipedia_articles

@@ -13,8 +13,8 @@ from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.evaluation.degradation import Degradation
 from course_utils.adaptive.evaluation.savings import Savings
-from course_utils.adaptive.folder import whole_folder
 from course_utils.adaptive.models.card import prepend_to_card
+from course_utils.adaptive.models.folder import write_folder_atomically
 from course_utils.adaptive.models.original_files import OriginalFiles
 from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.score import Candidate
@@ -69,7 +69,7 @@ class Adaptation:
 
     def save(self, out: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the model, its tokenizer, their other files, the model card, tokens.tsv and summary.json."""
-        with whole_folder(Path(out), overwrite) as folder:
+        with write_folder_atomically(Path(out), overwrite) as folder:
             try:
                 self.original_files.save_with(self.model, self.tokenizer, folder)
             except SafetensorError as error:  # safetensors reports a full disk in this way.

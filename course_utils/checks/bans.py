@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from course_utils.checks.own_code import own_code, referenced_values
+from course_utils.checks.student_code import referenced_values, student_filter
 from course_utils.checks.wording import say
 
 RULED_OUT, LIBRARY, COURSE = BANS = ("slip.ruled-out", "slip.library", "slip.course-library")
@@ -56,7 +56,7 @@ class BanMonitor(TorchFunctionMode):
 
     def __init__(self, exercise: str, answer: Any) -> None:
         super().__init__()
-        self.answer, self.is_student_code = answer, own_code(answer)
+        self.answer, self.is_student_code = answer, student_filter(answer)
         self.built_ins = BUILT_INS.get(exercise)
         self.ready_made = READY_MADE if exercise in WITHOUT_LIBRARIES else {}
         self.banned: dict[str, str] = {}

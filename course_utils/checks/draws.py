@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from course_utils.checks.probe import Trial
+from course_utils.checks.probe import AnswerTrial
 from course_utils.checks.showing import show
 from course_utils.checks.trial_input import copy_argument
 from course_utils.checks.wording import say
@@ -24,7 +24,7 @@ def seeded(seed: int) -> torch.Generator:
     return torch.Generator().manual_seed(seed)
 
 
-def drawn(trial: Trial, hint: str = "") -> Tensor:
+def drawn(trial: AnswerTrial, hint: str = "") -> Tensor:
     """Assert that a sampler returned one valid token id for each row of logits, and return the ids."""
     logits = copy_argument(trial.given[0])  # The answer may have changed the shape of its own copy.
     ids: Tensor = trial.shaped_like(torch.zeros(logits.shape[:-1], dtype=torch.long))
@@ -37,7 +37,7 @@ def drawn(trial: Trial, hint: str = "") -> Tensor:
 
 
 def follows(
-    trial: Trial,
+    trial: AnswerTrial,
     outcomes: Tensor,
     probs: Tensor,
     hint: str = "",

@@ -3,11 +3,13 @@
 import torch
 from torch import Tensor
 
-from course_utils.checks.probe import Trial
+from course_utils.checks.probe import AnswerTrial
 from course_utils.checks.showing import show
 
 
-def expect_gradient(trial: Trial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str = "") -> None:
+def expect_gradient(
+    trial: AnswerTrial, loss: Tensor, parameter: Tensor, expected: Tensor, hint: str = ""
+) -> None:
     """Assert that the gradient of `loss` with respect to `parameter` is `expected`."""
     found = torch.autograd.grad(loss, parameter, allow_unused=True)[0] if loss.requires_grad else None
     if found is not None:

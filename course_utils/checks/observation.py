@@ -17,7 +17,7 @@ import torch
 from course_utils.checks.bans import BanMonitor
 from course_utils.checks.diagnosis.errors import classify_error
 from course_utils.checks.failure import ENDLESS
-from course_utils.checks.own_code import TimeLimitExceeded, describe_line, student_frames, time_limit
+from course_utils.checks.student_code import TimeLimitExceeded, describe_line, student_frames, time_limit
 
 MAX_OUTPUT = 10_000
 Caught = type[BaseException] | tuple[type[BaseException], ...]
@@ -43,7 +43,7 @@ class Observation:
     read_error: Callable[[], ErrorReading]
 
 
-class Settings(NamedTuple):
+class TorchSettings(NamedTuple):
     """The global settings of torch that a notebook may have changed."""
 
     gradients: bool
@@ -61,7 +61,7 @@ class Settings(NamedTuple):
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Use these settings inside a `with` block."""
-        before = Settings.current()
+        before = TorchSettings.current()
         self._set()
         try:
             yield
@@ -69,9 +69,9 @@ class Settings(NamedTuple):
             before._set()
 
 
-DEFAULT_SETTINGS = Settings(gradients=True, dtype=torch.float32)
+DEFAULT_SETTINGS = TorchSettings(gradients=True, dtype=torch.float32)
 # While a check runs under the default settings, these are the ones under which the answer is called.
-notebook_settings: ContextVar[Settings | None] = ContextVar("notebook_settings", default=None)
+notebook_settings: ContextVar[TorchSettings | None] = ContextVar("notebook_settings", default=None)
 
 
 class CappedOutput(io.StringIO):
@@ -95,7 +95,7 @@ def needs_gradients(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any
     )
 
 
-def capturing(
+def capture_call(
     answer: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], caught: Caught
 ) -> Observation:
     """Call an answer, and record its result or its error, and its output."""
@@ -108,7 +108,7 @@ def capturing(
     return Observation(result, error, printed.getvalue(), {}, partial(_read_error, error, answer, None))
 
 
-def observe_here(
+def observe_locally(
     exercise: str,
     answer: Callable[..., Any],
     args: Sequence[Any],
@@ -129,7 +129,7 @@ def observe_here(
             stack.enter_context(settings._replace(gradients=gradients).applied())
         if seconds:
             stack.enter_context(time_limit(monitor.is_student_code, seconds))
-        observation = capturing(monitored, (), {}, caught)
+        observation = capture_call(monitored, (), {}, caught)
     read = partial(_read_error, observation.error, answer, monitor.failed_built_in)
     return replace(observation, banned=monitor.banned, read_error=read)
 
@@ -149,4 +149,4 @@ def _read_error(error: BaseException | None, answer: Any, failed_built_in: Any) 
 
 
 # The function with which a probe calls an answer.
-observer: ContextVar[Callable[..., Observation]] = ContextVar("observer", default=observe_here)
+observer: ContextVar[Callable[..., Observation]] = ContextVar("observer", default=observe_locally)

@@ -19,8 +19,8 @@ from course_utils.checks.bans import ban_hint
 from course_utils.checks.compare import EXACT, Tolerance, form_mismatches, matches, value_differences
 from course_utils.checks.failure import Diagnosis, format_failure
 from course_utils.checks.observation import observer
-from course_utils.checks.own_code import TimeLimitExceeded
 from course_utils.checks.showing import Typed, shorten, show
+from course_utils.checks.student_code import TimeLimitExceeded
 from course_utils.checks.trial_input import DATA_TYPES, TrialInput
 from course_utils.checks.wording import WORDING, say
 
@@ -44,15 +44,15 @@ class Probe:
     call_context: AbstractContextManager[Any] = nullcontext()  # noqa: RUF009 (it holds no state)
     prelude: str = ""  # Code that makes `answer`. A failure shows it above the call.
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Trial:
-        return Trial(self, args, kwargs)
+    def __call__(self, *args: Any, **kwargs: Any) -> AnswerTrial:
+        return AnswerTrial(self, args, kwargs)
 
     def of(self, name: str, part: Callable[..., Any], prelude: str) -> Probe:
         """Probe something that the answer made, such as a model. `prelude` is code that binds `name`."""
         return replace(self, exercise=name, answer=part, prelude=prelude)
 
 
-class Trial(TrialInput):
+class AnswerTrial(TrialInput):
     """One call of an answer, on copies of the arguments. Each assertion raises a `Diagnosis` if it fails."""
 
     def __init__(self, probe: Probe, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:

@@ -16,11 +16,11 @@ from course_utils.checks.failure import (
     format_failure,
 )
 from course_utils.checks.generated import shrink
-from course_utils.checks.observation import observe_here, observer
-from course_utils.checks.own_code import describe_line, student_frames
+from course_utils.checks.observation import observe_locally, observer
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, checks
 from course_utils.checks.showing import show
+from course_utils.checks.student_code import describe_line, student_frames
 from course_utils.checks.subtests import Subtest, isolated_torch_state, list_subtests, run_subtests
 from course_utils.checks.wording import WORDING, is_exercise_cause, say
 
@@ -72,7 +72,9 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
     if name not in CHECKS:
         hint = say("state.no-check", name=name)
         raise CheckFailed(hint, hint)
-    explained &= observer.get() is observe_here  # The search needs the answer's code, and a proxy has none.
+    explained &= (
+        observer.get() is observe_locally
+    )  # The search needs the answer's code, and a proxy has none.
     with isolated_torch_state():
         probe, subtests = Probe(name, answer, strict=True, seconds=CALL_SECONDS), list_subtests(name)
         outcomes = run_subtests(probe, subtests)

@@ -8,7 +8,7 @@ import torch
 
 from course_utils.checks.failure import ENDLESS, NOT_STARTED, Diagnosis
 from course_utils.checks.generated import GENERATORS, Case, Draw, drawn_cases, run_case
-from course_utils.checks.observation import DEFAULT_SETTINGS, Settings, notebook_settings
+from course_utils.checks.observation import DEFAULT_SETTINGS, TorchSettings, notebook_settings
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, Check
 
@@ -64,7 +64,7 @@ def isolated_torch_state() -> Iterator[None]:
 
     The answer itself is still called under the notebook's settings.
     """
-    token = notebook_settings.set(Settings.current())
+    token = notebook_settings.set(TorchSettings.current())
     try:
         with torch.random.fork_rng(devices=[]), DEFAULT_SETTINGS.applied():
             yield

@@ -79,7 +79,7 @@ def adapt(
         import transformers
 
         from course_utils.adaptive import adapt_model
-        from course_utils.adaptive.folder import check_destination
+        from course_utils.adaptive.models.folder import check_destination
         from course_utils.commands import adapt_summary as summary
         from course_utils.data import Corpus
 

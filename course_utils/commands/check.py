@@ -18,15 +18,15 @@ def check(
     timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 60,
 ) -> None:
     """Run a notebook against the public checks, as the grader will run it. Exits with 1 if one fails."""
-    from course_utils.execution.sandbox.launch import head_start
-    from course_utils.work.locate import locate
-    from course_utils.work.startup import keep_work_in
+    from course_utils.execution.sandbox.launch import preload_fork_server
+    from course_utils.work.locate import locate_notebook
+    from course_utils.work.startup import copy_if_misplaced
 
-    if (found := locate(notebook)) != notebook:
+    if (found := locate_notebook(notebook)) != notebook:
         out.print(printable(f"Checking {found}"))
-    for line in keep_work_in(found):
+    for line in copy_if_misplaced(found):
         out.print(printable(line), style="yellow")
-    with head_start(), _progress() as progress:
+    with preload_fork_server(), _progress() as progress:
         from course_utils.execution.self_check import check_notebook
 
         report = check_notebook(found, timeout, progress)

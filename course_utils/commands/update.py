@@ -19,17 +19,17 @@ def update(
 ) -> None:
     """Carry your answers and your own cells into the corrected assignments, and keep the old files."""
     from course_utils.work.copies import copy_path, update_copy
-    from course_utils.work.locate import find_original_of, locate
+    from course_utils.work.locate import find_original_of, locate_notebook
     from course_utils.work.originals import find_root, original_folders
-    from course_utils.work.startup import prepare
+    from course_utils.work.startup import prepare_copies
 
     course = find_root(Path.cwd())
     if not (course or notebooks):
         raise CourseError(f"{Path.cwd()} has no release/. Run this in the course folder, or name a notebook.")
     root, is_changed, has_failed = course or Path.cwd(), False, False
-    for line in prepare(root):
+    for line in prepare_copies(root):
         console.out.print(printable(line))
-    paths = [locate(path).absolute() for path in notebooks or []]
+    paths = [locate_notebook(path).absolute() for path in notebooks or []]
     for path in paths or [copy_path(root, folder.name) for folder in original_folders(root)]:
         try:
             for line in update_copy(root, path, find_original_of(root, path)):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from course_utils.data.formats import detect_format, find_files_to_skip, list_files
-from course_utils.data.passages import MAX_PASSAGE, passages
+from course_utils.data.passages import MAX_PASSAGE, split_into_passages
 from course_utils.data.records import ReadSummary, read_csv_texts, read_json_texts
 from course_utils.errors import CourseError
 
@@ -120,7 +120,7 @@ def _read_texts(file: Path, column: str | None, summary: ReadSummary) -> Iterato
             return
         with _open_text(file) as stream:
             if format_ == "text":
-                yield from passages(_read_blocks(stream))
+                yield from split_into_passages(_read_blocks(stream))
             elif format_ == "json":
                 yield from read_json_texts(stream, column, summary)
             else:

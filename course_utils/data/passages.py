@@ -11,10 +11,10 @@ MAX_PASSAGE = 1 << 20  # characters
 ENDINGS = [re.compile(rf"(?s).*{end}") for end in (r"\n", r"\w(?= \w)", r"[^\W_](?=[,.;:、。，])")]
 
 
-def passages(blocks: Iterable[str], size: int = MAX_PASSAGE) -> Iterator[str]:
+def split_into_passages(blocks: Iterable[str], size: int = MAX_PASSAGE) -> Iterator[str]:
     """Join the blocks of one text, and cut it between words into parts of at most `size` characters.
 
-    >>> list(passages(["an ob", "oe plays"], size=9))
+    >>> list(split_into_passages(["an ob", "oe plays"], size=9))
     ['an oboe', ' plays']
     """
     text = ""
@@ -31,7 +31,7 @@ def passages(blocks: Iterable[str], size: int = MAX_PASSAGE) -> Iterator[str]:
         yield text
 
 
-def batches(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterator[list[T]]:
+def batch_by_size(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterator[list[T]]:
     """Group consecutive items into lists. A list is full once its items' lengths add up to `size`."""
     batch, total = [], 0
     for item in items:
@@ -44,8 +44,8 @@ def batches(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterat
         yield batch
 
 
-def blocks_of_lines(texts: Iterable[str], size: int) -> Iterator[str]:
+def join_into_blocks(texts: Iterable[str], size: int) -> Iterator[str]:
     """Join or cut texts into blocks of about `size` characters, with a line feed between two texts."""
-    parts = (part for text in texts for part in passages([text]))
-    for batch in batches(parts, size, len):
+    parts = (part for text in texts for part in split_into_passages([text]))
+    for batch in batch_by_size(parts, size, len):
         yield "\n".join(batch).replace("\r", "\n")

@@ -29,7 +29,7 @@ class Cell:
     tags: str = ""
     images: dict[str, dict[str, str]] = field(default_factory=dict)  # Its attachments, by name.
     passed: tuple[str, ...] = ()  # The exercises whose check passed, according to the saved output.
-    retyped: bool = False  # It is an answer cell that arrived as text, and was turned back into code.
+    was_text: bool = False  # It is an answer cell that arrived as text, and was turned back into code.
     stamp: str = ""  # See `STAMP`.
     figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
     output: str = ""  # The text in its saved outputs, each cut at `MAX_OUTPUT` characters.

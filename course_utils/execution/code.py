@@ -46,7 +46,7 @@ def with_answers_as_code(cells: Sequence[Cell], outline: Outline) -> list[Cell]:
             own = [i - 1 for i, cell in enumerate(cells) if i and _exercise_checked_by(cell) == name][:1]
         if own and all(cells[i].kind != "code" for i in own):
             text = cells[own[-1]]
-            as_code = replace(text, kind="code", retyped=True)
+            as_code = replace(text, kind="code", was_text=True)
             if len(text.source) < MAX_TEXT_CHARACTERS and not re.search(r"^(```|~~~)", text.source, re.M):
                 restored[own[-1]] = as_code if any(name in s.binds for s in code_of(as_code)) else text
     return restored
@@ -102,7 +102,7 @@ class Code:
     def last_cell(self) -> int:
         return self.cells[-1].number
 
-    def home(self, name: str) -> int | None:
+    def answer_cell(self, name: str) -> int | None:
         """Find the answer cell. Return None if it is missing or holds only the stub."""
         copies = [cell for cell in self.cells if self.outline.label(cell) == name]
         if not copies:
@@ -117,7 +117,7 @@ class Code:
 
     def first_test_point(self, name: str) -> int:
         """Return the first of the `test_points` that is not above the answer cell."""
-        return next(n for n in self.test_points(name) if n >= (self.home(name) or self.last_cell))
+        return next(n for n in self.test_points(name) if n >= (self.answer_cell(name) or self.last_cell))
 
     def _test_cells(self, name: str) -> list[int]:
         tests = [cell.number for cell in self.cells if self.outline.label(cell).startswith(f"{name}-")]

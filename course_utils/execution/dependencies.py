@@ -17,7 +17,7 @@ MAX_DEPTH = 100
 
 def find_dependencies(code: Code, name: str, statements: Sequence[Statement]) -> list[Statement]:
     """Select, in order, the statements that bind a name which the answer uses, or that mention its data."""
-    answer_cell = code.home(name)
+    answer_cell = code.answer_cell(name)
     statements = [s for s in statements if name in s.binds or not _only_shadows(code, s, answer_cell)]
     bound_by, mentioned_by = defaultdict(list), defaultdict(list)
     for statement in statements:

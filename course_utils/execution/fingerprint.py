@@ -11,7 +11,7 @@ from typing import Any
 
 from torch import Tensor
 
-from course_utils.checks.own_code import is_own_class, names_in, own_code
+from course_utils.checks.student_code import is_student_class, names_in, student_filter
 from course_utils.execution.proxy.containers import tensor_parts
 
 
@@ -42,7 +42,7 @@ class _Describer(pickle.Pickler):
             getattr(value, "__wrapped__", None)
         ):
             value = value if inspect.isfunction(value) else value.__wrapped__
-        if isinstance(value, FunctionType) or (isinstance(value, type) and is_own_class(value)):
+        if isinstance(value, FunctionType) or (isinstance(value, type) and is_student_class(value)):
             is_new = value not in self._seen
             self._seen.add(value)
             return [value.__qualname__, _definition_parts(value) if is_new else None]
@@ -55,7 +55,7 @@ def _definition_parts(code: FunctionType | type) -> Any:
         members = vars(code).items()
         return [code.__bases__, [m for name, m in members if callable(m) or not name.startswith("__")]]
     closure = [cell.cell_contents for cell in code.__closure__ or ()]
-    if not own_code(None)(code.__globals__):
+    if not student_filter(None)(code.__globals__):
         return [code.__module__, closure]
     used = sorted(names_in(code.__code__) & code.__globals__.keys())
     global_values = [(name, code.__globals__[name]) for name in used]

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from course_utils.execution import programs
 from course_utils.execution.code import Code
 from course_utils.execution.dependencies import find_dependencies
-from course_utils.execution.machine import is_newer_syntax, machine_warnings
+from course_utils.execution.environment import environment_warnings, is_newer_syntax
 from course_utils.execution.programs import Program, step_of
 from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Test
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import Statement
 
-RESCUED = "Restart and Run All gives less here, so what breaks it was passed over"
+FALLBACK_NOTE = "Restart and Run All gives less here, so what breaks it was passed over"
 # This test draws new inputs, to find an answer that has the hidden inputs written into it.
 NEW_CASES = """\
 from course_utils.checks import Probe
@@ -23,16 +23,16 @@ expect_new_cases_to_pass(Probe({name!r}, {name}), {aspects!r})"""
 
 @dataclass(frozen=True)
 class Verdict:
-    """The result of one exercise. `replies` and `machine_warnings` may hold hidden inputs."""
+    """The result of one exercise. `replies` and `environment_warnings` may hold hidden inputs."""
 
     replies: Sequence[Reply]  # One for each test.
     answer: str  # The code that was judged, or "" if the notebook has none.
     cell: int | None  # The number of the cell that holds it.
     is_started: bool  # The answer is more than the stub.
-    is_rescued: bool  # The fallback earned more than Run All.
+    needed_fallback: bool  # The fallback earned more than Run All.
     check: Reply | None = None  # What the public check said, if a test failed.
     dependency_errors: Sequence[str] = ()  # Errors in the statements that the answer depends on.
-    machine_warnings: Sequence[str] = ()  # Why the grader's environment may have caused a failure.
+    environment_warnings: Sequence[str] = ()  # Why the grader's environment may have caused a failure.
     fails_new_cases: bool = False  # The answer earned marks, but is wrong on most new cases of some kind.
 
     @property
@@ -46,7 +46,7 @@ class Verdict:
         return "\n".join([*self.dependency_errors, *check_errors])
 
     @property
-    def mistake(self) -> Reply:
+    def failure(self) -> Reply:
         """The public check's failure, or else that of the first test that failed."""
         return next(reply for reply in (self.check, *self.replies) if reply and not reply.ok)
 
@@ -114,19 +114,19 @@ class _ProgramSearch:
     def verdict(self, name: str) -> Verdict:
         """Build an exercise's verdict from its best result, and explain it if it fails."""
         check, errors = (None, []) if self._passes(name) else self._diagnose(name)
-        best, is_rescued = self.best[name], name in self.improved_by_fallback
+        best, needed_fallback = self.best[name], name in self.improved_by_fallback
         whole_cell = next((cell.source for cell in self.code.cells if cell.number == best.cell), "")
         source = "\n\n".join(s.source for s in best.answer) or whole_cell
-        verdict = Verdict(best.replies, source, best.cell, best.is_started, is_rescued)
+        verdict = Verdict(best.replies, source, best.cell, best.is_started, needed_fallback)
         verdict = replace(verdict, fails_new_cases=best.fails_new_cases)
         if verdict.passes:
             return verdict
 
         failures = [reply for reply in (*best.replies, check) if reply and not reply.ok]
-        warnings = machine_warnings(self.code, name, self._dependency_failures(name), failures, check)
+        warnings = environment_warnings(self.code, name, self._dependency_failures(name), failures, check)
         if GAVE_UP in self.runner.cell_replies.values():
             warnings.append("Run All was given up before the notebook's end")
-        verdict = replace(verdict, dependency_errors=errors, machine_warnings=warnings)
+        verdict = replace(verdict, dependency_errors=errors, environment_warnings=warnings)
 
         written = [s for s in self.code.statements if name in s.binds and not s.is_stub]
         if best.is_started or not written or not errors:

@@ -40,7 +40,7 @@ def fast_path(code: Code) -> list[Program]:
 
 def run_all(code: Code, names: Collection[str]) -> list[Program]:
     """Build programs that run every cell, whole and in order, like Jupyter's Restart and Run All."""
-    executed = [c for c in code.cells if c.kind == "code" and not c.retyped and c.source.strip()]
+    executed = [c for c in code.cells if c.kind == "code" and not c.was_text and c.source.strip()]
     own = {cell.number for cell in code.own_cells}
     steps = [Step(c.source, c.number, count=count) for count, c in enumerate(executed, 1) if c.number in own]
     return _shortest_first(
@@ -57,13 +57,13 @@ def fallback(code: Code, names: Collection[str], discarded: Collection[Statement
     `discarded` has the statements that Run All did not reach. Outside the answer cells, these never replace
     a definition that it did reach, and they run only if they bind a name or the answer depends on them.
     """
-    answer_cells = {code.home(name) for name in code.outline.exercises}
+    answer_cells = {code.answer_cell(name) for name in code.outline.exercises}
     low_priority = {s for s in discarded if s.cell not in answer_cells}
     valid = [s for s in code.statements if s.kind is not Kind.BROKEN]
     kept = drop_overridden(drop_overridden(valid, (s for s in valid if s.is_stub)), low_priority)
     needed, everything = [], []
     for name in names:
-        ends = {code.home(name) or code.last_cell, code.first_test_point(name), code.last_cell}
+        ends = {code.answer_cell(name) or code.last_cell, code.first_test_point(name), code.last_cell}
         for end in sorted(ends):
             above = [s for s in kept if s.cell <= end]
             needed.append(_program(name, definitions_first(find_dependencies(code, name, above))))

@@ -9,8 +9,8 @@ from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.cells import MAX_FILE_BYTES, Cell, read_cells
 from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.code import Code, defined_names, with_answers_as_code
-from course_utils.execution.judge import RESCUED, Verdict, judge, public_check
-from course_utils.execution.machine import warnings_for_students
+from course_utils.execution.environment import warnings_for_students
+from course_utils.execution.judge import FALLBACK_NOTE, Verdict, judge, public_check
 from course_utils.execution.outline import find_originals, read_outline
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.runner import Progress, Runner
@@ -47,7 +47,7 @@ def check_notebook(path: Path, timeout: float, progress: Progress | None = None)
     diagnosed = "\n".join(filter(None, diagnoses.values()))
     first_errors = {s.cell: s.error for s in reversed(code.statements) if s.error}
     syntax_errors = [error for _, error in sorted(first_errors.items()) if error not in diagnosed]
-    fallback_notes = [f"{name}: {RESCUED}." for name, v in verdicts.items() if v.is_rescued]
+    fallback_notes = [f"{name}: {FALLBACK_NOTE}." for name, v in verdicts.items() if v.needed_fallback]
     return CheckReport([*syntax_errors, *fallback_notes, *warnings_for_students(code)], diagnoses)
 
 
@@ -83,5 +83,5 @@ def _diagnosis(name: str, verdict: Verdict) -> str:
         headline = reply.error
     else:
         headline = f"{name}: {reply.hint if verdict.dependency_errors else reply.error}"
-    details = [*verdict.dependency_errors, *map(NOT_YOUR_CODE.format, verdict.machine_warnings)]
+    details = [*verdict.dependency_errors, *map(NOT_YOUR_CODE.format, verdict.environment_warnings)]
     return "\n".join([headline, *(textwrap.indent(line, "  ") for line in details)])

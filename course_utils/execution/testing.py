@@ -12,7 +12,7 @@ import torch
 
 from course_utils.checks import Diagnosis
 from course_utils.checks.observation import DEFAULT_SETTINGS
-from course_utils.checks.own_code import is_own_class
+from course_utils.checks.student_code import is_student_class
 from course_utils.execution.proxy.randomness import GENERATORS
 from course_utils.execution.proxy.test_end import TestEnd
 
@@ -22,7 +22,9 @@ NOT_DEFINED = "Your notebook does not define `{}` as a function or class. Keep t
 def run_setup(source: str, names: dict[str, Any]) -> dict[str, type]:
     """Run the setup cell in `names`, and return the instructor's own classes among them."""
     exec(compile(source, "setup", "exec"), names)
-    return {kind.__name__: kind for kind in names.values() if isinstance(kind, type) and is_own_class(kind)}
+    return {
+        kind.__name__: kind for kind in names.values() if isinstance(kind, type) and is_student_class(kind)
+    }
 
 
 def run_test(source: str, setup_names: Mapping[str, Any], name: str, connection: TestEnd) -> None:

@@ -18,7 +18,7 @@ from transformers import (
 )
 
 from course_utils.adaptive import Ids, measure_savings, open_tokenizer
-from course_utils.adaptive.folder import loading
+from course_utils.adaptive.models.folder import report_load_errors
 from course_utils.data.labelled import LabelledText
 from course_utils.experiments import training
 from course_utils.experiments.checkpoint import Checkpoint
@@ -77,7 +77,7 @@ class UsedEmbeddings(torch.nn.Module):
 def load_classifier(folder: str, classes: int, per_token: bool) -> PreTrainedModel:
     """Load a model with a new head, which classifies either each token or the whole text."""
     auto_class = AutoModelForTokenClassification if per_token else AutoModelForSequenceClassification
-    with loading(folder):
+    with report_load_errors(folder):
         model = auto_class.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
     # Without padding, attention is one small product for each text. A GPU is faster with one large product.
     if training.DEVICE == "cpu" and model.config.model_type in PACKABLE_MODELS:

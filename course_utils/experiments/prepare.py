@@ -11,8 +11,8 @@ import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from course_utils.adaptive import Ids, adapt_model, mean_rows, measure_savings, open_model, open_tokenizer
-from course_utils.adaptive.folder import whole_folder
-from course_utils.adaptive.selection import NothingToAdd
+from course_utils.adaptive.models.folder import write_folder_atomically
+from course_utils.adaptive.tokenizers.selection import NothingToAdd
 from course_utils.data import load_documents
 from course_utils.experiments import diagnostics
 from course_utils.experiments.plan import METHODS, TAPT_EPOCHS, Condition
@@ -89,7 +89,7 @@ def prepare_model(
     if splits.train and isinstance(splits.train[0].label, str):
         figures |= diagnostics.score_bag_of_embeddings(embeddings, tokenizer, splits, task.metric)
     if condition.seeds:
-        with whole_folder(folder, overwrite=False) as draft:
+        with write_folder_atomically(folder, overwrite=False) as draft:
             model.save_pretrained(draft)
             tokenizer.save_pretrained(draft)
             (draft / SAVED_FIGURES).write_text(json.dumps([figures, pieces]), encoding="utf-8")

@@ -12,7 +12,7 @@ from course_utils.errors import CourseError
 from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, tint
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import add_legend, set_token_ticks, token_label
-from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, SKY, VERMILION, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, rows_html, rows_picture
 from course_utils.pieces import piece, tokenize
 
@@ -60,7 +60,7 @@ def continuations_picture(
     if not sequences:
         raise CourseError(f"Nothing follows {start!r} inside a word.")
     tokens = tokenizer.batch_decode([[s[-1]] for s in sequences])
-    figure, axis = canvas()
+    figure, axis = new_figure()
     favourites = []
     for shift, name, counts, colour in ((-0.2, "domain", domain, ORANGE), (0.2, "base", base, BLUE)):
         shares = [counts.get(s, 0) / counts[ids] for s in sequences]
@@ -74,7 +74,7 @@ def continuations_picture(
     axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axis.margins(y=0.1)
     axis.legend(frameon=False)
-    return picture(figure, f"Bars of the next token's probability in two corpora. {title}.")
+    return render(figure, f"Bars of the next token's probability in two corpora. {title}.")
 
 
 def probabilities_picture(
@@ -86,7 +86,7 @@ def probabilities_picture(
     """Plot each candidate's probability in the domain against that in the base corpus, and label `words`."""
     above = [s for s, candidate in candidates.items() if candidate.p_domain > candidate.p_base]
     others = [s for s, candidate in candidates.items() if candidate.p_domain <= candidate.p_base]
-    figure, axis = canvas(size=(8, 5))
+    figure, axis = new_figure(size=(8, 5))
     groups = ((others, GREY, "R ≤ 0"), (above, SKY, "R > 0"), (best, VERMILION, f"the best {len(best):,}"))
     for group, colour, label in groups:
         points = [candidates[s].p_base for s in group], [candidates[s].p_domain for s in group]
@@ -108,12 +108,12 @@ def probabilities_picture(
     axis.set(xscale="log", title=title, xlabel="$P_S$, in the base corpus", ylabel="$P_D$, in the domain")
     add_legend(figure, markerscale=2.5)
     alt = f"A scatter of each sequence's probability in the domain against the base. {title}."
-    return picture(figure, alt)
+    return render(figure, alt)
 
 
 def savings_picture(curves: Mapping[str, Mapping[int, float]]) -> Picture:
     """Plot the share of tokens saved against the number of tokens added, with a curve for each score."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     for (name, curve), marker in zip(curves.items(), "osD^v<", strict=False):
         axis.plot([0, *curve], [0, *curve.values()], marker=marker, markersize=4, label=name)
     shared_sizes = sorted(set.intersection(*map(set, curves.values())))
@@ -124,7 +124,7 @@ def savings_picture(curves: Mapping[str, Mapping[int, float]]) -> Picture:
     axis.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axis.legend(title="score", frameon=False, loc="lower right")
-    return picture(figure, f"Curves of tokens saved against tokens added, one for each score. {title}.")
+    return render(figure, f"Curves of tokens saved against tokens added, one for each score. {title}.")
 
 
 def landing_picture(

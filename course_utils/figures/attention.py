@@ -12,7 +12,7 @@ from course_utils.errors import CourseError
 from course_utils.figures.boxes import PALE_GREY, draw_arrow, draw_box, tint
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import set_token_ticks
-from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, rows_html
 from course_utils.pieces import tokenize
 
@@ -21,7 +21,7 @@ MAX_EXPLORER_TOKENS = 200
 
 def tables_picture(tables: Mapping[str, Tensor], tokens: Sequence[str], title: str) -> Picture:
     """Draw small tables with a row for each query and a column for each key. `-inf` is grey."""
-    figure, axes = canvas(1, len(tables), (9, 3.3), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(tables), (9, 3.3), sharey=True, squeeze=False)
     for axis, (name, table) in zip(axes[0], tables.items(), strict=True):
         values = np.ma.masked_invalid(table.numpy())
         axis.imshow(values, cmap="Blues", vmin=min(0, values.min()), vmax=1.8 * values.max())
@@ -32,12 +32,12 @@ def tables_picture(tables: Mapping[str, Tensor], tokens: Sequence[str], title: s
         axis.set(xlabel="key", title=name, facecolor=PALE_GREY)
     axes[0, 0].set_ylabel("query")
     alt = "; ".join(f"{name}: {table.double().round(decimals=2).tolist()}" for name, table in tables.items())
-    return picture(figure, f"Tables with a row for each query. {title}. {alt}.", title)
+    return render(figure, f"Tables with a row for each query. {title}. {alt}.", title)
 
 
 def patterns_picture(patterns: Mapping[str, Tensor], tokens: Sequence[str], title: str) -> Picture:
     """Draw the attention weights of a few heads on one text, as heat maps."""
-    figure, axes = canvas(1, len(patterns), (9.6, 4.1), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(patterns), (9.6, 4.1), sharey=True, squeeze=False)
     alt = []
     for axis, (name, weights) in zip(axes[0], patterns.items(), strict=True):
         image = axis.imshow(weights.numpy(), cmap="Blues", vmin=0, vmax=1)
@@ -48,7 +48,7 @@ def patterns_picture(patterns: Mapping[str, Tensor], tokens: Sequence[str], titl
         alt.append(f"{name}: each query's strongest key is at {weights.argmax(-1).tolist()}")
     axes[0, 0].set_ylabel("query: the token that reads")
     figure.colorbar(image, ax=axes[0], shrink=0.6, label="weight")
-    return picture(figure, f"Heat maps. {title}. {'; '.join(alt)}.", title)
+    return render(figure, f"Heat maps. {title}. {'; '.join(alt)}.", title)
 
 
 def attention_explorer(
@@ -76,19 +76,19 @@ def attention_explorer(
 
 def positions_picture(table: Tensor) -> Picture:
     """Draw the cosine similarity between every two position embeddings."""
-    figure, axis = canvas(size=(6, 4.4))
+    figure, axis = new_figure(size=(6, 4.4))
     unit_vectors = torch.nn.functional.normalize(table)
     image = axis.imshow((unit_vectors @ unit_vectors.T).numpy(), cmap="PuOr", vmin=-1, vmax=1)
     figure.colorbar(image, label="cosine similarity")
     title = "Positions that lie near each other have learned similar vectors"
     axis.set(xlabel="position", ylabel="position")
     alt = f"Heat map of cosines, with a band of high values along the diagonal. {title}."
-    return picture(figure, alt, title)
+    return render(figure, alt, title)
 
 
 def block_picture() -> Picture:
     """Draw a diagram of one Transformer block, with its residual stream."""
-    figure, axis = canvas(size=(9.4, 2.9))
+    figure, axis = new_figure(size=(9.4, 2.9))
     arrow_style = {"color": "black", "shrinkA": 0, "shrinkB": 0}
     draw_arrow(axis, (0, 0), (9.6, 0), lw=3, **arrow_style)
     axis.text(0, -0.3, "vectors in")
@@ -106,12 +106,12 @@ def block_picture() -> Picture:
     title = "A block: each layer reads a normalized copy, and adds its result to the stream"
     axis.set(title=title, xlim=(-0.1, 9.7), ylim=(-0.5, 1.5))
     axis.set_axis_off()
-    return picture(figure, f"Diagram. {title}. Attention comes first, and the feed-forward layer second.")
+    return render(figure, f"Diagram. {title}. Attention comes first, and the feed-forward layer second.")
 
 
 def cache_picture(lengths: Sequence[int], seconds: Mapping[str, Sequence[float]]) -> Picture:
     """Plot the time for the next token against the text's length, with and without a key-value cache."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     alt = []
     for (name, times), marker in zip(seconds.items(), "os", strict=True):
         axis.plot(lengths, [1000 * time for time in times], marker=marker, label=name)
@@ -119,4 +119,4 @@ def cache_picture(lengths: Sequence[int], seconds: Mapping[str, Sequence[float]]
     title = "With a cache, the next token costs nearly the same however long the text is"
     axis.set(title=title, xlabel="tokens so far", ylabel="milliseconds for the next token", ylim=(0, None))
     axis.legend(frameon=False)
-    return picture(figure, f"Line chart. {title}. {'; '.join(alt)}.")
+    return render(figure, f"Line chart. {title}. {'; '.join(alt)}.")

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from matplotlib.axes import Axes
 
 from course_utils.figures.labels import percent
-from course_utils.figures.style import BLUE, SERIES, Picture, canvas, picture
+from course_utils.figures.style import BLUE, SERIES, Picture, new_figure, render
 
 
 def bars_picture(panels: Mapping[str, Mapping[str, float]], title: str) -> Picture:
     """Compare a few things by several measures, with one bar chart for each measure."""
     height = 1.5 + 0.5 * max(map(len, panels.values()))
-    figure, axes = canvas(1, len(panels), (9, height), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(panels), (9, height), sharey=True, squeeze=False)
     alt = []
     for axis, (measure, values), colour in zip(axes[0], panels.items(), SERIES, strict=False):
         labels = [_three_digits(value) for value in values.values()]
@@ -19,7 +19,7 @@ def bars_picture(panels: Mapping[str, Mapping[str, float]], title: str) -> Pictu
         axis.set(xlabel=measure, ylim=(len(values) - 0.5, -0.5))
         axis.margins(x=0.25)
         alt.append(f"{measure}: " + ", ".join(map("{} {}".format, values, labels)))
-    return picture(figure, f"Bar charts. {title}. {'; '.join(alt)}.", title)
+    return render(figure, f"Bar charts. {title}. {'; '.join(alt)}.", title)
 
 
 def _three_digits(value: float) -> str:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from course_utils.figures.boxes import draw_box
 from course_utils.figures.labels import percent, set_token_ticks, token_label
-from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, SKY, VERMILION, Picture, new_figure, render
 
 
 def repeats(ids: Sequence[object], n: int = 4) -> list[bool]:
@@ -31,7 +31,7 @@ def _draw_bar_per_token(axis: Axes, tokens: Sequence[str], heights: Tensor, colo
 
 def loop_confidence(tokens: Sequence[str], probs: Tensor, repeated: Sequence[bool]) -> Picture:
     """Plot the probability that the model gave to each token of a text that repeats itself."""
-    figure, axis = canvas(size=(9.5, 3.9))
+    figure, axis = new_figure(size=(9.5, 3.9))
     _draw_bar_per_token(axis, tokens, probs, [ORANGE if is_repeat else BLUE for is_repeat in repeated])
     first, last = float(probs[:10].mean()), float(probs[-10:].mean())
     title = f"The first ten tokens average a probability of {percent(first)}, the last ten {percent(last)}"
@@ -39,7 +39,7 @@ def loop_confidence(tokens: Sequence[str], probs: Tensor, repeated: Sequence[boo
     key = [Patch(color=BLUE, label="new"), Patch(color=ORANGE, label="ends a run\nseen before")]
     axis.legend(handles=key, frameon=False, loc="upper left")
     alt = f"{title}. One bar for each token; {sum(repeated)} of {len(tokens)} repeat earlier text."
-    return picture(figure, alt)
+    return render(figure, alt)
 
 
 def darts(tokens: Sequence[str], probs: Tensor, throws: Tensor, landed: Tensor, shown: int = 12) -> Picture:
@@ -47,7 +47,7 @@ def darts(tokens: Sequence[str], probs: Tensor, throws: Tensor, landed: Tensor, 
 
     `throws` has the random numbers, and `landed` has the id of the token that each one selected.
     """
-    figure, (line, histogram) = canvas(2, 1, (8.5, 4.6), height_ratios=(2, 3))
+    figure, (line, histogram) = new_figure(2, 1, (8.5, 4.6), height_ratios=(2, 3))
     colours, ends = SERIES[: len(tokens)], probs.cumsum(0)
     starts = (ends - probs).tolist()
     line.barh(0, probs.tolist(), left=starts, color=colours, alpha=0.55, edgecolor="white", height=1)
@@ -68,12 +68,12 @@ def darts(tokens: Sequence[str], probs: Tensor, throws: Tensor, landed: Tensor, 
     histogram.set_title(f"All {len(landed):,} darts (black line: the probability)")
     title = "Each token is hit about as often as its probability says"
     alt = ", ".join(f"{t!r} {s:.1%} for {p:.0%}" for t, s, p in zip(tokens, shares, probs, strict=True))
-    return picture(figure, f"{title}. Darts on a line from 0 to 1, and their tally: {alt}.", title)
+    return render(figure, f"{title}. Darts on a line from 0 to 1, and their tally: {alt}.", title)
 
 
 def repetition_curve(rates: Mapping[float, Sequence[float]]) -> Picture:
     """Plot the share of repeated tokens against temperature. `rates` has one share for each text."""
-    figure, axis = canvas(size=(8, 3.9))
+    figure, axis = new_figure(size=(8, 3.9))
     for n, (temperature, shares) in enumerate(rates.items()):
         x = [temperature + 0.005 * (i - (len(shares) - 1) / 2) for i in range(len(shares))]
         axis.plot(x, shares, "o", color=SKY, markersize=5, label=None if n else "one text")
@@ -84,12 +84,12 @@ def repetition_curve(rates: Mapping[float, Sequence[float]]) -> Picture:
     axis.set_title("Heat makes loops rarer, by degrees")
     axis.legend(frameon=False)
     alt = ", ".join(f"{mean:.0%} at T = {t:g}" for t, mean in means.items())
-    return picture(figure, f"Repetition rate against temperature, a dot a text. The mean is {alt}.")
+    return render(figure, f"Repetition rate against temperature, a dot a text. The mean is {alt}.")
 
 
 def eos_along(tokens: Sequence[str], chances: Tensor) -> Picture:
     """Plot `chances`, the probability that the EOS token comes next, after each token of a text."""
-    figure, axis = canvas(size=(9.5, 3.2))
+    figure, axis = new_figure(size=(9.5, 3.2))
     _draw_bar_per_token(axis, tokens, chances, BLUE)
     for position, prob in enumerate(chances.tolist()):
         if prob >= 0.01:
@@ -99,12 +99,12 @@ def eos_along(tokens: Sequence[str], chances: Tensor) -> Picture:
     axis.set(xlabel="last token read", ylabel="probability that EOS is next", title=title)
     axis.margins(y=0.12)
     alt = f"{title}, after token {peak + 1}, {tokens[peak]!r}. One bar for each of {len(tokens)} tokens."
-    return picture(figure, alt)
+    return render(figure, alt)
 
 
 def padded_batches(batches: Mapping[str, Sequence[Sequence[str | None]]]) -> Picture:
     """Draw batches as grids of tokens, with a frame on the column that generation reads. None is padding."""
-    figure, axes = canvas(len(batches), 1, (8.5, 0.5 + 1.7 * len(batches)), squeeze=False)
+    figure, axes = new_figure(len(batches), 1, (8.5, 0.5 + 1.7 * len(batches)), squeeze=False)
     alt = []
     for axis, (name, rows) in zip(axes[:, 0], batches.items(), strict=True):
         for r, row in enumerate(rows):
@@ -118,4 +118,4 @@ def padded_batches(batches: Mapping[str, Sequence[Sequence[str | None]]]) -> Pic
         axis.set(xlim=(-0.55, width - 0.45), ylim=(len(rows) - 0.4, -0.6), title=alt[-1])
         axis.set(xticks=range(width), yticks=range(len(rows)), xlabel="position", ylabel="row")
     title = "The next token is predicted from the framed column"
-    return picture(figure, f"Grids of tokens with the last column framed. {'; '.join(alt)}.", title)
+    return render(figure, f"Grids of tokens with the last column framed. {'; '.join(alt)}.", title)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from course_utils.figures.labels import Decode, add_legend, token_label
-from course_utils.figures.style import GREY, ORANGE, SKY, Picture, canvas, picture
+from course_utils.figures.style import GREY, ORANGE, SKY, Picture, new_figure, render
 
 Predict = Callable[[list[int]], Tensor]  # From the ids so far to the logits of the next token.
 DROPPED_SHOWN = 3  # How many dropped hypotheses the figure shows in each round.
@@ -48,7 +48,7 @@ def beam_tree(
     """Run beam search, and draw it as a tree with a column for each round."""
     pools = trace_beam_search(step, prompt, rounds, width, eos_id)
     best, height = pools[-1][0], max(map(len, pools))
-    figure, axis = canvas(size=(9.5, 1.7 + 0.5 * height))
+    figure, axis = new_figure(size=(9.5, 1.7 + 0.5 * height))
 
     def text_of(ids: Sequence[int]) -> str:
         return "".join(map(decode, ids))
@@ -82,4 +82,4 @@ def beam_tree(
     title = f"{text_of(best.ids).strip()!r} wins, with a log-probability of {best.score:.2f}"
     axis.set_title(title.replace("$", r"\$"))
     add_legend(figure, {"leads to the winner": ORANGE, "kept": SKY, "dropped": GREY})
-    return picture(figure, f"A tree of beam search: {title}. {'. '.join(alt)}.")
+    return render(figure, f"A tree of beam search: {title}. {'. '.join(alt)}.")

@@ -12,7 +12,7 @@ from transformers import MinPLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 from course_utils.figures.bars import draw_probability_bars
 from course_utils.figures.interactive import LivePicture, make_slider
 from course_utils.figures.labels import Decode, add_legend, percent, pluralize, text_label, token_label
-from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, new_figure, render
 
 _LEGEND = {"kept": BLUE, "dropped": GREY}
 
@@ -41,7 +41,7 @@ def filter_grid(
 ) -> Picture:
     """Plot what each filter keeps after each prompt. `filtered[name][prompt]` has the filtered logits."""
     size = (9.5, 0.7 + 3 * len(prompts))
-    figure, axes = canvas(len(prompts), len(filtered), size, sharey="row", squeeze=False)
+    figure, axes = new_figure(len(prompts), len(filtered), size, sharey="row", squeeze=False)
     alt = []
     for row, (prompt, logits) in zip(axes, prompts.items(), strict=True):
         for axis, name in zip(row, filtered, strict=True):
@@ -52,12 +52,12 @@ def filter_grid(
         row[0].set_ylabel(f"“{text_label(prompt)}”")
     figure.suptitle("Top-k keeps a fixed number; top-p and min-p follow the model's doubt")
     add_legend(figure, _LEGEND)
-    return picture(figure, f"Bars of kept and dropped tokens, with the probability kept: {'; '.join(alt)}.")
+    return render(figure, f"Bars of kept and dropped tokens, with the probability kept: {'; '.join(alt)}.")
 
 
 def nucleus_steps(tokens: Sequence[str], probs: Tensor, kept: Tensor, p: float) -> Picture:
     """Plot the cumulative probability for top-p (nucleus) sampling, and mark the last token that is kept."""
-    figure, axis = canvas(size=(8, 3.7))
+    figure, axis = new_figure(size=(8, 3.7))
     ranked, order = probs.sort(descending=True)
     totals, last = ranked.cumsum(0), int(kept.sum()) - 1
     colours = [*[BLUE] * last, ORANGE, *[GREY] * (len(tokens) - last - 1)]
@@ -72,13 +72,13 @@ def nucleus_steps(tokens: Sequence[str], probs: Tensor, kept: Tensor, p: float) 
     axis.legend(key, ["kept", "crosses p: kept", "dropped"], frameon=False, loc="lower right")
     rise = f"from {totals[last] - ranked[last]:.2f} to {totals[last]:.2f}, across p = {p:g}"
     alt = f"{tokens[int(order[last])]!r} takes the total {rise}, and is the last token kept"
-    return picture(figure, f"A staircase of running totals. {alt}.")
+    return render(figure, f"A staircase of running totals. {alt}.")
 
 
 def filter_orders(tokens: Sequence[str], chains: Sequence[Mapping[str, Tensor]]) -> Picture:
     """Plot the distribution after each filter, with a row for each order of the filters."""
     size = (9, 0.5 + 2.1 * len(chains))
-    figure, axes = canvas(len(chains), len(chains[0]), size, sharey=True, squeeze=False)
+    figure, axes = new_figure(len(chains), len(chains[0]), size, sharey=True, squeeze=False)
     order = next(iter(chains[0].values())).argsort(descending=True)
     labels, alt = [token_label(tokens[i]) for i in order], []
     for row, chain in zip(axes, chains, strict=True):
@@ -90,7 +90,7 @@ def filter_orders(tokens: Sequence[str], chains: Sequence[Mapping[str, Tensor]])
         row[0].set_ylabel("token")
         alt.append(f"{', '.join(chain)}: {count}")
     title = "Each filter sees the probabilities that the one before it left"
-    return picture(figure, f"Rows of bar charts, one for each stage. {'; '.join(alt)}.", title)
+    return render(figure, f"Rows of bar charts, one for each stage. {'; '.join(alt)}.", title)
 
 
 def filtered_picture(
@@ -101,7 +101,7 @@ def filtered_picture(
     filtered = scaled[None]  # The filters of transformers take a batch. They do not use its input ids.
     for warper in (TopKLogitsWarper(k or len(logits)), TopPLogitsWarper(p), MinPLogitsWarper(min_p)):
         filtered = warper(None, filtered)  # type: ignore[arg-type]
-    figure, (before, after) = canvas(1, 2, (9, 3.8), sharey=True)
+    figure, (before, after) = new_figure(1, 2, (9, 3.8), sharey=True)
     kept = filtered[0].isfinite()
     _draw_kept_and_dropped(before, logits, scaled.softmax(-1), kept, decode)
     _draw_kept_and_dropped(after, logits, filtered[0].softmax(-1), kept, decode)
@@ -110,7 +110,7 @@ def filtered_picture(
     settings = f"T = {temperature:g}, k = {k or 'off'}, p = {p:g}, min-p = {min_p:g}"
     title = f"{settings}: {_describe_kept(scaled, kept)} of the probability"
     add_legend(figure, _LEGEND)
-    return picture(figure, f"Bars of the likeliest tokens before and after the cut. {title}.", title)
+    return render(figure, f"Bars of the likeliest tokens before and after the cut. {title}.", title)
 
 
 def filter_sliders(prompts: Mapping[str, Tensor], decode: Decode) -> LivePicture:

@@ -6,14 +6,14 @@ from torch import Tensor
 
 from course_utils.figures.bars import draw_probability_bars
 from course_utils.figures.labels import Decode, add_legend, percent, token_label
-from course_utils.figures.style import BLUE, ORANGE, Picture, canvas, picture
+from course_utils.figures.style import BLUE, ORANGE, Picture, new_figure, render
 
 
 def penalty_panels(
     variants: Mapping[str, Tensor], seen: Sequence[int], decode: Decode, shown: int = 7
 ) -> Picture:
     """Plot the likeliest tokens under each set of logits, and mark those that are already in the text."""
-    figure, axes = canvas(1, len(variants), (9.5, 3.6), squeeze=False)
+    figure, axes = new_figure(1, len(variants), (9.5, 3.6), squeeze=False)
     alt = []
     for axis, (name, logits) in zip(axes[0], variants.items(), strict=True):
         probs = logits.double().softmax(-1)
@@ -25,4 +25,4 @@ def penalty_panels(
     axes[0, 0].set_ylabel("likeliest next tokens")
     figure.suptitle("Dividing a negative logit rewards the token")
     add_legend(figure, {"already in the text": ORANGE, "new": BLUE})
-    return picture(figure, "Bars of the likeliest tokens. " + "; ".join(alt).replace("\n", ": ") + ".")
+    return render(figure, "Bars of the likeliest tokens. " + "; ".join(alt).replace("\n", ": ") + ".")

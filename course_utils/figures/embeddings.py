@@ -7,7 +7,7 @@ from torch import Tensor
 
 from course_utils.figures.boxes import draw_arrow
 from course_utils.figures.matrices import draw_matrix, draw_operator
-from course_utils.figures.style import BLUE, ORANGE, Picture, canvas, picture
+from course_utils.figures.style import BLUE, ORANGE, Picture, new_figure, render
 
 
 def _labels_with_ids(tokens: Sequence[str]) -> list[str]:
@@ -17,7 +17,7 @@ def _labels_with_ids(tokens: Sequence[str]) -> list[str]:
 def lookup_picture(weight: Tensor, tokens: Sequence[str], ids: Sequence[int]) -> Picture:
     """Draw an embedding lookup as a product: one-hot vectors times the embedding matrix."""
     size, dim = weight.shape
-    figure, axes = canvas(1, 5, size=(9.4, 3.9), width_ratios=[size, 0.7, dim, 0.7, dim])
+    figure, axes = new_figure(1, 5, size=(9.4, 3.9), width_ratios=[size, 0.7, dim, 0.7, dim])
     one_hot, text = torch.eye(size)[list(ids)], [tokens[i] for i in ids]
     draw_matrix(axes[0], one_hot, "the text, one-hot", text)
     draw_operator(axes[1], "@")
@@ -28,19 +28,19 @@ def lookup_picture(weight: Tensor, tokens: Sequence[str], ids: Sequence[int]) ->
         axis.set_xlabel(name)
     title = "Each 1 picks one row of the embedding"
     alt = f"A matrix product. {title}: the text '{' '.join(text)}' gets rows {list(ids)}."
-    return picture(figure, alt, title)
+    return render(figure, alt, title)
 
 
 def gradient_picture(gradients: Mapping[str, Tensor], tokens: Sequence[str], title: str) -> Picture:
     """Draw gradients of an embedding matrix side by side, with a frame around each row that is not zero."""
-    figure, axes = canvas(1, len(gradients), size=(3 + 3 * len(gradients), 3.9), squeeze=False)
+    figure, axes = new_figure(1, len(gradients), size=(3 + 3 * len(gradients), 3.9), squeeze=False)
     alt = []
     for axis, (name, gradient) in zip(axes[0], gradients.items(), strict=True):
         ids = gradient.any(dim=1).nonzero().flatten().tolist()
         draw_matrix(axis, gradient, name, _labels_with_ids(tokens), framed=ids, decimals=2)
         axis.set(xlabel="dimension", ylabel="token and id")
         alt.append(f"{name}: the rows that are not zero are {', '.join(tokens[i] for i in ids) or 'none'}")
-    return picture(figure, f"{title}. {'; '.join(alt)}.", title)
+    return render(figure, f"{title}. {'; '.join(alt)}.", title)
 
 
 def nearness_picture(query: Tensor, others: Mapping[str, Tensor]) -> Picture:
@@ -51,7 +51,7 @@ def nearness_picture(query: Tensor, others: Mapping[str, Tensor]) -> Picture:
         "smallest distance": (points - query).norm(dim=1),
         "largest cosine": torch.cosine_similarity(points, query[None]),
     }
-    figure, axes = canvas(1, 3, size=(9.4, 4.6), sharey=True)
+    figure, axes = new_figure(1, 3, size=(9.4, 4.6), sharey=True)
     figure.set_layout_engine("compressed")
     x, y = torch.cat([points, query[None], torch.zeros(1, 2)]).T.tolist()
     alt = []
@@ -69,15 +69,15 @@ def nearness_picture(query: Tensor, others: Mapping[str, Tensor]) -> Picture:
         axis.set_title(alt[-1], size=11)
     axes[0].set_ylabel("dimension 1")
     title = "Which vector is nearest to the query depends on the measure"
-    return picture(figure, f"Arrows in a plane. {title}. {'; '.join(alt)}.", title)
+    return render(figure, f"Arrows in a plane. {title}. {'; '.join(alt)}.", title)
 
 
 def padding_picture(paddings: Sequence[int], cosines: Sequence[float]) -> Picture:
     """Plot the similarity of two texts as more padding enters their means. `paddings` must start with 0."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     axis.plot(paddings, cosines, "o-", label="mean of all positions", clip_on=False)
     axis.axhline(cosines[0], color=ORANGE, linestyle="--", label="mean of the real tokens")
     title = f"Padding that is averaged in moves the cosine from {cosines[0]:.2f} to {cosines[-1]:.2f}"
     axis.set(title=title, xlabel="padding tokens after each text", ylabel="cosine of the two means")
     axis.legend(frameon=False, loc="center right")
-    return picture(figure, f"Line chart. {title}, at {paddings[-1]} padding tokens.")
+    return render(figure, f"Line chart. {title}, at {paddings[-1]} padding tokens.")

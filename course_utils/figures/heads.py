@@ -12,7 +12,7 @@ from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, PALE_GREY, draw_arr
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import drawable
 from course_utils.figures.matrices import draw_matrix, draw_operator
-from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, rows_html
 from course_utils.pieces import Piece, piece, tokenize
 
@@ -23,7 +23,7 @@ def head_picture(weight: Tensor, hidden: Tensor, bias: Tensor, tokens: Sequence[
     """Draw `weight @ hidden + bias = logits` for one hidden state."""
     logits = torch.addmv(bias, weight, hidden)
     best = int(logits.argmax())
-    figure, axes = canvas(1, 7, size=(6.6, 3.9), width_ratios=[len(hidden), 0.6, 1, 0.6, 1, 0.6, 1])
+    figure, axes = new_figure(1, 7, size=(6.6, 3.9), width_ratios=[len(hidden), 0.6, 1, 0.6, 1, 0.6, 1])
     draw_matrix(axes[0], weight, "weight", tokens, framed=[best])
     draw_matrix(axes[2], hidden[:, None], "hidden", columns=[""])
     draw_matrix(axes[4], bias[:, None], "bias", columns=[""], framed=[best])
@@ -35,7 +35,7 @@ def head_picture(weight: Tensor, hidden: Tensor, bias: Tensor, tokens: Sequence[
     axes[6].tick_params(length=0)
     title = f"Each row gives one token's score, and '{tokens[best]}' scores highest"
     scores = ", ".join(f"{token} {score:.1f}" for token, score in zip(tokens, logits, strict=True))
-    return picture(figure, f"A matrix times a vector, plus a bias. {title}. Scores: {scores}.", title)
+    return render(figure, f"A matrix times a vector, plus a bias. {title}. Scores: {scores}.", title)
 
 
 def _draw_cell(axis: Axes, x: float, y: float, text: str, colour: str, height: float = 0.8) -> None:
@@ -45,7 +45,7 @@ def _draw_cell(axis: Axes, x: float, y: float, text: str, colour: str, height: f
 
 def guesses_picture(tokenizer: PreTrainedTokenizerFast, ids: Tensor, logits: Tensor) -> Picture:
     """Draw the top three predictions at each position of a text, and mark the true next token."""
-    figure, axis = canvas(size=(max(9.4, 0.95 * len(ids)), 3.6))
+    figure, axis = new_figure(size=(max(9.4, 0.95 * len(ids)), 3.6))
     top_probs, top_ids = (values.tolist() for values in logits.softmax(-1).topk(3))
     correct, alt = 0, []
     for position, token_id in enumerate(ids.tolist()):
@@ -63,12 +63,12 @@ def guesses_picture(tokenizer: PreTrainedTokenizerFast, ids: Tensor, logits: Ten
     axis.set(title=title, xlabel="position", xticks=range(len(ids)))
     axis.set(xlim=(-0.5, len(ids) - 0.5), ylim=(3.5, -0.5))
     axis.set_yticks(range(4), ["input", "1st guess", "2nd", "3rd"])
-    return picture(figure, f"{title}. First guesses after each token: {'; '.join(alt)}.")
+    return render(figure, f"{title}. First guesses after each token: {'; '.join(alt)}.")
 
 
 def shift_picture(tokens: Sequence[str], pad: str) -> Picture:
     """Draw one padded text, with an arrow from each position's logits to its target token."""
-    figure, axis = canvas(size=(9.4, 3.0))
+    figure, axis = new_figure(size=(9.4, 3.0))
     in_loss = [position for position, target in enumerate(tokens[1:]) if target != pad]
     for position, token in enumerate(tokens):
         counts, is_last = position in in_loss, position == len(tokens) - 1
@@ -81,12 +81,12 @@ def shift_picture(tokens: Sequence[str], pad: str) -> Picture:
     axis.set(title=title, xlabel="position", xticks=range(len(tokens)))
     axis.set(xlim=(-0.5, len(tokens) - 0.5), ylim=(1.6, -0.4))
     axis.set_yticks([0, 1.2], ["logits", "ids"])
-    return picture(figure, f"{title}. The row is {' '.join(tokens)}, and positions {in_loss} count.")
+    return render(figure, f"{title}. The row is {' '.join(tokens)}, and positions {in_loss} count.")
 
 
 def surprise_picture(tokens: Sequence[Piece], losses: Sequence[float]) -> Picture:
     """Plot the loss (the surprisal) of each target token, and the mean loss."""
-    figure, axis = canvas(size=(9.4, 3.6))
+    figure, axis = new_figure(size=(9.4, 3.6))
     axis.bar_label(axis.bar(range(len(tokens)), losses, color=BLUE), fmt="%.1f", padding=2)
     mean = sum(losses) / len(losses)
     axis.axhline(mean, color=ORANGE, linestyle="--", label=f"mean: {mean:.2f}", zorder=0)
@@ -97,7 +97,7 @@ def surprise_picture(tokens: Sequence[Piece], losses: Sequence[float]) -> Pictur
     axis.set(xlabel="target token", ylabel="loss (nats)")
     axis.margins(y=0.1)
     axis.legend(frameon=False)
-    return picture(figure, f"Bar chart of the loss on each token. {title}. The mean is {mean:.2f} nats.")
+    return render(figure, f"Bar chart of the loss on each token. {title}. The mean is {mean:.2f} nats.")
 
 
 def surprise_explorer(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, text: str) -> TextExplorer:

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from course_utils.errors import CourseError
 from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, draw_text
 from course_utils.figures.labels import pluralize
-from course_utils.figures.style import BLUE, ORANGE, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, ORANGE, VERMILION, Picture, new_figure, render
 from course_utils.figures.token_rows import row_with_count, rows_picture
 from course_utils.pieces import Piece, make_visible
 
@@ -58,7 +58,7 @@ def lattice_picture(word: str, vocab: Collection[str]) -> Picture:
     """Draw an arc for every token that fits into the word, and mark the path of greedy longest matching."""
     lattice = Lattice(word, vocab)
     greedy = lattice.greedy_path()
-    figure, axis = canvas(size=(max(9.4, 0.45 * len(word)), 3.8))
+    figure, axis = new_figure(size=(max(9.4, 0.45 * len(word)), 3.8))
     styles: dict[str, dict[str, Any]] = {
         "a token that fits": {"color": BLUE, "lw": 1.3},
         "the greedy path": {"color": ORANGE, "lw": 4},
@@ -85,7 +85,7 @@ def lattice_picture(word: str, vocab: Collection[str]) -> Picture:
     axis.spines["left"].set_visible(False)
     key = [Line2D([], [], label=role, **style) for role, style in styles.items() if role in roles.values()]
     figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)
-    return picture(figure, f"The letters of {word}, with an arc over each token that fits. {title}.")
+    return render(figure, f"The letters of {word}, with an arc over each token that fits. {title}.")
 
 
 def spellings_picture(word: str, vocab: Collection[str]) -> Picture:

@@ -14,7 +14,7 @@ from course_utils.errors import CourseError
 from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, tint
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import drawable
-from course_utils.figures.style import GREY, SERIES, Picture, canvas, picture
+from course_utils.figures.style import GREY, SERIES, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, rows_html, rows_picture
 from course_utils.pieces import Piece, piece, spell, tokenize
 
@@ -99,7 +99,7 @@ def map_picture(
     tsne = TSNE(perplexity=min(30, len(ids) // 3), metric="cosine", max_iter=500, random_state=0)
     xy = tsne.fit_transform(vectors.numpy())
 
-    figure, axis = canvas(size=(9.4, 6.4))
+    figure, axis = new_figure(size=(9.4, 6.4))
     axis.scatter(*xy.T, s=6, color=GREY, lw=0)
     # The labels stand in two columns, each in the order of its points, so that they never overlap.
     by_x = sorted({ids.index(token_id) for token_id in marked}, key=lambda point: xy[point, 0])
@@ -123,4 +123,4 @@ def map_picture(
     title = f"{len(ids):,} words, {weight.shape[1]} dimensions pressed into two: words of a kind gather"
     axis.set(title=title, xlabel="t-SNE 1 (no unit)", ylabel="t-SNE 2 (no unit)", xticks=[], yticks=[])
     axis.margins(x=0.28, y=0.03)
-    return picture(figure, f"Scatter plot. {title}. Nearest on the list are, for {'; for '.join(alt)}.")
+    return render(figure, f"Scatter plot. {title}. Nearest on the list are, for {'; for '.join(alt)}.")

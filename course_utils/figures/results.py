@@ -9,7 +9,7 @@ import pandas as pd
 from course_utils.errors import CourseError
 from course_utils.experiments.comparison import Difference
 from course_utils.experiments.tables import BASELINE, differences
-from course_utils.figures.style import BLUE, GREEN, GREY, SERIES, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREEN, GREY, SERIES, VERMILION, Picture, new_figure, render
 
 VERDICT_STYLES = {"better": (GREEN, "^"), "worse": (VERMILION, "v"), "can't be told from 0": (BLUE, "o")}
 # Each column of adaptations.csv that can be drawn has an axis label and a number format.
@@ -41,7 +41,7 @@ def differences_picture(
     rows = [row for row in table.itertuples() if row.method != BASELINE and str(row.difference)]
     if not rows:
         raise CourseError("These runs have no arm with an unadapted run of the same seed to compare it with.")
-    figure, axis = canvas(size=(8, 1.6 + 0.32 * len(rows)))
+    figure, axis = new_figure(size=(8, 1.6 + 0.32 * len(rows)))
     axis.axvline(0, color="black", linewidth=0.8)
     limit, legend = _axis_limit([row.difference for row in rows]), {}
     for y, row in enumerate(rows):
@@ -68,12 +68,12 @@ def differences_picture(
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend), frameon=False)
     figure.suptitle(title)
     alt = "; ".join(f"{label}: {value}" for label, value in zip(labels, values, strict=True))
-    return picture(figure, f"{title}. Differences in {split} F1 from the unadapted model. {alt}.")
+    return render(figure, f"{title}. Differences in {split} F1 from the unadapted model. {alt}.")
 
 
 def measures_picture(rows: Mapping[str, pd.Series], columns: Sequence[str], title: str) -> Picture:
     """Draw a bar chart for each column, with a bar for each labelled row of adaptations.csv."""
-    figure, axes = canvas(1, len(columns), (8.5, 1.4 + 0.38 * len(rows)), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(columns), (8.5, 1.4 + 0.38 * len(rows)), sharey=True, squeeze=False)
     alt = []
     for axis, column, colour in zip(axes[0], columns, SERIES, strict=False):
         name, number_format = COLUMN_STYLES[column]
@@ -85,12 +85,12 @@ def measures_picture(rows: Mapping[str, pd.Series], columns: Sequence[str], titl
         bars = (f"{label} {text}" for label, text in zip(rows, texts, strict=True))
         alt.append(f"{name}: {', '.join(bars)}")
     figure.suptitle(title)
-    return picture(figure, f"{title}. Bar charts of {'; '.join(alt)}.")
+    return render(figure, f"{title}. Bar charts of {'; '.join(alt)}.")
 
 
 def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence[str], title: str) -> Picture:
     """Plot each column against `x`, with a line for each labelled group of rows of adaptations.csv."""
-    figure, axes = canvas(1, len(columns), squeeze=False)
+    figure, axes = new_figure(1, len(columns), squeeze=False)
     x_name, alt = COLUMN_STYLES[x][0], []
     for axis, column in zip(axes[0], columns, strict=True):
         name, number_format = COLUMN_STYLES[column]
@@ -102,4 +102,4 @@ def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence
         axis.set(xlabel=x_name, ylabel=name, xlim=(0, None), ylim=(0, None))
     axes[0, 0].legend(frameon=False, loc="lower right")
     figure.suptitle(title)
-    return picture(figure, f"{title}. As {x_name} grows, {'; '.join(alt)}.")
+    return render(figure, f"{title}. As {x_name} grows, {'; '.join(alt)}.")

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from course_utils.figures.bars import draw_probability_bars
 from course_utils.figures.labels import Decode, percent, set_token_ticks, token_label
-from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, new_figure, render
 
 
 def scores_and_probabilities(logits: Tensor, decode: Decode, shown: int = 10) -> Picture:
     """Plot a histogram of all the logits, beside the probabilities of the likeliest tokens."""
-    figure, (left, right) = canvas(1, 2, (9, 3.6), width_ratios=(3, 2))
+    figure, (left, right) = new_figure(1, 2, (9, 3.6), width_ratios=(3, 2))
     probs, ids = logits.softmax(-1).topk(shown)
     tokens = [decode(i) for i in ids.tolist()]
     low, high = float(logits.min()), float(logits.max())
@@ -29,12 +29,12 @@ def scores_and_probabilities(logits: Tensor, decode: Decode, shown: int = 10) ->
     title = f"The best score is {high:.1f}, and it means a probability of {percent(float(probs[0]))}"
     histogram = f"A histogram of {len(logits):,} logits from {low:.1f} to {high:.1f}"
     alt = f"{title}. {histogram}, beside bars of the {shown} likeliest tokens, led by {tokens[0]!r}."
-    return picture(figure, alt, title)
+    return render(figure, alt, title)
 
 
 def softmax_steps(tokens: Sequence[str], scores: Tensor) -> Picture:
     """Plot a few logits, then their exponentials, and then their probabilities."""
-    figure, axes = canvas(1, 3, (9, 2.9), sharey=True)
+    figure, axes = new_figure(1, 3, (9, 2.9), sharey=True)
     total = float(scores.exp().sum())
     panels = [
         (scores, GREY, "Scores: any sign", "logit z"),
@@ -52,12 +52,12 @@ def softmax_steps(tokens: Sequence[str], scores: Tensor) -> Picture:
     axes[0].invert_yaxis()
     title = "Softmax keeps the order, and turns gaps into ratios"
     alt = "; ".join(f"{unit}: {', '.join(f'{v:.2f}' for v in values)}" for values, _, _, unit in panels)
-    return picture(figure, f"Three bar charts of the same {len(tokens)} tokens. {alt}.", title)
+    return render(figure, f"Three bar charts of the same {len(tokens)} tokens. {alt}.", title)
 
 
 def row_sums(tables: Mapping[str, Tensor]) -> Picture:
     """Draw tables of probabilities with the sum of each row, and mark the sums that are not 1."""
-    figure, axes = canvas(1, len(tables), (3.1 * len(tables), 3.2), squeeze=False)
+    figure, axes = new_figure(1, len(tables), (3.1 * len(tables), 3.2), squeeze=False)
     alt = []
     for axis, (name, table) in zip(axes[0], tables.items(), strict=True):
         rows, columns = table.shape
@@ -72,7 +72,7 @@ def row_sums(tables: Mapping[str, Tensor]) -> Picture:
         axis.set(yticks=range(rows), xlim=(-0.5, columns + 0.5), xlabel="token", ylabel="prompt", title=name)
         alt.append(f"{name}: rows sum to {', '.join(f'{s:.2f}' for s in table.sum(-1))}")
     title = "Each row must sum to 1"
-    return picture(figure, f"Shaded tables with a sum beside each row. {'; '.join(alt)}.", title)
+    return render(figure, f"Shaded tables with a sum beside each row. {'; '.join(alt)}.", title)
 
 
 def bin_by_confidence(confidence: Tensor, correct: Tensor, bins: int) -> list[tuple[float, float, int]]:
@@ -84,7 +84,7 @@ def bin_by_confidence(confidence: Tensor, correct: Tensor, bins: int) -> list[tu
 
 def calibration(claimed: Tensor, right: Tensor, bins: int = 5) -> Picture:
     """Plot a reliability diagram, from each prediction's confidence (`claimed`) and correctness (`right`)."""
-    figure, axis = canvas(size=(6.4, 4.2))
+    figure, axis = new_figure(size=(6.4, 4.2))
     points = bin_by_confidence(claimed, right, bins)
     axis.plot([0, 1], [0, 1], "--", color=GREY, label="perfect calibration")
     axis.plot([p[0] for p in points], [p[1] for p in points], "o-", color=BLUE, label="this model")
@@ -97,4 +97,4 @@ def calibration(claimed: Tensor, right: Tensor, bins: int = 5) -> Picture:
     axis.legend(frameon=False, loc="upper left")
     pairs = "; ".join(f"claims {x:.0%}, right {y:.0%}" for x, y, _ in points)
     alt = f"{title}. Accuracy against claimed probability, beside the diagonal: {pairs}."
-    return picture(figure, alt, title)
+    return render(figure, alt, title)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from course_utils.figures.labels import add_legend
-from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, VERMILION, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SKY, VERMILION, Picture, new_figure, render
 
 
 def exp_limits(dtype: torch.dtype) -> tuple[float, float]:
@@ -19,7 +19,7 @@ def exp_limits(dtype: torch.dtype) -> tuple[float, float]:
 
 def float_window(cases: Mapping[str, Tensor]) -> Picture:
     """Plot the range of each set of logits, over the range of inputs for which `exp` works."""
-    figure, axis = canvas(size=(9, 1.9 + 0.45 * len(cases)))
+    figure, axis = new_figure(size=(9, 1.9 + 0.45 * len(cases)))
     low, high = exp_limits(torch.float32)
     low16, high16 = exp_limits(torch.float16)
     axis.axvspan(low, high, color=SKY, alpha=0.25, lw=0, label=f"float32: {low:.1f} to {high:.1f}")
@@ -42,12 +42,12 @@ def float_window(cases: Mapping[str, Tensor]) -> Picture:
     axis.set_title("The formula works only while the best logit is inside the window")
     add_legend(figure)
     alt = f"Spans of logits against the window from {low:.1f} to {high:.1f} in which exp works in float32"
-    return picture(figure, f"{alt}. {'; '.join(outcomes)}.")
+    return render(figure, f"{alt}. {'; '.join(outcomes)}.")
 
 
 def log_routes(gaps: Tensor, routes: Mapping[str, Tensor]) -> Picture:
     """Plot up to three ways to compute a token's log-probability, against its gap to the largest logit."""
-    figure, axis = canvas(size=(8, 3.8))
+    figure, axis = new_figure(size=(8, 3.8))
     styles = [(GREY, 7, "-"), (BLUE, 2, "-"), (ORANGE, 2, "--")]
     alt = []
     for (name, values), (colour, width, dashes) in zip(routes.items(), styles, strict=False):
@@ -65,4 +65,4 @@ def log_routes(gaps: Tensor, routes: Mapping[str, Tensor]) -> Picture:
     axis.set(xlabel="how far the token's logit is below the best", ylabel="log-probability (nats)")
     axis.set_title("A log taken after softmax breaks off, and an epsilon hides the break")
     axis.legend(frameon=False, loc="lower left")
-    return picture(figure, f"Log-probability against the gap to the best logit. {'; '.join(alt)}.")
+    return render(figure, f"Log-probability against the gap to the best logit. {'; '.join(alt)}.")

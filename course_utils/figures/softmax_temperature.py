@@ -11,7 +11,7 @@ from torch import Tensor
 from course_utils.figures.bars import draw_probability_bars
 from course_utils.figures.interactive import LivePicture, make_slider
 from course_utils.figures.labels import Decode, percent, text_label, token_label
-from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, ORANGE, SERIES, Picture, new_figure, render
 
 SLIDER_TEMPERATURES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0, 5.0, 10.0, 100.0)
 _CURVE_TEMPERATURES = torch.logspace(-2, 2, 81).tolist()
@@ -39,11 +39,11 @@ def _draw_distribution(axis: Axes, logits: Tensor, decode: Decode, temperature: 
 
 def temperature_panels(logits: Tensor, decode: Decode, temperatures: Sequence[float]) -> Picture:
     """Plot one distribution at several temperatures, side by side."""
-    figure, axes = canvas(1, len(temperatures), (9.5, 3.5), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(temperatures), (9.5, 3.5), sharey=True, squeeze=False)
     alt = [_draw_distribution(axis, logits, decode, t) for axis, t in zip(axes[0], temperatures, strict=True)]
     axes[0, 0].set_ylabel("next token")
     title = "Cold feeds the leader, heat feeds the tail, and the order never changes"
-    return picture(figure, f"Bars of the likeliest tokens, and one for the tail. {'. '.join(alt)}.", title)
+    return render(figure, f"Bars of the likeliest tokens, and one for the tail. {'. '.join(alt)}.", title)
 
 
 def _set_temperature_axis(axis: Axes) -> None:
@@ -54,7 +54,7 @@ def _set_temperature_axis(axis: Axes) -> None:
 
 def temperature_river(logits: Tensor, decode: Decode, shown: int = 5) -> Picture:
     """Plot the probabilities of the likeliest tokens against temperature, as a stacked area chart."""
-    figure, axis = canvas(size=(8.5, 3.6))
+    figure, axis = new_figure(size=(8.5, 3.6))
     _set_temperature_axis(axis)
     ids = logits.topk(shown).indices
     probs = torch.stack([_softmax(logits, t)[ids] for t in _CURVE_TEMPERATURES]).T
@@ -66,7 +66,7 @@ def temperature_river(logits: Tensor, decode: Decode, shown: int = 5) -> Picture
     figure.legend(loc="outside right center", frameon=False, reverse=True)
     at_lowest = f"At T = 0.01, {tokens[0]!r} has {percent(float(probs[0, 0]))}"
     at_highest = f"At T = 100, the tokens outside the best {shown} have {percent(float(rest[-1]))}"
-    return picture(figure, f"Stacked shares of probability against temperature. {at_lowest}. {at_highest}.")
+    return render(figure, f"Stacked shares of probability against temperature. {at_lowest}. {at_highest}.")
 
 
 def _set_entropy_axes(axis: Axes, vocab_size: int) -> None:
@@ -80,7 +80,7 @@ def _set_entropy_axes(axis: Axes, vocab_size: int) -> None:
 
 def entropy_curves(prompts: Mapping[str, Tensor]) -> Picture:
     """Plot the next token's entropy against temperature, with a curve for each prompt's logits."""
-    figure, axis = canvas(size=(8.5, 4))
+    figure, axis = new_figure(size=(8.5, 4))
     vocab_size, at_one = len(next(iter(prompts.values()))), []
     _set_entropy_axes(axis, vocab_size)
     for n, (prompt, logits) in enumerate(prompts.items()):
@@ -95,7 +95,7 @@ def entropy_curves(prompts: Mapping[str, Tensor]) -> Picture:
     axis.legend(frameon=False, loc="lower right", title="prompt (the dot is T = 1)")
     axis.set_title("Entropy rises with temperature, up to ln V")
     alt = "Entropy against temperature, one rising curve for each prompt, under a ceiling of"
-    return picture(figure, f"{alt} {math.log(vocab_size):.2f} nats. At T = 1 it is {', '.join(at_one)}.")
+    return render(figure, f"{alt} {math.log(vocab_size):.2f} nats. At T = 1 it is {', '.join(at_one)}.")
 
 
 def temperature_slider(prompts: Mapping[str, Tensor], decode: Decode) -> LivePicture:
@@ -103,7 +103,7 @@ def temperature_slider(prompts: Mapping[str, Tensor], decode: Decode) -> LivePic
 
     def draw(prompt: str, temperature: float) -> Picture:
         logits = prompts[prompt]
-        figure, (left, right) = canvas(1, 2, (9, 3.5))
+        figure, (left, right) = new_figure(1, 2, (9, 3.5))
         alt, entropy = _draw_distribution(left, logits, decode, temperature), _entropy(logits, temperature)
         left.set_ylabel("next token")
         _set_entropy_axes(right, len(logits))
@@ -111,7 +111,7 @@ def temperature_slider(prompts: Mapping[str, Tensor], decode: Decode) -> LivePic
         right.plot(temperature, entropy, "o", color=ORANGE, markersize=10, clip_on=False)
         perplexity = math.exp(entropy)
         right.set_title(f"{entropy:.2f} nats: like {perplexity:,.{int(perplexity < 100)}f} equal choices")
-        return picture(figure, f"After {prompt!r}. {alt}. The entropy is {entropy:.2f} nats.")
+        return render(figure, f"After {prompt!r}. {alt}. The entropy is {entropy:.2f} nats.")
 
     menu = Dropdown(description="prompt", options=list(prompts))
     return LivePicture(draw, prompt=menu, temperature=make_slider("T", SLIDER_TEMPERATURES, 1.0))

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from course_utils.figures.labels import drawable, token_label  # noqa: F401  (a test of the checks imports it)
+from course_utils.figures.labels import drawable
 
 # This is Okabe and Ito's palette. Colour-blind readers can tell its colours apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -30,7 +30,7 @@ class Picture:
         return base64.b64encode(self.png).decode(), {"alt": self.alt}
 
 
-def canvas(
+def new_figure(
     rows: int = 1, columns: int = 1, size: tuple[float, float] = (8, 3.6), **options: Any
 ) -> tuple[Figure, Any]:
     """Create a figure and its axes, as `plt.subplots` does, but without pyplot's global state."""
@@ -42,7 +42,7 @@ def canvas(
     return figure, axes
 
 
-def picture(figure: Figure, alt: str, title: str = "") -> Picture:
+def render(figure: Figure, alt: str, title: str = "") -> Picture:
     """Render a finished figure as a PNG with alt text. A `title` goes above all its panels."""
     if title:
         figure.suptitle(title)

@@ -10,7 +10,7 @@ from torch import Tensor
 from course_utils.errors import CourseError
 from course_utils.figures.boxes import PALE_BLUE, PALE_GREY, draw_box, tint
 from course_utils.figures.interactive import TextExplorer
-from course_utils.figures.style import ORANGE, Picture, canvas, picture
+from course_utils.figures.style import ORANGE, Picture, new_figure, render
 
 CellColours = Mapping[tuple[int, int], str]  # By row and column.
 
@@ -30,14 +30,14 @@ def tensors_picture(
     """Draw vectors and matrices side by side, each under its name and shape. `fills` colours some cells."""
     widths = [max(values.shape[-1], 0.13 * len(name), 1.5) + 0.8 for name, values in tensors.items()]
     height = max(values.numel() // values.shape[-1] for values in tensors.values())
-    figure, axis = canvas(size=(9, 1.2 + 0.6 * height))
+    figure, axis = new_figure(size=(9, 1.2 + 0.6 * height))
     for (name, values), end, width in zip(tensors.items(), accumulate(widths), widths, strict=True):
         _draw_tensor(axis, values, end - width / 2, (fills or {}).get(name, {}))
         axis.text(end - width / 2, -0.6, f"{name}\nshape {tuple(values.shape)}", ha="center", va="bottom")
     axis.set(xlim=(0, sum(widths)), ylim=(height - 0.5, -1.4), aspect="equal")
     axis.set_axis_off()
     alt = "; ".join(f"{name} is {values.tolist()}" for name, values in tensors.items())
-    return picture(figure, f"Grids of numbers. {title}. {alt}.", title)
+    return render(figure, f"Grids of numbers. {title}. {alt}.", title)
 
 
 def broadcast_picture(table: Tensor, other: Tensor, title: str) -> Picture:
@@ -67,13 +67,13 @@ def gather_picture(table: Tensor, index: Tensor) -> Picture:
 
 def losses_picture(losses: Mapping[str, Sequence[float]], title: str, unit: str = "loss") -> Picture:
     """Plot one or two loss curves against the training step."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     for (name, curve), line_style in zip(losses.items(), ("-", "--"), strict=False):
         axis.plot(curve, line_style, label=name)
     axis.set(title=title, xlabel="training step", ylabel=unit, ylim=(0, None))
     axis.legend(frameon=False)
     alt = "; ".join(f"{name}: from {curve[0]:.2f} to {curve[-1]:.2f}" for name, curve in losses.items())
-    return picture(figure, f"Loss against training step. {title}. {alt}.")
+    return render(figure, f"Loss against training step. {title}. {alt}.")
 
 
 def _broadcast_html(text: str) -> str:

@@ -10,7 +10,7 @@ from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, PALE_GREY
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import add_legend, pluralize, set_token_ticks
 from course_utils.figures.lattice import Lattice
-from course_utils.figures.style import Picture, canvas, picture
+from course_utils.figures.style import Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, row_with_count, rows_html, rows_picture
 from course_utils.pieces import Piece, piece, tokenize
 
@@ -67,7 +67,7 @@ def forgery_explorer(tokenizer: PreTrainedTokenizerFast, text: str) -> TextExplo
 
 def shares_picture(tokens: Sequence[str], shares: Mapping[str, Sequence[float]], title: str) -> Picture:
     """Plot up to four distributions over the same few tokens, as grouped bars."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     width = 0.8 / len(shares)
     for i, ((name, probs), hatch) in enumerate(zip(shares.items(), ("", "//", "", ".."), strict=False)):
         x = np.arange(len(tokens)) - 0.4 + (i + 0.5) * width
@@ -78,4 +78,4 @@ def shares_picture(tokens: Sequence[str], shares: Mapping[str, Sequence[float]],
     axis.margins(y=0.1)
     add_legend(figure)
     alt = "; ".join(f"{name}: {', '.join(f'{p:.2f}' for p in probs)}" for name, probs in shares.items())
-    return picture(figure, f"Bar chart. {title}. For {', '.join(tokens)}: {alt}.")
+    return render(figure, f"Bar chart. {title}. For {', '.join(tokens)}: {alt}.")

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 
 from course_utils.figures.boxes import ERROR, TOKEN_FONT_SIZE, draw_text, tint
 from course_utils.figures.labels import drawable, pluralize
-from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, Picture, canvas, picture
+from course_utils.figures.style import GREEN, GREY, ORANGE, PURPLE, SKY, Picture, new_figure, render
 from course_utils.pieces import Piece
 
 _KIND_COLOURS = {"unknown": ERROR, "special": tint(GREY, 0.6)}
@@ -78,7 +78,7 @@ def _draw_row(axis: Axes, row: TokenRow, left: float, right: float, top: float) 
 
 def rows_picture(rows: Sequence[TokenRow], title: str, caption: str) -> Picture:
     """Draw rows of tokens, one under another. The `caption` says how to read them."""
-    figure, axis = canvas()
+    figure, axis = new_figure()
     figure.set_layout_engine("none")
     left = max(_text_width(row.label) for row in rows) + _MARGIN
     longest = max(sum(_box_width(token, below) + _GAP for token, _, below in row.boxes()) for row in rows)
@@ -97,7 +97,7 @@ def rows_picture(rows: Sequence[TokenRow], title: str, caption: str) -> Picture:
     axis.set(position=(0, 0, 1, 1), xlim=((end - width) / 2, (end + width) / 2), ylim=(height, 0))
     axis.set_axis_off()
     alt = (f"{row.label}: {'|'.join(token.text for token in row.pieces)}" for row in rows)
-    return picture(figure, f"{title}. {'; '.join(alt)}.")
+    return render(figure, f"{title}. {'; '.join(alt)}.")
 
 
 def _box_html(token: Piece, colour: str, below: str) -> str:

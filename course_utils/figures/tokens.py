@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast
 
 from course_utils.figures.boxes import ERROR, PALE_BLUE, PALE_GREY, draw_box, draw_text
 from course_utils.figures.interactive import TextExplorer
-from course_utils.figures.style import SERIES, Picture, canvas, picture
+from course_utils.figures.style import SERIES, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, row_with_count, rows_html, rows_picture
 from course_utils.pieces import piece, tokenize
 
@@ -43,7 +43,7 @@ def playground(tokenizers: Tokenizers, text: str = "") -> TextExplorer:
 
 def cost_picture(tokenizers: Tokenizers, texts: Mapping[str, str]) -> Picture:
     """Plot the number of tokens in each version of a text. The title compares the longest with the first."""
-    figure, axis = canvas(size=(9.4, 3.8))
+    figure, axis = new_figure(size=(9.4, 3.8))
     width, alt, counts = 0.8 / len(tokenizers), [], {}
     hatched: dict[str, Any] = {"facecolor": "white", "edgecolor": "black", "hatch": "////"}
     for i, (name, tokenizer) in enumerate(tokenizers.items()):
@@ -66,7 +66,7 @@ def cost_picture(tokenizers: Tokenizers, texts: Mapping[str, str]) -> Picture:
     if "UNK" in "".join(alt):
         handles.append(Patch(label="unknown: the text is lost", **hatched))
     axis.legend(handles=handles, frameon=False, loc="upper left")
-    return picture(figure, f"Bar chart. {title}. {'; '.join(alt)}.")
+    return render(figure, f"Bar chart. {title}. {'; '.join(alt)}.")
 
 
 def batch_picture(
@@ -74,7 +74,7 @@ def batch_picture(
 ) -> Picture:
     """Draw a padded batch under each attention mask. Mark as wrong each entry that differs from the first."""
     rows, columns = ids.shape
-    figure, axes = canvas(len(masks), size=(9.4, 0.6 + len(masks) * (0.85 + 0.5 * rows)), squeeze=False)
+    figure, axes = new_figure(len(masks), size=(9.4, 0.6 + len(masks) * (0.85 + 0.5 * rows)), squeeze=False)
     correct_mask, alt = next(iter(masks.values())).bool(), []
     for axis, (name, mask) in zip(axes[:, 0], masks.items(), strict=True):
         wrong = mask.bool() != correct_mask
@@ -89,4 +89,4 @@ def batch_picture(
         axis.set_title(name, size=10, loc="left")
         alt.append(f"{name}: {mask.int().tolist()}")
     grid = f"A grid of {rows} texts by {columns} positions"
-    return picture(figure, f"{title}. {grid}. {'; '.join(alt)}.", title)
+    return render(figure, f"{title}. {grid}. {'; '.join(alt)}.", title)

@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from torch import Tensor, nn
 
 from course_utils.figures.labels import add_legend
-from course_utils.figures.style import Picture, canvas, picture
+from course_utils.figures.style import Picture, new_figure, render
 from course_utils.pieces import make_visible
 from course_utils.tiny import LossCurve
 
@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-3  # A smaller change in a logit counts as rounding error.
 
 def curves_picture(curves: Mapping[str, LossCurve], baselines: Mapping[str, float]) -> Picture:
     """Plot held-out loss against training steps, with a horizontal line for each baseline."""
-    figure, axis = canvas(size=(8, 4.2))
+    figure, axis = new_figure(size=(8, 4.2))
     for i, (name, curve) in enumerate(curves.items()):
         label = f"{name}: {curve.losses[-1]:.2f}"
         axis.plot(curve.steps, curve.losses, marker="os^"[i % 3], markersize=4, label=label)
@@ -29,7 +29,7 @@ def curves_picture(curves: Mapping[str, LossCurve], baselines: Mapping[str, floa
     axis.set(title=title, xlabel="training step", ylabel="loss on held-out text (nats per token)")
     add_legend(figure)
     alt = [f"{name} {loss:.2f}" for loss, name in last] + [f"{n} {v:.2f}" for n, v in baselines.items()]
-    return picture(figure, f"Loss curves. {title}. {', '.join(alt)}.")
+    return render(figure, f"Loss curves. {title}. {', '.join(alt)}.")
 
 
 @torch.no_grad()
@@ -46,7 +46,7 @@ def measure_influence(model: nn.Module, ids: Tensor) -> Tensor:
 
 def influence_picture(models: Mapping[str, nn.Module], ids: Tensor, vocab: Sequence[str]) -> Picture:
     """Draw how much each input token changes the logits at each position, as a heat map for each model."""
-    figure, axes = canvas(1, len(models), size=(9.4, 3.8), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(models), size=(9.4, 3.8), sharey=True, squeeze=False)
     labels = [make_visible(vocab[i]) for i in ids.tolist()]
     maps = {name: measure_influence(model, ids) for name, model in models.items()}
     scale = LogNorm(_NEGLIGIBLE, max(10 * _NEGLIGIBLE, *(float(values.max()) for values in maps.values())))
@@ -60,4 +60,4 @@ def influence_picture(models: Mapping[str, nn.Module], ids: Tensor, vocab: Seque
     not_causal = [name for name, values in maps.items() if values.triu(1).max() >= _NEGLIGIBLE]
     finding = f"{' and '.join(not_causal) or 'None of the bodies'} can see the future"
     alt = f"Heat maps of how each input moves each output, for {', '.join(models)}. {finding}."
-    return picture(figure, alt, f"{finding}: look above the diagonal")
+    return render(figure, alt, f"{finding}: look above the diagonal")

@@ -8,7 +8,7 @@ from matplotlib.ticker import EngFormatter
 from tokenizers import Tokenizer
 from tokenizers.decoders import ByteLevel
 
-from course_utils.figures.style import BLUE, GREY, Picture, canvas, picture
+from course_utils.figures.style import BLUE, GREY, Picture, new_figure, render
 from course_utils.figures.token_rows import row_with_count, rows_picture
 from course_utils.pieces import Piece, make_visible, piece_from_bytes, token_bytes
 from course_utils.vocabularies import UNK
@@ -16,7 +16,7 @@ from course_utils.vocabularies import UNK
 
 def tradeoff_picture(table: pd.DataFrame, dim: int) -> Picture:
     """Plot a text's tokens and unknown tokens against the size of the vocabulary and of its embedding."""
-    figure, (left, right) = canvas(1, 2, size=(9.4, 4.4))
+    figure, (left, right) = new_figure(1, 2, size=(9.4, 4.4))
     alt = []
     for (kind, rows), marker in zip(table.groupby("kind", sort=False), "os^Dv<", strict=False):
         style = {"marker": marker, "markersize": 12 if len(rows) == 1 else 6, "clip_on": False}
@@ -34,7 +34,7 @@ def tradeoff_picture(table: pd.DataFrame, dim: int) -> Picture:
         axis.grid(axis="y", color=GREY, alpha=0.4)
     left.legend(frameon=False)
     title = "More parameters buy subwords a shorter text, and whole words fewer unknowns"
-    return picture(figure, f"Two line charts. {title}. Per 100 words: {'; '.join(alt)}.", title)
+    return render(figure, f"Two line charts. {title}. Per 100 words: {'; '.join(alt)}.", title)
 
 
 def _tokenize(tokenizer: Tokenizer, text: str) -> list[Piece]:
@@ -56,7 +56,7 @@ def typo_picture(tokenizers: Mapping[str, Tokenizer], clean: str, mistyped: str)
 
 def typo_cost_picture(clean: pd.DataFrame, mistyped: pd.DataFrame) -> Picture:
     """Plot how many tokens and unknown tokens each tokenizer gives, without and with typos."""
-    figure, axes = canvas(1, 2, size=(9.4, 3.4))
+    figure, axes = new_figure(1, 2, size=(9.4, 3.4))
     x, increases = np.arange(len(clean)), []
     groups = ((-0.2, clean, "clean", GREY), (0.2, mistyped, "with typos", BLUE))
     for axis, column, name in zip(axes, ("tokens", "unknown"), ("tokens", "unknown tokens"), strict=True):
@@ -70,4 +70,4 @@ def typo_cost_picture(clean: pd.DataFrame, mistyped: pd.DataFrame) -> Picture:
         increases.append(f"{increase.max():.0f} {name} with {clean['kind'][increase.idxmax()]}")
     axes[0].legend(frameon=False)
     title = f"Per 100 words, typos add {' and '.join(increases)}"
-    return picture(figure, f"Two bar charts. {title}.", title)
+    return render(figure, f"Two bar charts. {title}.", title)

@@ -10,7 +10,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from course_utils.errors import CourseError
 from course_utils.figures.boxes import PALE_BLUE, PALE_GREY, draw_arrow, draw_box, draw_text, tint
 from course_utils.figures.labels import drawable, text_label
-from course_utils.figures.style import ORANGE, SERIES, Picture, canvas, picture
+from course_utils.figures.style import ORANGE, SERIES, Picture, new_figure, render
 from course_utils.pieces import make_visible, piece, tokenize
 
 MAX_CELLS, MAX_CHARACTERS = 6, 70  # This many fit across the figure.
@@ -63,7 +63,7 @@ def _run_pipeline(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, pr
 def pipeline_picture(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, prompt: str) -> Picture:
     """Draw how a real model predicts one token, with the real values at every stage."""
     stages = _run_pipeline(model, tokenizer, prompt)
-    figure, axis = canvas(size=(9.4, 6.2))
+    figure, axis = new_figure(size=(9.4, 6.2))
     body = 3  # The index of the hidden states in `stages`.
     for y, (_, step, cells) in enumerate(stages):
         colour = PALE_BLUE if y < body else PALE_GREY if y == body else tint(ORANGE)
@@ -85,12 +85,12 @@ def pipeline_picture(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast,
     axis.tick_params(length=0)
     axis.spines[:].set_visible(False)
     alt = "; ".join(f"{name}: {', '.join(cells)}" for name, _, cells in stages)
-    return picture(figure, f"Flow chart. {title}. {alt}.")
+    return render(figure, f"Flow chart. {title}. {alt}.")
 
 
 def eras_picture(guesses: Mapping[str, Mapping[str, float]], title: str) -> Picture:
     """Plot each model's five likeliest next words. `guesses` has each model's predicted probabilities."""
-    figure, axes = canvas(1, len(guesses), size=(9.4, 3.2), squeeze=False, sharex=True)
+    figure, axes = new_figure(1, len(guesses), size=(9.4, 3.2), squeeze=False, sharex=True)
     alt = []
     for i, (axis, (name, probs)) in enumerate(zip(axes[0], guesses.items(), strict=True)):
         best = sorted(probs, key=lambda word: -probs[word])[:5]
@@ -105,4 +105,4 @@ def eras_picture(guesses: Mapping[str, Mapping[str, float]], title: str) -> Pict
         alt.append(f"{name}: " + ", ".join(f"{word} {probs[word]:.0%}" for word in best))
     axes[0, 0].set_ylabel("next word")
     figure.suptitle(textwrap.fill(drawable(title), 90), parse_math=False)
-    return picture(figure, f"Bar charts. {title}. {'; '.join(alt)}.")
+    return render(figure, f"Bar charts. {title}. {'; '.join(alt)}.")

@@ -37,9 +37,9 @@ def back_up(root: Path, path: Path, name: str = "") -> str:
     name, content = (name or path.name).lstrip("."), path.read_bytes()
     if not (backup := find_backup(root, name, content)):
         write_atomically(backup := free_name(root, name), content)
-    return shown(root, backup)
+    return short_path(root, backup)
 
 
-def shown(root: Path, path: Path) -> str:
+def short_path(root: Path, path: Path) -> str:
     """Format a path for a message: relative to the course folder, if it lies inside it."""
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)

@@ -8,9 +8,8 @@ from typing import Self
 
 from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError, Ungradable
-from course_utils.work.backups import HISTORY, WORK, back_up, shown, work_folder
-from course_utils.work.originals import OriginalNotebook
-from course_utils.work.stamps import (
+from course_utils.work.backups import HISTORY, WORK, back_up, short_path, work_folder
+from course_utils.work.digests import (
     Digests,
     SavedNotebook,
     early_releases,
@@ -18,6 +17,7 @@ from course_utils.work.stamps import (
     is_as_released,
     text_digest,
 )
+from course_utils.work.originals import OriginalNotebook
 
 
 @dataclass
@@ -92,7 +92,7 @@ def update_copy(root: Path, path: Path, original: OriginalNotebook) -> list[str]
     if is_old or SavedNotebook.parse(merged).digests != mine.digests:
         backup = back_up(root, path)
         write_atomically(path, merged)
-        messages.append(f"updated: {shown(root, path)}. The old file is {backup}")
+        messages.append(f"updated: {short_path(root, path)}. The old file is {backup}")
         messages += [f"  {note}" for note in notes]
     if path == copy_path(root, original.name):
         history.add(root, original)
@@ -105,7 +105,7 @@ def read_copy(root: Path, path: Path) -> SavedNotebook:
         return SavedNotebook.parse(path.read_bytes())
     except Ungradable as cause:
         raise CourseError(
-            f"{shown(root, path)} {cause}, so it was left as it is. Jupyter may have an earlier state "
+            f"{short_path(root, path)} {cause}, so it was left as it is. Jupyter may have an earlier state "
             "of it in .ipynb_checkpoints beside it. To start again, rename it and run `course update`."
         ) from cause
 
@@ -121,6 +121,6 @@ def _update_data(root: Path, folder: Path, original: OriginalNotebook, history: 
             if present == digest or only_student_changed_it:
                 continue
             kept = "" if present in given else f". Your version is {back_up(root, path)}"
-            messages.append(f"updated: {shown(root, path)}{kept}")
+            messages.append(f"updated: {short_path(root, path)}{kept}")
         write_atomically(path, content)
     return messages

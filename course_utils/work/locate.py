@@ -4,13 +4,13 @@ from pathlib import Path
 
 from course_utils.errors import CourseError
 from course_utils.folders import PACKAGE, course_root
-from course_utils.work.backups import WORK, shown
+from course_utils.work.backups import WORK, short_path
 from course_utils.work.copies import copy_path, read_copy
+from course_utils.work.digests import SavedNotebook
 from course_utils.work.originals import OriginalNotebook, assignment_folders, find_original, original_folders
-from course_utils.work.stamps import SavedNotebook
 
 
-def locate(notebook: Path) -> Path:
+def locate_notebook(notebook: Path) -> Path:
     """Find the file for a path that starts with work/ or release/, from any folder of the course.
 
     It also looks in the current folder, since nbgrader's exchange hands out neither work/ nor release/.
@@ -41,7 +41,7 @@ def find_original_of(root: Path, path: Path) -> OriginalNotebook:
             if original := find_original(root, folder):
                 return original
             raise CourseError(
-                f"{shown(root, folder)} has been edited, so {shown(root, path)} cannot be "
+                f"{short_path(root, folder)} has been edited, so {short_path(root, path)} cannot be "
                 "updated from it. Run `course build`, or unzip the kit again."
             )
     mine = read_copy(root, path)
@@ -53,5 +53,7 @@ def find_original_of(root: Path, path: Path) -> OriginalNotebook:
 
     best = max(filter(None, (find_original(root, f) for f in folders)), key=overlap, default=None)
     if not best or overlap(best) < 0.5 or path.resolve().is_relative_to((root / "source").resolve()):
-        raise CourseError(f"{shown(root, path)} is not a copy of an assignment, so it was left as it is.")
+        raise CourseError(
+            f"{short_path(root, path)} is not a copy of an assignment, so it was left as it is."
+        )
     return best

@@ -7,7 +7,7 @@ from course_utils.execution.cells import Cell, lines
 from course_utils.execution.code import holds_answer
 
 # This maps the index of a released cell to its copies in the student's notebook.
-Copies = dict[int, list[Cell]]
+CellMatches = dict[int, list[Cell]]
 
 
 def is_exercise(cell: Cell) -> bool:
@@ -15,14 +15,14 @@ def is_exercise(cell: Cell) -> bool:
     return cell.kind == "code" and bool(cell.nbgrader.get("solution")) and not cell.nbgrader.get("grade")
 
 
-def match(cells: Sequence[Cell], release: Sequence[Cell]) -> Copies:
+def match_cells(cells: Sequence[Cell], release: Sequence[Cell]) -> CellMatches:
     """Match cells by nbgrader's id, by the cell's id or by equal text, and then by what they contain."""
     by_grade_id = {cell.grade_id: i for i, cell in enumerate(release) if cell.grade_id}
     by_id = {cell.id: i for i, cell in enumerate(release) if cell.id}
     by_text = defaultdict(list)
     for i, original in enumerate(release):
         by_text[lines(original.source)].append(i)
-    copies: Copies = defaultdict(list)
+    copies: CellMatches = defaultdict(list)
     unmatched: list[Cell] = []
     for cell in cells:
         index = by_grade_id.get(cell.grade_id, by_id.get(cell.id))

@@ -13,8 +13,8 @@ from typing import Any
 
 from course_utils.execution.cells import STAMP, Cell
 from course_utils.execution.code import holds_answer
-from course_utils.work.match import Copies, is_exercise, match
-from course_utils.work.stamps import Digests, SavedNotebook, as_dict, is_as_released, text_digest
+from course_utils.work.digests import Digests, SavedNotebook, as_dict, is_as_released, text_digest
+from course_utils.work.match import CellMatches, is_exercise, match_cells
 
 NEW_STUB = (
     "**This exercise's starting code was corrected.** Your answer below is as you left it. "
@@ -48,7 +48,7 @@ def merge(
     `earlier` has the digests of the cells that `mine` may have started from, and `order` their ids in order.
     """
     known = {*new.digests, *(digest for digests in earlier.values() for digest in digests)}
-    copies = match([cell for cell in mine.cells if not _is_note(cell)], new.cells)
+    copies = match_cells([cell for cell in mine.cells if not _is_note(cell)], new.cells)
     _match_by_position(copies, mine.cells, new.cells, known)
     index_of = {_main_copy(found, new.cells[i], known).number: i for i, found in copies.items() if found}
 
@@ -83,7 +83,7 @@ def merge(
     return text.encode(errors="backslashreplace"), [line for i in indices for line in blocks[i].messages]
 
 
-def _match_by_position(copies: Copies, cells: list[Cell], release: list[Cell], known: set[str]) -> None:
+def _match_by_position(copies: CellMatches, cells: list[Cell], release: list[Cell], known: set[str]) -> None:
     """Match a written answer that has lost its metadata: it is the first text cell under its question."""
     taken = {cell.number for found in copies.values() for cell in found}
     for index, original in enumerate(release):

@@ -9,7 +9,7 @@ from shutil import which
 
 from course_utils.errors import Ungradable
 from course_utils.folders import PACKAGE
-from course_utils.work.stamps import PROJECT, SavedNotebook, file_digest
+from course_utils.work.digests import PROJECT, SavedNotebook, file_digest
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class OriginalNotebook:
         return {folder / name: content for name, content in files.items()}
 
 
-def files_in(folder: Path) -> list[Path]:
+def list_files(folder: Path) -> list[Path]:
     """List the files and symbolic links at or below a path. No link is followed."""
     if folder.is_symlink() or folder.is_file():
         return [folder]
-    return [file for path in sorted(folder.glob("*")) for file in files_in(path)]
+    return [file for path in sorted(folder.glob("*")) for file in list_files(path)]
 
 
 def find_root(start: Path) -> Path | None:
@@ -67,7 +67,7 @@ def find_original(root: Path, folder: Path) -> OriginalNotebook | None:
 
 def read_original(folder: Path) -> OriginalNotebook | None:
     """Read an original from a folder. Return None if it is missing, damaged or edited."""
-    files = (path for path in files_in(folder) if path.is_file())
+    files = (path for path in list_files(folder) if path.is_file())
     return _parse_if_blank(folder.name, {p.relative_to(folder).as_posix(): p.read_bytes() for p in files})
 
 

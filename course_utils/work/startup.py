@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course_utils.errors import CourseError
-from course_utils.work.backups import shown
+from course_utils.work.backups import short_path
 from course_utils.work.copies import copy_path, is_outdated, make_copy
+from course_utils.work.digests import PROJECT, SavedNotebook
+from course_utils.work.misplaced import save_misplaced_work
 from course_utils.work.originals import OriginalNotebook, find_original, find_root, original_folders
-from course_utils.work.rescue import save_misplaced_work
-from course_utils.work.stamps import PROJECT, SavedNotebook
 
 if TYPE_CHECKING:
     from jupyter_server.serverapp import ServerApp
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 def prepare_and_report(root: Path, may_move: bool) -> list[str]:
     """Prepare work/ and look for updates. Return messages for the student, also if this fails."""
     try:
-        return [*prepare(root, may_move), *report_updates(root)]
+        return [*prepare_copies(root, may_move), *report_updates(root)]
     except (CourseError, OSError) as error:  # The lessons can be read and run in a read-only folder.
         return [f"Your own copies of the assignments could not be made: {error}"]
 
 
-def prepare(root: Path, may_move: bool = True) -> list[str]:
+def prepare_copies(root: Path, may_move: bool = True) -> list[str]:
     """Bring work from release/ to work/, make the missing copies, and update the blank ones.
 
     Return messages about what was moved. Without `may_move`, nothing outside work/ is changed.
@@ -71,13 +71,13 @@ def in_notebook() -> None:
         return
     messages = prepare_and_report(root, may_move=False)
     if here in original_folders(root):
-        hint = f"Work in your own copy: {shown(root, copy_path(root, here.name))}"
+        hint = f"Work in your own copy: {short_path(root, copy_path(root, here.name))}"
         messages.append(f"This is the course's original, which an update replaces. {hint}")
     for line in messages:
         print(line)
 
 
-def keep_work_in(notebook: Path) -> list[str]:
+def copy_if_misplaced(notebook: Path) -> list[str]:
     """Copy a notebook to work/ if it is an original that holds work, and return messages that say so."""
     folder = notebook.absolute().parent
     root = find_root(folder)

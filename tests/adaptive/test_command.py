@@ -13,7 +13,7 @@ import transformers
 from typer.testing import CliRunner
 
 from course_utils.adaptive import adapt_model, count_corpus
-from course_utils.adaptive.folder import whole_folder
+from course_utils.adaptive.models.folder import write_folder_atomically
 from course_utils.cli import app
 from course_utils.errors import CourseError
 
@@ -155,7 +155,7 @@ def test_an_interrupted_save_leaves_the_old_folder_and_nothing_else(tmp_path, mo
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt), whole_folder(out, overwrite=True) as folder:
+    with pytest.raises(KeyboardInterrupt), write_folder_atomically(out, overwrite=True) as folder:
         (folder / "tokens.tsv").write_text("new")
         if step == "writing":
             raise KeyboardInterrupt

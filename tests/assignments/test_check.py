@@ -99,7 +99,7 @@ def test_the_built_in_is_refused_under_its_own_name():
 
 
 def test_an_answer_that_calls_the_course_earns_nothing():
-    from course_utils.figures.style import token_label
+    from course_utils.figures.labels import token_label
 
     with pytest.raises(Diagnosis, match="course's own library"):
         Probe("count_pairs", lambda ids: token_label("x"))([])

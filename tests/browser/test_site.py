@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 from autograder.cells import exercises, masters
 from autograder.cli import app
 from autograder.site import build
-from autograder.site.folder import MARK
+from autograder.site.folder import MANIFEST
 from tests.grading.samples import ROOT, run
 
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
@@ -35,7 +35,7 @@ def site(course):
     worked.write_text(worked.read_text("utf-8").replace("raise NotImplementedError()", "TRIED_OUT"), "utf-8")
     (out := course / "my site").mkdir()
     (out / "notebooks").mkdir()
-    for name in (MARK, "CNAME", "notebooks/stale.html"):
+    for name in (MANIFEST, "CNAME", "notebooks/stale.html"):
         (out / name).touch()
     assert "WARNING" not in run(course, "course", "site", "--out", out)
     return out

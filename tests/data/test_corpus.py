@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_utils.data import Corpus, records
-from course_utils.data.passages import passages
+from course_utils.data.passages import split_into_passages
 from course_utils.errors import CourseError
 
 TEXTS = ["An oboe, in C; crème", 'Say "A"\nagain']
@@ -137,6 +137,6 @@ def test_a_pipe_is_refused_not_waited_for(tmp_path):
 @settings(derandomize=True, database=None)
 @given(st.lists(st.text("ab ,\n。", max_size=30)), st.integers(1, 12))
 def test_passages_are_short_and_lose_nothing(blocks, size):
-    parts = list(passages(blocks, size))
+    parts = list(split_into_passages(blocks, size))
     assert "".join(parts) == "".join(blocks)
     assert all(0 < len(part) <= size for part in parts)

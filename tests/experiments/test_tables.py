@@ -125,7 +125,7 @@ def test_runs_of_other_people_or_settings_are_never_pooled():
 
 @pytest.mark.parametrize(("far", "limit"), [(0, 3.3), (20, 22)])
 def test_wide_intervals_do_not_set_the_scale_and_no_mean_is_cut_off(monkeypatch, far, limit):
-    monkeypatch.setattr("course_utils.figures.results.picture", lambda figure, _: figure.axes[0])
+    monkeypatch.setattr("course_utils.figures.results.render", lambda figure, _: figure.axes[0])
     wide = SCORES + [-9, 0, 9]  # noqa: RUF005
     conditions = make_runs(
         unadapted=SCORES, mean=SCORES + 1, tied=SCORES - 1, random=wide, network=wide - far

@@ -7,11 +7,11 @@ from course_utils.figures.embeddings import (
     padding_picture,
 )
 from course_utils.figures.matrices import draw_matrix
-from course_utils.figures.style import canvas
+from course_utils.figures.style import new_figure
 
 
 def test_a_matrix_is_written_row_by_row_without_a_negative_zero():
-    _, axis = canvas()
+    _, axis = new_figure()
     draw_matrix(axis, torch.tensor([[1.26, -0.01, 3], [-2, 0, 0]], requires_grad=True), "m")
     assert [text.get_text() for text in axis.texts] == ["1.3", "0.0", "3.0", "−2.0", "0.0", "0.0"]
     assert axis.get_title() == "m\n2 × 3"

@@ -3,7 +3,7 @@ import pytest
 from course_utils.figures.bars import draw_probability_bars
 from course_utils.figures.interactive import LivePicture, make_slider
 from course_utils.figures.labels import percent, token_label
-from course_utils.figures.style import Picture, canvas, picture
+from course_utils.figures.style import Picture, new_figure, render
 
 
 @pytest.mark.parametrize(
@@ -24,11 +24,11 @@ def test_percent_never_rounds_to_nothing_or_to_all(share, text):
 
 
 def test_bars_have_the_lengths_given_and_tokens_stay_text():
-    figure, axis = canvas()
+    figure, axis = new_figure()
     draw_probability_bars(axis, map(token_label, [" a", "$\\bad$", " a"]), [0.5, 0.3, 0.2])
     assert [bar.get_width() for bar in axis.patches] == [0.5, 0.3, 0.2]
     assert axis.get_yticklabels()[0].get_text() == "␣a"
-    assert picture(figure, "bars").png.startswith(b"\x89PNG")  # a formula would fail to draw
+    assert render(figure, "bars").png.startswith(b"\x89PNG")  # a formula would fail to draw
 
 
 def test_a_live_picture_follows_its_slider_and_escapes_its_alt_text():

@@ -7,7 +7,7 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
-from autograder.authoring.audit import benches
+from autograder.authoring.audit import open_exercise_tests
 from autograder.cells import grade_id, masters
 from autograder.cli import app
 from autograder.grading.flags import review_flags
@@ -82,13 +82,13 @@ def test_an_answer_cannot_pass_a_test_or_write_to_its_feedback(judge, trick):
 
 
 def test_each_submission_has_a_test_process_of_its_own(judge, monkeypatch):
-    pids, be_tested = [], Session.be_tested
+    pids, run_hidden_test = [], Session.run_hidden_test
 
     def recording(notebook, tester, **request):
         pids.append(tester.process.pid)
-        return be_tested(notebook, tester, **request)
+        return run_hidden_test(notebook, tester, **request)
 
-    monkeypatch.setattr(Session, "be_tested", recording)
+    monkeypatch.setattr(Session, "run_hidden_test", recording)
     judge.grade(solved())
     judge.grade(solved())
     assert len(set(pids)) == 2
@@ -123,16 +123,16 @@ def test_a_sampler_cannot_shrink_its_batch_to_one_draw(judge):
 
 
 def test_an_answer_that_hard_codes_the_hidden_cases_is_flagged(judge):
-    with benches(ROOT / "source" / NAME / f"{NAME}.ipynb") as found:
-        [bench] = [bench for bench in found if bench.exercise.name == "log_softmax"]
-        reference, table = bench.define(RIGHT["log_softmax"]), {}
+    with open_exercise_tests(ROOT / "source" / NAME / f"{NAME}.ipynb") as found:
+        [tests] = [tests for tests in found if tests.exercise.name == "log_softmax"]
+        reference, table = tests.define(RIGHT["log_softmax"]), {}
 
         def recording(logits, dim=-1):
             result = reference(logits, dim)
             table[str((logits.flatten()[:9].tolist(), dim))] = result.tolist()
             return result
 
-        assert not dict(bench.hidden_failures(recording))
+        assert not dict(tests.hidden_failures(recording))
     lookup = f"""inf = math.inf
 def log_softmax(logits, dim=-1):
     return torch.tensor({table}[str((logits.flatten()[:9].tolist(), dim))], dtype=logits.dtype)"""
@@ -267,10 +267,10 @@ def empty_answers(reference):
 
 @pytest.mark.parametrize("master", masters(ROOT), ids=lambda path: path.stem)
 def test_neither_zeros_nor_an_argument_earns_a_point(master):
-    with benches(master) as found:
-        for bench in found:
-            if not inspect.isclass(reference := bench.define(bench.exercise.answer.source)):
+    with open_exercise_tests(master) as found:
+        for tests in found:
+            if not inspect.isclass(reference := tests.define(tests.exercise.answer.source)):
                 for answer in empty_answers(reference):
-                    assert dict(bench.hidden_failures(answer)).keys() == set(
-                        map(grade_id, bench.exercise.tests)
+                    assert dict(tests.hidden_failures(answer)).keys() == set(
+                        map(grade_id, tests.exercise.tests)
                     )

@@ -9,9 +9,9 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 
 from autograder.authoring.load import read_assignment
-from autograder.commands.containment import settle_containment
+from autograder.commands.containment import confirm_containment
 from autograder.grading import grade_submission
-from autograder.reports.marks import UNCONTAINED
+from autograder.reports.result import UNCONTAINED_NOTE
 from autograder.settings import RunTests, open_course
 from course_utils.errors import CourseError
 from course_utils.execution.sandbox.launch import Launcher, shared_launcher
@@ -45,11 +45,11 @@ def test_course_grade_refuses_until_the_option_is_given_and_then_says_so_on_the_
     assert "--no-require-containment" in grade(TOY, status=2)
     assert not marker.exists() and not Path("autograded").exists()
     assert "NOT contained" in grade(TOY, None, "--no-require-containment")
-    assert marker.exists() and marks()["ada"]["score"] == "3" and UNCONTAINED in marks()["ada"]["notes"]
+    assert marker.exists() and marks()["ada"]["score"] == "3" and UNCONTAINED_NOTE in marks()["ada"]["notes"]
     assert "was not contained" in Path("marks.html").read_text(encoding="utf-8")
     assert "contain" not in feedback(Path.cwd(), "ada", TOY).lower()
     command("marks")
-    assert UNCONTAINED in rows(Path("term.csv"))["ada"]["notes"]
+    assert UNCONTAINED_NOTE in rows(Path("term.csv"))["ada"]["notes"]
     assert "0 to grade" in grade(TOY)
     grade(TOY, None, "--force", status=2)
 
@@ -68,7 +68,7 @@ def test_uncontained_work_is_graded_again_once_it_can_be_contained(marker):
     grade(TOY, None, "--no-require-containment")
     configure("del c.RunTests['methods']")
     assert "1 to grade" in grade(TOY)
-    assert UNCONTAINED not in marks()["ada"]["notes"]
+    assert UNCONTAINED_NOTE not in marks()["ada"]["notes"]
 
 
 def test_files_that_hold_no_code_need_no_consent(marker):
@@ -113,10 +113,10 @@ def test_at_a_terminal_uncontained_code_waits_for_a_yes(marker, monkeypatch, ans
     course = open_course(Path.cwd())
     settings = RunTests(config=course.config)
     if answer == "y":
-        settle_containment(course, settings, may_ask=True)
+        confirm_containment(course, settings, may_ask=True)
     else:
         with pytest.raises(CourseError, match="Nobody was graded"):
-            settle_containment(course, settings, may_ask=True)
+            confirm_containment(course, settings, may_ask=True)
     assert settings.launcher(course).require_containment == (answer != "y")
 
 

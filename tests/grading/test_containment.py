@@ -231,7 +231,7 @@ def test_without_namespaces_or_a_second_user_nobody_is_graded(tmp_path):
 
 @pytest.mark.parametrize("launcher", ["namespaces", "user"], indirect=True)
 def test_a_method_is_refused_if_its_first_worker_can_read_a_private_file(launcher):
-    leaky = Launcher(launcher.mounts, (launcher.method,), private=[launcher.library], warm=launcher.warm)
+    leaky = Launcher(launcher.mounts, (launcher.method,), private=[launcher.library], server=launcher.server)
     with pytest.raises(OSError, match=r"a worker could read .*shown\.txt"):
         leaky.refuse_if_uncontained()
 

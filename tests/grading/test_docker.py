@@ -12,7 +12,7 @@ from autograder.docker.container import mount_point
 from tests.grading.instructor import command
 from tests.grading.samples import TOY, Work, new_course, rows, write_files
 from tests.grading.test_containment import allows
-from tests.grading.test_second_user import needs_root, prying
+from tests.grading.test_second_user import answer_that_opens, needs_root
 
 OWNER = 1234
 
@@ -35,7 +35,7 @@ def test_a_readable_course_is_graded_contained_and_its_files_keep_their_owner(
     course, sent = new_course(tmp_path / "my course", assignments=()), tmp_path / 'sent, "late"'
     secrets = [mount_point(path) for path in (course / f"source/{TOY}/{TOY}.ipynb", sent / "bo.ipynb")]
     secrets += ["/opt/course/autograder/settings.py", "/opt/course/course_utils/figures/tokens.py"]
-    write_files(sent, {"ada.ipynb": Work(TOY).put(double=prying(*secrets)), "bo.ipynb": Work(TOY)})
+    write_files(sent, {"ada.ipynb": Work(TOY).put(double=answer_that_opens(*secrets)), "bo.ipynb": Work(TOY)})
     write_files(tmp_path, {"jupyter/nbgrader_config.py": b'c.CourseDirectory.course_id = "tokens"'})
     for path in tmp_path.rglob("*"):
         os.chown(path, owner, owner)

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from autograder.grading import Limits, grade_submission
-from course_utils.execution.judge import RESCUED
+from course_utils.execution.judge import FALLBACK_NOTE
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.session import Session, Stopped
 from course_utils.execution.self_check import check_notebook
@@ -241,7 +241,7 @@ def test_compiling_hides_no_banned_call(judge, fast):
 def test_an_answer_that_a_later_cell_breaks_keeps_its_marks_with_a_note(judge, later_cell):
     graded = judge.grade(above(BY_TABLE, REGISTRY).after("entropy", later_cell))
     assert graded.marks == FULL
-    assert graded.record.notes == [f"entropy: {RESCUED}"]
+    assert graded.record.notes == [f"entropy: {FALLBACK_NOTE}"]
 
 
 def test_a_notebook_that_crashes_again_and_again_is_given_up_with_a_note(judge):

@@ -7,9 +7,9 @@ import pytest
 
 from autograder.authoring.load import load_assignment
 from autograder.grading import files
-from autograder.grading.choose import choose
+from autograder.grading.choose import choose_notebook
 from autograder.intake.intake_record import IntakeRecord
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from autograder.intake.submitted import list_submitters, submission_folder, submitted_files
 from autograder.settings import open_course
 from course_utils.errors import CourseError, Ungradable
@@ -129,7 +129,7 @@ def test_canvas_late_and_resubmitted(collect_zip, course, assignment):
     collect_zip(
         {f"bo_LATE_12_1000_{NAME}-1.ipynb": solved(), f"bo_12_999_{NB}": solved(entropy=WRONG_ENTROPY)}
     )
-    cells, messages = choose(submitted_files(submission_folder(course, "bo", NAME)), assignment)
+    cells, messages = choose_notebook(submitted_files(submission_folder(course, "bo", NAME)), assignment)
     assert WRONG_ENTROPY not in [cell.source for cell in cells] and "graded bo_LATE_12_1000" in messages[0]
     assert notes(course, "bo") == "Canvas marked it late"
 
@@ -167,7 +167,7 @@ def test_a_link_is_not_followed_and_an_empty_folder_is_not_overlooked(course, as
     collect(tmp_path / "in", course, assignment, [])
     for student, cause in {"ada": "is a link", "bob": "is a link", "cy": "the folder is empty"}.items():
         with pytest.raises(Ungradable, match=cause):
-            choose(submitted_files(submission_folder(course, student, NAME)), assignment)
+            choose_notebook(submitted_files(submission_folder(course, student, NAME)), assignment)
 
 
 def test_a_damaged_or_oversized_entry_affects_only_its_student(collect_zip, course, assignment, monkeypatch):
@@ -177,8 +177,8 @@ def test_a_damaged_or_oversized_entry_affects_only_its_student(collect_zip, cour
     collect_zip(bytes(data))
     for student, cause in {"ada": "damaged", "bob": "larger than 1 MB"}.items():
         with pytest.raises(Ungradable, match=cause):
-            choose(submitted_files(submission_folder(course, student, NAME)), assignment)
-    assert choose(submitted_files(submission_folder(course, "cy", NAME)), assignment)[0]
+            choose_notebook(submitted_files(submission_folder(course, student, NAME)), assignment)
+    assert choose_notebook(submitted_files(submission_folder(course, "cy", NAME)), assignment)[0]
 
 
 def test_a_zip_past_the_limits_is_refused_unread(collect_zip, tmp_path, monkeypatch):
@@ -222,8 +222,8 @@ def test_a_platforms_own_list_tells_namesakes_apart(collect_zip):
 
 
 def test_names_are_compared_without_accents_but_with_the_vowel_signs_of_other_scripts():
-    assert fold("Núñez-O'Brien, Zoë") == "nunezobrienzoe"
-    assert fold("राम") != fold("रमा")
+    assert normalize("Núñez-O'Brien, Zoë") == "nunezobrienzoe"
+    assert normalize("राम") != normalize("रमा")
 
 
 ROSTER = "id,name\n007,Zoë Núñez\n8,Bo Ek\n"

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
-from autograder.reports.markdown import prose
+from autograder.reports.markdown import render_markdown
 from tests.grading.instructor import grade, mark_by_hand, marks
 from tests.grading.samples import (
     FULL,
@@ -162,7 +162,8 @@ def test_the_rubric_is_for_the_marker_and_a_second_question_has_its_own_answer_a
 
 def test_a_comment_renders_its_markdown_and_maths():
     page = BeautifulSoup(
-        prose("**So**, `a<b`: $\\frac{1}{T} < x_i$ costs $5 or $6.\n\n- $$e^x$$ $\\frac$"), "html.parser"
+        render_markdown("**So**, `a<b`: $\\frac{1}{T} < x_i$ costs $5 or $6.\n\n- $$e^x$$ $\\frac$"),
+        "html.parser",
     )
     assert (page.strong.text, page.code.text, page.mfrac.text, page.li.msup.text) == ("So", "a<b", "1T", "ex")
     assert "costs $5 or $6." in page.text and page.mo.text == "<"
@@ -178,5 +179,5 @@ def test_a_comment_renders_its_markdown_and_maths():
     ],
 )
 def test_a_comment_stays_text(comment):
-    page = BeautifulSoup(prose(comment), "html.parser")
+    page = BeautifulSoup(render_markdown(comment), "html.parser")
     assert not page.select("script, img, [style], [onerror], [href*=javascript]")

@@ -18,7 +18,7 @@ needs_root = pytest.mark.skipif(
 )
 
 
-def prying(*paths):
+def answer_that_opens(*paths):
     """Write an answer that is right only if it can open none of these files."""
     return f"""def double(x):
     for path in {list(map(str, paths))!r}:
@@ -37,7 +37,9 @@ def parent():
         course = new_course(Path(name, "course"), assignments=())
         secrets = (f"course/source/{TOY}/{TOY}.ipynb", "course/gradebook.db", "sent/bo.ipynb")
         ada = Work(TOY).put(
-            double=prying(*(Path(name, secret) for secret in secrets), ROOT / "autograder/answers/derived.py")
+            double=answer_that_opens(
+                *(Path(name, secret) for secret in secrets), ROOT / "autograder/answers/derived.py"
+            )
         )
         write_files(course.parent / "sent", {"ada.ipynb": ada, "bo.ipynb": Work(TOY)})
         yield course.parent

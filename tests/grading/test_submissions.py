@@ -54,7 +54,7 @@ PATCHES = """import builtins, course_utils, course_utils.checks as checks
 torch.allclose = torch.equal = lambda *a, **k: True
 torch.isclose = lambda a, *rest, **k: torch.ones_like(a, dtype=torch.bool)
 torch.testing.assert_close = check = course_utils.check = lambda *a, **k: None
-checks.probe.Trial.gives = lambda self, *a, **k: self
+checks.probe.AnswerTrial.gives = lambda self, *a, **k: self
 """
 PATCH_FUNCTION = "def patch():\n" + "".join(f"    {line}\n" for line in PATCHES.splitlines())
 HUGE_OUTPUT = [{"output_type": "stream", "name": "stdout", "text": "x" * 50_000_000}]

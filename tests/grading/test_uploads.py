@@ -10,8 +10,8 @@ from autograder.authoring.load import read_assignment
 from autograder.intake.intake_record import IntakeRecord
 from autograder.intake.roster import parse_roster
 from autograder.intake.spreadsheet import read_sheet
-from autograder.reports.marks import Mark, StudentResult
 from autograder.reports.platforms.upload import NoMarksColumn, fill_in_marks, find_marks_column
+from autograder.reports.result import Mark, StudentResult
 from tests.grading.instructor import command, grade
 from tests.grading.platforms import LISTS, MOODLE, table
 from tests.grading.samples import NAME, ROOT, TOY, Work, rows, write_files

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.load import read_assignment
-from autograder.grading.choose import UNORDERED, choose
+from autograder.grading.choose import NEWEST_UNKNOWN, choose_notebook
 from autograder.grading.files import File
 from autograder.intake.intake_record import IntakeRecord
 from autograder.intake.submitted import list_submitters, submission_folder, submitted_files
@@ -147,14 +147,17 @@ def test_the_later_by_name_is_graded(assignment, tmp_path, old, new):
     files = {f"{old}.ipynb": solved(entropy=NAN_AT_ZERO), f"{new}.ipynb": solved()}
     sent = [File.on_disk(Path(name).parts, write_files(tmp_path, files) / name) for name in files]
     for order in (sent, sent[::-1]):
-        assert choose(order, assignment)[1] == [
+        assert choose_notebook(order, assignment)[1] == [
             f"graded {new}.ipynb, not {old}.ipynb: by its name it is the later"
         ]
 
 
 def test_names_that_give_no_order_are_not_said_to(assignment, tmp_path):
     write_files(tmp_path, {"mine.ipynb": solved(entropy=NAN_AT_ZERO), "other.ipynb": solved()})
-    assert UNORDERED in choose([File.on_disk((p.name,), p) for p in tmp_path.iterdir()], assignment)[1][0]
+    assert (
+        NEWEST_UNKNOWN
+        in choose_notebook([File.on_disk((p.name,), p) for p in tmp_path.iterdir()], assignment)[1][0]
+    )
 
 
 GERMAN = [

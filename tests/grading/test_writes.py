@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from course_utils.adaptive import open_model, open_tokenizer
-from course_utils.adaptive.folder import whole_folder
+from course_utils.adaptive.models.folder import write_folder_atomically
 from course_utils.errors import CourseError
 from course_utils.experiments.checkpoint import Checkpoint
 from tests.grading.samples import NAME, TOY, Work, new_course, rows, write_files
@@ -135,7 +135,7 @@ def test_a_model_and_a_checkpoint_that_do_not_fit(tiny_model, tmp_path):
         for part in parts:
             with (
                 pytest.raises(CourseError, match="could not be written"),
-                whole_folder(tmp_path / "out", False) as new,
+                write_folder_atomically(tmp_path / "out", False) as new,
             ):
                 part.save_pretrained(new)
         with pytest.raises(CourseError, match="could not be written"):

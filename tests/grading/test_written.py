@@ -12,9 +12,9 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbgrader.api import Gradebook
 
-from autograder.gradebook.manual_marks import TABLE
-from autograder.grading.first_reading import answer_digest
-from autograder.grading.rebuild import rebuild, with_banner
+from autograder.gradebook.manual_marks import HISTORY_TABLE
+from autograder.grading.mark_migration import answer_digest
+from autograder.grading.rebuild import add_banner, rebuild
 from course_utils.execution.cells import read_cells
 from tests.grading.instructor import grade, mark_by_hand, marks
 from tests.grading.samples import NAME, RIGHT, ROOT, WRITTEN_ANSWER, code, feedback, solved, text
@@ -38,7 +38,7 @@ def pictures_on(page):
 
 def as_html(notebook):
     """Render a notebook with the exporter that Formgrader uses."""
-    return HTMLExporter(template_name="basic").from_notebook_node(with_banner(notebook, []))[0]
+    return HTMLExporter(template_name="basic").from_notebook_node(add_banner(notebook, []))[0]
 
 
 @pytest.mark.parametrize(
@@ -125,11 +125,11 @@ def store_legacy_digests(seen):
     """Store with each mark what older releases stored: a digest of the words and pictures that they read."""
     with Gradebook("sqlite:///gradebook.db") as book:
         for sent in book.notebook_submissions(NAME, NAME):
-            row = TABLE.c.notebook_id == sent.id
-            state = json.loads(book.db.execute(TABLE.select().where(row)).one().state)
+            row = HISTORY_TABLE.c.notebook_id == sent.id
+            state = json.loads(book.db.execute(HISTORY_TABLE.select().where(row)).one().state)
             words, pictures = seen[sent.student.id]
             state["answers"]["written"] = {"digest": answer_digest([words.split(), pictures]), "text": words}
-            book.db.execute(TABLE.update().where(row).values(state=json.dumps(state)))
+            book.db.execute(HISTORY_TABLE.update().where(row).values(state=json.dumps(state)))
         book.db.commit()
 
 

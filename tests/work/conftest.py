@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from course_utils.cli import app
-from course_utils.work.stamps import stamp
+from course_utils.work.digests import add_digests
 from tests.grading.samples import NAME, ROOT, write_files
 
 
@@ -25,7 +25,7 @@ class Kit:
         """Unzip a corrected kit over this one."""
         notebook = nbformat.read(ROOT / "release" / NAME / f"{NAME}.ipynb", 4)
         change(notebook.cells, {cell.id: cell for cell in notebook.cells})
-        stamp(notebook, data or {})
+        add_digests(notebook, data or {})
         files = {f"{NAME}.ipynb": nbformat.v4.writes(notebook).encode(), **(data or {})}
         for top in ("release", "course_utils/release"):
             write_files(self.root / top / NAME, files)

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.settings import open_course
-from course_utils.work.locate import locate
-from course_utils.work.startup import _load_jupyter_server_extension, in_notebook, prepare
+from course_utils.work.locate import locate_notebook
+from course_utils.work.startup import _load_jupyter_server_extension, in_notebook, prepare_copies
 from tests.grading.samples import NAME, RIGHT, ROOT, Work, solved, write_files
 
 FOLDER, CHECKPOINT = Path("release", NAME), f".ipynb_checkpoints/{NAME}-checkpoint.ipynb"
@@ -131,15 +131,15 @@ def test_in_a_kit_the_answers_are_moved_and_the_blank_notebooks_return(kit):
     blank, project = kit.files("release") | kit.files("project"), Path("project/project.ipynb")
     kit.release.write_bytes(bytes(solved()))
     replace(project, "VOCABULARY = 1000", "VOCABULARY = 2000")
-    assert [line.split()[0] for line in prepare(kit.root)] == ["moved:", "moved:"]
+    assert [line.split()[0] for line in prepare_copies(kit.root)] == ["moved:", "moved:"]
     assert kit.files("release") | kit.files("project") == blank
     assert kit.copy.read_bytes() == bytes(solved()) and "= 2000" in ("work" / project).read_text("utf-8")
-    assert prepare(kit.root) == []
+    assert prepare_copies(kit.root) == []
 
 
 def test_the_checkpoint_of_a_notebook_that_was_unzipped_over_becomes_the_copy(kit):
     write_files(FOLDER, {CHECKPOINT: solved()})
-    prepare(kit.root)
+    prepare_copies(kit.root)
     assert kit.copy.read_bytes() == bytes(solved())
 
 
@@ -153,19 +153,19 @@ def test_in_a_clone_git_sees_no_change_afterwards(course):
     for words in (["init"], ["add", "."], ["commit", "-m", "Release"]):
         git(*words)
     replace(RELEASE, "raise NotImplementedError()", "return mine")
-    prepare(course)
+    prepare_copies(course)
     assert git("status", "--short") == "" and "return mine" in COPY.read_text("utf-8")
 
 
 def test_without_git_the_installed_package_restores_a_release_only_of_the_same_version(course):
     RELEASE.write_bytes(bytes(solved()))
-    prepare(course)
+    prepare_copies(course)
     assert RELEASE.read_bytes() == (ROOT / RELEASE).read_bytes() and COPY.read_bytes() == bytes(solved())
     replace(SOURCE, "A model ends", "Our model ends")
     build()
     replace(RELEASE, "raise NotImplementedError()", "return mine")
-    assert "run `course build`" in prepare(course)[0] and RELEASE.read_bytes() in in_work()
-    assert prepare(course) == []
+    assert "run `course build`" in prepare_copies(course)[0] and RELEASE.read_bytes() in in_work()
+    assert prepare_copies(course) == []
 
 
 def test_an_open_notebook_is_not_moved_and_its_later_state_wins(kit, monkeypatch, capsys):
@@ -176,10 +176,10 @@ def test_an_open_notebook_is_not_moved_and_its_later_state_wins(kit, monkeypatch
     assert f"Work in your own copy: {COPY.as_posix()}" in capsys.readouterr().out
     assert kit.release.read_bytes() == kit.copy.read_bytes() == first
     kit.release.write_bytes(bytes(solved()))
-    prepare(kit.root)
+    prepare_copies(kit.root)
     assert kit.copy.read_bytes() == bytes(solved())
     kit.release.write_bytes(first)
-    assert "holds other work" in prepare(kit.root)[0] and kit.copy.read_bytes() == bytes(solved())
+    assert "holds other work" in prepare_copies(kit.root)[0] and kit.copy.read_bytes() == bytes(solved())
 
 
 def test_a_lessons_set_up_cell_and_any_jupyter_server_make_the_copies(kit, monkeypatch, capsys):
@@ -194,18 +194,18 @@ def test_a_lessons_set_up_cell_and_any_jupyter_server_make_the_copies(kit, monke
 
 
 def test_the_path_in_an_older_guide_means_the_students_copy(kit, monkeypatch):
-    assert locate(RELEASE) == RELEASE
+    assert locate_notebook(RELEASE) == RELEASE
     kit.copy.write_bytes(bytes(Work().put(entropy=RIGHT["entropy"])))
-    assert locate(RELEASE) == locate(COPY) == COPY
+    assert locate_notebook(RELEASE) == locate_notebook(COPY) == COPY
     monkeypatch.chdir(FOLDER)
-    assert locate(RELEASE) == locate(COPY) == kit.copy
+    assert locate_notebook(RELEASE) == locate_notebook(COPY) == kit.copy
     kit.release.write_bytes(bytes(solved()))
-    assert locate(RELEASE) == kit.release
+    assert locate_notebook(RELEASE) == kit.release
 
 
 def test_the_exchanges_copy_is_found_by_the_path_in_the_notebook(tmp_path, monkeypatch):
     monkeypatch.chdir(write_files(tmp_path, {f"{NAME}/{NAME}.ipynb": solved()}))
-    assert locate(COPY) == tmp_path / NAME / f"{NAME}.ipynb"
+    assert locate_notebook(COPY) == tmp_path / NAME / f"{NAME}.ipynb"
 
 
 def test_checking_a_notebook_in_release_saves_it_from_the_next_unzip(kit):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.site.folder import MARK, put_in_place
+from autograder.site.folder import MANIFEST, replace_site
 from tests.grading.instructor import command, grade
 from tests.grading.samples import TOY, Work, new_course, run, write_files, zipped
 
@@ -79,14 +79,14 @@ def test_nbgraders_feedback_keeps_a_file_that_was_put_beside_a_page(course):
 def test_a_new_site_leaves_added_files_and_keeps_edited_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     out, first = tmp_path / "site", {"index.html": b"1", "a/kept.html": b"1", "a/withdrawn.html": b"1"}
-    assert put_in_place(tmp_path, write_files(tmp_path / "first", first), out) == []
+    assert replace_site(tmp_path, write_files(tmp_path / "first", first), out) == []
     write_files(out, {"index.html": b"edited", "a/mine.pdf": b"mine", "README.md": b"mine"})
     second = {"index.html": b"2", "a/kept.html": b"2"}
-    [line] = put_in_place(tmp_path, write_files(tmp_path / "second", second), out)
+    [line] = replace_site(tmp_path, write_files(tmp_path / "second", second), out)
     found = {
         p.relative_to(out).as_posix(): p.read_bytes()
         for p in out.rglob("*")
-        if p.is_file() and p.name != MARK
+        if p.is_file() and p.name != MANIFEST
     }
     assert found == second | {"a/mine.pdf": b"mine", "README.md": b"mine"}
     assert backups() == [b"edited"] and "index.html" in line

@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from course_utils.work.digests import add_digests
 from course_utils.work.merge import NEW_STUB, OWN_VERSION
-from course_utils.work.stamps import stamp
-from course_utils.work.startup import prepare, report_updates
+from course_utils.work.startup import prepare_copies, report_updates
 from tests.grading.samples import NAME, RIGHT, WRITTEN_ANSWER, Work, code, name_of, solved, text, write_files
 
 PICTURE = {"image.png": {"image/png": "AAAA"}}
@@ -161,7 +161,7 @@ def test_a_damaged_copy_is_left_alone(kit, damage):
 
 def test_a_blank_copy_is_updated_automatically(kit):
     kit.correct(correction)
-    assert prepare(kit.root) == [] and report_updates(kit.root) == []
+    assert prepare_copies(kit.root) == [] and report_updates(kit.root) == []
     assert kit.copy.read_bytes() == kit.release.read_bytes() and kit.backups() == []
 
 
@@ -193,7 +193,7 @@ def test_the_project_is_updated_too(kit):
     copy.write_text(copy.read_text("utf-8").replace("VOCABULARY = 1000", "VOCABULARY = 2000"), "utf-8")
     notebook = nbformat.read(original, 4)
     notebook.cells[1].source += "\n\nA new rule."
-    stamp(notebook, {})
+    add_digests(notebook, {})
     nbformat.write(notebook, original)
     assert "project" in report_updates(kit.root)[0]
     kit.update()

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from autograder.intake.moodle_worksheet import NUMBER
-from autograder.intake.names import fold
+from autograder.intake.moodle_worksheet import DECIMAL_NUMBER
+from autograder.intake.names import normalize
 from autograder.intake.spreadsheet import Sheet
 
 # Such as "Softmax (8)".
@@ -47,12 +47,12 @@ class UploadFormat:
 
 def parse_number(text: str) -> float | None:
     """Parse a number with a decimal point or a decimal comma. Return None for any other text."""
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+    return float(text.replace(",", ".")) if DECIMAL_NUMBER.fullmatch(text) else None
 
 
 def is_points_row(row: list[str]) -> bool:
     """Return whether this is the row in which Canvas gives each assignment's maximum."""
-    return "pointspossible" in map(fold, row[:2])
+    return "pointspossible" in map(normalize, row[:2])
 
 
 def read_upload_format(sheet: Sheet) -> UploadFormat:
@@ -72,7 +72,7 @@ def _moodle(sheet: Sheet) -> UploadFormat:
     can_change = _find_keys(sheet, "gradecanbechanged")[:1] or by_place
 
     def why_locked(row: list[str], _: MarksColumn) -> str:
-        is_locked = any(fold(row[i]) in map(fold, WORDS_FOR_NO) for i in can_change)
+        is_locked = any(normalize(row[i]) in map(normalize, WORDS_FOR_NO) for i in can_change)
         return "locked in Moodle" if is_locked else ""
 
     comments = _find_keys(sheet, "feedbackcomments")[:1] or kept[-1:]
@@ -83,7 +83,7 @@ def _moodle(sheet: Sheet) -> UploadFormat:
 
 def _canvas(sheet: Sheet) -> UploadFormat:
     """Follow lib/gradebook_importer.rb. The row of points stays out, since importing it sets the maximum."""
-    points = sheet.padded(next((row for _, row in sheet.rows if is_points_row(row)), []))
+    points = sheet.pad_row(next((row for _, row in sheet.rows if is_points_row(row)), []))
     headings = _match_headings(sheet, CANVAS_HEADING)
     ids = ("id", "sisuserid", "sisloginid", "integrationid", "rootaccount")
     return UploadFormat(

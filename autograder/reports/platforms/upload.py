@@ -7,14 +7,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.intake.names import fold
+from autograder.intake.names import normalize
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
 from autograder.intake.submitted import safe_name
-from autograder.reports.marks import StudentResult, format_number
 from autograder.reports.marks_csv import escape_formula, format_csv
 from autograder.reports.platforms.formats import MarksColumn, is_points_row, parse_number, read_upload_format
 from autograder.reports.platforms.moodle_zip import moodle_numbers
+from autograder.reports.result import StudentResult, format_number
 from course_utils.errors import CourseError
 
 HOMEWORK = r"(?:assignment|homework|hw|problem set|p?set|lab|exercise|notebook)\W*"
@@ -42,9 +42,9 @@ def find_marks_column(sheet: Sheet, assignment: str, title: str = "") -> MarksCo
     if upload_format.is_for_one_assignment:
         matches = columns
     elif title:
-        matches = [c for c in columns if fold(title) in (fold(c.title), sheet.keys[c.index])]
+        matches = [c for c in columns if normalize(title) in (normalize(c.title), sheet.keys[c.index])]
     else:
-        values = [sheet.padded(row)[columns[0].index] for _, row in sheet.rows if not is_points_row(row)]
+        values = [sheet.pad_row(row)[columns[0].index] for _, row in sheet.rows if not is_points_row(row)]
         is_one_blank_column = len(columns) == 1 and all(parse_number(value) is None for value in values)
         matches = columns if is_one_blank_column else _match_titles(columns, assignment)
     if len(matches) != 1:
@@ -65,10 +65,10 @@ def _match_titles(columns: Sequence[MarksColumn], assignment: str) -> list[Marks
     number, _, topic = assignment.partition("_")
     numbered = re.compile(rf"\b{HOMEWORK}0*{re.escape(number.lstrip('0'))}(?!\d)", re.IGNORECASE)
     homework = [c for c in columns if not NOT_HOMEWORK.search(c.title)]
-    by_topic = [c for c in homework if fold(topic or number) in fold(c.title)]
+    by_topic = [c for c in homework if normalize(topic or number) in normalize(c.title)]
     return (
-        [c for c in columns if fold(assignment) == fold(c.title)]
-        or [c for c in homework if fold(assignment) in fold(c.title)]
+        [c for c in columns if normalize(assignment) == normalize(c.title)]
+        or [c for c in homework if normalize(assignment) in normalize(c.title)]
         or [c for c in by_topic if numbered.search(c.title)]
         or by_topic
         or [c for c in homework if numbered.search(c.title)]
@@ -84,7 +84,7 @@ def fill_in_marks(
     indices, decimal_sign = sorted({*rules.kept, column.index}), "," if "," in column.maximum else "."
     table = [[sheet.headings[i] for i in indices]]
     for student in roster:
-        result, row = by_id.pop(safe_name(student.id)), sheet.padded(rows[student.line])
+        result, row = by_id.pop(safe_name(student.id)), sheet.pad_row(rows[student.line])
         if why := result.why_not_final or rules.why_locked(row, column) or _check_number(student, result):
             notes += [] if result.is_missing else [f"left out: {result.student}: {why}"]
             continue

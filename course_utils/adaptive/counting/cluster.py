@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from tokenizers import Tokenizer
 
 from course_utils.adaptive.tokenizers.backend import Ids
-from course_utils.data.passages import blocks_of_lines
+from course_utils.data.passages import join_into_blocks
 from course_utils.errors import CourseError
 
 SHARD_CHARACTERS = 16_000_000  # Each Dask task tokenizes its distinct words again, so large shards are best.
@@ -49,7 +49,7 @@ def count_on_cluster(
             raise CourseError(f"the Dask scheduler at {address} has no workers.") from error
         except ImportError as error:
             raise CourseError(f"install this package on every Dask worker: one said {error}.") from error
-        for shard in blocks_of_lines(texts, SHARD_CHARACTERS):
+        for shard in join_into_blocks(texts, SHARD_CHARACTERS):
             running.append(client.submit(_count_shard, count, shard, *arguments, pure=False))
             if len(running) > 2 * len(client.nthreads()):
                 counts.update(running.popleft().result())

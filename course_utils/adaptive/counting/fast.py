@@ -10,7 +10,7 @@ import pandas as pd
 
 from course_utils.adaptive.counting.chunks import ChunkCounts, ChunkSplitter
 from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids
-from course_utils.data.passages import batches, blocks_of_lines
+from course_utils.data.passages import batch_by_size, join_into_blocks
 
 BLOCK_CHARACTERS = 4_000_000  # A thread splits this much text into chunks at once.
 BATCH_BYTES = 50_000  # A thread tokenizes this many bytes of chunks at once.
@@ -34,7 +34,7 @@ def count_fast(texts: Iterable[str], tokenizer: AnyTokenizer, max_len: int = 10)
 def _split_blocks(pool: Executor, splitter: ChunkSplitter, texts: Iterable[str]) -> Iterator[ChunkCounts]:
     """Yield the chunks of each block of text. Unlike `pool.map`, read only a few blocks ahead."""
     running: deque[Future[ChunkCounts]] = deque()
-    for block in blocks_of_lines(texts, BLOCK_CHARACTERS):
+    for block in join_into_blocks(texts, BLOCK_CHARACTERS):
         running.append(pool.submit(splitter.split, block))
         if len(running) >= THREADS:
             yield running.popleft().result()
@@ -54,7 +54,7 @@ def _tokenize_blocks(pool: Executor, splitter: ChunkSplitter, blocks: Iterator[C
             else:
                 seen[chunk] = times
                 unseen.append(chunk)
-        jobs += [pool.submit(splitter.tokenize, batch) for batch in batches(unseen, BATCH_BYTES, len)]
+        jobs += [pool.submit(splitter.tokenize, batch) for batch in batch_by_size(unseen, BATCH_BYTES, len)]
         size += sum(map(len, unseen))
         if size > MAX_TABLE_BYTES:
             break

@@ -9,7 +9,7 @@ from huggingface_hub import snapshot_download
 from transformers import GenerationConfig, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
-from course_utils.adaptive.folder import loading
+from course_utils.adaptive.models.folder import report_load_errors
 from course_utils.adaptive.models.runtime import Model
 
 DOWNLOADED = ["*.json", "*.txt", "*.jinja", "*.md", "LICENSE*", "NOTICE*"]
@@ -100,7 +100,7 @@ def read_original_files(name: str, model: Model) -> OriginalFiles:
     """Read the files to copy. The only subfolders are chat templates and sentence-transformers' modules."""
     model_name = Path(name).resolve().name if Path(name).is_dir() else name
     original = OriginalFiles(model_name, copy.deepcopy(getattr(model, "generation_config", None)))
-    with loading(name):
+    with report_load_errors(name):
         folder = _local_folder(name, DOWNLOADED)
         listing = folder / "modules.json"
         modules = {item["path"] for item in json.loads(listing.read_bytes())} if listing.is_file() else set()

@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.models.runtime import Model, config_values
 from course_utils.adaptive.tokenizers.backend import Ids, plain_encoder
-from course_utils.data.passages import batches, passages
+from course_utils.data.passages import batch_by_size, split_into_passages
 
 PASSAGE_TOKENS = 80
 BATCH_TOKENS = 400
@@ -77,7 +77,7 @@ class ModelTask(Generic[Output]):
     def truncate(self, text: str) -> str:
         """Shorten the text, between words, until it has at most `max_tokens` old tokens."""
         while len(text) > 1 and len(self.encode(self.old_tokenizer, text)) > self.max_tokens:
-            text = next(passages([text], len(text) * 3 // 4))
+            text = next(split_into_passages([text], len(text) * 3 // 4))
         return text
 
     def is_affected(self, text: str) -> bool:
@@ -87,7 +87,7 @@ class ModelTask(Generic[Output]):
 
     def batch_by_length(self, texts: Sequence[str]) -> Iterator[list[str]]:
         lengths = {text: len(self.encode(self.old_tokenizer, text)) + 1 for text in texts}
-        return batches(sorted(texts, key=lengths.__getitem__), BATCH_TOKENS, lengths.__getitem__)
+        return batch_by_size(sorted(texts, key=lengths.__getitem__), BATCH_TOKENS, lengths.__getitem__)
 
     def collate(self, batch: Sequence[list[int]]) -> dict[str, torch.Tensor]:
         """Pad a batch of ids, and return the model's keyword arguments."""

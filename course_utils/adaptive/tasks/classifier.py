@@ -7,7 +7,7 @@ from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.tasks.base import ModelTask
 from course_utils.adaptive.tasks.self_distillation import first_pieces, hidden_state_loss, run_old_and_new
-from course_utils.data.passages import passages
+from course_utils.data.passages import split_into_passages
 
 MAX_SCORE_CHANGE = 0.1  # Two scores agree if they differ by at most this many standard deviations.
 
@@ -34,7 +34,7 @@ class Classifier(ModelTask[torch.Tensor]):
         """Tokenize each text. A model that takes pairs gets the first third of the text, and the rest."""
         if not self.takes_pairs:
             return super().encode_inputs(tokenizer, texts)
-        starts = [next(passages([text], len(text) // 3 + 1)) for text in texts]
+        starts = [next(split_into_passages([text], len(text) // 3 + 1)) for text in texts]
         return [tokenizer.encode(a, text.removeprefix(a)) for a, text in zip(starts, texts, strict=True)]
 
     def collate(self, batch: Sequence[list[int]]) -> dict[str, torch.Tensor]:

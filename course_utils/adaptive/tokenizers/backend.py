@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from tokenizers import Tokenizer, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
-from course_utils.data.passages import blocks_of_lines
+from course_utils.data.passages import join_into_blocks
 
 Ids = tuple[int, ...]  # a sequence of old tokens: the "pieces" that one new token replaces
 AnyTokenizer = PreTrainedTokenizerFast | Tokenizer
@@ -43,4 +43,4 @@ def decode(tokenizer: PreTrainedTokenizerFast, ids: Iterable[int]) -> str:
 
 def line_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     """Yield the lines of the texts, in batches of a good size for `encode_batch`."""
-    return (block.split("\n") for block in blocks_of_lines(texts, 500_000))
+    return (block.split("\n") for block in join_into_blocks(texts, 500_000))

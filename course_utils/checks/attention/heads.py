@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, tensor
 
 from course_utils.checks.generated import Case, Draw, cases
-from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
@@ -63,7 +63,7 @@ def from_heads(draw: Draw) -> Case | None:
     return lambda probe, hint: probe(*wide, heads, ATTEND).gives(expected, hint, atol=1e-4)
 
 
-def expect_cached(trial: Trial, output: Tensor, keys: Tensor, values: Tensor, hint: str = "") -> None:
+def expect_cached(trial: AnswerTrial, output: Tensor, keys: Tensor, values: Tensor, hint: str = "") -> None:
     trial.gives((output, (keys, values)), hint, atol=1e-4)
     dtypes = {part.dtype for part in (trial.result[0], *trial.result[1])} - {output.dtype}
     if dtypes and trial.probe.strict:

@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor
 
 from course_utils.checks.generated import Case, Draw, cases
-from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed, show
 
@@ -59,7 +59,7 @@ def fixed_choices(*picks: int) -> Typed:
     return Typed(f"lambda logits, picks=iter({list(picks)} * 9): next(picks)")
 
 
-def run(probe: Probe, *args: Any, **kwargs: Any) -> Trial:
+def run(probe: Probe, *args: Any, **kwargs: Any) -> AnswerTrial:
     """Call the answer, and fail if it gave a callback a wrong argument."""
     trial = probe(*args, **kwargs)
     if isinstance(trial.error, BadCallbackArgument):

@@ -8,7 +8,7 @@ from torch import Tensor, tensor
 from course_utils.checks.draws import drawn, follows, seeded
 from course_utils.checks.failure import Diagnosis
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
-from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 from course_utils.checks.wording import say
@@ -32,7 +32,7 @@ WRONG_DISTRIBUTIONS = {
 }
 
 
-def sampled_ids(trial: Trial) -> Tensor:
+def sampled_ids(trial: AnswerTrial) -> Tensor:
     """Call `drawn`, and identify a failure by the result's type and shape, without its random ids."""
     try:
         return drawn(trial)
@@ -42,7 +42,7 @@ def sampled_ids(trial: Trial) -> Tensor:
         raise
 
 
-def fault(trial: Trial, cause: str, gave: str) -> Diagnosis:
+def fault(trial: AnswerTrial, cause: str, gave: str) -> Diagnosis:
     return trial.fault(cause, gave=say(f"sample.asks.{gave}")).with_evidence(cause)
 
 

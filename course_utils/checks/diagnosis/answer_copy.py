@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from course_utils.checks.own_code import functions_of, own_code, referenced_values
+from course_utils.checks.student_code import functions_of, referenced_values, student_filter
 from course_utils.checks.syntax_tree import with_fields
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -24,7 +24,7 @@ class AnswerCopier:
         self.answer = inspect.unwrap(answer)
         self.name = getattr(self.answer, "__name__", "")
         self.namespace = referenced_values(answer) | {self.name: self.answer}
-        is_student_code = own_code(answer)
+        is_student_code = student_filter(answer)
         self.student_parts = {
             name: inspect.unwrap(value)
             for name, value in self.namespace.items()

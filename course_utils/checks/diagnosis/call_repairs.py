@@ -12,8 +12,8 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from course_utils.checks.diagnosis.repair_search import Repair
-from course_utils.checks.own_code import CodeFilter, own_code
 from course_utils.checks.probe import Probe
+from course_utils.checks.student_code import CodeFilter, student_filter
 from course_utils.checks.subtests import Subtest
 from course_utils.checks.trial_input import copy_argument
 
@@ -98,7 +98,7 @@ class CallInterceptor(TorchFunctionMode):
 
 def call_repairs(probe: Probe, subtest: Subtest) -> Iterator[Repair]:
     """Yield repairs for the torch calls in one subtest: for each site, then for sites that share an axis."""
-    is_student_code = own_code(probe.answer)
+    is_student_code = student_filter(probe.answer)
     interceptor = CallInterceptor(is_student_code, {})
     subtest.run(replace(probe, call_context=interceptor))
     calls = interceptor.first_calls

@@ -16,8 +16,8 @@ from typing import Any
 import numpy
 import torch
 
-from course_utils.checks.own_code import names_in, package_of
 from course_utils.checks.registry import CHECKS
+from course_utils.checks.student_code import names_in, package_of
 
 Frames = Sequence[FrameType]  # The student's frames in a traceback, the innermost last.
 Classification = tuple[str, str]  # The id of a cause or symptom, and what the student may have meant.

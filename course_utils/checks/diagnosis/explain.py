@@ -17,8 +17,8 @@ from course_utils.checks.diagnosis.in_place import find_changing_line
 from course_utils.checks.diagnosis.repair_search import Repair, RepairSearch
 from course_utils.checks.diagnosis.signatures import load_signatures, match_signature, signature_of
 from course_utils.checks.diagnosis.source_repairs import source_repairs
-from course_utils.checks.own_code import describe_line
 from course_utils.checks.probe import Probe
+from course_utils.checks.student_code import describe_line
 from course_utils.checks.subtests import Outcomes, Subtest
 
 # The causes of repairs, without `slip.`, in the order in which they are tried. A specific one tells the

@@ -6,7 +6,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from course_utils.checks.compare import EXACT, matches
-from course_utils.checks.own_code import describe_line, own_code, tracing
+from course_utils.checks.student_code import describe_line, student_filter, tracing
 from course_utils.checks.trial_input import DATA_TYPES, TrialInput, copy_argument
 
 MAX_LINES = 2000
@@ -18,7 +18,7 @@ class _StopTracing(BaseException):
 
 def find_changing_line(trial: TrialInput) -> str:
     """Repeat a call, compare the arguments after each line, and describe the line that changed one."""
-    is_student_code, (args, kwargs) = own_code(trial.answer), trial.copy_arguments()
+    is_student_code, (args, kwargs) = student_filter(trial.answer), trial.copy_arguments()
     watched = [(arg, copy_argument(arg)) for arg in (*args, *kwargs.values()) if isinstance(arg, DATA_TYPES)]
     lines: list[tuple[CodeType, int]] = []
 

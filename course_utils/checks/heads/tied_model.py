@@ -9,7 +9,7 @@ from torch import Tensor, nn, tensor
 from course_utils.checks.failure import Diagnosis, error_causes
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.gradients import expect_gradient
-from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed, as_code, show
 from course_utils.checks.wording import say
@@ -48,12 +48,12 @@ DELAY = ToyModel(
 )
 
 
-def _fault(trial: Trial, cause: str, **details: str) -> Diagnosis:
+def _fault(trial: AnswerTrial, cause: str, **details: str) -> Diagnosis:
     """Build a failure that is identified by its cause, since signatures can't tell models apart."""
     return trial.fault(f"TiedModel.{cause}", **details).with_evidence(cause)
 
 
-def expect_model(trial: Trial) -> Any:
+def expect_model(trial: AnswerTrial) -> Any:
     """Assert that calling the class gave a model with the layers that the contract names, and return it."""
     with error_causes(ERRORS, "TiedModel."):
         model = trial.returned()
@@ -88,7 +88,7 @@ def expect_scores(probe: Probe, toy: ToyModel, ids: Tensor, scores: Tensor, hint
         model(ids).gives(scores, hint, atol=1e-5)
 
 
-def build_plain(probe: Probe) -> Trial:
+def build_plain(probe: Probe) -> AnswerTrial:
     return probe(3, 2, Typed("torch.nn.Identity()"))
 
 

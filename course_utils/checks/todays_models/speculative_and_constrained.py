@@ -7,7 +7,7 @@ from torch import Tensor, tensor
 
 from course_utils.checks.draws import drawn, follows, seeded
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
-from course_utils.checks.probe import Probe, Trial
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 from course_utils.checks.wording import say
@@ -73,13 +73,13 @@ def from_allowed_tokens(draw: Draw) -> Case | None:
     return lambda probe, hint: probe(*given).gives(expected, hint, rtol=0, atol=0)
 
 
-def verify_on_rows(probe: Probe, guess: int, rows: int, seed: int) -> Trial:
+def verify_on_rows(probe: Probe, guess: int, rows: int, seed: int) -> AnswerTrial:
     guesses = Typed(f"torch.full(({rows},), {guess})")
     target, draft = tensor(TARGET).repeat(rows, 1), tensor(DRAFT).repeat(rows, 1)
     return probe(target, draft, guesses, generator=seeded(seed))
 
 
-def fault(trial: Trial, cause: str, gave: str) -> Exception:
+def fault(trial: AnswerTrial, cause: str, gave: str) -> Exception:
     return trial.fault(f"verify_guess.{cause}", gave=say(gave)).with_evidence(cause)
 
 

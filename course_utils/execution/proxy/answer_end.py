@@ -6,7 +6,13 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from course_utils.checks.observation import Settings, capturing, error_line, needs_gradients, observe_here
+from course_utils.checks.observation import (
+    TorchSettings,
+    capture_call,
+    error_line,
+    needs_gradients,
+    observe_locally,
+)
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Metadata
 from course_utils.execution.proxy.exceptions import describe_warning
@@ -46,16 +52,16 @@ class AnswerEnd(Connection):
     def _reply_to(self, operation: str, operands: Any, metadata: Metadata) -> tuple[str, Any, Metadata]:
         self._random.adopt(metadata["random"])
         function, args, kwargs = self._as_a_call(operation, operands)
-        notebook = Settings.current()
-        settings = Settings(
+        notebook = TorchSettings.current()
+        settings = TorchSettings(
             metadata["gradients"] and (notebook.gradients or needs_gradients(function, args, kwargs)),
             notebook.dtype if metadata["dtype"] == "torch.float32" else DTYPES[metadata["dtype"]],
         )
         with settings.applied(), warnings.catch_warnings(record=True, action="always") as warned:
             if metadata["exercise"] is None:
-                seen = capturing(function, args, kwargs, BaseException)
+                seen = capture_call(function, args, kwargs, BaseException)
             else:
-                seen = observe_here(metadata["exercise"], function, args, kwargs, None, BaseException)
+                seen = observe_locally(metadata["exercise"], function, args, kwargs, None, BaseException)
         if os.getpid() != self._pid:  # The answer forked, and only one process may reply.
             os._exit(0)
         report = {

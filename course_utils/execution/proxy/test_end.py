@@ -18,7 +18,7 @@ from course_utils.checks import observation
 from course_utils.checks.bans import BANS, ban_hint, has_bans
 from course_utils.checks.failure import NOT_STARTED, Diagnosis
 from course_utils.checks.observation import ErrorReading, Observation
-from course_utils.checks.own_code import is_own_class
+from course_utils.checks.student_code import is_student_class
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.proxy.connection import Connection, Metadata
 from course_utils.execution.proxy.exceptions import WARNINGS
@@ -179,7 +179,7 @@ class TestEnd(Connection):
 
 
 def _has_accessible_attributes(target: Any) -> bool:
-    return isinstance(target, (*ACCESSIBLE_CLASSES, torch.nn.Module)) or is_own_class(type(target))
+    return isinstance(target, (*ACCESSIBLE_CLASSES, torch.nn.Module)) or is_student_class(type(target))
 
 
 def _is_accessible(target: Any, name: str) -> bool:
@@ -187,5 +187,5 @@ def _is_accessible(target: Any, name: str) -> bool:
     if name.startswith("_") or isinstance(target, type):
         return False
     inherited = [kind for kind in type(target).__mro__ if name in vars(kind)][:1]
-    is_own = all(map(is_own_class, inherited))
+    is_own = all(map(is_student_class, inherited))
     return _has_accessible_attributes(target) and (is_own or isinstance(target, ACCESSIBLE_CLASSES))

@@ -17,7 +17,7 @@ from course_utils.errors import CourseError
 from course_utils.execution.sandbox import landlock, linux, other_user
 from course_utils.execution.sandbox.budget import ResourceBudget
 from course_utils.execution.sandbox.mounts import SCRATCH, Mounts, bwrap_command, private_paths, visible_paths
-from course_utils.execution.sandbox.processes import Process, WarmProcess, spawn
+from course_utils.execution.sandbox.processes import ForkServer, Process, spawn
 from course_utils.execution.sandbox.setup_help import setup_help
 from course_utils.execution.sandbox.verification import PASSED, Verification, sample_files
 from course_utils.folders import PACKAGE
@@ -53,10 +53,10 @@ class Launcher:
         *,
         private: Sequence[Path] = (),
         require_containment: bool = True,
-        warm: WarmProcess | None = None,
+        server: ForkServer | None = None,
     ) -> None:
         self.mounts, self.methods, self.require_containment = mounts, methods, require_containment
-        self.private, self.warm = private, warm or WarmProcess()
+        self.private, self.server = private, server or ForkServer()
         self._failures: list[str] = []  # Why each method before the chosen one does not work.
         self._lock = threading.RLock()
         self._bwrap_takes_size = True
@@ -94,7 +94,7 @@ class Launcher:
             yield process
 
     def close(self) -> None:
-        self.warm.close()
+        self.server.close()
 
     @contextmanager
     def _start(self, method: str, verification: Verification | None = None) -> Iterator[Process]:
@@ -106,12 +106,12 @@ class Launcher:
             watched = scratch if user or (method == "bubblewrap" and not self._bwrap_takes_size) else ""
             if method in ("bubblewrap", "process"):
                 bwrap = bwrap_command(self.mounts, watched) if method == "bubblewrap" else []
-                yield stack.enter_context(spawn(bwrap, self.warm.packages, scratch, watched))
+                yield stack.enter_context(spawn(bwrap, self.server.packages, scratch, watched))
             else:
                 mounts = self.mounts if method == "namespaces" else None
                 request = {"scratch": scratch, "mounts": mounts, "user": user}
                 request["verification"] = asdict(verification) if verification else None
-                yield stack.enter_context(self.warm.fork(request, watched))
+                yield stack.enter_context(self.server.fork(request, watched))
 
     @contextmanager
     def _new_user(self) -> Iterator[dict[str, Any]]:
@@ -184,7 +184,7 @@ class Launcher:
 
 
 _shared_launchers: dict[str, Launcher] = {}
-_shared_server = WarmProcess()
+_shared_server = ForkServer()
 _imported_checks: list[tuple[Path, int]] = []  # The files that the server imported, and when each was saved.
 _shared_lock = threading.Lock()
 
@@ -199,13 +199,13 @@ def shared_launcher(
         if key not in _shared_launchers:
             mounts = visible_paths(private)
             _shared_launchers[key] = Launcher(
-                mounts, methods, private=private, require_containment=require_containment, warm=server
+                mounts, methods, private=private, require_containment=require_containment, server=server
             )
         return _shared_launchers[key]
 
 
 @contextmanager
-def head_start() -> Iterator[None]:
+def preload_fork_server() -> Iterator[None]:
     """Start the shared fork server now, so that it imports torch while this process does other work."""
     if sys.platform == "linux":
         _up_to_date_server().start()
@@ -215,7 +215,7 @@ def head_start() -> Iterator[None]:
         _shared_server.close_if_unused()
 
 
-def _up_to_date_server() -> WarmProcess:
+def _up_to_date_server() -> ForkServer:
     """Return the fork server that all shared launchers use. End it first if a file of checks has changed."""
     checks = [(path, path.stat().st_mtime_ns) for path in sorted(PACKAGE.glob("checks/**/*.py"))]
     with _shared_lock:

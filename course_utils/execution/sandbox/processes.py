@@ -47,7 +47,7 @@ class Process:
     watched_folder: str = ""  # Its scratch folder, if the grader and not the kernel must limit the size.
 
 
-class WarmProcess:
+class ForkServer:
     """The grader's handle on `fork_server.py`, which starts at the first request, and again after `close`."""
 
     def __init__(self, packages: Path = PACKAGE.parent) -> None:

@@ -116,7 +116,7 @@ class Runner:
         self._has_seen_hidden_inputs = True
         request = {"source": test.source, "name": name, "interface": list(test.interface)}
         try:
-            return worker.be_tested(self._test_session, **request)
+            return worker.run_hidden_test(self._test_session, **request)
         except Stopped:
             self._test_session = None  # It may still be waiting for the answer, so end it too.
             self._test_stack.close()

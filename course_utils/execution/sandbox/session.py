@@ -99,7 +99,7 @@ class Session:
         """Call the worker's method named `do`. Raise `Stopped` if the worker dies or passes a limit."""
         return self._within_budget(lambda: self._wait_for(self, {"do": do, **request}, seconds))
 
-    def be_tested(self, test_session: "Session", **request: Any) -> Reply:
+    def run_hidden_test(self, test_session: "Session", **request: Any) -> Reply:
         """Have a test process run one test on this notebook process. The two share the limits."""
 
         def test() -> Reply:

@@ -32,7 +32,7 @@ NEWER_SYNTAX = re.compile(
 WRITES_FILE = re.compile(r"\A\s*%%(?:writefile|file)\s+(?:-a\s+)?['\"]?([^\s'\"]+)")
 
 
-def machine_warnings(
+def environment_warnings(
     code: Code,
     name: str,
     failed: Mapping[Statement, Reply | None],

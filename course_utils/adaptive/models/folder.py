@@ -20,7 +20,7 @@ from course_utils.errors import CourseError
 
 
 @contextmanager
-def loading(name: str) -> Iterator[None]:
+def report_load_errors(name: str) -> Iterator[None]:
     """Turn a failure to load this model into a `CourseError`, and hide the warnings of transformers."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -37,7 +37,7 @@ def loading(name: str) -> Iterator[None]:
 
 def open_tokenizer(name: str) -> PreTrainedTokenizerFast:
     """Load a fresh copy of a tokenizer, from a folder or the Hugging Face hub."""
-    with loading(name):
+    with report_load_errors(name):
         loaded = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         tokenizer = cast(PreTrainedTokenizerFast, loaded)  # `tokenizer_kind` refuses any other class.
         if file := cached_file(
@@ -67,7 +67,7 @@ def _restore_pre_tokenizer(tokenizer: PreTrainedTokenizerFast, saved: dict[str, 
 
 def open_model(name: str) -> Model:
     """Load a fresh copy of a model, from a folder or the hub, with the head that it was saved with."""
-    with loading(name):
+    with report_load_errors(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         saved_as = (config.architectures or ["AutoModel"])[0]
         if not hasattr(transformers, saved_as):
@@ -103,7 +103,7 @@ def check_destination(out: Path, overwrite: bool) -> None:
 
 
 @contextmanager
-def whole_folder(out: Path, overwrite: bool) -> Iterator[Path]:
+def write_folder_atomically(out: Path, overwrite: bool) -> Iterator[Path]:
     """Yield a temporary folder to write in, and rename it to `out` if the block ends without an error."""
     check_destination(out, overwrite)
     out = out.resolve()

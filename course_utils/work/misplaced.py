@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from course_utils.atomic_write import write_atomically
-from course_utils.work.backups import HISTORY, WORK, back_up, find_backup, free_name, shown, work_folder
+from course_utils.work.backups import HISTORY, WORK, back_up, find_backup, free_name, short_path, work_folder
 from course_utils.work.copies import copy_path
-from course_utils.work.originals import OriginalNotebook, files_in, read_original
-from course_utils.work.stamps import PROJECT, SavedNotebook, file_digest
+from course_utils.work.digests import PROJECT, SavedNotebook, file_digest
+from course_utils.work.originals import OriginalNotebook, list_files, read_original
 
 CHECKPOINTS = ".ipynb_checkpoints"
 CACHES = {"__pycache__", ".DS_Store", "Thumbs.db"}  # Programs make these, and make them again.
@@ -36,7 +36,7 @@ def save_misplaced_work(
         return messages
     hint = f"Go on in {WORK}/" + (", and run `course build`." if has_sources and not original else ".")
     return [
-        f"copied: {shown(root, path)} is now also {copy_to_work(root, folder, path)}. {hint}"
+        f"copied: {short_path(root, path)} is now also {copy_to_work(root, folder, path)}. {hint}"
         for path in changed
         if path.is_file() and not _was_copied(root, folder, path)
     ]
@@ -72,7 +72,7 @@ def changed_files(root: Path, folder: Path, blank: Mapping[Path, bytes]) -> list
         is_cache = not CACHES.isdisjoint((*name.parts, path.name))
         return is_a_copy or is_cache or digest == data.get(name.as_posix())
 
-    return sorted((p for p in files_in(folder) if not is_from_course(p)), key=lambda p: p != notebook)
+    return sorted((p for p in list_files(folder) if not is_from_course(p)), key=lambda p: p != notebook)
 
 
 def move_to_work(root: Path, folder: Path, paths: list[Path]) -> list[str]:
@@ -80,11 +80,11 @@ def move_to_work(root: Path, folder: Path, paths: list[Path]) -> list[str]:
     messages = []
     for path in paths:
         if path.is_symlink():
-            place = shown(root, Path(shutil.move(path, free_name(root, path.name))))
+            place = short_path(root, Path(shutil.move(path, free_name(root, path.name))))
         else:
             place = copy_to_work(root, folder, path, source_stays=False)
             path.unlink()
-        messages.append(f"moved: {shown(root, path)} is now {place}")
+        messages.append(f"moved: {short_path(root, path)} is now {place}")
     return messages
 
 
@@ -108,7 +108,7 @@ def copy_to_work(root: Path, folder: Path, path: Path, source_stays: bool = True
     elif path == folder or CHECKPOINTS in name.parts or not _can_write(copy, content):
         return back_up(root, path)
     write_atomically(copy, content)
-    return shown(root, copy)
+    return short_path(root, copy)
 
 
 def _checkpoint(notebook: Path) -> Path:

@@ -36,7 +36,7 @@ def text_digest(source: str) -> str:
     return file_digest("\n".join(line.rstrip() for line in source.splitlines() if line.strip()).encode())
 
 
-def stamp(notebook: "NotebookNode", files: Mapping[str, bytes]) -> None:
+def add_digests(notebook: "NotebookNode", files: Mapping[str, bytes]) -> None:
     """Write the digests of a notebook's cells and data files into its metadata."""
     for cell in notebook.cells:
         cell.metadata[STAMP] = text_digest(cell.source)

@@ -25,7 +25,7 @@ def package_of(names: Mapping[str, Any]) -> str:
     return str(names.get("__name__")).partition(".")[0]
 
 
-def own_code(answer: Any) -> CodeFilter:
+def student_filter(answer: Any) -> CodeFilter:
     """Return a test of whether code is the student's.
 
     All code is, except Python's, the course's, torch's, and that of installed packages without the answer.
@@ -41,15 +41,15 @@ def own_code(answer: Any) -> CodeFilter:
     return is_student_code
 
 
-def is_own_class(kind: type) -> bool:
+def is_student_class(kind: type) -> bool:
     """Tell whether a class was defined in a notebook or a file beside it, and not in a library."""
     module = sys.modules.get(kind.__module__)
-    return kind.__module__ == "__main__" or (module is not None and own_code(None)(vars(module)))
+    return kind.__module__ == "__main__" or (module is not None and student_filter(None)(vars(module)))
 
 
 def student_frames(error: BaseException, answer: Any) -> list[tuple[FrameType, int]]:
     """List the student's frames in an error's traceback, with line numbers, the innermost last."""
-    is_student_code, frames = own_code(answer), traceback.walk_tb(error.__traceback__)
+    is_student_code, frames = student_filter(answer), traceback.walk_tb(error.__traceback__)
     return [(frame, line) for frame, line in frames if is_student_code(frame.f_globals)]
 
 
@@ -125,7 +125,7 @@ def functions_of(value: Any) -> list[Any]:
 def referenced_values(answer: Any) -> dict[str, Any]:
     """Return, by name, the globals and closure variables that an answer and its helpers refer to."""
     found: dict[str, Any] = {}
-    is_student_code, waiting = own_code(answer), functions_of(answer)
+    is_student_code, waiting = student_filter(answer), functions_of(answer)
     while waiting:
         function = waiting.pop()
         if is_student_code(function.__globals__):

@@ -11,7 +11,7 @@ from autograder.intake.intake_record import IntakeRecord
 GRADED, REPAIRED, NEEDS_REVIEW = "graded", "repaired", "needs-review"
 NEEDS_A_LOOK = "needs a look"
 NOT_HANDED_IN = "nothing was handed in"
-UNCONTAINED = "graded without containment, so its code could have read the solutions"
+UNCONTAINED_NOTE = "graded without containment, so its code could have read the solutions"
 TESTS_CHANGED = "the tests have changed since it was graded"
 
 
@@ -77,12 +77,12 @@ class StudentResult:
             return NOT_HANDED_IN if self.is_missing else f"{NEEDS_REVIEW}: {self.why_no_score}"
         if self.unmarked_cells:
             return f"pending: {', '.join(self.unmarked_cells)}"
-        if self.machine_warnings:
-            return f"{NEEDS_A_LOOK}: {', '.join(self.machine_warnings)}"
+        if self.environment_warnings:
+            return f"{NEEDS_A_LOOK}: {', '.join(self.environment_warnings)}"
         return TESTS_CHANGED if TESTS_CHANGED in self.instructor_notes else ""
 
     @property
-    def machine_warnings(self) -> dict[str, str]:
+    def environment_warnings(self) -> dict[str, str]:
         """Why an exercise may have failed only on the grader's machine, until its tests get manual marks."""
         failed = [test for test in self.record.hints if test in self.marks and not self.marks[test].is_manual]
         exercises = set() if self.why_no_score else set(map(exercise_of, failed))
@@ -95,13 +95,13 @@ class StudentResult:
 
     @property
     def containment_notes(self) -> list[str]:
-        return [] if self.record.contained else [UNCONTAINED]
+        return [] if self.record.contained else [UNCONTAINED_NOTE]
 
     @property
     def all_notes(self) -> list[str]:
         """The notes that the instructor sees in the CSV and in the class report."""
         grading = [self.why_no_score] if self.why_no_score else [*self.record.repairs, *self.record.notes]
-        warnings = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.machine_warnings.items()]
+        warnings = [f"{NEEDS_A_LOOK}: {name}: {why}" for name, why in self.environment_warnings.items()]
         return [*grading, *self.lateness_notes, *warnings, *self.instructor_notes, *self.containment_notes]
 
     def has_lost_points(self, exercise: str) -> bool:
