@@ -18,8 +18,9 @@ from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.code import Code
 from course_utils.execution.judge import public_check
 from course_utils.execution.sandbox.budget import ResourceBudget
-from course_utils.execution.sandbox.launch import ForkServer, Launcher
+from course_utils.execution.sandbox.launch import Launcher
 from course_utils.execution.sandbox.mounts import visible_paths
+from course_utils.execution.sandbox.processes import ForkServer
 from course_utils.execution.sandbox.runner import Test
 
 LARGE_FILE_BYTES = 8 * 2**20

@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 from autograder.authoring.load import read_assignment
 from autograder.cli import app
 from autograder.gradescope.bundle import Bundle
-from autograder.gradescope.graded_results import machine_warnings
+from autograder.gradescope.graded_results import environment_warnings
 from autograder.gradescope.limits import GradescopeLimits
 from autograder.grading import Limits, grade_submission
 from autograder.grading.record import Record
@@ -267,7 +267,7 @@ def test_an_assignment_comes_out_of_the_zip_as_it_went_in(tmp_path):
 
 def test_a_loss_to_gradescopes_own_limits_gets_a_machine_warning():
     hints = {"a-1": OUT_OF_TIME, "b-1": "Your code asked for too much memory.", "c-1": "Wrong."}
-    assert set(machine_warnings(Record(hints=hints))) == {"a", "b"}
+    assert set(environment_warnings(Record(hints=hints))) == {"a", "b"}
 
 
 @pytest.mark.parametrize(
