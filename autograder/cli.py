@@ -10,13 +10,7 @@ from autograder.commands.kit import kit
 from autograder.commands.marks import marks
 from autograder.commands.site import site
 from course_utils.cli import app
+from course_utils.commands.console import plain_errors
 
-app.command()(build)
-app.command()(audit)
-app.command()(grade)
-app.command()(extend)
-app.command()(marks)
-app.command()(gradescope)
-app.command()(kit)
-app.command()(site)
-app.command()(init)
+for command in (build, audit, grade, extend, marks, gradescope, kit, site, init):
+    app.command()(plain_errors(command))

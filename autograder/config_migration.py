@@ -5,6 +5,8 @@ import hashlib
 import re
 from pathlib import Path
 
+from nbgrader.apps import NbGrader
+
 from autograder.authoring.course_folder import template
 from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
@@ -39,7 +41,9 @@ def migrate_config(root: Path) -> str:
 def stop_if_outdated() -> None:
     """Migrate the current folder's configuration, and stop nbgrader, which has already read the old one."""
     if Path(CONFIG_FILE).is_file() and (message := migrate_config(Path.cwd())):
-        raise CourseError(f"{message}\nRun the command again. If you use Formgrader, restart JupyterLab.")
+        if NbGrader.initialized():  # This is the `nbgrader` command, and not Formgrader's server.
+            raise SystemExit(f"{message}\nRun the command again.")
+        raise CourseError(f"{message}\nRestart JupyterLab, and try again.")
 
 
 def _rename_modules(config: bytes) -> bytes:

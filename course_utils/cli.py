@@ -7,6 +7,7 @@ import typer
 
 from course_utils.commands.adapt import adapt
 from course_utils.commands.check import check
+from course_utils.commands.console import plain_errors
 from course_utils.commands.fetch import fetch
 from course_utils.commands.lab import lab
 from course_utils.commands.reproduce import reproduce
@@ -34,9 +35,6 @@ def course(
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
-app.command()(fetch)
-app.command()(check)
-app.command()(update)
-app.command()(adapt)
-app.command()(reproduce)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(plain_errors(lab))
+for command in (fetch, check, update, adapt, reproduce):
+    app.command()(plain_errors(command))

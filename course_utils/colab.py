@@ -22,7 +22,7 @@ def install_missing() -> None:
 
     So torch is never reinstalled, and no library that the kernel has already loaded is replaced.
     """
-    not_needed = {"jupyterlab", *INSTRUCTOR_PACKAGES}
+    not_needed = {"jupyterlab", "jupyter-server", *INSTRUCTOR_PACKAGES}
     declared = map(Requirement, metadata.requires(DISTRIBUTION) or [])
     required = [r for r in declared if r.marker is None and r.name not in not_needed]
     versions = {r.name: found.version for r in required for found in metadata.distributions(name=r.name)}

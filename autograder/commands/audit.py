@@ -7,10 +7,9 @@ import typer
 from rich.progress import track
 from rich.table import Table
 
-from course_utils.commands.console import err, out, plain_errors
+from course_utils.commands.console import err, out
 
 
-@plain_errors
 def audit(
     assignment: Annotated[str | None, typer.Argument(help="Default: all of them.")] = None,
     mutate: Annotated[bool, typer.Option("--mutate", help="Try small changes to each reference.")] = False,

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from course_utils.commands.console import out, plain_errors, printable
+from course_utils.commands.console import out, printable
 
 
-@plain_errors
 def build(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing; fail if release/ is out of date.")
@@ -18,25 +17,20 @@ def build(
 
     Whatever somebody else wrote in release/ is moved to work/.
     """
-    from autograder.authoring.build import (
-        built_files,
-        find_differences,
-        unreleased_file_warnings,
-        write_files,
-    )
+    from autograder.authoring import build
     from autograder.cells import masters
 
     root = Path.cwd()
-    files = built_files(root)
-    differences = find_differences(root, files)
+    files = build.built_files(root)
+    differences = build.find_differences(root, files)
     if check:
         for path, kind in differences.items():
             out.print(printable(f"{kind}: {path.relative_to(root)}"))
     else:
-        for line in write_files(root, files):
+        for line in build.write_files(root, files):
             out.print(printable(line), style="yellow" if line.startswith("moved") else None)
     for master in masters(root):
-        for line in unreleased_file_warnings(master):
+        for line in build.unreleased_file_warnings(master):
             out.print(line, style="yellow")
     if check and differences:
         out.print("These differ from what source/ and course.toml give. `course build` writes them again.")

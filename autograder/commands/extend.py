@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from course_utils.commands.console import out, plain_errors, printable
+from course_utils.commands.console import out, printable
 
 
-@plain_errors
 def extend(
     assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
     student: Annotated[str, typer.Argument(help="An id, as in the CSV, a name or a team.")],

@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from autograder.commands.grade_options import GradeOptions
-from course_utils.commands.console import plain_errors
 
 
 def _parse_time(text: str) -> datetime:
@@ -26,7 +25,6 @@ def _parse_time(text: str) -> datetime:
     raise typer.BadParameter('write it as "2027-03-02 09:00", perhaps with UTC or an offset such as +0100.')
 
 
-@plain_errors
 def grade(
     assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
     path: Annotated[

@@ -7,11 +7,9 @@ import typer
 
 from autograder.gradescope.limits import MAX_MINUTES, MIN_MEGABYTES, GradescopeLimits
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors
 from course_utils.errors import CourseError
 
 
-@plain_errors
 def gradescope(
     assignment: Annotated[str, typer.Argument(help="Such as 04_softmax.")],
     out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as autograder.zip.")],

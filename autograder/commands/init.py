@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors
 
 
-@plain_errors
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")]) -> None:
     """Write a course folder, with lessons, masters and settings. Files that are there already stay."""
     from autograder.authoring.course_folder import write_course

@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors
 
 
-@plain_errors
 def kit(out: Annotated[Path, typer.Option(metavar="ZIP", help="Such as kit.zip.")]) -> None:
     """Write the students' download: lessons, assignments and course_utils, with no master."""
     from autograder.authoring.kit import check_destination, write_kit

@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors, printable
+from course_utils.commands.console import printable
 from course_utils.errors import CourseError
 
 
-@plain_errors
 def marks(out: Annotated[Path, typer.Option(help="The CSV.")] = Path("term.csv")) -> None:
     """Write the term's marks: a row for each student, a column for each assignment, and a weighted total."""
     from autograder.authoring.load import load_assignment

@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors
 
 
-@plain_errors
 def site(out: Annotated[Path, typer.Option(metavar="DIR", help="Such as site.")]) -> None:
     """Write the course as a static book, with slides and downloads, and with no solution."""
     from autograder.site.build import write_site

@@ -19,7 +19,6 @@ Rule = StrEnum("Rule", ["smoothed", "strict"])
 CORPUS_HELP = "a file or folder of text, JSON Lines, CSV, TSV, Parquet or Arrow; or a data set's name"
 
 
-@console.plain_errors
 def adapt(
     domain: Annotated[str, Option(metavar="PATH", help=f"Your text: {CORPUS_HELP}, such as hpo.")],
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],

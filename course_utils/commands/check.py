@@ -7,12 +7,11 @@ from typing import Annotated
 
 import typer
 
-from course_utils.commands.console import err, out, plain_errors, printable
+from course_utils.commands.console import err, out, printable
 
 SLOW_SECONDS = 2
 
 
-@plain_errors
 def check(
     notebook: Annotated[Path, typer.Argument(help="Your copy of an assignment, saved.")],
     timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 60,

@@ -2,27 +2,24 @@
 
 import functools
 from collections.abc import Callable
-from typing import ParamSpec
 
 import typer
 from rich.console import Console
 
 from course_utils.errors import CourseError
 
-P = ParamSpec("P")
-
 # Markup is off because we print users' text, in which [brackets] must stay brackets.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
-def plain_errors(command: Callable[P, None]) -> Callable[P, None]:
+def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     """Make a command answer bad input with its message and exit status 2, not with a traceback."""
 
     @functools.wraps(command)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+    def guarded(**options: object) -> None:
         try:
-            command(*args, **kwargs)
+            command(**options)
         except (CourseError, OSError) as error:
             err.print(f"error: {error}", style="red")
             raise typer.Exit(2) from error

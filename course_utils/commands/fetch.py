@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from course_utils.commands.console import out, plain_errors
+from course_utils.commands.console import out
 
 
-@plain_errors
 def fetch(
     data: Annotated[
         bool, typer.Option(help="The public data sets and the experiments' models too; no lesson needs them.")

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import typer
 
-from course_utils.commands.console import out, plain_errors, printable
+from course_utils.commands.console import out, printable
 from course_utils.errors import CourseError
 
 
-@plain_errors
 def lab(context: typer.Context) -> None:
     """Make your own copies of the assignments in work/, and open JupyterLab on the welcome lesson.
 

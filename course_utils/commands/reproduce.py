@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 Preset = StrEnum("Preset", ["quick", "cpu", "questions", "faithful", "long", "base", "full", "paper"])
 
 
-@console.plain_errors
 def reproduce(
     preset: Annotated[
         Preset, Option(help="quick takes minutes, paper a GPU, the rest hours.")

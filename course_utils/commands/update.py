@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from course_utils.commands import console
-from course_utils.commands.console import plain_errors, printable
+from course_utils.commands.console import printable
 from course_utils.errors import CourseError
 
 
-@plain_errors
 def update(
     notebooks: Annotated[
         list[Path] | None,
