@@ -10,11 +10,9 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-from tokenizers import AddedToken, Tokenizer
+from tokenizers import AddedToken, Tokenizer, pre_tokenizers
 
-from course_utils.adaptive.tokenizers import vocabulary_class
 from course_utils.adaptive.tokenizers.backend import AnyTokenizer, component_name, plain_encoder
-from course_utils.adaptive.tokenizers.vocabulary import WordBoundaries
 
 ChunkCounts = list[tuple[bytes, int]]
 
@@ -86,12 +84,21 @@ def _slices(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> list[bytes]
 
 def can_split_into_chunks(encoder: Tokenizer) -> bool:
     """Tell whether tokenizing chunks gives the same words as tokenizing whole lines."""
+    pre_tokenizer = component_name(encoder.pre_tokenizer)
+    rewrites_text = component_name(encoder.normalizer) not in ("none", "NFC")
+    if pre_tokenizer == "ByteLevel":  # It splits into words only with GPT-2's regular expression.
+        return encoder.pre_tokenizer.use_regex and not rewrites_text
     # A normalizer could turn other text into an added token that spans two chunks, such as "in vitro".
     added = encoder.get_added_tokens_decoder().values()
     has_space = any(token.normalized and re.search(r"\s", token.content) for token in added)
-    rewrites_text = component_name(encoder.normalizer) not in ("none", "NFC")
-    boundaries = vocabulary_class(encoder).word_boundaries(encoder)
-    return boundaries is not WordBoundaries.UNKNOWN and not (has_space and rewrites_text)
+    splits_at_spaces = pre_tokenizer in ("BertPreTokenizer", "WhitespaceSplit + Metaspace")
+    return splits_at_spaces and not (has_space and rewrites_text)
+
+
+def _splits_at_punctuation(pre_tokenizer: pre_tokenizers.PreTokenizer) -> bool:
+    if isinstance(pre_tokenizer, pre_tokenizers.ByteLevel):
+        return not pre_tokenizer.add_prefix_space  # A comma that is tokenized alone would get that space.
+    return isinstance(pre_tokenizer, pre_tokenizers.BertPreTokenizer)
 
 
 class ChunkSplitter:
@@ -104,8 +111,7 @@ class ChunkSplitter:
         self.added_token = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
         # If a normalizer can produce an added token, our search misses it, and punctuation could split it.
         may_miss_added = self.encoder.normalizer is not None and any(token.normalized for token in added)
-        boundaries = vocabulary_class(tokenizer).word_boundaries(self.encoder)
-        self.at_punctuation = boundaries is WordBoundaries.SPACES_AND_PUNCTUATION and not may_miss_added
+        self.at_punctuation = _splits_at_punctuation(self.encoder.pre_tokenizer) and not may_miss_added
         self.encoder.add_tokens([AddedToken(SEPARATOR, normalized=False)])
         self.separator_id = self.encoder.token_to_id(SEPARATOR)
 

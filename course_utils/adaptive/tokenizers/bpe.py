@@ -3,13 +3,11 @@
 from itertools import pairwise
 
 from tokenizers import Tokenizer
-from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, component_name
-from course_utils.adaptive.tokenizers.vocabulary import Vocabulary, WordBoundaries
+from course_utils.adaptive.tokenizers.vocabulary import Vocabulary
+from course_utils.pieces import token_bytes
 
-# The vocabulary writes each byte as a printable character. For example, a space becomes Ġ.
-BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
 WHITE_SPACE = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 
 
@@ -20,38 +18,26 @@ class BPE(Vocabulary):
     needs_leading_space = True
     words_can_grow = False
 
-    @staticmethod
-    def supports(backend: Tokenizer) -> bool:
+    @classmethod
+    def supports(cls, backend: Tokenizer) -> bool:
+        """Accept any normalizer, and any pre-tokenizer that has a ByteLevel step."""
         marks_pieces = backend.model.continuing_subword_prefix or backend.model.end_of_word_suffix
         return "ByteLevel" in component_name(backend.pre_tokenizer).split(" + ") and not marks_pieces
-
-    @staticmethod
-    def word_boundaries(backend: Tokenizer) -> WordBoundaries:
-        pre_tokenizer = backend.pre_tokenizer
-        splits_as_gpt2 = component_name(pre_tokenizer) == "ByteLevel" and pre_tokenizer.use_regex
-        if not splits_as_gpt2 or component_name(backend.normalizer) not in ("none", "NFC"):
-            return WordBoundaries.UNKNOWN
-        if pre_tokenizer.add_prefix_space:  # A comma that is tokenized alone would get a space.
-            return WordBoundaries.SPACES
-        return WordBoundaries.SPACES_AND_PUNCTUATION
 
     def __init__(self, tokenizer: AnyTokenizer, inside_words: bool = False) -> None:
         super().__init__(tokenizer, inside_words)
         self.new_merge_ranks: dict[tuple[Ids, Ids], int] = {}
 
-    def _bytes(self, sequence: Ids) -> bytes:
-        return bytes(BYTE_OF[character] for character in self.join(sequence))
-
     def with_prefixes(self, sequence: Ids) -> list[Ids]:
         return [sequence[:end] for end in range(2, len(sequence) + 1)]  # A merge joins only two tokens.
 
     def has_whole_characters(self, sequence: Ids) -> bool:
-        data = self._bytes(sequence)
+        data = token_bytes(self.join(sequence))
         return data.decode(errors="ignore").encode() == data
 
     def starts_word(self, sequence: Ids) -> bool:
         # A space marks the start of a word, except within a run of white space.
-        data = self._bytes(sequence)
+        data = token_bytes(self.join(sequence))
         rest = data[1:]
         return data[:1] == b" " and not any(rest[: len(space)] == space[: len(rest)] for space in WHITE_SPACE)
 

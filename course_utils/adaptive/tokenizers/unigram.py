@@ -3,10 +3,8 @@
 import math
 from functools import cached_property
 
-from tokenizers import Tokenizer
-
-from course_utils.adaptive.tokenizers.backend import Ids, component_name
-from course_utils.adaptive.tokenizers.vocabulary import Vocabulary, WordBoundaries
+from course_utils.adaptive.tokenizers.backend import Ids
+from course_utils.adaptive.tokenizers.vocabulary import Vocabulary
 
 BONUS = 1e-6  # for each piece saved: enough to beat the pieces, and too little to change any other choice
 
@@ -15,15 +13,8 @@ class Unigram(Vocabulary):
     """Unigram picks the segmentation with the highest total score. A new token just beats its pieces."""
 
     description = "Unigram that splits words as XLM-RoBERTa and T5 do"
-
-    @staticmethod
-    def supports(backend: Tokenizer) -> bool:
-        knows_normalizer = component_name(backend.normalizer) in ("none", "Precompiled")
-        return component_name(backend.pre_tokenizer) == "WhitespaceSplit + Metaspace" and knows_normalizer
-
-    @staticmethod
-    def word_boundaries(backend: Tokenizer) -> WordBoundaries:
-        return WordBoundaries.SPACES
+    pre_tokenizer = "WhitespaceSplit + Metaspace"
+    normalizer = "Precompiled"
 
     def _entries(self) -> dict[str, int]:
         entries = self.model["vocab"]

@@ -2,36 +2,25 @@
 
 import json
 import string
-from enum import Enum, auto
 
 from tokenizers import Tokenizer
 
-from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, backend_of
-
-
-class WordBoundaries(Enum):
-    """Where a tokenizer always ends a word, whatever the context. Fast counting relies on this."""
-
-    UNKNOWN = auto()
-    SPACES = auto()
-    SPACES_AND_PUNCTUATION = auto()
+from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids, backend_of, component_name
 
 
 class Vocabulary:
     """An editable copy of a tokenizer's tokenizer.json. New tokens start a word, unless `inside_words`."""
 
     description = ""
+    pre_tokenizer = normalizer = ""  # the supported ones, as `component_name` writes them
     needs_leading_space = False  # whether a new token can start only a word that follows a space
     words_can_grow = True  # whether a new token can make some word take more tokens than before
 
-    @staticmethod
-    def supports(backend: Tokenizer) -> bool:
+    @classmethod
+    def supports(cls, backend: Tokenizer) -> bool:
         """Tell whether this class can handle the backend's normalizer and pre-tokenizer."""
-        raise NotImplementedError
-
-    @staticmethod
-    def word_boundaries(backend: Tokenizer) -> WordBoundaries:
-        raise NotImplementedError
+        knows_normalizer = component_name(backend.normalizer) in ("none", cls.normalizer)
+        return component_name(backend.pre_tokenizer) == cls.pre_tokenizer and knows_normalizer
 
     def __init__(self, tokenizer: AnyTokenizer, inside_words: bool = False) -> None:
         self.tokenizer_json, self.inside_words = json.loads(backend_of(tokenizer).to_str()), inside_words

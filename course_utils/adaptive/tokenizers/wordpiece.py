@@ -2,25 +2,16 @@
 
 from functools import cached_property
 
-from tokenizers import Tokenizer
-
-from course_utils.adaptive.tokenizers.backend import Ids, component_name
-from course_utils.adaptive.tokenizers.vocabulary import Vocabulary, WordBoundaries
+from course_utils.adaptive.tokenizers.backend import Ids
+from course_utils.adaptive.tokenizers.vocabulary import Vocabulary
 
 
 class WordPiece(Vocabulary):
     """A new token is one more entry. An entry without ## matches only at the start of a word."""
 
     description = "WordPiece, as in BERT"
-
-    @staticmethod
-    def supports(backend: Tokenizer) -> bool:
-        knows_normalizer = component_name(backend.normalizer) in ("none", "BertNormalizer")
-        return component_name(backend.pre_tokenizer) == "BertPreTokenizer" and knows_normalizer
-
-    @staticmethod
-    def word_boundaries(backend: Tokenizer) -> WordBoundaries:
-        return WordBoundaries.SPACES_AND_PUNCTUATION
+    pre_tokenizer = "BertPreTokenizer"
+    normalizer = "BertNormalizer"
 
     def _unmarked(self, i: int) -> str:
         return self.pieces[i].removeprefix(self.model["continuing_subword_prefix"])
