@@ -32,6 +32,7 @@ for byte_class, members in {
 # FILLER[n] overwrites all but the first n of eight bytes with 0xFF, which UTF-8 never uses.
 FILLER = np.array([(1 << 64) - (1 << 8 * n) for n in range(9)], dtype=np.uint64)
 MAX_ARRAY_BYTES = 32  # Longer chunks are rare, so plain Python counts them.
+SPLIT_AT_SPACES = ("BertPreTokenizer", "WhitespaceSplit + Metaspace")  # the names of pre-tokenizers
 SEPARATOR = "\0\n\0"  # No chunk holds a line break, and no token can absorb this one as white space.
 
 
@@ -84,14 +85,13 @@ def _slices(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> list[bytes]
 
 def can_split_into_chunks(encoder: Tokenizer) -> bool:
     """Tell whether tokenizing chunks gives the same words as tokenizing whole lines."""
-    pre_tokenizer = component_name(encoder.pre_tokenizer)
     rewrites_text = component_name(encoder.normalizer) not in ("none", "NFC")
-    if pre_tokenizer == "ByteLevel":  # It splits into words only with GPT-2's regular expression.
-        return encoder.pre_tokenizer.use_regex and not rewrites_text
+    if isinstance(encoder.pre_tokenizer, pre_tokenizers.ByteLevel):
+        return encoder.pre_tokenizer.use_regex and not rewrites_text  # GPT-2's regex finds the words.
     # A normalizer could turn other text into an added token that spans two chunks, such as "in vitro".
     added = encoder.get_added_tokens_decoder().values()
     has_space = any(token.normalized and re.search(r"\s", token.content) for token in added)
-    splits_at_spaces = pre_tokenizer in ("BertPreTokenizer", "WhitespaceSplit + Metaspace")
+    splits_at_spaces = component_name(encoder.pre_tokenizer) in SPLIT_AT_SPACES
     return splits_at_spaces and not (has_space and rewrites_text)
 
 
