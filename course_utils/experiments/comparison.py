@@ -20,7 +20,7 @@ from course_utils.experiments.tasks import true_labels
 
 BOOTSTRAP_SAMPLES = 200
 SCORE_TOLERANCE = 0.051  # A spreadsheet may have saved a score with one decimal.
-# This file stores the test examples' margins for those of our runs whose labels would need a download.
+# benchmarks/margins.py stores the test examples' margins here, for our runs whose labels need a download.
 MARGINS_CSV = COURSE_RESULTS / "margins.csv"
 MARGIN_KEY_COLUMNS = ["task", "model", "settings", "method", "against", "seeds"]
 

@@ -19,6 +19,7 @@ from transformers import (
 
 from course_utils.adaptive import Ids, measure_savings, open_tokenizer
 from course_utils.adaptive.models.folder import report_load_errors
+from course_utils.adaptive.models.runtime import input_embeddings
 from course_utils.data.labelled import LabelledText
 from course_utils.experiments import training
 from course_utils.experiments.checkpoint import Checkpoint
@@ -115,7 +116,7 @@ class FineTuningRun:
         torch.manual_seed(seed)
         self.model = load_classifier(folder, max(2, len(self.classes)), per_token=task.metric == "entity-F1")
         used = {self.pad_id}.union(*(example.ids for split in splits for example in split))
-        self.model.set_input_embeddings(UsedEmbeddings(training.embedding_matrix(self.model), used, tied))
+        self.model.set_input_embeddings(UsedEmbeddings(input_embeddings(self.model), used, tied))
         self.model.to(training.DEVICE)
 
     def train(self, progress: Callable[[float], None], checkpoint: Checkpoint) -> None:

@@ -12,13 +12,14 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from course_utils.adaptive import Ids, adapt_model, mean_rows, measure_savings, open_model, open_tokenizer
 from course_utils.adaptive.models.folder import write_folder_atomically
+from course_utils.adaptive.models.runtime import input_embeddings
 from course_utils.adaptive.tokenizers.selection import NothingToAdd
 from course_utils.data import load_documents
 from course_utils.experiments import diagnostics
 from course_utils.experiments.plan import METHODS, TAPT_EPOCHS, Condition
 from course_utils.experiments.pretrain import pretrain
 from course_utils.experiments.tasks import TASKS, domain_corpus
-from course_utils.experiments.training import embedding_matrix, with_leading_space
+from course_utils.experiments.training import with_leading_space
 
 SAVED_FIGURES = "prepared.json"
 Pieces = dict[int, Ids]  # for each new token's id, the old ids that it replaces
@@ -43,7 +44,7 @@ def _add_tokens(
             result = adapt(with_leading_space(domain), base, condition.model, held_out=[], inside_words=False)
             pieces = dict(enumerate(result.tokens, result.first_id))
             if method.words_only:
-                reset_non_words_to_mean(embedding_matrix(result.model), result.tokenizer, pieces)
+                reset_non_words_to_mean(input_embeddings(result.model), result.tokenizer, pieces)
             return result.model, result.tokenizer, pieces
     return open_model(condition.model), open_tokenizer(condition.model), {}
 
@@ -74,7 +75,7 @@ def prepare_model(
         pretrain(model, tokenizer, domain, 1, first_new_id, progress, condition.bfloat16)
     figures = {"seconds": time.perf_counter() - start, "cpu_seconds": time.process_time() - cpu_start}
 
-    dev_texts, embeddings = with_leading_space(ex.text for ex in splits.dev), embedding_matrix(model)
+    dev_texts, embeddings = with_leading_space(ex.text for ex in splits.dev), input_embeddings(model)
     savings = measure_savings(dev_texts, old_tokenizer, tokenizer)
     figures |= {
         "vocabulary": len(old_tokenizer),

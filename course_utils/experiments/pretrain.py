@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import DataCollatorForLanguageModeling, PreTrainedModel, PreTrainedTokenizerFast
 
+from course_utils.adaptive.models.runtime import input_embeddings
 from course_utils.experiments import training
 
 BATCH_SIZE, POOL, MAX_LENGTH = 32, 8, 64
@@ -32,7 +33,7 @@ def pretrain(
     # The head is as large as the rest of the model, so this hook gives it only the masked positions.
     hooks = [model.get_output_embeddings().register_forward_pre_hook(lambda _, args: args[0][labels >= 0])]
     if first_new_id is not None:
-        embeddings = training.embedding_matrix(model).requires_grad_(True)
+        embeddings = input_embeddings(model).requires_grad_(True)
         is_new = torch.arange(len(embeddings), device=training.DEVICE).unsqueeze(1) >= first_new_id
         hooks.append(embeddings.register_hook(lambda gradient: gradient * is_new))
     lengths, steps = list(map(len, ids)), epochs * math.ceil(len(ids) / BATCH_SIZE)

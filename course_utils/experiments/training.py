@@ -42,11 +42,6 @@ def shuffle_batches(lengths: Sequence[int], size: int, pool: int, rng: random.Ra
     return rng.sample(batches, len(batches))
 
 
-def embedding_matrix(model: PreTrainedModel) -> torch.Tensor:
-    """Return the model's input embeddings, with one row for each token."""
-    return model.get_input_embeddings().get_parameter("weight")
-
-
 def compute_logits(model: PreTrainedModel, batch: Mapping[str, torch.Tensor], bfloat16: bool) -> torch.Tensor:
     """Run the model. `bfloat16` rounds its matrix products, but the weights and logits stay in float32."""
     with mixed_precision(DEVICE) if bfloat16 else nullcontext():

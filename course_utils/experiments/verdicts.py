@@ -1,11 +1,10 @@
 """Conclusions at the paper's scale. A method is judged only if our baseline matches the published one."""
 
 import math
-from itertools import combinations
 
 import pandas as pd
 
-from course_utils.experiments.comparison import MARGIN_KEY_COLUMNS, Comparison
+from course_utils.experiments.comparison import Comparison
 from course_utils.experiments.plan import PRESETS
 from course_utils.experiments.store import CONDITION_COLUMNS, settings_of
 from course_utils.experiments.tables import BASELINE, Results, group_into_studies, quoted_table
@@ -28,16 +27,6 @@ def _paper_scale_preset(run: pd.Series) -> str | None:
 def is_at_paper_scale(runs: pd.DataFrame) -> pd.Series:
     """Tell for each run whether its task, model and settings let it be compared with a published score."""
     return pd.Series([bool(_paper_scale_preset(run)) for _, run in runs.iterrows()], runs.index, bool)
-
-
-def margins_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """Compute margins.csv: the test examples' margin for each pair of methods at the paper's scale."""
-    rows = []
-    for _, study, methods in group_into_studies(runs[is_at_paper_scale(runs)]):
-        for against, method in combinations(methods, 2):
-            if len((comparison := Comparison(study, method, against)).scores) >= MIN_SEEDS:
-                rows.append((*comparison.margin_key(), round(comparison.compute_margin(), 4)))
-    return pd.DataFrame(rows, columns=[*MARGIN_KEY_COLUMNS, "margin"])
 
 
 def verdict_table(results: Results) -> pd.DataFrame:

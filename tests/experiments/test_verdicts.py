@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.margins import margins_table
 from course_utils.cli import app
 from course_utils.data.labelled import LabelledText
 from course_utils.errors import CourseError
@@ -26,7 +27,7 @@ from course_utils.experiments.store import (
 )
 from course_utils.experiments.tables import Results, accuracy_table, differences, load_results, predictions
 from course_utils.experiments.tasks import TASKS, Splits
-from course_utils.experiments.verdicts import margins_table, verdict_table
+from course_utils.experiments.verdicts import verdict_table
 from course_utils.figures.results import differences_picture
 from course_utils.models import ROBERTA
 from tests.mirror import needs_mirror
