@@ -22,7 +22,6 @@ class DataSet:
     credit: str
     licence: str
     read_file: Callable[[Path], Iterable[str | LabelledText]] = Corpus  # The default reads text and JSON.
-    has_splits: bool = False  # Its files are called train, dev and test.
 
 
 def _read_wikiextractor(file: Path) -> Iterator[str]:
@@ -60,16 +59,12 @@ CATALOGUE = {
         "IMDB reviews (Maas et al.), as sampled by Kaushik et al.",
         "the sample's repository is Apache-2.0",
         read_reviews,
-        has_splits=True,
     ),
-    "chemprot": DataSet("labelled by the ChemProt team; split from SciBERT", NO_LICENCE, has_splits=True),
-    "acl-arc": DataSet("labelled by Jurgens et al.; split from SciBERT", NO_LICENCE, has_splits=True),
-    "scierc": DataSet("labelled by Luan et al.; split from SciBERT", NO_LICENCE, has_splits=True),
+    "chemprot": DataSet("labelled by the ChemProt team; split from SciBERT", NO_LICENCE),
+    "acl-arc": DataSet("labelled by Jurgens et al.; split from SciBERT", NO_LICENCE),
+    "scierc": DataSet("labelled by Luan et al.; split from SciBERT", NO_LICENCE),
     "ncbi-disease": DataSet(
-        "labelled by the NCBI disease corpus team; split from SciBERT",
-        NO_LICENCE,
-        read_conll,
-        has_splits=True,
+        "labelled by the NCBI disease corpus team; split from SciBERT", NO_LICENCE, read_conll
     ),
     "novels-fr": DataSet("ELTeC-fra", "public domain"),
     "taln-abstracts-fr": DataSet(
@@ -85,7 +80,8 @@ def load_documents(name: str) -> list[str]:
         raise CourseError(f"there is no data set {name!r}. The sets are: {', '.join(CATALOGUE)}.")
     if name in INSTALLED_SETS:
         return INSTALLED_SETS[name]()
-    files = [file for file in fetch(name) if file.stem == "train" or not CATALOGUE[name].has_splits]
-    documents = (document for file in files for document in CATALOGUE[name].read_file(file))
+    files = fetch(name)
+    train_files = [file for file in files if file.stem == "train"]
+    documents = (document for file in train_files or files for document in CATALOGUE[name].read_file(file))
     texts = (document if isinstance(document, str) else document.text for document in documents)
     return [text for text in texts if text.strip()]

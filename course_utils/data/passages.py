@@ -31,6 +31,11 @@ def split_into_passages(blocks: Iterable[str], size: int = MAX_PASSAGE) -> Itera
         yield text
 
 
+def split_each(texts: Iterable[str], size: int = MAX_PASSAGE) -> Iterator[str]:
+    """Split each text into passages, without joining one text to the next."""
+    return (passage for text in texts for passage in split_into_passages([text], size))
+
+
 def batch_by_size(items: Iterable[T], size: int, length: Callable[[T], int]) -> Iterator[list[T]]:
     """Group consecutive items into lists. A list is full once its items' lengths add up to `size`."""
     batch, total = [], 0
@@ -46,6 +51,5 @@ def batch_by_size(items: Iterable[T], size: int, length: Callable[[T], int]) -> 
 
 def join_into_blocks(texts: Iterable[str], size: int) -> Iterator[str]:
     """Join or cut texts into blocks of about `size` characters, with a line feed between two texts."""
-    parts = (part for text in texts for part in split_into_passages([text]))
-    for batch in batch_by_size(parts, size, len):
+    for batch in batch_by_size(split_each(texts), size, len):
         yield "\n".join(batch).replace("\r", "\n")

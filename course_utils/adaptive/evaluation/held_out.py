@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
 
 from course_utils.adaptive.tokenizers.backend import Ids
-from course_utils.data.passages import split_into_passages
+from course_utils.data.passages import split_each
 
 MAX_HELD_OUT = 2_000_000  # characters
 WORD_START = re.compile(r"(?<=\w)(?= \w)|(?<=[、。，])")
@@ -60,7 +60,7 @@ def line_hashes(texts: Iterable[str]) -> set[int]:
 
 def first_characters(texts: Iterable[str], n: int) -> Iterator[str]:
     """Yield the first `n` characters of a corpus, counted as `TailRecorder` counts them."""
-    for passage in (passage for text in texts for passage in split_into_passages([text])):
+    for passage in split_each(texts):
         yield passage if len(passage) <= n else passage[: max(n, 0)] + "\n"
         n -= len(passage) + 1
 
@@ -75,7 +75,7 @@ class TailRecorder:
 
     def __iter__(self) -> Iterator[str]:
         tail_length = 0
-        for passage in (passage for text in self.texts for passage in split_into_passages([text])):
+        for passage in split_each(self.texts):
             self.tail.append(passage)
             self.length += len(passage) + 1
             tail_length += len(passage) + 1

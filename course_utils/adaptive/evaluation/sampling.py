@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterable
 
-from course_utils.data.passages import split_into_passages
+from course_utils.data.passages import split_each
 
 PASSAGE_CHARACTERS = 300
 
@@ -17,9 +17,7 @@ def short_passages(text: str) -> list[str]:
     ['one', 'two']
     """
     lines = re.findall(r"[^\r\n]+", text)
-    return [
-        part for line in lines for part in split_into_passages([line], PASSAGE_CHARACTERS) if part.strip()
-    ]
+    return [passage for passage in split_each(lines, PASSAGE_CHARACTERS) if passage.strip()]
 
 
 def shuffled_passages(text: str) -> list[str]:
@@ -33,7 +31,7 @@ def sample_text(texts: Iterable[str], size: int, seed: int = 0) -> list[str]:
     """Draw about `size` characters from all over the corpus, in one pass. A smaller corpus is kept whole."""
     generator, total = random.Random(seed), 0
     heap: list[tuple[float, str]] = []
-    for part in (part for text in texts for part in split_into_passages([text], 5_000)):
+    for part in split_each(texts, 5_000):
         heapq.heappush(heap, (generator.random(), part))
         total += len(part)
         while total - len(heap[0][1]) >= size:
