@@ -13,9 +13,8 @@ from transformers import PreTrainedTokenizerFast
 
 from course_utils.adaptive.evaluation.degradation import Degradation
 from course_utils.adaptive.evaluation.savings import Savings
-from course_utils.adaptive.models.card import prepend_to_card
 from course_utils.adaptive.models.folder import write_folder_atomically
-from course_utils.adaptive.models.original_files import OriginalFiles
+from course_utils.adaptive.models.original_files import OriginalFiles, prepend_to_card
 from course_utils.adaptive.models.runtime import Model
 from course_utils.adaptive.score import Candidate
 from course_utils.adaptive.tokenizers.backend import Ids

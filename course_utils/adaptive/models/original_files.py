@@ -1,7 +1,8 @@
-"""Copy the files that came with a model into the adapted folder, except those that are now out of date."""
+"""Copy the files that came with a model into the adapted folder. Update or leave out the outdated ones."""
 
 import copy
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,8 @@ OUTDATED += ["*.msgpack", "*.onnx*", "*.gguf", "*.tflite", "*.ckpt*"]
 VOCABULARY_FILES = {"vocab.json", "merges.txt", "vocab.txt"}
 TOKENIZER_FILES = {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}
 MAX_BYTES = 100 * 2**20
+CARD_METADATA = re.compile(r"\s*---[ \t]*\n.*?^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+BENCHMARK_SCORES = re.compile(r"^model-index:.*\n(?:(?:[ \t].*|- .*|)\n)*", re.MULTILINE)
 
 
 def tokenizer_settings(tokenizer: PreTrainedTokenizerFast) -> list[object]:
@@ -84,6 +87,16 @@ def _with_new_tokens(tokenizer_json: bytes, tokenizer: PreTrainedTokenizerFast) 
         as_text = any(isinstance(merge, str) for merge in model["merges"][:1])  # Older readers need text.
         model["merges"] = [" ".join(merge) if as_text else merge for merge in extended["merges"]]
     return json.dumps(original, ensure_ascii=False).encode()
+
+
+def prepend_to_card(path: Path, paragraphs: list[str]) -> None:
+    """Write the paragraphs above any original model card. Keep its metadata, but not its scores."""
+    original = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+    metadata = match[0] if (match := CARD_METADATA.match(original)) else ""
+    parts = [BENCHMARK_SCORES.sub("", metadata), *paragraphs]
+    if body := original.removeprefix(metadata).strip():
+        parts += ["The rest of this card describes the model before this adaptation.", "---", body]
+    path.write_text("\n\n".join(part.strip() for part in parts if part) + "\n", encoding="utf-8")
 
 
 def _local_folder(name: str, patterns: list[str]) -> Path:

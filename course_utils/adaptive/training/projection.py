@@ -92,10 +92,8 @@ def project_by_network(x_domain: Vectors, x_base: Vectors, weight: Tensor, align
     Our source for the paper names no step that aligns the two sets of vectors.
     """
     points = torch.tensor(_domain_matrix(x_domain, x_base, align), dtype=torch.float32)
-    inputs, targets = (
-        torch.tensor(_stack(x_base, x_base)).float(),
-        weight.detach()[list(x_base)].float().cpu(),
-    )
+    inputs = torch.tensor(_stack(x_base, x_base)).float()
+    targets = weight.detach()[list(x_base)].float().cpu()
     mean, std, scale = targets.mean(0), targets.std(), DIMENSIONS**0.5  # These bring all numbers near 1.
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.default_generator.manual_seed(0)
