@@ -73,7 +73,7 @@ def train(
     held_out_batch, curve = windows(held_out, 128, generator), LossCurve()
     optimizer = torch.optim.Adam(model.parameters(), rate)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
-    # The loss moves fastest at first, so it is measured most often then.
+    # The loss changes fastest at first, so it is measured most often then.
     measured_steps = {round(steps * (i / 20) ** 2) for i in range(21)}
     for step in range(steps + 1):
         if step:

@@ -46,6 +46,7 @@ class AdaptOptions:
 
     @property
     def uses_paper_defaults(self) -> bool:
+        """Whether the defaults are the paper's: its number of tokens, its score, and word starts only."""
         return self.init is not None or not self.should_train
 
     @property

@@ -68,24 +68,27 @@ def adapt_model(
     excluded = line_hashes(held_out or [])
     should_measure = held_out is None or bool(excluded)
     progress("Counting the domain corpus")
-    domain = SplitCorpus(domain, count, held_out is None, excluded)
+    domain = SplitCorpus(domain, count, hold_out_tenth=held_out is None, excluded=excluded)
     progress("Counting the base corpus")
-    base = SplitCorpus(wikipedia_articles() if base is None else base, count, should_measure, excluded)
+    base = wikipedia_articles() if base is None else base
+    base = SplitCorpus(base, count, hold_out_tenth=should_measure, excluded=excluded)
     held_out = [domain.held_out] if held_out is None else held_out
 
-    # Steps 2 and 3: score and choose. The paper's method is measured with tokens that were chosen without
-    # the held-out text, but it trains nothing, so its final tokens can come from the whole corpus.
+    # Steps 2 and 3: score and choose. We measure with `chosen`, which never saw the held-out text.
+    # The paper's method trains nothing, so the `final` tokens that it returns can use the whole corpus.
     progress("Choosing tokens")
     inside_words = options.inside_words_for(task, domain.tail)
-    chosen = final = select_tokens(task, options, [domain, base], inside_words, whole=False)
+    chosen = final = select_tokens(task, options, [domain, base], inside_words, use_held_out=False)
     if should_measure and options.init_method == "mean" and not options.should_train:
-        final = select_tokens(task, options, [domain, base], inside_words, whole=True)
+        final = select_tokens(task, options, [domain, base], inside_words, use_held_out=True)
     if not final:
         raise nothing_to_add_error(task, options, inside_words)
 
-    # Steps 4 and 5: extend and initialize. Then train and measure, as far as the options ask for it.
+    # Step 4: extend the tokenizer. The trainer extends the model later, once the original has been measured.
     check_extendable(task.model, task.first_id, max(len(final), len(chosen)))
     task.switch_to(task.model, extend_tokenizer(tokenizer, list(chosen), inside_words), list(chosen))
+
+    # Step 5: initialize the new embeddings. Then train and measure, as far as the options ask for it.
     trainer = EmbeddingTrainer(task, options, domain, base, seed, progress, advance)
     texts = {"domain": "\n".join(sample_text(held_out, MAX_HELD_OUT)), "general": base.held_out}
     passages = {corpus: shuffled_passages(text) for corpus, text in texts.items()}
@@ -99,7 +102,7 @@ def adapt_model(
     else:
         quality = initialize_and_measure(trainer, passages)
     savings = measure_savings(held_out, tokenizer, task.new_tokenizer)
-    if list(final) != list(chosen):
+    if list(final) != list(chosen):  # Repeat steps 4 and 5 with the final tokens, on a fresh model.
         task.switch_to(open_model(model), extend_tokenizer(tokenizer, list(final), inside_words), list(final))
         trainer.initialize()
 

@@ -67,7 +67,7 @@ def score_sequences(
     require_one_of("rule", rule, MIN_COUNT)
     min_count = required_count(rule, min_count)
     pseudocount = 1 if rule == "smoothed" else 0
-    prefixes, as_last_token = sum(domain.values()), Counter[int]()
+    total, as_last_token = sum(domain.values()), Counter[int]()
     for sequence, count in domain.items():
         if len(sequence) > 1:
             as_last_token[sequence[-1]] += count
@@ -78,6 +78,6 @@ def score_sequences(
             continue
         p_domain = count / domain[sequence[:-1]]
         p_base = (base_count + pseudocount) / (base.get(sequence[:-1], 0) + 2 * pseudocount)
-        value = SCORES[score](ScoreInputs(count, p_domain, p_base, as_last_token[sequence[-1]] / prefixes))
+        value = SCORES[score](ScoreInputs(count, p_domain, p_base, as_last_token[sequence[-1]] / total))
         candidates[sequence] = Candidate(count, base_count, p_domain, p_base, value)
     return candidates

@@ -35,9 +35,9 @@ def _collect_texts(value: object) -> list[str]:
 
 
 def chat_text(turns: list[dict]) -> str:
-    """Join the text of the turns with line breaks. Roles, pictures and tool calls are left out.
+    r"""Join the text of the turns with line breaks. Roles, pictures and tool calls are left out.
 
     >>> chat_text([{"role": "user", "content": [{"text": "Hi"}]}, {"from": "gpt", "value": "Yes?"}])
-    'Hi\\nYes?'
+    'Hi\nYes?'
     """
     return "\n".join(_collect_texts(turns))

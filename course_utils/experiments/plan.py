@@ -25,7 +25,7 @@ class Method:
     words_only: bool = False  # A new token with no letter, such as "[[", starts from that mean, not `init`.
 
 
-# With room for 10,000 tokens, every score picks nearly all candidates. So scores are compared with less room.
+# With 10,000 new tokens, every score picks nearly all candidates. So scores are compared with fewer tokens.
 SCORES = ("kl", "pmi", "domain-pmi", "frequency")
 TOKEN_COUNTS = (250, 500, 1000, 2000, 4000)
 METHODS = {

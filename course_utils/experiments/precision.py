@@ -1,4 +1,4 @@
-"""Mixed-precision training in bfloat16, with the same rounding on every processor."""
+"""Mixed-precision training in bfloat16, which is emulated on a processor that lacks it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext

@@ -59,7 +59,7 @@ def line_hashes(texts: Iterable[str]) -> set[int]:
 
 
 def first_characters(texts: Iterable[str], n: int) -> Iterator[str]:
-    """Yield the first `n` characters of a corpus, counted as `TailRecorder` counts them."""
+    """Yield the first `n` characters of a corpus, counting one line break after each passage."""
     for passage in split_each(texts):
         yield passage if len(passage) <= n else passage[: max(n, 0)] + "\n"
         n -= len(passage) + 1

@@ -25,7 +25,7 @@ class OutputPair(NamedTuple):
 
 
 def run_old_and_new(task: ModelTask, model: Model, batch: list[list[int]], **more: object) -> OutputPair:
-    """Run the model on a batch of new ids, and without gradients on their pieces. It also gets `more`."""
+    """Run the model on a batch in new tokens, and without gradients in old ones. Both runs get `more`."""
     pieces = [[pieces_of(i, task.sequences, task.first_id) for i in ids] for ids in batch]
     old, new = task.collate([[i for token in text for i in token] for text in pieces]), task.collate(batch)
     new_position = torch.full(old["input_ids"].shape, -1)  # for each old position

@@ -6,7 +6,7 @@ This is not the Hugging Face library: `import tokenizers` still gives that, as o
     bpe.py, wordpiece.py, unigram.py    One subclass for each type. This file picks the right one.
     backend.py       Helpers for `tokenizers.Tokenizer`, and the type `Ids`.
     inside_words.py  Find new tokens inside words, by continuing the training of BPE.
-    selection.py     Find the new tokens either in that way or in the paper's.
+    selection.py     Choose between merges inside words and the paper's sequences that start words.
 """
 
 from tokenizers import Tokenizer

@@ -19,21 +19,21 @@ class NothingToAdd(CourseError):
 
 
 def select_tokens(
-    task: ModelTask, options: AdaptOptions, corpora: list[SplitCorpus], inside_words: bool, whole: bool
+    task: ModelTask, options: AdaptOptions, corpora: list[SplitCorpus], inside_words: bool, use_held_out: bool
 ) -> dict[Ids, Candidate]:
     """Return the new tokens, best first. Dropping tokens from the end leaves a valid vocabulary.
 
-    `corpora` are the domain and the base. With `whole`, their held-out text helps to choose the tokens.
+    `corpora` are the domain and the base. With `use_held_out`, their held-out text is read too.
     """
     tokenizer, n = task.old_tokenizer, options.tokens_for(task)
     min_count = required_count(options.rule, options.min_count)
     if inside_words:
-        samples = [sample_text(corpus.all_texts if whole else corpus, MAX_TEXT) for corpus in corpora]
+        samples = [sample_text(corpus.all_texts if use_held_out else corpus, MAX_TEXT) for corpus in corpora]
         chosen = learn_merges(samples[0], tokenizer, n, min_count)
         in_domain, in_base = (count_anywhere(sample, tokenizer, chosen) for sample in samples)
         candidates = score_sequences(in_domain, in_base, "frequency", min_count=1)
     else:
-        in_domain, in_base = (corpus.all_counts if whole else corpus.counts for corpus in corpora)
+        in_domain, in_base = (corpus.all_counts if use_held_out else corpus.counts for corpus in corpora)
         candidates = score_sequences(in_domain, in_base, options.score_method, options.rule, min_count)
         chosen = choose_sequences(candidates, tokenizer, n)
     return {sequence: candidates[sequence] for sequence in chosen}

@@ -147,7 +147,7 @@ def _copy_first_tokens(task: ModelTask, original: Model, n: int) -> Model:
 
 
 def initialize_and_measure(trainer: EmbeddingTrainer, passages: PassagesByCorpus) -> QualityReport:
-    """Report on an untrained model, instead of searching. Nothing depends on it, so the sample is small."""
+    """Initialize the embeddings and measure the untrained model. A small sample will do for a report."""
     task, tolerance = trainer.task, trainer.options.tolerance_for(trainer.task)
     trainer.progress("Running the original model on held-out text")
     try:
