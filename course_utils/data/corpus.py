@@ -32,11 +32,14 @@ class Corpus:
         self.files = [file for file in files if file not in self.skipped]
         self.summaries: dict[Path, ReadSummary] = {}  # from the last iteration
         self.column = column
-        if column and self.files and all(_format_of(file) == "text" for file in self.files):
+        if column and self.files and not self.has_columns():
             raise CourseError(
                 f"{self.files[0]} is read as plain text, which has no column {column!r}. "
                 "If it is a table, end its name in .csv or .tsv."
             )
+
+    def has_columns(self) -> bool:
+        return any(_format_of(file) != "text" for file in self.files)
 
     def __iter__(self) -> Iterator[str]:
         is_empty = True
