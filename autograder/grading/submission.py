@@ -77,9 +77,8 @@ def grade_submission(
     }
     _add_outputs(notebook, replies | {f"{name}-check": v.check for name, v in verdicts.items() if v.check})
     notes += record.notes
-    notes += [
-        note for name, verdict in verdicts.items() for note in _notes(name, verdict, code.answer_cell(name))
-    ]
+    for name, verdict in verdicts.items():
+        notes += _notes(name, verdict, code.answer_cell(name))
     flags = [] if tests else review_flags(assignment, code, verdicts)
     record = replace(record, notes=notes, flags=flags, contained=launcher.is_contained)
     record = _with_test_results(record, verdicts, replies)

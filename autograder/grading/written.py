@@ -20,9 +20,7 @@ class MatchedCells:
 
     def __init__(self, cells: list[Cell], release: list[Cell]) -> None:
         self.cells, self.release = cells, release
-        self.copies = match_cells(
-            cells, release
-        )  # By index in the release: the student's copies of that cell.
+        self.copies = match_cells(cells, release)  # By index in the release: the student's copies of it.
         # The next two are by the number of a student's cell.
         self.release_index = {cell.number: i for i, copies in self.copies.items() for cell in copies}
         course_lines = {_without_points(line) for cell in release for line in lines(cell.source)} - {""}

@@ -9,9 +9,7 @@ from course_utils.work.backups import free_name, short_path
 from course_utils.work.digests import file_digest
 from course_utils.work.originals import list_files
 
-MANIFEST = (
-    ".tokens-to-text-site"  # It lists the digest of each file of the site. Older releases left it empty.
-)
+MANIFEST = ".tokens-to-text-site"  # It lists a digest of each of the site's files. Older sites left it empty.
 
 
 def is_site_or_empty(out: Path) -> bool:
@@ -30,9 +28,8 @@ def replace_site(root: Path, site: Path, out: Path) -> list[str]:
     new = {path.relative_to(site).as_posix(): file_digest(path.read_bytes()) for path in list_files(site)}
     folders = {up.as_posix() for name in new for up in Path(name).parents}
     backup, moved = None, []
-    for path in (
-        path for top in out.iterdir() if top.name not in (".git", MANIFEST) for path in list_files(top)
-    ):
+    top_level = (path for path in out.iterdir() if path.name not in (".git", MANIFEST))
+    for path in (path for top in top_level for path in list_files(top)):
         name = path.relative_to(out).as_posix()
         is_unlisted_page = not old and name.partition("/")[0] in folders
         if not (name in old or name in new or name in folders or is_unlisted_page):
