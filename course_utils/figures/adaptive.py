@@ -93,11 +93,8 @@ def probabilities_picture(
         axis.scatter(*points, s=8, color=colour, alpha=0.7, linewidths=0, label=label)
     diagonal = torch.logspace(-4, 0, 200).clamp(min=min(c.p_base for c in candidates.values()))
     axis.plot(diagonal, diagonal, color="black", linewidth=1, label="$P_D = P_S$")
-    label_style = {
-        "ha": "right",
-        "va": "center",
-        "bbox": {"fc": "white", "ec": "none", "alpha": 0.85, "pad": 1},
-    }
+    background = {"fc": "white", "ec": "none", "alpha": 0.85, "pad": 1}
+    label_style = {"ha": "right", "va": "center", "bbox": background}
     for word in words:
         candidate = candidates[tuple(tokenizer.encode(word, add_special_tokens=False))]
         point = (candidate.p_base, candidate.p_domain)

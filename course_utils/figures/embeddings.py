@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from course_utils.figures.boxes import draw_arrow
-from course_utils.figures.matrices import draw_matrix, draw_operator
+from course_utils.figures.matrices import draw_matrix, draw_operators
 from course_utils.figures.style import BLUE, ORANGE, Picture, new_figure, render
 
 
@@ -20,10 +20,9 @@ def lookup_picture(weight: Tensor, tokens: Sequence[str], ids: Sequence[int]) ->
     figure, axes = new_figure(1, 5, size=(9.4, 3.9), width_ratios=[size, 0.7, dim, 0.7, dim])
     one_hot, text = torch.eye(size)[list(ids)], [tokens[i] for i in ids]
     draw_matrix(axes[0], one_hot, "the text, one-hot", text)
-    draw_operator(axes[1], "@")
     draw_matrix(axes[2], weight, "the embedding", _labels_with_ids(tokens), framed=set(ids))
-    draw_operator(axes[3], "=")
     draw_matrix(axes[4], one_hot @ weight, "its vectors", text)
+    draw_operators(axes, "@=")
     for axis, name in zip(axes[::2], ("id", "dimension", "dimension"), strict=True):
         axis.set_xlabel(name)
     title = "Each 1 picks one row of the embedding"

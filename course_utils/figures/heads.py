@@ -11,7 +11,7 @@ from course_utils.errors import CourseError
 from course_utils.figures.boxes import HIGHLIGHT, PALE_BLUE, PALE_GREY, draw_arrow, draw_box, draw_text, tint
 from course_utils.figures.interactive import TextExplorer
 from course_utils.figures.labels import drawable
-from course_utils.figures.matrices import draw_matrix, draw_operator
+from course_utils.figures.matrices import draw_matrix, draw_operators
 from course_utils.figures.style import BLUE, GREY, ORANGE, VERMILION, Picture, new_figure, render
 from course_utils.figures.token_rows import TokenRow, rows_html
 from course_utils.pieces import Piece, piece, tokenize
@@ -28,8 +28,7 @@ def head_picture(weight: Tensor, hidden: Tensor, bias: Tensor, tokens: Sequence[
     draw_matrix(axes[2], hidden[:, None], "hidden", columns=[""])
     draw_matrix(axes[4], bias[:, None], "bias", columns=[""], framed=[best])
     draw_matrix(axes[6], logits[:, None], "logits", tokens, columns=[""], framed=[best])
-    for axis, operator in zip(axes[1::2], "@+=", strict=True):
-        draw_operator(axis, operator)
+    draw_operators(axes, "@+=")
     axes[0].set(xlabel="dimension", ylabel="token")
     axes[6].yaxis.tick_right()
     axes[6].tick_params(length=0)

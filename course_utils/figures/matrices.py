@@ -41,7 +41,8 @@ def draw_matrix(
     axis.spines[:].set(visible=True, color="#888888")
 
 
-def draw_operator(axis: Axes, operator: str) -> None:
-    """Draw an operator, such as `@` or `=`, in the panel between two matrices."""
-    axis.text(0.5, 0.5, operator, ha="center", va="center", size=20, transform=axis.transAxes)
-    axis.set_axis_off()
+def draw_operators(axes: Sequence[Axes], operators: str) -> None:
+    """Draw one operator, such as `@` or `=`, in every second panel: those between the matrices."""
+    for axis, operator in zip(axes[1::2], operators, strict=True):
+        axis.text(0.5, 0.5, operator, ha="center", va="center", size=20, transform=axis.transAxes)
+        axis.set_axis_off()

@@ -84,8 +84,7 @@ def measures_picture(rows: Mapping[str, pd.Series], columns: Sequence[str], titl
         axis.margins(x=0.3)
         bars = (f"{label} {text}" for label, text in zip(rows, texts, strict=True))
         alt.append(f"{name}: {', '.join(bars)}")
-    figure.suptitle(title)
-    return render(figure, f"{title}. Bar charts of {'; '.join(alt)}.")
+    return render(figure, f"{title}. Bar charts of {'; '.join(alt)}.", title)
 
 
 def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence[str], title: str) -> Picture:
@@ -101,5 +100,4 @@ def curves_picture(curves: Mapping[str, pd.DataFrame], x: str, columns: Sequence
             alt.append(f"{name} for {label} goes from {first} to {last}")
         axis.set(xlabel=x_name, ylabel=name, xlim=(0, None), ylim=(0, None))
     axes[0, 0].legend(frameon=False, loc="lower right")
-    figure.suptitle(title)
-    return render(figure, f"{title}. As {x_name} grows, {'; '.join(alt)}.")
+    return render(figure, f"{title}. As {x_name} grows, {'; '.join(alt)}.", title)
