@@ -41,14 +41,11 @@ def derived_answers(exercise: str, reference: Function) -> list[Answer]:
     for position in sorted({i for call in calls for i, arg in enumerate(call.args) if _can_change(arg)}):
         changing = _with_changed_argument(reference, position)
         answers.append(Answer(f"changes_argument_{position + 1}", Kind.WRONG, changing, IN_PLACE))
-    if any(isinstance(call.result, Tensor) and call.result.is_floating_point() for call in calls):
-        answers.append(
-            Answer("always_float32", Kind.WRONG, _with_dtype(reference, torch.float32), DTYPE_CAUSES)
-        )
-    if any(isinstance(call.result, Tensor) for call in calls):
-        answers.append(
-            Answer("always_float64", Kind.WRONG, _with_dtype(reference, torch.float64), DTYPE_CAUSES)
-        )
+    tensors = [call.result for call in calls if isinstance(call.result, Tensor)]
+    if any(result.is_floating_point() for result in tensors):
+        answers.append(Answer("always_float32", Kind.WRONG, _cast(reference, torch.float32), DTYPE_CAUSES))
+    if tensors:
+        answers.append(Answer("always_float64", Kind.WRONG, _cast(reference, torch.float64), DTYPE_CAUSES))
     return answers
 
 
@@ -114,5 +111,5 @@ def _with_changed_argument(reference: Function, position: int) -> Function:
     return answer
 
 
-def _with_dtype(reference: Function, dtype: torch.dtype) -> Function:
+def _cast(reference: Function, dtype: torch.dtype) -> Function:
     return lambda *args, **kwargs: reference(*args, **kwargs).to(dtype)

@@ -68,15 +68,6 @@ class AnswerReport:
     hidden_problems: list[str]
     reported_cause: str = ""  # The id of the public check's diagnosis.
 
-    @property
-    def has_right_cause(self) -> bool:
-        return self.reported_cause in self.answer.causes
-
-    @property
-    def has_false_cause(self) -> bool:
-        """Whether the check named a cause that is not on record. A symptom or a question is no cause."""
-        return bool(self.answer.causes) and is_cause(self.reported_cause) and not self.has_right_cause
-
 
 @contextmanager
 def open_exercise_tests(master: Path) -> Iterator[list[ExerciseTests]]:
@@ -106,7 +97,9 @@ def audit_answers(tests: ExerciseTests) -> tuple[list[str], list[str]]:
     reports = [_try_answer(tests, answer) for answer in answers]
     problems = [f"{r.answer.name} {text}" for r in reports for text in r.public_problems + r.hidden_problems]
     wrong = [r for r in reports if r.answer.kind is Kind.WRONG]
-    right, false = [r for r in wrong if r.has_right_cause], [r for r in wrong if r.has_false_cause]
+    right = [r for r in wrong if r.reported_cause in r.answer.causes]
+    # A false cause is one that is not on record. A symptom or a question is no cause.
+    false = [r for r in wrong if r.answer.causes and is_cause(r.reported_cause) and r not in right]
     for report in false:
         cause, expected = report.reported_cause, " or ".join(report.answer.causes)
         problems.append(f"{report.answer.name} gets a false cause: {cause}, and not {expected}")
