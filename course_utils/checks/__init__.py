@@ -16,7 +16,7 @@ docs/exercises.md shows how to add an exercise.
     progress_report.py  `progress()`
     subtests.py         run all of an exercise's written checks and generated cases
     observation.py      record what one call returned, raised and printed
-    student_code.py     tell the student's code from libraries, and limit its time
+    student_code.py     tell the student's code from libraries, and stop it when it runs too long
     compare.py          find how a result differs from the expected one
     failure.py          the exceptions, and the layout of their messages
     showing.py          format values and calls for those messages

@@ -45,7 +45,10 @@ def follows(
     *,
     of: str = "row.each-id",
 ) -> None:
-    """Assert that independent `outcomes` fit `probs`. `mistakes` maps a hint to a wrong distribution."""
+    """Assert that independent `outcomes` fit `probs`. `mistakes` maps a hint to a wrong distribution.
+
+    `of` is the message's name for what was counted, such as each id or each pair of ids.
+    """
     counts = torch.bincount(outcomes.flatten(), minlength=len(probs))
     if not is_plausible(counts, probs):
         matching = [cause for cause, wrong in (mistakes or {}).items() if is_plausible(counts, wrong)]

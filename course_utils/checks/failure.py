@@ -20,8 +20,12 @@ class WithoutTraceback(BaseException):
         return str(self).splitlines()
 
 
+class Interrupted(WithoutTraceback, KeyboardInterrupt):
+    """The student pressed stop."""
+
+
 class _Failure(WithoutTraceback, AssertionError):
-    """A failure whose `hint` reveals no test input. It words the id `cause`, or says what was tested."""
+    """A failure. `hint` is the text of the id `cause`, or says what was tested. It reveals no test input."""
 
     def __init__(self, message: str, hint: str = "", cause: str = "") -> None:
         super().__init__(message)

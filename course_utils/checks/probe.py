@@ -105,14 +105,11 @@ class AnswerTrial(TrialInput):
             raise self._result_failure(expected, hint, mistakes or {}, Tolerance(rtol, atol))
         return self.keeps_arguments() if self.probe.strict else self
 
-    def gives_in_any_order(
-        self, expected: list[Any], hint: str = "", mistakes: Mapping[str, list[Any]] | None = None
-    ) -> Self:
+    def gives_in_any_order(self, expected: list[Any], hint: str = "") -> Self:
         """Assert that the result is a list with the items of `expected`, in any order."""
         if isinstance(self.result, list):
             self.result = sorted(self.result, key=repr)
-        ordered = {cause: sorted(wrong, key=repr) for cause, wrong in (mistakes or {}).items()}
-        return self.gives(sorted(expected, key=repr), hint, ordered)
+        return self.gives(sorted(expected, key=repr), hint)
 
     def satisfies(self, holds: Callable[[Any], Any], expected: str, hint: str = "") -> Self:
         """Assert that `holds(result)` is true. `expected` states the same condition in words."""

@@ -7,7 +7,8 @@ from typing import Any
 
 from course_utils.checks.failure import CheckFailed
 from course_utils.checks.registry import CHECKS
-from course_utils.checks.runner import check_as, interruptible
+from course_utils.checks.runner import check_as
+from course_utils.checks.student_code import interruptible
 from course_utils.checks.wording import say
 
 PASSES = "state.passes"

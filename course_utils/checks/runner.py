@@ -2,35 +2,23 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_utils.checks.diagnosis.explain import find_cause
-from course_utils.checks.failure import (
-    ENDLESS,
-    NOT_STARTED,
-    CheckFailed,
-    Diagnosis,
-    WithoutTraceback,
-    format_failure,
-)
+from course_utils.checks.failure import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, format_failure
 from course_utils.checks.generated import shrink
 from course_utils.checks.observation import observe_locally, observer
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, checks
 from course_utils.checks.showing import show
-from course_utils.checks.student_code import describe_line, student_frames
+from course_utils.checks.student_code import interruptible
 from course_utils.checks.subtests import Subtest, isolated_torch_state, list_subtests, run_subtests
 from course_utils.checks.wording import WORDING, is_exercise_cause, say
 
 __all__ = ["check", "checks"]  # Instructors' own checks import `checks` from here.
 
 CALL_SECONDS = 5  # The processor time that one call of an answer may take.
-
-
-class Interrupted(WithoutTraceback, KeyboardInterrupt):
-    """The student pressed stop."""
 
 
 def check(answer: Callable[..., Any]) -> None:
@@ -56,25 +44,13 @@ def _exercise_name(answer: Any, namespace: Mapping[str, Any]) -> str:
     raise CheckFailed(hint, hint)
 
 
-@contextmanager
-def interruptible(answer: Any) -> Iterator[None]:
-    """Make an interrupt show the student's line that was running, in place of a traceback."""
-    try:
-        yield
-    except KeyboardInterrupt as interrupt:
-        frames = [pair for pair in student_frames(interrupt, answer) if pair[0].f_code.co_name != "<module>"]
-        at = describe_line(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
-        raise Interrupted(format_failure(say("state.interrupted"), {"at": at}, "")) from None
-
-
 def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> None:
     """Test any function as the answer to exercise `name`, silently. If `explained`, search for the cause."""
     if name not in CHECKS:
         hint = say("state.no-check", name=name)
         raise CheckFailed(hint, hint)
-    explained &= (
-        observer.get() is observe_locally
-    )  # The search needs the answer's code, and a proxy has none.
+    # The search needs the answer's code, and a proxy has none.
+    explained &= observer.get() is observe_locally
     with isolated_torch_state():
         probe, subtests = Probe(name, answer, strict=True, seconds=CALL_SECONDS), list_subtests(name)
         outcomes = run_subtests(probe, subtests)

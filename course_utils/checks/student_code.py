@@ -1,4 +1,4 @@
-"""Tell the student's code from library code, find what it refers to, and limit its running time."""
+"""Tell the student's code from library code, find what it refers to, and stop it when it runs too long."""
 
 import dis
 import inspect
@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from types import CodeType, FrameType
 from typing import Any
 
+from course_utils.checks.failure import Interrupted, format_failure
 from course_utils.checks.wording import say
 
 CodeFilter = Callable[[Mapping[str, Any]], bool]  # It takes the globals of a function or a frame.
@@ -60,6 +61,17 @@ def describe_line(code: CodeType, line: int, answer: Any) -> str:
     text = linecache.getline(code.co_filename, line).strip()
     words = say("row.line-in" if is_elsewhere else "row.line", number=line, function=function)
     return f"{words}: {text}" if text else words
+
+
+@contextmanager
+def interruptible(answer: Any) -> Iterator[None]:
+    """Make an interrupt show the student's line that was running, in place of a traceback."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        frames = [pair for pair in student_frames(interrupt, answer) if pair[0].f_code.co_name != "<module>"]
+        at = describe_line(frames[-1][0].f_code, frames[-1][1], answer) if frames else ""
+        raise Interrupted(format_failure(say("state.interrupted"), {"at": at}, "")) from None
 
 
 class TimeLimitExceeded(BaseException):

@@ -6,6 +6,7 @@ The diagnosis uses this to repair a student's answer, and the audit uses it to m
 import ast
 import copy
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -29,7 +30,7 @@ def with_fields(node: Node, **fields: object) -> Node:
 
 def replace_node(path: NodePath, new: ast.AST) -> ast.AST:
     """Return a tree with `new` in place of the path's last node. Only the nodes on the path are copied."""
-    for old, parent in zip(path[:0:-1], path[-2::-1], strict=True):
+    for old, parent in pairwise(reversed(path)):
         changed = copy.copy(parent)
         for field, value in ast.iter_fields(parent):
             if isinstance(value, list):

@@ -27,8 +27,8 @@ IMPORT_ALIASES = {
     "F": "import torch.nn.functional as F",
     "nn": "from torch import nn",
 }
-SOURCES = (collections, itertools, functools, math, torch)  # An undefined name is looked for in these.
-COMMON_MODULES = ("numpy", "random", "re", "heapq", "copy", "operator", *(m.__name__ for m in SOURCES))
+LIBRARIES = (collections, itertools, functools, math, torch)  # An undefined name is looked for in these.
+COMMON_MODULES = ("numpy", "random", "re", "heapq", "copy", "operator", *(m.__name__ for m in LIBRARIES))
 LIKELY_VARIABLES = ("count", "prod", "dist", "index", "mean", "chain", "product", "norm")
 WRONG_ARGUMENTS = re.compile(r"\(\) (takes|missing|got an unexp|got mul)")
 NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
@@ -151,7 +151,7 @@ def _classify_name(name: str, frame: FrameType) -> Classification:
     if near := _nearest(name, frame.f_locals) or _nearest(name, [*frame.f_globals, *vars(builtins)], 0.85):
         return "slip.misspelt-name", near
     # A name such as `e` or `count` is more likely a variable than the library's function of that name.
-    modules = [m.__name__ for m in (*SOURCES, torch.nn, torch.nn.functional) if hasattr(m, name)]
+    modules = [m.__name__ for m in (*LIBRARIES, torch.nn, torch.nn.functional) if hasattr(m, name)]
     if modules and len(name) > 2 and name not in LIKELY_VARIABLES:
         return "slip.missing-import", " or ".join(f"{module}.{name}" for module in modules[:2])
     return "slip.undefined-name", ""

@@ -1,11 +1,10 @@
 """Find the line on which an answer changes an argument in place."""
 
-import io
-from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType, FrameType
 from typing import Any
 
 from course_utils.checks.compare import EXACT, matches
+from course_utils.checks.observation import capture_call
 from course_utils.checks.student_code import describe_line, student_filter, tracing
 from course_utils.checks.trial_input import DATA_TYPES, TrialInput, copy_argument
 
@@ -30,10 +29,7 @@ def find_changing_line(trial: TrialInput) -> str:
         lines.append((frame.f_code, frame.f_lineno))
         return on_line
 
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), suppress(Exception):
-        try:
-            with tracing(on_line):
-                trial.answer(*args, **kwargs)
-        except _StopTracing:
-            return describe_line(*lines[-1], trial.answer) if 0 < len(lines) <= MAX_LINES else ""
-    return ""
+    with tracing(on_line):
+        error = capture_call(trial.answer, args, kwargs, (Exception, _StopTracing)).error
+    is_found = isinstance(error, _StopTracing) and 0 < len(lines) <= MAX_LINES
+    return describe_line(*lines[-1], trial.answer) if is_found else ""
