@@ -35,6 +35,7 @@ Aspects = Collection[str] | None  # None stands for the public check's mix.
 GENERATORS: dict[str, tuple[CaseGenerator, int]] = {}  # By exercise, with the number of public cases.
 MAX_SHRINKS = 200
 NEW_CASES = 9
+ATOL = {torch.float32: 1e-4, torch.float64: 1e-12}  # The usual allowance for rounding in a generated case.
 # The aspects of each call of `generated` in the running test. The test process reads and clears the list.
 aspects_tested: list[tuple[str, ...]] = []
 
@@ -153,7 +154,7 @@ def generated(probe: Probe, hint: str, *aspects: str, seed: int, count: int = 10
 
 
 def expect_new_cases_to_pass(probe: Probe, aspects: Iterable[Sequence[str]]) -> None:
-    """Assert that the answer passes a third of some cases from a secret seed, for each set of aspects.
+    """Draw new cases from a secret seed, for each set of aspects, and assert that a third of them pass.
 
     An answer that has only memorized the hidden cases fails this.
     """

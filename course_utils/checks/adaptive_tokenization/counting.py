@@ -1,6 +1,6 @@
 """Checks for `count_prefixes` and `phrase_probabilities`."""
 
-from course_utils.checks.adaptive_tokenization.token_ids import TOKENS, Ids
+from course_utils.checks.adaptive_tokenization import TOKENS, Ids
 from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe

@@ -3,15 +3,14 @@
 import torch
 from torch import tensor
 
-from course_utils.checks.adaptive_tokenization.token_ids import Ids
+from course_utils.checks.adaptive_tokenization import Ids
 from course_utils.checks.failure import error_causes
-from course_utils.checks.generated import Case, Draw, cases
+from course_utils.checks.generated import ATOL, Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
 ROWS = [[1.0, 0.0], [3.0, 6.0], [8.0, 3.0], [4.0, 9.0]]
-SMALL = (1, 2, 0, -1, 3, -2, 5)
 JOINING_ERRORS = {
     "mean_init.tuple-as-index": "too many indices for tensor of dimension 2",
     "mean_init.row-is-not-a-matrix": "same number of dimensions: got (2 and 1|1 and 2)",
@@ -23,6 +22,10 @@ SOLVER_ERRORS = {
     "fit_projection.whole-result": "linalg_lstsq",
     "fit_projection.removed": "deprecated since version .* and is now removed",
 }
+
+
+def draw_row(draw: Draw, width: int, numbers: tuple[int, ...] = (1, 2, 0, -1, 3, -2, 5)) -> list[int]:
+    return [draw.one_of(numbers) for _ in range(width)]
 
 
 @checks("mean_init")
@@ -64,11 +67,8 @@ def from_means(draw: Draw) -> Case:
     width, dtype = draw.one_of([2, 3, 1]), draw.dtype()
     unit = 10 if dtype == torch.float64 else 1  # float32 can't hold tenths.
     is_varied = draw.usually("sequences")
-
-    def row() -> list[int]:
-        return [draw.one_of(SMALL) for _ in range(width)]
-
-    rows, means = draw.several(row, 1, 3), draw.several(row, 1, 3 if is_varied else 1)
+    rows = draw.several(lambda: draw_row(draw, width), 1, 3)
+    means = draw.several(lambda: draw_row(draw, width), 1, 3 if is_varied else 1)
     made: list[tuple[Ids, list[int]]] = []
     for mean in means:
         others = draw.several(lambda: draw.integer(0, len(rows) - 1), *((0, 4) if is_varied else (1, 1)))
@@ -80,8 +80,7 @@ def from_means(draw: Draw) -> Case:
     sequences, old = [tuple(map(order.index, ids)) for ids, _ in made], [rows[i] for i in order]
     weight = tensor(old, dtype=dtype) / unit
     expected = tensor([*old, *(mean for _, mean in made)], dtype=dtype) / unit
-    atol = 1e-12 if dtype == torch.float64 else 1e-4
-    return lambda probe, hint: probe(weight, sequences).gives(expected, hint, rtol=0, atol=atol)
+    return lambda probe, hint: probe(weight, sequences).gives(expected, hint, rtol=0, atol=ATOL[dtype])
 
 
 @checks("fit_projection")
@@ -135,24 +134,21 @@ def from_the_map(draw: Draw) -> Case:
     A row gets the error k * e, and k times that row gets -e. Their effects on the solution cancel.
     """
     d_source, d_target, dtype = draw.one_of([1, 2, 2, 3]), draw.one_of([1, 2, 2, 3]), draw.dtype()
-
-    def row(width: int, numbers: tuple[int, ...] = SMALL) -> list[int]:
-        return [draw.one_of(numbers) for _ in range(width)]
-
     # A dominant diagonal keeps the problem well conditioned, so float32 is enough for any sound method.
-    rows = [row(d_source, (0, 1, -1)) for _ in range(d_source)]
+    rows = [draw_row(draw, d_source, (0, 1, -1)) for _ in range(d_source)]
     for i in range(d_source):
         rows[i][i] = d_source + draw.integer(0, 2)
-    rows += draw.several(lambda: row(d_source, (1, 0, 2, -1)), 0, 1)
+    rows += draw.several(lambda: draw_row(draw, d_source, (1, 0, 2, -1)), 0, 1)
     errors = [[0] * d_target for _ in rows]
     if draw.maybe("noisy"):
-        i, k, error = draw.integer(0, len(rows) - 1), draw.one_of([1, 2, -1, 0]), row(d_target, (1, -2, 3))
+        i, k = draw.integer(0, len(rows) - 1), draw.one_of([1, 2, -1, 0])
+        error = draw_row(draw, d_target, (1, -2, 3))
         rows.append([k * x for x in rows[i]])
         errors[i] = [k * e for e in error]
         errors.append([-e for e in error])
     order, scale = draw.shuffled(range(len(rows))), draw.one_of([1, 100, 0.1]) if draw.maybe("scale") else 1
     source = tensor(rows, dtype=dtype)[order]
-    truth = tensor([row(d_target) for _ in range(d_source)], dtype=dtype)
+    truth = tensor([draw_row(draw, d_target) for _ in range(d_source)], dtype=dtype)
     target = source @ truth + tensor(errors, dtype=dtype)[order]
     source, target, atol = source / scale, target / scale, 1e-8 if dtype == torch.float64 else 2e-3
     return lambda probe, hint: probe(source, target).gives(truth, hint, rtol=0, atol=atol)

@@ -2,7 +2,7 @@
 
 from math import log
 
-from course_utils.checks.adaptive_tokenization.token_ids import Ids, draw_sequences
+from course_utils.checks.adaptive_tokenization import TOKENS, Ids
 from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
@@ -14,6 +14,18 @@ TUPLE_ERRORS = {
     "select_tokens.negates-tuple": "bad operand type for unary -: 'tuple'",
     "select_tokens.compares-tuple": "not supported between instances of 'tuple' and '(int|float)'",
 }
+
+
+def draw_sequences(draw: Draw, number: int) -> list[Ids]:
+    """Draw different sequences. Some share a prefix, and some are a prefix of another."""
+    made: list[Ids] = []
+    for _ in range(number):
+        start = draw.one_of([(), *made])[: draw.integer(1, 2)]
+        ids = (*start, *(draw.one_of(TOKENS) for _ in range(1 if start else draw.one_of([2, 2, 3, 1]))))
+        while ids in made:
+            ids = (*ids[:-1], ids[-1] + 1)
+        made.append(ids)
+    return made
 
 
 @checks("relevance")

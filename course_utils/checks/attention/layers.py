@@ -5,7 +5,7 @@ import math
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases, stack_rows
+from course_utils.checks.generated import ATOL, Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
@@ -145,7 +145,7 @@ def from_straight_lines(draw: Draw) -> Case | None:
     a, c = (draw.integer(2, 4), draw.integer(5, 7)) if draw.maybe("norms") else (1, 1)
     b, d = draw.integer(1, 3), draw.integer(4, 6)
     x, formulas = draw.tensor(shape, dtype) + 0.1, sublayers(f"{a} * x", f"x + {b}", f"{c} * x", f"x + {d}")
-    expected, atol = (1 + a) * (1 + c) * x + (1 + c) * b + d, 1e-12 if dtype == torch.float64 else 1e-4
+    expected = (1 + a) * (1 + c) * x + (1 + c) * b + d
     if x.numel() > 24:
         return None
-    return lambda probe, hint: probe(x, *formulas).gives(expected, hint, rtol=0, atol=atol)
+    return lambda probe, hint: probe(x, *formulas).gives(expected, hint, rtol=0, atol=ATOL[dtype])

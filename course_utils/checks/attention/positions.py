@@ -1,9 +1,8 @@
 """Checks for `add_positions`."""
 
-import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases, stack_rows
+from course_utils.checks.generated import ATOL, Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 
@@ -53,7 +52,7 @@ def from_sums(draw: Draw) -> Case | None:
 
     [sums] = stack_rows(batch, sequence, dtype)
     given = sums - tensor(used, dtype=dtype), tensor(before + used + after, dtype=dtype)
-    options, atol = {"start": start} if start else {}, 1e-12 if dtype == torch.float64 else 1e-4
+    options = {"start": start} if start else {}
     if sums.numel() > 36:
         return None
-    return lambda probe, hint: probe(*given, **options).gives(sums, hint, rtol=0, atol=atol)
+    return lambda probe, hint: probe(*given, **options).gives(sums, hint, rtol=0, atol=ATOL[dtype])

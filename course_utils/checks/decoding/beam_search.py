@@ -22,10 +22,10 @@ def step_from(table: Table, shift: int = 0) -> Typed:
     return toy_step(f"{logits} - {shift} * ids[-1]" if shift else logits)
 
 
-def expect_search(probe: Probe, search: Search, hint: str = "") -> None:
-    prompt, steps, width, eos_id, new = search
+def expect_search(probe: Probe, step: Typed, search: Search, hint: str = "") -> None:
+    prompt, rounds, width, eos_id, new = search
     options = {} if eos_id is None else {"eos_id": eos_id}
-    run(probe, SCRAMBLED, prompt, steps, width, **options).gives(prompt + new, hint)
+    run(probe, step, prompt, rounds, width, **options).gives(prompt + new, hint)
 
 
 @checks("beam_search")
@@ -88,13 +88,13 @@ def finished_beam_drops_out(probe: Probe) -> None:
 @checks("beam_search")
 def longer_searches(probe: Probe) -> None:
     for search in WITHOUT_EOS:
-        expect_search(probe, search)
+        expect_search(probe, SCRAMBLED, search)
 
 
 @checks("beam_search")
 def longer_searches_with_eos(probe: Probe) -> None:
     for search in WITH_EOS:
-        expect_search(probe, search)
+        expect_search(probe, SCRAMBLED, search)
 
 
 @cases("beam_search", count=50)
@@ -103,7 +103,7 @@ def searches(draw: Draw) -> Case:
     if draw.integer(0, 2) == 0:
         return draw_fork(draw)
     search = draw.one_of(WITH_EOS if draw.maybe("eos") else WITHOUT_EOS)
-    return lambda probe, hint: expect_search(probe, search, hint)
+    return lambda probe, hint: expect_search(probe, SCRAMBLED, search, hint)
 
 
 def draw_fork(draw: Draw) -> Case:
@@ -129,7 +129,6 @@ def draw_fork(draw: Draw) -> Case:
     fork = prompt + lead
     table = path(prompt, lead, 0.97) | {tuple(fork): [FORK[size][ranking.index(i)] for i in range(size)]}
     table |= path([*fork, winner], tail, 0.76) | path([*fork, pruned], tail, 0.988)
-    step, ids = step_from(table, draw.one_of([0, 5])), [*fork, winner, *tail]
-    rounds = len(ids) - len(prompt) + spare_rounds
-    options = {} if eos_id is None else {"eos_id": eos_id}
-    return lambda probe, hint: run(probe, step, prompt, rounds, width, **options).gives(ids, hint)
+    step, new = step_from(table, draw.one_of([0, 5])), [*lead, winner, *tail]
+    search = prompt, len(new) + spare_rounds, width, eos_id, new
+    return lambda probe, hint: expect_search(probe, step, search, hint)

@@ -38,7 +38,8 @@ def draw_offset(draw: Draw) -> float:
     return draw.one_of([0.0, 300.0, -300.0, 0.0]) if draw.maybe("extreme") else draw.one_of([1.3, -4.1, 6.7])
 
 
-def exact_case(logits: Tensor, k_or_p: float, expected: Tensor) -> Case:
+def filter_case(rows: list[Tensor], k_or_p: float) -> Case:
+    logits, expected = rows
     return lambda probe, hint: probe(logits, k_or_p).gives(expected, hint, rtol=0, atol=0)
 
 
@@ -98,8 +99,7 @@ def falling_logits(draw: Draw) -> Case:
             logits.append(logits[-1] - draw.one_of(gaps))
         return shuffled_row(draw, logits[:k], logits[k:])
 
-    logits, expected = stack_rows(batch, row, dtype)
-    return exact_case(logits, k, expected)
+    return filter_case(stack_rows(batch, row, dtype), k)
 
 
 @checks("min_p")
@@ -155,8 +155,7 @@ def around_the_threshold(draw: Draw) -> Case:
         removed = [best + log(p) - draw.one_of(gaps) for _ in range(size - 1 - above)]
         return shuffled_row(draw, [best, *kept], removed)
 
-    logits, expected = stack_rows(batch, row, dtype)
-    return exact_case(logits, p, expected)
+    return filter_case(stack_rows(batch, row, dtype), p)
 
 
 @checks("top_p")
@@ -243,5 +242,4 @@ def head_and_tail(draw: Draw) -> Case:
         kept, removed = ([log(weight / head[0]) + shift for weight in part] for part in (head, tail))
         return shuffled_row(draw, kept, removed + [-inf] * masked)
 
-    logits, expected = stack_rows(batch, row, dtype)
-    return exact_case(logits, p, expected)
+    return filter_case(stack_rows(batch, row, dtype), p)

@@ -1,5 +1,6 @@
 """Checks for `sample`. Its results are random, so a mistake is identified by its distribution."""
 
+from itertools import product
 from math import inf, prod
 
 import torch
@@ -46,28 +47,25 @@ def fault(trial: AnswerTrial, cause: str, gave: str) -> Diagnosis:
     return trial.fault(cause, gave=say(f"sample.asks.{gave}")).with_evidence(cause)
 
 
-def small_logits(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-    return (torch.arange(prod(shape), dtype=dtype) % 5 - 1).reshape(shape)
+def expect_valid_ids(probe: Probe, *shapes: tuple[int, ...]) -> None:
+    for shape, dtype in product(shapes, (torch.float32, torch.float64)):
+        logits = (torch.arange(prod(shape), dtype=dtype) % 5 - 1).reshape(shape)
+        sampled_ids(probe(logits, generator=seeded(1)))
 
 
 @checks("sample")
 def single_row(probe: Probe) -> None:
-    for dtype in (torch.float32, torch.float64):
-        sampled_ids(probe(small_logits(4, dtype=dtype), generator=seeded(1)))
+    expect_valid_ids(probe, (4,))
 
 
 @checks("sample")
 def one_id_a_row(probe: Probe) -> None:
-    for shape in [(3, 4), (1, 4), (2, 1)]:
-        for dtype in (torch.float32, torch.float64):
-            sampled_ids(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
+    expect_valid_ids(probe, (3, 4), (1, 4), (2, 1))
 
 
 @checks("sample")
 def more_dimensions(probe: Probe) -> None:
-    for shape in [(2, 3, 4), (2, 1, 3, 5)]:
-        for dtype in (torch.float32, torch.float64):
-            sampled_ids(probe(small_logits(*shape, dtype=dtype), generator=seeded(1)))
+    expect_valid_ids(probe, (2, 3, 4), (2, 1, 3, 5))
 
 
 @checks("sample")
@@ -147,24 +145,20 @@ def whole_vocabulary(probe: Probe) -> None:
     follows(trial, sampled_ids(trial) // 100, torch.full((4,), 0.25), of="sample.asks.each-quarter")
 
 
-def expect_independent_rows(probe: Probe, repeats: str) -> None:
+@checks("sample")
+def independent_rows(probe: Probe) -> None:
     first, second = tensor([0.3, 0.7]), tensor([0.6, 0.4])
-    logits = Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})")
-    trial = probe(logits, generator=seeded(8))
-    ids = sampled_ids(trial).reshape(-1, 2)
     mistakes = {
         "sample.first-row": first.outer(first).flatten(),
         "sample.last-row": second.outer(second).flatten(),
         "sample.shared-noise": tensor([0.3, 0.0, 0.3, 0.4]),
     }
-    pairs, probs = 2 * ids[:, 0] + ids[:, 1], first.outer(second).flatten()
-    follows(trial, pairs, probs, mistakes=mistakes, of="sample.asks.each-pair")
-
-
-@checks("sample")
-def independent_rows(probe: Probe) -> None:
-    expect_independent_rows(probe, "1000, 1")
-    expect_independent_rows(probe, "1000, 1, 1")
+    for repeats in ("1000, 1", "1000, 1, 1"):
+        logits = Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})")
+        trial = probe(logits, generator=seeded(8))
+        ids = sampled_ids(trial).reshape(-1, 2)
+        pairs, probs = 2 * ids[:, 0] + ids[:, 1], first.outer(second).flatten()
+        follows(trial, pairs, probs, mistakes=mistakes, of="sample.asks.each-pair")
 
 
 @checks("sample")
@@ -219,10 +213,5 @@ def certain_winners(draw: Draw) -> Case:
         return [top if token == winner else top - gap for token, gap in enumerate(gaps)], winner
 
     logits, winners = stack_rows(batch, row, dtype)
-    is_seeded = draw.maybe()
-
-    def case(probe: Probe, hint: str) -> None:
-        options = {"generator": seeded(0)} if is_seeded else {}
-        probe(logits, temperature=temperature, **options).gives(winners, hint)
-
-    return case
+    options = {"generator": Typed("torch.Generator().manual_seed(0)")} if draw.maybe() else {}
+    return lambda probe, hint: probe(logits, temperature=temperature, **options).gives(winners, hint)

@@ -79,11 +79,11 @@ def from_angles(draw: Draw) -> Case:
     has_negatives = draw.maybe("negative")
     if has_negatives:
         angles += draw.shuffled(OBTUSE)[: draw.integer(1, 2)]
-    fan = torch.zeros(1 + len(angles), dim, dtype=torch.float64)
-    for row, angle in zip(fan, [0.0, *sorted(angles)], strict=True):
+    unrotated = torch.zeros(1 + len(angles), dim, dtype=torch.float64)
+    for row, angle in zip(unrotated, [0.0, *sorted(angles)], strict=True):
         length, side = draw.one_of([1, 2, 4, 9, 0.5]), draw.one_of([1, -1])
         row[0], row[draw.integer(1, dim - 1)] = length * cos(angle), side * length * sin(angle)
-    rows = list(rotate(draw, fan).round(decimals=2) + 0.0)
+    rows = list(rotate(draw, unrotated).round(decimals=2) + 0.0)
     if draw.rarely("twin"):
         rows.insert(1, rows[0] * draw.one_of([2, 0.5, 1]))
 

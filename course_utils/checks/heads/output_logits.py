@@ -5,7 +5,7 @@ import math
 import torch
 from torch import tensor
 
-from course_utils.checks.generated import Case, Draw, cases, stack_rows
+from course_utils.checks.generated import ATOL, Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 
@@ -78,7 +78,6 @@ def from_scores(draw: Draw) -> Case | None:
         return [scale * x for x in state], [scale * s + b for s, b in zip(scores, offsets, strict=True)]
 
     weight = tensor([row(score) for score in scores], dtype=dtype)
-    hidden, expected = stack_rows(batch, position, dtype)
+    hidden, logits = stack_rows(batch, position, dtype)
     options = {"bias": tensor(offsets, dtype=dtype)} if has_bias else {}
-    atol = 1e-12 if dtype == torch.float64 else 1e-4
-    return lambda probe, hint: probe(hidden, weight, **options).gives(expected, hint, rtol=0, atol=atol)
+    return lambda probe, hint: probe(hidden, weight, **options).gives(logits, hint, rtol=0, atol=ATOL[dtype])

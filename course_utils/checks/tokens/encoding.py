@@ -8,7 +8,7 @@ from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
-from course_utils.checks.tokens.token_ids import Pair
+from course_utils.checks.tokens import Pair
 
 ALL_LETTER_PAIRS = Typed("[(a, b) for a in range(97, 123) for b in range(97, 123)]")
 SPACES = [" ", "\n", "\t", "\r\n", "\0", "\ufeff", "\xa0"]

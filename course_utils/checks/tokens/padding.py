@@ -6,7 +6,7 @@ from torch import Tensor, tensor
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
-from course_utils.checks.tokens.token_ids import IDS
+from course_utils.checks.tokens import IDS
 
 
 def ids_and_mask(ids: list[list[int]], *mask: str) -> tuple[Tensor, Tensor]:

@@ -3,7 +3,7 @@
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
-from course_utils.checks.tokens.token_ids import IDS, Pair
+from course_utils.checks.tokens import IDS, Pair
 
 
 @checks("count_pairs")

@@ -8,7 +8,7 @@ from course_utils.checks.registry import checks
 from course_utils.checks.wording import say
 
 UNK = "<UNK>"
-ODD_ALPHABETS = ["aA ", "a.*", " a\n", "é語e", "#a|", "\\(\t", "e\u0301🙂", "0,_"]
+UNUSUAL_ALPHABETS = ["aA ", "a.*", " a\n", "é語e", "#a|", "\\(\t", "e\u0301🙂", "0,_"]
 
 
 def split_at_bars(*texts: str) -> list[list[str]]:
@@ -91,7 +91,7 @@ def many_spellings(probe: Probe) -> None:
 @cases("segmentations")
 def counted_segmentations(draw: Draw) -> Case:
     """Draw a word and a vocabulary, and count the segmentations without listing them."""
-    letters = draw.one_of(ODD_ALPHABETS) if draw.maybe("characters") else draw.one_of(["ab", "abc"])
+    letters = draw.one_of(UNUSUAL_ALPHABETS) if draw.maybe("characters") else draw.one_of(["ab", "abc"])
     pieces = draw.several(lambda: "".join(draw.several(lambda: draw.one_of(letters), 1, 2)), 1, 4)
     word = "".join(pieces)
     tokens = pieces + draw.several(lambda: draw.substring(word), 0, 6)
@@ -156,7 +156,7 @@ def empty_word(probe: Probe) -> None:
 @cases("longest_match")
 def from_pieces(draw: Draw) -> Case | None:
     """Draw the pieces first, and keep every longer match out of the vocabulary."""
-    letters = draw.one_of(ODD_ALPHABETS) if draw.maybe("characters") else "abc"
+    letters = draw.one_of(UNUSUAL_ALPHABETS) if draw.maybe("characters") else "abc"
     options = {"unk": draw.one_of(["?", "[UNK]", "a"])} if draw.maybe("unk") else {}
     has_unknown = draw.usually("unknown")
 

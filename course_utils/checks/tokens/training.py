@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits, punctuation
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
-from course_utils.checks.tokens.token_ids import Pair
+from course_utils.checks.tokens import Pair
 
 SEPARATORS = digits + ascii_lowercase[5:] + punctuation
 # With so few letters, each merge changes the counts of the other pairs, and most rounds have a tie.
@@ -107,8 +107,8 @@ class PlannedToken:
 
 def draw_merges_and_pieces(draw: Draw) -> tuple[list[str], list[Pair]]:
     """Draw merges with falling counts, and pieces of text that contain each merge exactly that often."""
-    is_odd, has_ties, has_chains = draw.maybe("bytes"), draw.usually("ties"), draw.usually("chains")
-    letters = [PlannedToken(ord(letter), letter) for letter in (" aA\n\t\0" if is_odd else "abcde")]
+    is_unusual, has_ties, has_chains = draw.maybe("bytes"), draw.usually("ties"), draw.usually("chains")
+    letters = [PlannedToken(ord(letter), letter) for letter in (" aA\n\t\0" if is_unusual else "abcde")]
     made: list[PlannedToken] = []
     merges: list[Pair] = []
     boundaries: set[Pair] = set()  # The two bytes that meet in each merge. They meet nowhere else.
@@ -116,7 +116,7 @@ def draw_merges_and_pieces(draw: Draw) -> tuple[list[str], list[Pair]]:
     last_rank = (-100, (0, 0))
 
     def draw_pair() -> tuple[Pair, PlannedToken, PlannedToken]:
-        if is_odd and draw.integer(0, 3) == 3:
+        if is_unusual and draw.integer(0, 3) == 3:
             first, second = (character := draw.one_of("éßж")).encode()
             return (first, second), PlannedToken(first, character), PlannedToken(second, "")
         left, right = (draw.one_of(made if has_chains and made and draw.maybe() else letters) for _ in "lr")
