@@ -55,10 +55,9 @@ def choose_notebook(files: Iterable[File], assignment: Assignment) -> tuple[list
     notes = problems if is_one_damaged else []
     if others := [sent.name for sent in notebooks if sent is not best]:
         reason = "by its name it is the later" if len(fullest) > 1 else "it has the most answers"
-        if tied := [
-            sent for sent in fullest if sent is not best and version[sent.name] == version[best.name]
-        ]:
-            texts = {tuple(cell.source for cell in sent.cells) for sent in (best, *tied)}
+        latest = [sent for sent in fullest if version[sent.name] == version[best.name]]
+        if len(latest) > 1:
+            texts = {tuple(cell.source for cell in sent.cells) for sent in latest}
             reason = "they are the same" if len(texts) == 1 else NEWEST_UNKNOWN
         notes.append(f"graded {best.name}, not {', '.join(others[:MAX_LISTED])}: {reason}")
     return best.cells, notes

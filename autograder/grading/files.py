@@ -73,9 +73,8 @@ def folder_files(folder: Path) -> list[File]:
     files = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not IGNORED_NAME.fullmatch(name))
-        for path in (
-            Path(parent, name) for name in sorted(names + folders) if not IGNORED_NAME.fullmatch(name)
-        ):
+        paths = (Path(parent, name) for name in sorted(names + folders) if not IGNORED_NAME.fullmatch(name))
+        for path in paths:
             parts = _normalize(path.relative_to(folder).parts)
             if path.is_file() and not path.is_symlink():
                 files.append(File.on_disk(parts, path))

@@ -54,9 +54,9 @@ class PictureExtractor:
             self.missing += 1  # Formgrader fails on an attachment that is not there.
             return f"[picture that cannot be shown: {found[1]}]"
 
-        text = INLINE_IMAGE.sub(
-            as_attachment, REFERENCE_IMAGE.sub(inline_reference, LINK_DEFINITION.sub("", text))
-        )
+        text = LINK_DEFINITION.sub("", text)
+        text = REFERENCE_IMAGE.sub(inline_reference, text)
+        text = INLINE_IMAGE.sub(as_attachment, text)
         # A picture that was given as a link, or as plain data, is shown below the text.
         drawn = {found[2] for found in INLINE_IMAGE.finditer(text)}
         others = [name for name in dict.fromkeys(ATTACHMENT_NAME.findall(text)) if name in self.pictures]

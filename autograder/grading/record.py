@@ -50,5 +50,4 @@ class Record:
             return None
 
     def store(self, notebook: NotebookNode) -> None:
-        """Write this record into the notebook's metadata."""
         notebook.metadata[METADATA_KEY] = asdict(self)

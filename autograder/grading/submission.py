@@ -87,7 +87,6 @@ def grade_submission(
 
 
 def _hidden_tests(assignment: Assignment) -> dict[str, list[Test]]:
-    """Return the test cells of each exercise."""
     interfaces = {e.name: interface(e.answer.source) for e in exercises(assignment.master)}
     return {
         exercise.name: [

@@ -45,7 +45,7 @@ def read_cells(data: bytes) -> list[Cell]:
         notebook = json.loads(data, strict=False)
     except (ValueError, RecursionError) as error:
         raise Ungradable(_why_unreadable(data)) from error
-    cells = _as_dict(notebook).get("cells")
+    cells = as_dict(notebook).get("cells")
     if not isinstance(cells, list):
         raise Ungradable("is JSON, but not a notebook of format 4")
     if len(cells) > MAX_CELLS:
@@ -57,22 +57,22 @@ def read_cells(data: bytes) -> list[Cell]:
 
 
 def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
-    metadata = _as_dict(cell.get("metadata"))
+    metadata = as_dict(cell.get("metadata"))
     source = _as_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
     images = {
         name: {kind: _as_text(data)}
-        for name, bundle in _as_dict(cell.get("attachments")).items()
-        for kind, data in _as_dict(bundle).items()
+        for name, bundle in as_dict(cell.get("attachments")).items()
+        for kind, data in as_dict(bundle).items()
         if kind in IMAGES and name.isprintable() and BASE64.fullmatch(_as_text(data))
     }
-    outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
-    printed = "\n".join(_as_text(_as_dict(output).get("text"))[-10_000:] for output in outputs[-20:])
+    outputs = list(map(as_dict, cell["outputs"])) if isinstance(cell.get("outputs"), list) else []
+    printed = "\n".join(_as_text(output.get("text"))[-10_000:] for output in outputs[-20:])
     return Cell(
         number,
         str(cell.get("cell_type")),
         source.replace("\0", "").replace("\ufeff", ""),
         str(cell.get("id") or metadata.get("id", "")),
-        _as_dict(metadata.get("nbgrader")),
+        as_dict(metadata.get("nbgrader")),
         str(metadata.get("tags", "")),
         images,
         tuple(name for name in CHECK_PASSED.findall(printed) if f"check({name})" in source),
@@ -80,19 +80,18 @@ def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
         figures=tuple(
             {kind: _as_text(data)}
             for output in outputs
-            for kind, data in _as_dict(_as_dict(output).get("data")).items()
+            for kind, data in as_dict(output.get("data")).items()
             if kind in IMAGES
         ),
-        output="\n".join(filter(None, (_shown_text(_as_dict(output)) for output in outputs[:20]))),
+        output="\n".join(filter(None, map(_shown_text, outputs[:20]))),
     )
 
 
 def _shown_text(output: dict[str, Any]) -> str:
     """Return what an output printed, or the value that it shows unless that is a picture."""
-    data = _as_dict(output.get("data"))
-    text = _as_text(
-        output.get("text") or (data.keys().isdisjoint(IMAGES) and data.get("text/plain"))
-    ).rstrip()
+    data = as_dict(output.get("data"))
+    value = data.get("text/plain") if data.keys().isdisjoint(IMAGES) else ""
+    text = _as_text(output.get("text") or value).rstrip()
     return text if len(text) <= MAX_OUTPUT else f"{text[:MAX_OUTPUT]} [cut here]"
 
 
@@ -101,7 +100,8 @@ def lines(source: str) -> tuple[str, ...]:
     return tuple(line.strip() for line in source.splitlines() if line.strip())
 
 
-def _as_dict(value: Any) -> dict[str, Any]:
+def as_dict(value: Any) -> dict[str, Any]:
+    """Return a JSON value if it is an object, and otherwise an empty one."""
     return value if isinstance(value, dict) else {}
 
 

@@ -38,10 +38,10 @@ class _Describer(pickle.Pickler):
             return value.__name__
         if isinstance(value, Tensor):
             return tensor_parts(value)
-        if isinstance(value, staticmethod | classmethod) or inspect.isfunction(
-            getattr(value, "__wrapped__", None)
-        ):
-            value = value if inspect.isfunction(value) else value.__wrapped__
+        wrapped = getattr(value, "__wrapped__", None)
+        is_wrapper = isinstance(value, staticmethod | classmethod) or inspect.isfunction(wrapped)
+        if is_wrapper and not inspect.isfunction(value):
+            value = wrapped
         if isinstance(value, FunctionType) or (isinstance(value, type) and is_student_class(value)):
             is_new = value not in self._seen
             self._seen.add(value)
@@ -59,14 +59,8 @@ def _definition_parts(code: FunctionType | type) -> Any:
         return [code.__module__, closure]
     used = sorted(names_in(code.__code__) & code.__globals__.keys())
     global_values = [(name, code.__globals__[name]) for name in used]
-    return [
-        _normalized_code(code.__code__),
-        code.__defaults__,
-        code.__kwdefaults__,
-        vars(code),
-        closure,
-        global_values,
-    ]
+    defaults = code.__defaults__, code.__kwdefaults__
+    return [_normalized_code(code.__code__), defaults, vars(code), closure, global_values]
 
 
 def _normalized_code(code: CodeType) -> Any:

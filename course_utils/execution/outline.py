@@ -1,13 +1,12 @@
 """Read what all copies of an assignment share. An outline holds no solution and no hidden test."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.cells import Cell, lines, read_cells
 from course_utils.execution.data_files import data_files
-from course_utils.folders import course_root, released
 
 SETUP, INSTALL = "setup", "install"
 
@@ -43,17 +42,6 @@ def outline(name: str, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Out
         frozenset(lines(cell.source) for label, cell in graded.items() if label not in {*answers, SETUP}),
         files,
     )
-
-
-def find_originals(near: Iterable[Path]) -> dict[str, Path]:
-    """Map each assignment to a copy that no student has edited: a nearby master, or the installed release."""
-    roots = [root / "source" for folder in near if (root := course_root(folder))]
-    found: dict[str, Path] = {}
-    for folder in [*roots, released()]:
-        for path in sorted(folder.glob("*/*.ipynb")):
-            if path.stem == path.parent.name:
-                found.setdefault(path.stem, path)
-    return found
 
 
 def read_outline(path: Path, with_files: bool = True) -> Outline:

@@ -3,7 +3,6 @@
 The judge tries three kinds, in this order: `fast_path`, `run_all` and `fallback`.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -82,11 +81,8 @@ def _program(name: str, statements: Sequence[Statement]) -> Program:
 
 def _is_ambiguous(statements: Sequence[Statement]) -> bool:
     """Tell whether a name has two different definitions. Only running the notebook shows which one holds."""
-    versions = defaultdict(set)
-    for statement in statements:
-        for name in statement.binds:
-            versions[name].add(statement.source)
-    return any(len(sources) > 1 for sources in versions.values())
+    definitions = {(name, s.source) for s in statements for name in s.binds}
+    return len(definitions) > len({name for name, _ in definitions})
 
 
 def _shortest_first(programs: Iterable[Program]) -> list[Program]:

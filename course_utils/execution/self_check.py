@@ -11,11 +11,11 @@ from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.code import Code, defined_names, with_answers_as_code
 from course_utils.execution.environment import warnings_for_students
 from course_utils.execution.judge import FALLBACK_NOTE, Verdict, judge, public_check
-from course_utils.execution.outline import find_originals, read_outline
+from course_utils.execution.outline import read_outline
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.runner import Progress, Runner
 from course_utils.execution.sandbox.session import Limits, Setup
-from course_utils.folders import course_root
+from course_utils.folders import course_root, released
 
 NOT_YOUR_CODE = "This may be due to grading's machine, not to your code: {}"
 
@@ -66,13 +66,24 @@ def _identify_assignment(path: Path, cells: Sequence[Cell]) -> Path:
     """Find the original of the assignment that shares most answer cells, or else functions, with these."""
     ids, names = {cell.grade_id for cell in cells}, defined_names(cells, stubs=True)
     similarity = {}
-    for original in find_originals([path.parent, Path.cwd()]).values():
+    for original in _find_originals(path):
         exercises = set(read_outline(original, with_files=False).exercises)
         if exercises & (ids | names):
             similarity[original] = len(exercises & ids), len(exercises & names), original.stem in path.name
     if not similarity:
         raise CourseError(f"{path} holds none of the course's exercises. The assignments are in work/.")
     return max(similarity, key=similarity.__getitem__)
+
+
+def _find_originals(notebook: Path) -> list[Path]:
+    """List an unedited copy of each assignment: a nearby master, or else the installed release."""
+    sources = [root / "source" for folder in (notebook.parent, Path.cwd()) if (root := course_root(folder))]
+    found: dict[str, Path] = {}
+    for folder in [*sources, released()]:
+        for path in sorted(folder.glob("*/*.ipynb")):
+            if path.stem == path.parent.name:
+                found.setdefault(path.stem, path)
+    return list(found.values())
 
 
 def _diagnosis(name: str, verdict: Verdict) -> str:

@@ -103,9 +103,8 @@ def _parse_in_pieces(lines: list[str], cell: int) -> Iterator[Statement]:
     at = broken = 0
     while at < len(starts) - 1:
         first, errors = starts[at], []
-        if broken > MAX_BROKEN_PIECES and not lines[first].startswith(
-            ("def ", "class ", "import ", "from ", "@")
-        ):
+        opens_definition = lines[first].startswith(("def ", "class ", "import ", "from ", "@"))
+        if broken > MAX_BROKEN_PIECES and not opens_definition:
             at += 1  # This is pasted output or prose. Trying every line of it would take minutes.
             continue
         # A decorator, a bracket or a string may run on past the next line that starts in the first column.

@@ -22,9 +22,8 @@ NOT_DEFINED = "Your notebook does not define `{}` as a function or class. Keep t
 def run_setup(source: str, names: dict[str, Any]) -> dict[str, type]:
     """Run the setup cell in `names`, and return the instructor's own classes among them."""
     exec(compile(source, "setup", "exec"), names)
-    return {
-        kind.__name__: kind for kind in names.values() if isinstance(kind, type) and is_student_class(kind)
-    }
+    classes = (value for value in names.values() if isinstance(value, type))
+    return {kind.__name__: kind for kind in classes if is_student_class(kind)}
 
 
 def run_test(source: str, setup_names: Mapping[str, Any], name: str, connection: TestEnd) -> None:

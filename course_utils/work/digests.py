@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from course_utils.errors import Ungradable
-from course_utils.execution.cells import STAMP, Cell, read_cells
+from course_utils.execution.cells import STAMP, Cell, as_dict, read_cells
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -147,8 +147,3 @@ class SavedNotebook:
         graded = [cell for cell in self.cells if cell.grade_id]
         is_early = not (self.version or any(cell.stamp for cell in self.cells))
         return is_early and bool(graded) and all(map(_matches_checksum, graded)) and not self.has_outputs
-
-
-def as_dict(value: Any) -> dict[str, Any]:
-    """Return a JSON value if it is an object, and otherwise an empty one."""
-    return value if isinstance(value, dict) else {}

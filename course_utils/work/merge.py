@@ -11,9 +11,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_utils.execution.cells import STAMP, Cell
+from course_utils.execution.cells import STAMP, Cell, as_dict
 from course_utils.execution.code import holds_answer
-from course_utils.work.digests import Digests, SavedNotebook, as_dict, is_as_released, text_digest
+from course_utils.work.digests import Digests, SavedNotebook, is_as_released, text_digest
 from course_utils.work.match import CellMatches, is_exercise, match_cells
 
 NEW_STUB = (
@@ -41,7 +41,7 @@ def _is_note(cell: Cell) -> bool:
 
 
 def merge(
-    mine: SavedNotebook, new: SavedNotebook, earlier: Digests, order: Sequence[str] = ()
+    mine: SavedNotebook, new: SavedNotebook, earlier: Digests, order: Sequence[str]
 ) -> tuple[bytes, list[str]]:
     """Return the merged notebook, and a message for each cell that both the student and the course changed.
 
@@ -94,7 +94,7 @@ def _match_by_position(copies: CellMatches, cells: list[Cell], release: list[Cel
                 copies[index] = [cell for cell in free_text if not is_as_released(cell, known)]
 
 
-def _main_copy(found: list[Cell], original: Cell, known: Collection[str]) -> Cell:
+def _main_copy(found: list[Cell], original: Cell, known: set[str]) -> Cell:
     """Choose which of a cell's copies stands for it. For an exercise it is the one that is graded."""
     edited = [cell for cell in found if not is_as_released(cell, known)]
     if is_exercise(original):
@@ -105,12 +105,7 @@ def _main_copy(found: list[Cell], original: Cell, known: Collection[str]) -> Cel
 
 
 def _merge_cell(
-    mine: SavedNotebook,
-    cell: Cell,
-    new: SavedNotebook,
-    original: Cell,
-    earlier: Digests,
-    known: Collection[str],
+    mine: SavedNotebook, cell: Cell, new: SavedNotebook, original: Cell, earlier: Digests, known: set[str]
 ) -> Block:
     """Merge one cell: keep the version that changed, or both versions if both changed."""
     students, released, digest = mine.raw(cell), new.raw(original), text_digest(original.source)

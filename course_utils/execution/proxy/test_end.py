@@ -81,7 +81,6 @@ class TestEnd(Connection):
                 raise Diagnosis(f"It calls {call}.", ban_hint(exercise, cause), cause)
 
     def came_from_answer(self, error: BaseException) -> bool:
-        """Tell whether an error came out of the answer."""
         return id(error) in self._error_lines
 
     def request(self, operation: str, *operands: Any) -> Any:

@@ -158,23 +158,22 @@ def _table_parts(value: Any) -> Parts | None:
 
 def _lists_to_tuples(value: Any) -> Any:
     """Replace lists with tuples, which `require_plain` accepts. The first item says whether it was a list."""
-    return (
-        (isinstance(value, list), *map(_lists_to_tuples, value)) if isinstance(value, list | tuple) else value
-    )
+    if not isinstance(value, list | tuple):
+        return value
+    return isinstance(value, list), *map(_lists_to_tuples, value)
 
 
 def _restore_lists(value: Any) -> Any:
-    return (
-        (list if value[0] else tuple)(map(_restore_lists, value[1:])) if isinstance(value, tuple) else value
-    )
+    if not isinstance(value, tuple):
+        return value
+    return (list if value[0] else tuple)(map(_restore_lists, value[1:]))
 
 
 def _table(parts: tuple[Any, ...], dtypes: tuple[str, ...]) -> Any:
     import pandas
 
-    table = pandas.DataFrame.from_dict(
-        dict(zip(TABLE_PARTS, map(_restore_lists, parts), strict=True)), "tight"
-    )
+    tight = dict(zip(TABLE_PARTS, map(_restore_lists, parts), strict=True))
+    table = pandas.DataFrame.from_dict(tight, "tight")
     return table.astype(dict(zip(table.columns, dtypes, strict=True)))
 
 

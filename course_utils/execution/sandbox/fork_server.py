@@ -26,17 +26,16 @@ def serve(requests: socket.socket) -> None:
         message, descriptors, _, _ = socket.recv_fds(requests, MAX_REQUEST, 3)
         if not message:
             return
-        if os.fork() == 0:
-            requests.close()
-            _call_and_exit(_supervise, json.loads(message), *descriptors)
+        _fork(_supervise, requests, message, *descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
 
 
-def _supervise(request: dict[str, Any], control: int, stdin: int, stdout: int) -> None:
+def _supervise(requests: socket.socket, message: bytes, control: int, stdin: int, stdout: int) -> None:
     """Start one worker. Kill it, and all that it started, when the grader closes `control` or dies."""
+    requests.close()  # A worker must not inherit the server's socket.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    children = []
+    request, children = json.loads(message), []
     try:
         os.chdir(request["scratch"])
         privileges.die_first_if_memory_runs_out()
@@ -98,12 +97,9 @@ def _become_worker(request: dict[str, Any], control: int, stdin: int, stdout: in
 
 
 def _fork(function: Callable[..., None], *args: object) -> int:
-    if (pid := os.fork()) == 0:
-        _call_and_exit(function, *args)
-    return pid
-
-
-def _call_and_exit(function: Callable[..., None], *args: object) -> None:
+    """Call a function in a child process, which then exits. Return the child's id."""
+    if pid := os.fork():
+        return pid
     try:
         function(*args)
     finally:

@@ -17,13 +17,8 @@ SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20  # The only folder in which a worker
 SCRATCH_FILES = 10_000
 TMPFS_OPTIONS = f"size={SCRATCH_BYTES},nr_inodes={SCRATCH_FILES}"
 NOBODY = 65534  # The worker's user id inside its namespaces.
-PUBLIC = (
-    "__init__.py",
-    "errors.py",
-    "folders.py",
-    "checks",
-    "execution",
-)  # Workers see these parts of course_utils.
+# Workers see these parts of course_utils.
+PUBLIC = ("__init__.py", "errors.py", "folders.py", "checks", "execution")
 
 
 def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> Mounts:

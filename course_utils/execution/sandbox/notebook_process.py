@@ -19,7 +19,6 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from course_utils.checks import Diagnosis
-from course_utils.checks.observation import CappedOutput
 from course_utils.execution.fingerprint import fingerprint
 from course_utils.execution.proxy.answer_end import AnswerEnd
 from course_utils.execution.proxy.channel import Channel
@@ -94,7 +93,6 @@ class NotebookProcess:
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
         """Carry out a request. The reply's `bound` lists those of its `exercises` that got a new value."""
-        sys.stdout = sys.stderr = printed = CappedOutput()
         sys.path_importer_cache.pop(str(self._home), None)  # The last step may have written a module there.
         before, self._failed_line = {name: self._names.get(name) for name in request.pop("exercises", ())}, 0
         self._missing.noticed.clear()
@@ -105,7 +103,7 @@ class NotebookProcess:
             reply = {"ok": False, "line": self._failed_line, **describe_error(error, from_student)}
         bound = [name for name, old in before.items() if self._names.get(name) is not old]
         missing = reply.get("missing_resource") or self._missing_resource()
-        return {**reply, "printed": printed.getvalue(), "bound": bound, "missing_resource": missing}
+        return {**reply, "bound": bound, "missing_resource": missing}
 
     def _student_lines(self, error: BaseException) -> Iterator[int]:
         """Yield the line numbers in an error's traceback that are in the student's code."""

@@ -13,7 +13,6 @@ import torch
 
 from course_utils.checks.bans import BUILT_INS
 from course_utils.checks.generated import aspects_tested
-from course_utils.checks.observation import CappedOutput
 from course_utils.execution.proxy.channel import CRASHED, Channel
 from course_utils.execution.proxy.connection import Disconnected
 from course_utils.execution.proxy.test_end import TestEnd
@@ -61,10 +60,9 @@ class TestProcess:
 
     def reply(self, method: Callable[..., Any], request: dict[str, Any]) -> dict[str, Any]:
         """Carry out a request. The reply's hint is in our own words, whatever the answer sent."""
-        sys.stdout = sys.stderr = printed = CappedOutput()
         self._connection = None
         try:
-            result = method(**request) or {}
+            return {"ok": True, **(method(**request) or {})}
         except Disconnected as failure:
             return {"ok": False, "stopped": True, "hint": str(failure)}
         except BaseException as error:
@@ -73,5 +71,4 @@ class TestProcess:
             reply = {"ok": False, **describe_error(error, from_student, saw_hidden_inputs=True)}
             if connection and connection.missing_resource:
                 reply["missing_resource"] = connection.missing_resource[:MAX_RESOURCE]
-            return {**reply, "printed": printed.getvalue()}
-        return {"ok": True, "printed": printed.getvalue(), **result}
+            return reply

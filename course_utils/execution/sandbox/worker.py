@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 from course_utils.checks import own
+from course_utils.checks.observation import CappedOutput
 from course_utils.execution.proxy.channel import Channel
 from course_utils.execution.sandbox.notebook_process import NotebookProcess
 from course_utils.execution.sandbox.test_process import TestProcess
@@ -73,10 +74,11 @@ def main() -> None:
             is_for_tests = request.pop("is_for_tests")
             process = TestProcess(replies) if is_for_tests else NotebookProcess(Channel(requests, replies))
         do = request.pop("do")
+        sys.stdout = sys.stderr = printed = CappedOutput()
         reply = process.reply(_prepare if do == "prepare" else getattr(process, do), request)
         if os.getpid() != pid:  # The student's code forked, and only one process may reply.
             break
-        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.write(json.dumps({**reply, "printed": printed.getvalue()}).encode() + b"\n")
         replies.flush()
     os._exit(0)
 
