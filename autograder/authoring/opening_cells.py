@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.course_file import SETTINGS, read_settings
 from course_utils.errors import CourseError
-from course_utils.execution.cells import STAMP
+from course_utils.execution.cells import DIGEST_KEY
 from course_utils.work.digests import is_released_text, text_digest
 
 INSTALL, BADGE, EDITED = "install", "colab-badge", "edited-opening-"
@@ -81,12 +81,12 @@ def with_opening(notebook: NotebookNode, path: str, address: Address) -> Noteboo
         badge = f"[![Open in Colab]({COLAB}/assets/colab-badge.svg)]({address.colab}/{quote(path)})"
         opening.append(new_markdown_cell(badge, id=BADGE))
     for cell in opening:
-        cell.metadata[STAMP] = text_digest(cell.source)
-    known, own = [cell.metadata[STAMP] for cell in opening], []
+        cell.metadata[DIGEST_KEY] = text_digest(cell.source)
+    known, own = [cell.metadata[DIGEST_KEY] for cell in opening], []
     for cell in notebook.cells:
         if cell.get("id") not in (INSTALL, BADGE) and not cell.source.startswith(FIRST_WORDS):
             own.append(cell)
-        elif is_released_text(cell.source, cell.metadata.get(STAMP, ""), known):
+        elif is_released_text(cell.source, cell.metadata.get(DIGEST_KEY, ""), known):
             opening[0].execution_count = cell.get("execution_count", opening[0].execution_count)
         else:
             if cell.get("id") in (INSTALL, BADGE):

@@ -13,7 +13,7 @@ from typing import TypedDict
 
 from autograder.grading.pictures import Pictures
 from course_utils.execution.cells import Cell
-from course_utils.execution.code import code_of
+from course_utils.execution.code import statements_of
 
 OLD_MAX_CHARACTERS, OLD_MAX_ATTACHMENT, OLD_IMAGE_TYPES = 50_000, 4_000_000, ("image/png", "image/jpeg")
 OPENS_AS_CODE = re.compile(r"\s*(def |class |import |from |@|#.*\n)")
@@ -53,13 +53,13 @@ def legacy_reading(
     attachments = {
         name: picture
         for cell in cells_read
-        for name, picture in cell.images.items()
+        for name, picture in cell.attachments.items()
         if all(kind in OLD_IMAGE_TYPES and len(data) <= OLD_MAX_ATTACHMENT for kind, data in picture.items())
     }
     pictures_seen = {"".join(data.split()) for picture in attachments.values() for data in picture.values()}
     pictures_seen |= set(SHOWN_IN_TEXT.findall(text))
     was_whole = (
-        all(cell in cells_read or code_of(cell) for cell in parts)  # They showed code as a cell of its own.
+        all(cell in cells_read or statements_of(cell) for cell in parts)  # They showed code in its own cell.
         and not (pictures and text != whole_text)
         and all(data in pictures_seen for picture in pictures.values() for data in picture.values())
     )

@@ -41,8 +41,8 @@ class PictureExtractor:
             address = defined.get((found[2] or found[1]).casefold())
             return f"![{found[1]}]({address})" if address else found[0]
 
-        searched = f"{text}\0{unquote(text)}"  # A name in a link may be percent-encoded.
-        renamed = {old: self._add(p) for old, p in cell.images.items() if f"attachment:{old}" in searched}
+        texts = f"{text}\0{unquote(text)}"  # A name in a link may be percent-encoded.
+        renamed = {old: self._add(p) for old, p in cell.attachments.items() if f"attachment:{old}" in texts}
 
         def as_attachment(found: re.Match[str]) -> str:
             if (address := found[2].strip()).startswith(("http://", "https://")):

@@ -16,7 +16,7 @@ from autograder.grading.record import Record
 from autograder.grading.repairs import describe_repairs, is_edited, is_skipped
 from autograder.grading.written import MAX_WRITTEN_CHARACTERS, MatchedCells, find_written_answer
 from course_utils.execution.cells import Cell, read_cells
-from course_utils.execution.code import code_of, holds_answer
+from course_utils.execution.code import holds_answer, statements_of
 
 LEGACY_READING_KEY = "first_reading"  # In a written answer's metadata: its `LegacyReading`.
 
@@ -84,7 +84,7 @@ def _other_cells(
                 continue
         if cell.number in placed:
             continue
-        if code_of(cell) or (cell.kind == "code" and own_text):
+        if statements_of(cell) or (cell.kind == "code" and own_text):
             yield index, new_code_cell(cell.source)
         elif own_text:
             extractor = PictureExtractor()

@@ -7,7 +7,7 @@ from nbgrader.utils import compute_checksum, is_locked
 
 from autograder.assignment import Assignment, is_written
 from autograder.cells import SKIP_TAG, grade_id, is_test
-from course_utils.execution.cells import Cell, lines
+from course_utils.execution.cells import Cell, stripped_lines
 from course_utils.work.match import CellMatches
 
 
@@ -20,7 +20,7 @@ def is_edited(cell: Cell, index: int, assignment: Assignment) -> bool:
     """Say whether a cell differs from the release's cell `index`, and also from its own stored checksum."""
     released = assignment.release.cells[index]
     versions = [released, *(c for c in assignment.master.cells if grade_id(c) == grade_id(released) != "")]
-    if any(lines(cell.source) == lines(version.source) for version in versions):
+    if any(stripped_lines(cell.source) == stripped_lines(version.source) for version in versions):
         return False
     # The checksum recognizes an unedited cell of an earlier release.
     sent = from_dict({"source": cell.source, "cell_type": cell.kind, "metadata": {"nbgrader": cell.nbgrader}})

@@ -7,7 +7,7 @@ from itertools import takewhile
 from autograder.cells import STATED_POINTS
 from autograder.grading.mark_migration import LegacyReading, is_discarded_code, legacy_reading
 from autograder.grading.pictures import PictureExtractor, Pictures
-from course_utils.execution.cells import Cell, lines
+from course_utils.execution.cells import Cell, stripped_lines
 from course_utils.execution.code import holds_answer
 from course_utils.work.digests import is_as_released
 from course_utils.work.match import is_exercise, match_cells
@@ -21,9 +21,10 @@ class MatchedCells:
     def __init__(self, cells: list[Cell], release: list[Cell]) -> None:
         self.cells, self.release = cells, release
         self.copies = match_cells(cells, release)  # By index in the release: the student's copies of it.
-        # The next two are by the number of a student's cell.
+        # The keys of `release_index` and `student_texts` are the numbers of the student's cells.
         self.release_index = {cell.number: i for i, copies in self.copies.items() for cell in copies}
-        course_lines = {_without_points(line) for cell in release for line in lines(cell.source)} - {""}
+        released_lines = (line for cell in release for line in stripped_lines(cell.source))
+        course_lines = set(map(_without_points, released_lines)) - {""}
         self.student_texts = {cell.number: _student_text(cell, course_lines) for cell in cells}
 
 
@@ -115,7 +116,7 @@ def _nearby_numbers(index: int, matched: MatchedCells) -> set[int]:
 
 def _code_as_markdown(source: str, is_answer_cell: bool) -> str:
     """Convert a code cell to Markdown. A cell that holds only comments becomes prose."""
-    if all(line.startswith("#") for line in lines(source)):
+    if all(line.startswith("#") for line in stripped_lines(source)):
         return "\n".join(line.strip().lstrip("#").strip() for line in source.splitlines())
     if is_answer_cell or "](attachment:" in source:  # This is text in a cell of the wrong type.
         return source

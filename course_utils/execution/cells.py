@@ -9,10 +9,10 @@ from course_utils.errors import Ungradable
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_CELLS, MAX_CODE_CHARACTERS = 2_000, 1_000_000
-MAX_OUTPUT = 2_000
+MAX_OUTPUT = 2_000  # In characters.
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
-STAMP = "released"  # The metadata key for the digest of the text that a cell was released with.
+DIGEST_KEY = "released"  # The metadata key for the digests that a cell or a notebook was released with.
 # A check that fails raises. One that passes prints the exercise's name and a count, in whatever language.
 CHECK_PASSED = re.compile(r"^(\w+): [^\d\n]+\d+[^\d\n]*$", re.MULTILINE)
 
@@ -27,10 +27,10 @@ class Cell:
     id: str = ""
     nbgrader: dict[str, Any] = field(default_factory=dict)
     tags: str = ""
-    images: dict[str, dict[str, str]] = field(default_factory=dict)  # Its attachments, by name.
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # Its attached pictures, by name.
     passed: tuple[str, ...] = ()  # The exercises whose check passed, according to the saved output.
     was_text: bool = False  # It is an answer cell that arrived as text, and was turned back into code.
-    stamp: str = ""  # See `STAMP`.
+    released_digest: str = ""  # The digest of the text that it was released with.
     figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
     output: str = ""  # The text in its saved outputs, each cut at `MAX_OUTPUT` characters.
 
@@ -59,7 +59,7 @@ def read_cells(data: bytes) -> list[Cell]:
 def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
     metadata = as_dict(cell.get("metadata"))
     source = _as_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
-    images = {
+    attachments = {
         name: {kind: _as_text(data)}
         for name, bundle in as_dict(cell.get("attachments")).items()
         for kind, data in as_dict(bundle).items()
@@ -74,9 +74,9 @@ def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
         str(cell.get("id") or metadata.get("id", "")),
         as_dict(metadata.get("nbgrader")),
         str(metadata.get("tags", "")),
-        images,
+        attachments,
         tuple(name for name in CHECK_PASSED.findall(printed) if f"check({name})" in source),
-        stamp=str(metadata.get(STAMP, "")),
+        released_digest=str(metadata.get(DIGEST_KEY, "")),
         figures=tuple(
             {kind: _as_text(data)}
             for output in outputs
@@ -95,7 +95,7 @@ def _shown_text(output: dict[str, Any]) -> str:
     return text if len(text) <= MAX_OUTPUT else f"{text[:MAX_OUTPUT]} [cut here]"
 
 
-def lines(source: str) -> tuple[str, ...]:
+def stripped_lines(source: str) -> tuple[str, ...]:
     """Return a cell's lines without indentation and blank lines, for comparing two cells."""
     return tuple(line.strip() for line in source.splitlines() if line.strip())
 

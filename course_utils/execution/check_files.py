@@ -7,15 +7,15 @@ from pathlib import Path
 from course_utils.execution.statements import split_statements
 from course_utils.folders import PACKAGE
 
-CHECKS, OWN = "course_utils.checks", "course_utils.checks.own"
-REGISTERS = re.compile(r"""\b(?:checks|cases|rule_out)\(\s*["'](\w+)["']""")
+CHECKS, OWN_CHECKS = "course_utils.checks", "course_utils.checks.own"
+EXERCISE_NAME = re.compile(r"""\b(?:checks|cases|rule_out)\(\s*["'](\w+)["']""")
 
 
 def check_files(exercises: Collection[str], cells: Iterable[str], root: Path | None) -> dict[str, Path]:
     """Map module names to files: these exercises' checks, and the checks that they or `cells` import."""
-    files = _modules(PACKAGE / "checks", CHECKS) | (_modules(root / "checks", OWN) if root else {})
+    files = _modules(PACKAGE / "checks", CHECKS) | (_modules(root / "checks", OWN_CHECKS) if root else {})
     texts = {module: path.read_text(encoding="utf-8-sig", errors="replace") for module, path in files.items()}
-    waiting = [module for module, text in texts.items() if set(REGISTERS.findall(text)) & set(exercises)]
+    waiting = [module for module, text in texts.items() if set(EXERCISE_NAME.findall(text)) & set(exercises)]
     waiting += [CHECKS, *(module for source in cells for module in _imports(source, ""))]
     found: dict[str, Path] = {}
     while waiting:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_utils.errors import CourseError, Ungradable
-from course_utils.execution.cells import Cell, lines, read_cells
+from course_utils.execution.cells import Cell, read_cells, stripped_lines
 from course_utils.execution.data_files import data_files
 
-SETUP, INSTALL = "setup", "install"
+SETUP, INSTALL = "setup", "install"  # The ids of the setup cell and of the cell that installs the course.
 
 
 @dataclass(frozen=True)
@@ -18,28 +18,29 @@ class Outline:
     name: str
     exercises: tuple[str, ...]
     setup: str
-    labels: Mapping[str, str]  # From a cell's Jupyter id to its nbgrader id.
+    grade_ids: Mapping[str, str]  # From a cell's Jupyter id to its nbgrader id.
     checks: Mapping[str, str]  # From an exercise to the source of the cell that calls its public check.
     locked: frozenset[tuple[str, ...]]  # The texts of the checks, the tests and the closing cells.
     files: Mapping[str, bytes] = field(default_factory=dict)  # The data that lies beside the notebook.
 
-    def label(self, cell: Cell) -> str:
+    def grade_id_of(self, cell: Cell) -> str:
         """Return a cell's nbgrader id, even if the cell has lost its nbgrader metadata."""
-        return cell.grade_id or self.labels.get(cell.id, "")
+        return cell.grade_id or self.grade_ids.get(cell.id, "")
 
 
 def outline(name: str, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Outline:
     """Build an outline from the cells of a master or of its release. Both give the same one."""
     graded = {cell.grade_id: cell for cell in cells if cell.kind == "code" and cell.grade_id}
-    answers = {label: cell for label, cell in graded.items() if cell.nbgrader.get("solution")}
-    exercises = tuple(label for label, cell in answers.items() if not cell.nbgrader.get("grade"))
+    answers = [cell for cell in graded.values() if cell.nbgrader.get("solution")]
+    exercises = tuple(cell.grade_id for cell in answers if not cell.nbgrader.get("grade"))
+    locked = [cell for cell in graded.values() if cell not in answers and cell.grade_id != SETUP]
     return Outline(
         name,
         exercises,
         graded[SETUP].source if SETUP in graded else "",
-        {cell.id: label for label, cell in graded.items() if cell.id},
+        {cell.id: cell.grade_id for cell in graded.values() if cell.id},
         {name: graded[f"{name}-check"].source for name in exercises if f"{name}-check" in graded},
-        frozenset(lines(cell.source) for label, cell in graded.items() if label not in {*answers, SETUP}),
+        frozenset(stripped_lines(cell.source) for cell in locked),
         files,
     )
 

@@ -30,7 +30,7 @@ def fast_path(code: Code) -> list[Program]:
         return [_program(name, code.statements) for name in code.outline.exercises]
     programs = []
     for name in code.outline.exercises:
-        above = [s for s in code.statements if s.cell <= code.first_test_point(name)]
+        above = [s for s in code.statements if s.cell <= code.first_test_position(name)]
         needed = find_dependencies(code, name, drop_overridden(above, (s for s in above if s.is_stub)))
         if not _is_ambiguous(needed):
             programs.append(_program(name, needed))
@@ -45,7 +45,7 @@ def run_all(code: Code, names: Collection[str]) -> list[Program]:
     return _shortest_first(
         Program(name, tuple(step for step in steps if step.cell <= end), is_run_all=True)
         for name in names
-        for end in code.test_points(name)
+        for end in code.test_positions(name)
     )
 
 
@@ -62,7 +62,7 @@ def fallback(code: Code, names: Collection[str], discarded: Collection[Statement
     kept = drop_overridden(drop_overridden(valid, (s for s in valid if s.is_stub)), low_priority)
     needed, everything = [], []
     for name in names:
-        ends = {code.answer_cell(name) or code.last_cell, code.first_test_point(name), code.last_cell}
+        ends = {code.answer_cell(name) or code.last_cell, code.first_test_position(name), code.last_cell}
         for end in sorted(ends):
             above = [s for s in kept if s.cell <= end]
             needed.append(_program(name, definitions_first(find_dependencies(code, name, above))))

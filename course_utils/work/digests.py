@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from course_utils.errors import Ungradable
-from course_utils.execution.cells import STAMP, Cell, as_dict, read_cells
+from course_utils.execution.cells import DIGEST_KEY, Cell, as_dict, read_cells
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -39,10 +39,10 @@ def text_digest(source: str) -> str:
 def add_digests(notebook: "NotebookNode", files: Mapping[str, bytes]) -> None:
     """Write the digests of a notebook's cells and data files into its metadata."""
     for cell in notebook.cells:
-        cell.metadata[STAMP] = text_digest(cell.source)
+        cell.metadata[DIGEST_KEY] = text_digest(cell.source)
     data = {name: file_digest(content) for name, content in files.items()}
-    version = _version([cell.metadata[STAMP] for cell in notebook.cells], data)
-    notebook.metadata[STAMP] = {"version": version, "files": data}
+    version = _version([cell.metadata[DIGEST_KEY] for cell in notebook.cells], data)
+    notebook.metadata[DIGEST_KEY] = {"version": version, "files": data}
 
 
 def _version(cells: list[str], files: Mapping[str, str]) -> str:
@@ -60,15 +60,15 @@ def _early_digests() -> set[str]:
     return {digest for cells in early_releases().values() for digests in cells.values() for digest in digests}
 
 
-def is_released_text(source: str, own_digest: str, known: Collection[str] = ()) -> bool:
+def is_released_text(source: str, released_digest: str, known: Collection[str] = ()) -> bool:
     """Say whether a cell's text matches the digest in its metadata, a `known` one, or an early release."""
     digest, without_address = text_digest(source), text_digest(ADDRESS.sub("", source))
-    return digest == own_digest or digest in known or without_address in _early_digests()
+    return digest == released_digest or digest in known or without_address in _early_digests()
 
 
 def is_as_released(cell: Cell, known: Collection[str] = ()) -> bool:
     """Say whether a cell holds nothing but the text of some release."""
-    return is_released_text(cell.source, cell.stamp, known) or _matches_checksum(cell)
+    return is_released_text(cell.source, cell.released_digest, known) or _matches_checksum(cell)
 
 
 def _matches_checksum(cell: Cell) -> bool:
@@ -115,12 +115,12 @@ class SavedNotebook:
     @property
     def version(self) -> str:
         """The version of the release that it was made from, or "" if its metadata does not say."""
-        return str(as_dict(self.metadata.get(STAMP)).get("version", ""))
+        return str(as_dict(self.metadata.get(DIGEST_KEY)).get("version", ""))
 
     @property
     def files(self) -> dict[str, str]:
         """The digests of the data files that were released with it."""
-        return as_dict(as_dict(self.metadata.get(STAMP)).get("files"))
+        return as_dict(as_dict(self.metadata.get(DIGEST_KEY)).get("files"))
 
     @property
     def digests(self) -> list[str]:
@@ -145,5 +145,5 @@ class SavedNotebook:
         Only its graded cells have checksums. Whether its other cells were edited cannot be known.
         """
         graded = [cell for cell in self.cells if cell.grade_id]
-        is_early = not (self.version or any(cell.stamp for cell in self.cells))
+        is_early = not (self.version or any(cell.released_digest for cell in self.cells))
         return is_early and bool(graded) and all(map(_matches_checksum, graded)) and not self.has_outputs

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from course_utils.execution.cells import Cell, lines
+from course_utils.execution.cells import Cell, stripped_lines
 from course_utils.execution.code import holds_answer
 
 # This maps the index of a released cell to its copies in the student's notebook.
@@ -21,17 +21,17 @@ def match_cells(cells: Sequence[Cell], release: Sequence[Cell]) -> CellMatches:
     by_id = {cell.id: i for i, cell in enumerate(release) if cell.id}
     by_text = defaultdict(list)
     for i, original in enumerate(release):
-        by_text[lines(original.source)].append(i)
+        by_text[stripped_lines(original.source)].append(i)
     copies: CellMatches = defaultdict(list)
     unmatched: list[Cell] = []
     for cell in cells:
         index = by_grade_id.get(cell.grade_id, by_id.get(cell.id))
         if index is None:
             # Two released cells can have the same text, so each matches once. A repeat is the student's own.
-            index = next((i for i in by_text[lines(cell.source)] if i not in copies), None)
+            index = next((i for i in by_text[stripped_lines(cell.source)] if i not in copies), None)
         (unmatched if index is None else copies[index]).append(cell)
     for index, original in enumerate(release):
-        name, text = original.grade_id, set(lines(original.source))
+        name, text = original.grade_id, set(stripped_lines(original.source))
         if any(cell.grade_id == name for cell in copies[index]) and name:
             unmatched += [cell for cell in copies[index] if cell.grade_id != name]
             copies[index] = [cell for cell in copies[index] if cell.grade_id == name]
@@ -39,7 +39,8 @@ def match_cells(cells: Sequence[Cell], release: Sequence[Cell]) -> CellMatches:
             if is_exercise(original):
                 found = [cell for cell in unmatched if holds_answer(cell, name)][-1:]
             else:  # The first cell that has more than half of the released cell's lines is its copy.
-                found = [c for c in unmatched if len(text & set(lines(c.source))) > len(text) / 2][:1]
+                similar = [c for c in unmatched if len(text & set(stripped_lines(c.source))) > len(text) / 2]
+                found = similar[:1]
             copies[index] = found
             unmatched = [cell for cell in unmatched if cell not in found]
     return copies

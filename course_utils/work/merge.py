@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_utils.execution.cells import STAMP, Cell, as_dict
+from course_utils.execution.cells import DIGEST_KEY, Cell, as_dict
 from course_utils.execution.code import holds_answer
 from course_utils.work.digests import Digests, SavedNotebook, is_as_released, text_digest
 from course_utils.work.match import CellMatches, is_exercise, match_cells
@@ -21,7 +21,7 @@ NEW_STUB = (
     "Compare it with the new starting code, and then delete this cell."
 )
 OWN_VERSION = "**The course corrected the cell above, which you had edited.** Your version follows."
-COURSE_METADATA = ("nbgrader", STAMP, "deletable", "editable", "id")
+COURSE_METADATA = ("nbgrader", DIGEST_KEY, "deletable", "editable", "id")
 VALID_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 RawCell = dict[str, Any]
@@ -72,10 +72,11 @@ def merge(
             blocks[index] = Block([new.raw(original)])
             indices.insert(indices.index(index - 1) + 1, index)
 
+    new_digests = new.metadata.get(DIGEST_KEY, {})
     kernel = as_dict(new.metadata.get("kernelspec")) | as_dict(mine.metadata.get("kernelspec"))
     notebook = {
         "cells": _with_unique_ids([cell for i in indices for cell in blocks[i].cells], ids),
-        "metadata": new.metadata | mine.metadata | {STAMP: new.metadata.get(STAMP, {}), "kernelspec": kernel},
+        "metadata": new.metadata | mine.metadata | {DIGEST_KEY: new_digests, "kernelspec": kernel},
         "nbformat": 4,
         "nbformat_minor": 5,
     }
@@ -115,7 +116,7 @@ def _merge_cell(
         return Block([kept | {key: released[key] for key in ("attachments",) if key in released}])
     if is_as_released(cell, known):
         return Block([released])
-    started_from = [cell.stamp] if cell.stamp else earlier.get(original.id, [])
+    started_from = [cell.released_digest] if cell.released_digest else earlier.get(original.id, [])
     if all(given == digest for given in started_from):  # Only the student changed the cell.
         return Block([kept])
     name = original.grade_id or original.source.strip().partition("\n")[0][:50]
@@ -128,7 +129,7 @@ def _merge_cell(
 
 def _make_note(text: str) -> RawCell:
     source = text.splitlines(keepends=True)
-    return {"cell_type": "markdown", "metadata": {STAMP: text_digest(text)}, "source": source}
+    return {"cell_type": "markdown", "metadata": {DIGEST_KEY: text_digest(text)}, "source": source}
 
 
 def _without_course_metadata(cell: RawCell) -> RawCell:
@@ -150,4 +151,4 @@ def _with_unique_ids(cells: list[RawCell], released: Collection[str]) -> list[Ra
 
 
 def _is_course_cell(cell: RawCell) -> bool:
-    return not {STAMP, "nbgrader"}.isdisjoint(cell["metadata"])
+    return not {DIGEST_KEY, "nbgrader"}.isdisjoint(cell["metadata"])

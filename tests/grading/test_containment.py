@@ -34,7 +34,7 @@ def launcher(request, tmp_path_factory):
         tmp_path_factory.mktemp("library"), {"shown.txt": b"", "course/source/key.txt": b""}
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(mounts, "SYSTEM", (*mounts.SYSTEM, str(library)))
+        patch.setattr(mounts, "SYSTEM_LIBRARIES", (*mounts.SYSTEM_LIBRARIES, str(library)))
         patch.setenv("COURSE_TEST_TOKEN", "secret")
         launcher = Launcher(
             visible_paths([library / "course"]),

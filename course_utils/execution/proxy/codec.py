@@ -29,7 +29,7 @@ class Codec:
         self._remote, self._classes, self._is_test_end = remote, classes, is_test_end
         self.registry = Registry(remote, classes, is_test_end)
         self.answer: Any = None  # The answer is never copied, since it must run where it is watched.
-        self.refuses_changes = False  # A message may not change the values that were shared before it.
+        self.refuses_changes = False  # If true, a message may not change values that were shared before it.
         self._computed: dict[int, Tensor] = {}  # By the id of the leaf tensor that was sent in its place.
         # These describe the current message:
         self._is_result = False

@@ -1,4 +1,4 @@
-"""Exchange requests and replies between a test and an answer. An end may ask while it owes a reply."""
+"""Exchange requests and replies between a test and an answer. Requests can nest in both directions."""
 
 import copy
 import inspect

@@ -40,7 +40,7 @@ class Registry:
         self.objects: dict[int, Any] = {}  # By number: our objects that have a stand-in, and our stand-ins.
         self.object_numbers: dict[int, int] = {}  # By id.
         self.must_keep = False  # A later message may refer to the values that the current one shares.
-        self._kept = 0  # So many of the oldest shared values are never forgotten.
+        self._kept = 0  # The number of shared values, from the oldest on, that are never forgotten.
         self._originals: dict[int, tuple[Shared, list[Any]]] = {}  # Before the other end first changed them.
 
     def share(self, number: int, value: Any, kind: str) -> Shared:

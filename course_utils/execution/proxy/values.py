@@ -26,8 +26,8 @@ DTYPES = {
     if isinstance(dtype, torch.dtype)
     and re.fullmatch(r"torch\.(bool|(u?int|b?float|complex)(8|16|32|64|128))", str(dtype))
 }
-TYPES = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
-PLAIN = (str, bytes, int, float, complex, bool, type(None), date, datetime, timedelta)
+TYPES_BY_NAME = {kind.__name__: kind for kind in (bool, int, float, str, bytes, list, tuple, dict, set)}
+PLAIN_TYPES = (str, bytes, int, float, complex, bool, type(None), date, datetime, timedelta)
 TABLE_PARTS = ("data", "index", "columns", "index_names", "column_names")
 NUMPY_KINDS = "biufcUS"  # Numbers and text. An array of objects holds pointers.
 
@@ -87,7 +87,7 @@ def take_apart(value: Any) -> Parts | None:
             return type(value).__name__, (str(value),)
         case EllipsisType() | NotImplementedType():
             return repr(value), ()
-        case type() if value in TYPES.values():
+        case type() if value in TYPES_BY_NAME.values():
             return "type", (value.__name__,)
     return _table_parts(value) if "pandas" in sys.modules else None
 
@@ -107,7 +107,7 @@ def require_plain(value: Any) -> Any:
     """
     if type(value) is tuple:
         return tuple(map(require_plain, value))
-    return value if isinstance(value, numpy.generic) else require_type(value, *PLAIN)
+    return value if isinstance(value, numpy.generic) else require_type(value, *PLAIN_TYPES)
 
 
 def require_type(value: Any, *kinds: type) -> Any:
@@ -206,7 +206,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "device": torch.device,
     "Ellipsis": lambda: ...,
     "NotImplemented": lambda: NotImplemented,
-    "type": TYPES.__getitem__,
+    "type": TYPES_BY_NAME.__getitem__,
     "series": lambda name, *table: _table(*table).iloc[:, 0].rename(name),
     "table": _table,
 }

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 OUT_OF_TIME = "Your code was stopped early, to leave time for the other tests. Is there an endless loop?"
-FIRST_DIVISOR, MAX_DIVISOR = 3, 15
+FIRST_DIVISOR, MAX_DIVISOR = 3, 15  # A step gets the time that is left, divided by a number in this range.
 MIN_SECONDS = 0.5
 
 

@@ -14,7 +14,7 @@ CAPABILITY_VERSION = 0x20080522
 
 @functools.cache
 def libc() -> ctypes.CDLL:
-    """Load the C library. That waits for the first call, so that Windows can import this module."""
+    """Load the C library. This is done on first use, so that Windows can import this module."""
     return ctypes.CDLL(None, use_errno=True)
 
 

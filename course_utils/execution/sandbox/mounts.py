@@ -10,8 +10,8 @@ from course_utils.folders import PACKAGE
 # Each path is either shown read-only (True) or covered by an empty folder (False). Parents come first.
 Mounts = list[tuple[str, bool]]
 
-SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
-PROCESSOR = ("/proc/cpuinfo", "/sys/devices/system/cpu")
+SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
+PROCESSOR_INFO = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 SCRATCH, SCRATCH_BYTES = "/tmp", 64 * 2**20  # The only folder in which a worker may write.
 SCRATCH_FILES = 10_000
@@ -28,7 +28,7 @@ def visible_paths(private: Iterable[Path], package: Path = PACKAGE) -> Mounts:
     """
     packages = _package_folders()
     shown = {
-        *map(Path, SYSTEM + PROCESSOR),
+        *map(Path, SYSTEM_LIBRARIES + PROCESSOR_INFO),
         *packages,
         *_linked_packages(packages),
         *(Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("lib", "lib64", "bin")),

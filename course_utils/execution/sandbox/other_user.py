@@ -26,7 +26,7 @@ def uids_in_use(secrets: Collection[Path]) -> set[int]:
 
 @contextmanager
 def reserved_uid(in_use: Collection[int]) -> Iterator[int]:
-    """Reserve a user id that no other worker has meanwhile, not even one of another grader.
+    """Reserve a user id, so that no other worker gets it during the block, even in another grader.
 
     The lock is the name of a socket, which the kernel frees however this process ends.
     """

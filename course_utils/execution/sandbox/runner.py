@@ -89,7 +89,7 @@ class Runner:
         self._session, self.loaded, self._has_seen_hidden_inputs = None, {}, False
 
     def test(self, steps: Sequence[Step], name: str, test: Test) -> Reply:
-        """Test the answer that these steps define. An endless one is waited for only once in each test."""
+        """Test the answer that these steps define. Each test waits only once for the same endless loop."""
         if test.is_public and self._has_seen_hidden_inputs:
             self.restart()  # The student sees a check's message, which must not leak those inputs.
         endless = self._endless_answers.get(test)

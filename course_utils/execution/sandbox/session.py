@@ -36,7 +36,7 @@ class Limits:
 
     seconds: float = 10  # For one test, or one statement.
     megabytes: int = 2048
-    cell_seconds: float | None = None
+    cell_seconds: float | None = None  # For one whole cell. The default is six times `seconds`.
 
     @property
     def seconds_per_cell(self) -> float:

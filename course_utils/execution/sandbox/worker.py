@@ -58,11 +58,11 @@ _ADDRESS_SPACE = psutil.Process().memory_info().vms if Path("/proc/self").exists
 
 
 def main() -> None:
-    """Reply to requests until the grader closes the pipe. The student's code gets no standard streams."""
+    """Reply to requests until the grader closes the pipe. What a request prints is put in its reply."""
     gc.freeze()  # A collection would otherwise copy every page that a forked worker shares with its parent.
     gc.enable()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDWR)
+    nothing = os.open(os.devnull, os.O_RDWR)  # The student's code gets no real standard streams.
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
     sys.stdin = io.StringIO()
