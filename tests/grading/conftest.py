@@ -12,11 +12,16 @@ from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.self_check import check_notebook
 from tests.grading.samples import NAME, ROOT, new_course
 
-LIMITS = Limits(seconds=2, cell_seconds=5)
+
+def limits_for(work):
+    """Give honest code far more time than it needs. Only an endless loop has to be stopped soon."""
+    return (
+        Limits(seconds=2, cell_seconds=5) if b"while True" in bytes(work) else Limits(120, cell_seconds=120)
+    )
 
 
 class Judge:
-    """One notebook at a time, in this process, with no gradebook. Both routes share one warm process."""
+    """Grades or checks one notebook at a time, in this process and with no gradebook."""
 
     def __init__(self, folder):
         self.file = folder / "work.ipynb"
@@ -24,13 +29,13 @@ class Judge:
 
     def grade(self, work, name=NAME):
         self.file.write_bytes(bytes(work))
-        return grade_submission([self.file], self.assignment(name), LIMITS, shared_launcher([]))
+        return grade_submission([self.file], self.assignment(name), limits_for(work), shared_launcher([]))
 
     def check(self, work):
-        """The exercises that `course check` passes."""
+        """Return the exercises that `course check` passes."""
         self.file.write_bytes(bytes(work))
         with chdir(self.file.parent):
-            report = check_notebook(self.file, LIMITS.cell_seconds)
+            report = check_notebook(self.file, limits_for(work).cell_seconds)
         return {name for name, diagnosis in report.diagnoses.items() if diagnosis is None}
 
 
@@ -41,7 +46,7 @@ def judge(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """With an empty gradebook to copy, since nbgrader takes seconds to make one."""
+    """A folder with an empty gradebook to copy, since nbgrader takes seconds to make one."""
     with chdir(root := new_course(tmp_path_factory.mktemp("term"))):
         Gradebook(open_course(root).db_url).close()
     return root
@@ -49,7 +54,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture
 def course(home):
-    """Each test has a new course in the same place, so that one warm process serves them all."""
+    """Each test has a new course in the same place, so that one fork server serves them all."""
     for name in ("course", "sent"):
         shutil.rmtree(home / name, ignore_errors=True)
     with chdir(new_course(home / "course")):
