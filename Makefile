@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= default
 BIN := .venv/bin
 
-.PHONY: setup lab site test lint
+.PHONY: setup lab site test test-quick lint
 
 setup: .venv/.installed
 
@@ -27,10 +27,16 @@ lab: setup
 site: .venv/.with-site
 	$(BIN)/course site --out site
 
-# The tests start hundreds of processes, which would each compile the source where Python may not keep bytecode.
-test: .venv/.with-dev
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+# These tests run offline and with an empty cache of models, so one that lacks its `downloads` mark fails.
+# They start many processes, which would each compile the source where Python may not keep bytecode.
+test-quick: .venv/.with-dev
 	$(BIN)/python -m compileall -q course_utils autograder
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models $(PYTEST) -m "not slow and not downloads"
+
+test: test-quick
+	$(PYTEST) -m "slow or downloads"
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .

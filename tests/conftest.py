@@ -1,4 +1,4 @@
-"""Real tokenizers, with models small enough to build on the spot."""
+"""Fixtures for all tests: real tokenizers, and tiny random models that use them."""
 
 import gc
 from functools import cache
@@ -27,6 +27,16 @@ TINY = {
     "llama3": ("LlamaForCausalLM", ENCODER),
     "t5": ("T5ForConditionalGeneration", T5),
 }
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests whose fixtures download a tokenizer or open a browser."""
+    for item in items:
+        if "tokenizer_of" in item.fixturenames:
+            item.add_marker("downloads")
+        if "browser" in item.fixturenames:
+            item.add_marker("slow")
 
 
 def like_llama3():

@@ -5,11 +5,14 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+import pytest
 import requests
 from requests.adapters import HTTPAdapter, Retry
 from typer.testing import CliRunner
 
 from course_utils.cli import app
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 

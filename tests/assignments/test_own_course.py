@@ -9,6 +9,8 @@ import pytest
 
 from tests.grading.samples import NAME, Work, feedback, graded, hidden, rows, run, solved, text, write_files
 
+pytestmark = pytest.mark.slow
+
 CHAPTER = "10_counting"
 ANSWER = "def shout(word):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION"
 CHECKS = b"""from course_utils.checks import Probe

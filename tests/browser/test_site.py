@@ -21,6 +21,8 @@ from autograder.site import build
 from autograder.site.folder import MANIFEST
 from tests.grading.samples import ROOT, run
 
+pytestmark = pytest.mark.slow
+
 LESSONS = [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))]
 OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1:)")
 PHONE = {"width": 390, "height": 800}

@@ -134,7 +134,7 @@ def test_a_pipe_is_refused_not_waited_for(tmp_path):
         Corpus(tmp_path)
 
 
-@settings(derandomize=True, database=None)
+@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.text("ab ,\n。", max_size=30)), st.integers(1, 12))
 def test_passages_are_short_and_lose_nothing(blocks, size):
     parts = list(split_into_passages(blocks, size))

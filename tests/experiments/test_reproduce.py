@@ -18,6 +18,8 @@ from course_utils.experiments.run import run_conditions
 from course_utils.experiments.store import RUNS_CSV, WORK_FOLDER, add_row, find_unfinished, read_table
 from course_utils.experiments.tasks import TASKS
 
+pytestmark = pytest.mark.slow
+
 
 def reproduce(*arguments):
     return CliRunner().invoke(app, ["reproduce", *map(str, arguments)])

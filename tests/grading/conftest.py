@@ -1,3 +1,4 @@
+import re
 import shutil
 from contextlib import chdir
 from functools import cache
@@ -15,9 +16,8 @@ from tests.grading.samples import NAME, ROOT, new_course
 
 def limits_for(work):
     """Give honest code far more time than it needs. Only an endless loop has to be stopped soon."""
-    return (
-        Limits(seconds=2, cell_seconds=5) if b"while True" in bytes(work) else Limits(120, cell_seconds=120)
-    )
+    is_endless = re.search(rb"while .*: pass", bytes(work))
+    return Limits(2, cell_seconds=5) if is_endless else Limits(120, cell_seconds=120)
 
 
 class Judge:

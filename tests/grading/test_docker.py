@@ -14,6 +14,8 @@ from tests.grading.samples import TOY, Work, new_course, rows, write_files
 from tests.grading.test_containment import allows
 from tests.grading.test_second_user import answer_that_opens, needs_root
 
+pytestmark = pytest.mark.slow
+
 OWNER = 1234
 
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from tests.grading.samples import ROOT, Work, code, name_of, text
 
+pytestmark = pytest.mark.slow
+
 MASTERS = {path.stem: json.loads(path.read_bytes()) for path in sorted(ROOT.glob("source/*/*.ipynb"))}
 
 # Ways to hand a function from `{f}` to `{g}`: what runs first, and the expression that then gives it.

@@ -12,6 +12,8 @@ import pytest
 from course_utils.execution.sandbox import landlock, other_user
 from tests.grading.samples import BIN, ROOT, TOY, Work, new_course, rows, write_files
 
+pytestmark = pytest.mark.slow
+
 LIKE_DOCKER = [sys.executable, Path(__file__).with_name("like_docker.py")]
 needs_root = pytest.mark.skipif(
     sys.platform != "linux" or os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs root on Linux"

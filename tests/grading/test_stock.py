@@ -2,8 +2,12 @@
 
 import os
 
+import pytest
+
 from benchmarks.grade_speed import NAME, make_course, marks
 from tests.grading.samples import BIN, ROOT, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_small_class_gets_stock_nbgraders_marks(tmp_path, monkeypatch):

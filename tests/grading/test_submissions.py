@@ -32,6 +32,8 @@ from tests.grading.samples import (
     zipped,
 )
 
+pytestmark = pytest.mark.slow
+
 STUB = "".join(Work()["entropy"]["source"])
 HELPED = "def entropy(probs):\n    return helper(probs).sum(-1)"
 HELPER = "def helper(p):\n    return torch.special.entr(p)"

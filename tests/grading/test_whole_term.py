@@ -17,6 +17,8 @@ from tests.grading.instructor import command, grade, mark_by_hand, marks
 from tests.grading.platforms import FILE_NAMES, IMPORTED, LISTS, NB, TEAMS, download, table, uploaded
 from tests.grading.samples import NAME, NAN_AT_ZERO, TOY, Work, feedback, name_of, rows, solved, write_files
 
+pytestmark = pytest.mark.slow
+
 RIGHT, ONE_MISTAKE, REWRITTEN = (
     solved(),
     solved(entropy=NAN_AT_ZERO),
