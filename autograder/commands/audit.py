@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 from rich.progress import track
-from rich.table import Table
+from rich.table import Column, Table
 
 from course_utils.commands.console import err, out
 
@@ -26,12 +26,13 @@ def audit(
     from autograder.authoring.signatures import record_signatures
     from autograder.cells import masters
 
+    exercise = Column("exercise", no_wrap=True)
     if mutate:
-        table = Table("exercise", "mutants", "killed", "equivalent", "survived")
+        table = Table(exercise, "mutants", "killed", "equivalent", "survived")
         success = "Every mutant is killed, or on record as equivalent."
     else:
         table = Table(
-            "exercise", "check catches", "tests catch", "valid pass", "named", "no cause", "false cause"
+            exercise, "check catches", "tests catch", "valid pass", "named", "no cause", "false cause"
         )
         success = "Every wrong answer is caught, none gets a false cause, and every valid one passes."
     root, problems = Path.cwd(), []

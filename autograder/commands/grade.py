@@ -33,13 +33,14 @@ def grade(
     out: Annotated[Path, typer.Option(help="The CSV. The class report goes beside it.")] = Path("marks.csv"),
     roster: Annotated[
         Path | None,
-        typer.Option(help="A CSV of ids and names. A platform's own is filled in with the marks."),
+        typer.Option(help="A CSV of ids and names. A platform's export is returned with the marks in it."),
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="Students graded at once. By default, one for each core.")
+        int | None,
+        typer.Option(min=1, help="Students graded at once. Default: one for each core, up to 8."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Run unchanged submissions again too.")] = False,
-    student: Annotated[str, typer.Option(help="Whose PATH is: an id, a name or a team.")] = "",
+    student: Annotated[str, typer.Option(help="Who sent PATH: an id, a name or a team.")] = "",
     sent_at: Annotated[
         datetime | None,
         typer.Option(

@@ -69,7 +69,7 @@ def grade_class(name: str, options: GradeOptions) -> None:
 
 
 def _check_plugins(course: CourseDirectory) -> None:
-    """Check that nbgrader's own commands and Formgrader's buttons give the same marks as this command."""
+    """Require the course's plugins, and warn of others, with which plain nbgrader may give other marks."""
     grading, feedback = (kind(course, config=course.config) for kind in (Autograde, GenerateFeedback))
     if not issubclass(grading.exporter_class, SubmissionExporter):
         raise CourseError("nbgrader_config.py does not load the plugins. Restore autograder.configure(c).")

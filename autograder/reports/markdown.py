@@ -34,7 +34,7 @@ class _LessonRenderer(mistune.HTMLRenderer):
 
 
 def render_markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
-    """Render a student's or a marker's Markdown, with the attached `pictures`. HTML in it stays text."""
+    """Render a student's or an instructor's Markdown, with the attached `pictures`. HTML in it stays text."""
     return _render(text, _StudentRenderer(pictures or {}), "strikethrough", hard_wrap=True)
 
 

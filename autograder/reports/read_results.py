@@ -69,6 +69,7 @@ class ResultReader:
         return result
 
     def _teammates(self, name: str, student: str, team: str) -> list[StoredSubmission]:
+        """Return the other team members' submissions to the assignment `name`."""
         submissions = self.submissions[name]
         members = [id_ for id_, record in self.intake[name].items() if record.team == team] if team else []
         return [submissions[id_] for id_ in members if id_ != student and id_ in submissions]

@@ -8,8 +8,9 @@ from course_utils.adaptive.tokenizers.backend import AnyTokenizer, Ids
 
 
 def choose_sequences(candidates: Mapping[Ids, Candidate], tokenizer: AnyTokenizer, n: int) -> list[Ids]:
-    """Return up to `n` sequences with a positive score, best first. Skip those that would be unsafe tokens.
+    """Return up to `n` sequences with a positive score, best first.
 
+    A sequence is skipped if it is a token already, or could match where it should not, as inside a word.
     A BPE merge joins only two tokens, so a longer sequence needs its prefixes, and they count towards `n`.
     If the best candidate is (7, 9, 4), the list starts with (7, 9) and (7, 9, 4).
     """

@@ -45,7 +45,7 @@ def extend_model(model: Model, sequences: Sequence[Ids], rows: torch.Tensor, fir
     """Add `rows` to the model's embeddings, in place, from `first_id` on: the old `len(tokenizer)`.
 
     A tied head shares these embeddings. Any other tensor with an entry for each token, such as an untied
-    head or a bias, gets the mean of the pieces' entries. Rows that only pad the matrix are used first.
+    head or a bias, gets the mean of the pieces' entries. Spare rows at the end of a matrix are reused.
     """
     new_ids = slice(first_id, first_id + len(sequences))
     grow_vocabulary(model, new_ids.stop)

@@ -1,6 +1,6 @@
 """Step 5: compute an embedding for each new token. A "row" is one embedding in the matrix `weight`.
 
-The paper uses the mean. training/projection.py and training/distill.py learn the embeddings from text.
+The paper has two methods: the mean, below, and a projection (training/projection.py). Distillation is ours.
 """
 
 from collections.abc import Sequence

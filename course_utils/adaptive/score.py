@@ -29,7 +29,7 @@ class ScoreInputs(NamedTuple):
 
 
 SCORES: dict[str, Callable[[ScoreInputs], float]] = {
-    "kl": lambda s: s.p_domain * math.log(s.p_domain / s.p_base),
+    "kl": lambda s: s.p_domain * math.log(s.p_domain / s.p_base),  # The paper's score: pointwise KL.
     "pmi": lambda s: math.log(s.p_domain / s.p_base),  # Despite its name, this is a log ratio of two corpora.
     "domain-pmi": lambda s: math.log(s.p_domain / s.p_last),  # P(y | x) / P(y) = P(x, y) / (P(x) P(y))
     "frequency": lambda s: float(s.domain_count),
@@ -58,7 +58,7 @@ def score_sequences(
     """Score each sequence of two or more tokens that occurs often enough, given the counts of both corpora.
 
     The strict rule needs `min_count` occurrences in each corpus. The smoothed rule needs them in the domain
-    only, and uses p_base = (count + 1) / (count of the prefix + 2), which is never 0.
+    only, and uses p_base = (count + 1) / (count of the prefix + 2), which is never 0. The smoothing is ours.
 
     >>> score_sequences({(1,): 10, (1, 2): 9}, {(1,): 98}, "frequency")
     {(1, 2): Candidate(domain_count=9, base_count=0, p_domain=0.9, p_base=0.01, score=9.0)}

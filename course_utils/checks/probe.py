@@ -41,7 +41,7 @@ class Probe:
     strict: bool = False
     seconds: float | None = None  # The limit for one call. In hidden tests, the sandbox limits the time.
     quiet: bool = False  # Leave the messages of failures empty. This saves time when nobody reads them.
-    call_context: AbstractContextManager[Any] = nullcontext()  # noqa: RUF009 (it holds no state)
+    within: AbstractContextManager[Any] = nullcontext()  # Entered around each call.  # noqa: RUF009
     prelude: str = ""  # Code that makes `answer`. A failure shows it above the call.
 
     def __call__(self, *args: Any, **kwargs: Any) -> AnswerTrial:
@@ -59,7 +59,7 @@ class AnswerTrial(TrialInput):
         super().__init__(probe.exercise, probe.answer, args, kwargs, probe.prelude)
         self.probe = probe
         self.args, self.kwargs = self.copy_arguments()
-        with probe.call_context:
+        with probe.within:
             self._observation = observer.get()(self.name, self.answer, self.args, self.kwargs, probe.seconds)
         self.result, self.error = self._observation.result, self._observation.error
         for name, cause in self._observation.banned.items():

@@ -165,3 +165,9 @@ def test_without_dask_the_message_says_what_to_install(tokenizer_of, monkeypatch
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(CourseError, match="pip install"):
         count_texts(["text"], tokenizer_of("roberta"), scheduler="unused")
+
+
+def test_a_sequence_of_one_pre_tokenizer_is_counted():
+    steps = pre_tokenizers.Sequence([pre_tokenizers.ByteLevel(add_prefix_space=False)])
+    tokenizer = other_tokenizer(models.BPE({"a": 0, "b": 1, "Ġ": 2}, []), steps)
+    assert count_texts(["ab a"], tokenizer) == {(0,): 1, (0, 1): 1, (2,): 1, (2, 0): 1}

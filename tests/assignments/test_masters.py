@@ -42,7 +42,8 @@ def test_stated_points_are_the_real_ones(master):
         assert len(exercise.tests) >= 2
         for test in exercise.tests:
             assert test.source.startswith(f"# Hidden test, {points([test])} point")
-    [written] = [cell for cell in notebook.cells if grade_id(cell) == "written"]
+    written = next((cell for cell in notebook.cells if grade_id(cell) == "written"), None)
+    assert written, "A master needs a written question, with the id `written`."
     assert f"({points([written])} points, marked by hand" in text
     assert "Model answer" in written.source and "Rubric" in written.source
 
@@ -67,17 +68,18 @@ def test_worked_examples_are_what_the_reference_gives(master):
     result = doctest.DocTestRunner(checker, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(
         test
     )
-    assert result.attempted >= 3
+    assert result.attempted >= 3, "The statements need three or more >>> examples."
     assert not result.failed
 
 
 @each_master
 def test_the_closing_cell_matches_a_real_model(master, capsys):
     notebook = nbformat.read(master, 4)
-    [closing] = [cell for cell in notebook.cells if SKIP_TAG in cell.metadata.get("tags", [])]
+    closing = [cell for cell in notebook.cells if SKIP_TAG in cell.metadata.get("tags", [])]
+    assert len(closing) == 1, f"A master needs one closing cell, with the tag {SKIP_TAG}."
     namespace = solved(master)
     answers = dict(namespace)
-    exec(closing.source, namespace)
+    exec(closing[0].source, namespace)
     assert leaks(namespace).keys() <= answers.keys()
     assert "your" in capsys.readouterr().out.lower()
 

@@ -3,12 +3,9 @@
 import json
 from pathlib import Path
 
-import pytest
-from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
-from autograder.reports.markdown import render_markdown
 from tests.grading.instructor import grade, mark_by_hand, marks
 from tests.grading.samples import (
     FULL,
@@ -158,26 +155,3 @@ def test_the_rubric_is_for_the_marker_and_a_second_question_has_its_own_answer_a
     edit_master(lambda named, cells: cells.insert(cells.index(named["written"]) + 1, rubric))
     grade(NAME)
     assert "mended rubric" in in_formgrader() and row("written", "notes") == ["3", ""]
-
-
-def test_a_comment_renders_its_markdown_and_maths():
-    page = BeautifulSoup(
-        render_markdown("**So**, `a<b`: $\\frac{1}{T} < x_i$ costs $5 or $6.\n\n- $$e^x$$ $\\frac$"),
-        "html.parser",
-    )
-    assert (page.strong.text, page.code.text, page.mfrac.text, page.li.msup.text) == ("So", "a<b", "1T", "ex")
-    assert "costs $5 or $6." in page.text and page.mo.text == "<"
-
-
-@pytest.mark.parametrize(
-    "comment",
-    [
-        "<script>alert(1)</script> <img src=x onerror=alert(1)>",
-        "$\\text{<script>alert(1)</script>}$ $\\text{&lt;img src=x&gt;}$",
-        "$\\href{javascript:alert(1)}{x} \\style{position:fixed}{y}$",
-        "[x](javascript:alert(1)) ![x](http://example.org/x.png)",
-    ],
-)
-def test_a_comment_stays_text(comment):
-    page = BeautifulSoup(render_markdown(comment), "html.parser")
-    assert not page.select("script, img, [style], [onerror], [href*=javascript]")

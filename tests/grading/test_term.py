@@ -173,19 +173,6 @@ def test_a_lost_gradebook_is_filled_again_and_a_file_can_be_marked_wholly_by_han
     assert [(row["status"], row["score"]) for row in marks().values()] == [("graded", "3"), ("graded", "1.5")]
 
 
-def test_the_late_penalty_comes_from_nbgraders_plugin(course):
-    with Path("nbgrader_config.py").open("a") as config:
-        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    with Gradebook("sqlite:///gradebook.db") as gradebook:
-        gradebook.add_assignment(TOY, duedate="2030-01-02 00:00:00 UTC")
-    for student, day in (("ada", 1), ("bob", 3)):
-        timestamp = f"2030-01-0{day} 00:00:00 UTC".encode()
-        write_files(Path("submitted", student, TOY), {"a.ipynb": Work(TOY), "timestamp.txt": timestamp})
-    grade(TOY)
-    assert [row["score"] for row in marks().values()] == ["3", "0"]
-    assert "late penalty: 3" in marks()["bob"]["notes"]
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

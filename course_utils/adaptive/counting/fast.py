@@ -1,4 +1,4 @@
-"""Compute the same counts as `count.count_simply`, but tokenize each distinct chunk of text only once."""
+"""Compute the same counts as `count.count_simply`, but tokenize each distinct chunk (a word or two) once."""
 
 import os
 from collections import Counter, deque

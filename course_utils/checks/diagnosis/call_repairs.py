@@ -100,14 +100,14 @@ def call_repairs(probe: Probe, subtest: Subtest) -> Iterator[Repair]:
     """Yield repairs for the torch calls in one subtest: for each site, then for sites that share an axis."""
     is_student_code = student_filter(probe.answer)
     interceptor = CallInterceptor(is_student_code, {})
-    subtest.run(replace(probe, call_context=interceptor))
+    subtest.run(replace(probe, within=interceptor))
     calls = interceptor.first_calls
 
     def repair(cause: str, change: Change, *sites: CallSite) -> Repair:
         def apply(probe: Probe) -> Probe:
             answer = _with_copied_arguments(probe.answer) if change is _assign_result else probe.answer
             context = CallInterceptor(is_student_code, dict.fromkeys(sites, change))
-            return replace(probe, answer=answer, call_context=context)
+            return replace(probe, answer=answer, within=context)
 
         return Repair(cause, apply, sites[0].code, sites[0].line)
 
