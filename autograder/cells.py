@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from course_utils.errors import CourseError
+from course_utils.folders import assignment_notebooks
 
 SKIP_TAG = "skip-execution"
 STATED_POINTS = re.compile(r"\b\d+(?:\.\d+)? points?\b")
@@ -67,8 +68,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
 
 def masters(root: Path, assignment: str | None = None) -> list[Path]:
     """List the masters, `source/<name>/<name>.ipynb`: all of them, or the one asked for."""
-    found = sorted(path for path in root.glob("source/*/*.ipynb") if path.stem == path.parent.name)
-    if not found:
+    if not (found := assignment_notebooks(root / "source")):
         raise CourseError(f"{root} has no source/<name>/<name>.ipynb. Run this in the course folder.")
     chosen = [path for path in found if assignment in (None, path.stem)]
     if not chosen:

@@ -15,3 +15,8 @@ def course_root(folder: Path) -> Path | None:
 def released() -> Path:
     """Return the folder of the installed assignments. In a clone it is source/, which is never outdated."""
     return PACKAGE / "release" if (PACKAGE / "release").is_dir() else PACKAGE.parent / "source"
+
+
+def assignment_notebooks(folder: Path) -> list[Path]:
+    """List the notebooks `<name>/<name>.ipynb` in a folder such as source/ or release/."""
+    return sorted(path for path in folder.glob("*/*.ipynb") if path.stem == path.parent.name)

@@ -47,7 +47,7 @@ def load_assignment(course: CourseDirectory, name: str, config: Config) -> Assig
     master = read_notebook(path)
     release, template = _generate(course, name, master, config)
     data = read_outline(path).files
-    layout = outline(name, read_cells(json.dumps(release).encode()), data)
+    layout = outline(read_cells(json.dumps(release).encode()), data)
     code = [cell.source for cell in template.cells if cell.cell_type == "code" and grade_id(cell)]
     checks = check_files(layout.exercises, code, root)
     dependencies = {**data, **{module: file.read_bytes() for module, file in checks.items()}}

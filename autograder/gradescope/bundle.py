@@ -53,7 +53,7 @@ class Bundle:
         data = {name: (folder / "data" / name).read_bytes() for name in index["data"]}
         checks = {name: (folder / "checks" / name).read_bytes() for name in index["checks"]}
         others = {name: set(exercises) for name, exercises in index["others"].items()}
-        layout = outline(index["name"], read_cells(json.dumps(release).encode()), data)
+        layout = outline(read_cells(json.dumps(release).encode()), data)
         setup = Setup(layout.setup, data, checks)
         assignment = Assignment(
             index["name"], folder, master, release, template, layout, setup, others, index["tests_digest"]

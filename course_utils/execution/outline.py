@@ -15,7 +15,6 @@ SETUP, INSTALL = "setup", "install"  # The ids of the setup cell and of the cell
 class Outline:
     """What is needed to find the answers in a student's copy of an assignment, and to run them."""
 
-    name: str
     exercises: tuple[str, ...]
     setup: str
     grade_ids: Mapping[str, str]  # From a cell's Jupyter id to its nbgrader id.
@@ -28,14 +27,13 @@ class Outline:
         return cell.grade_id or self.grade_ids.get(cell.id, "")
 
 
-def outline(name: str, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Outline:
+def outline(cells: Sequence[Cell], files: Mapping[str, bytes]) -> Outline:
     """Build an outline from the cells of a master or of its release. Both give the same one."""
     graded = {cell.grade_id: cell for cell in cells if cell.kind == "code" and cell.grade_id}
     answers = [cell for cell in graded.values() if cell.nbgrader.get("solution")]
     exercises = tuple(cell.grade_id for cell in answers if not cell.nbgrader.get("grade"))
     locked = [cell for cell in graded.values() if cell not in answers and cell.grade_id != SETUP]
     return Outline(
-        name,
         exercises,
         graded[SETUP].source if SETUP in graded else "",
         {cell.id: cell.grade_id for cell in graded.values() if cell.id},
@@ -51,4 +49,4 @@ def read_outline(path: Path, with_files: bool = True) -> Outline:
         cells = read_cells(path.read_bytes())
     except Ungradable as cause:
         raise CourseError(f"{path} {cause}.") from cause
-    return outline(path.stem, cells, data_files(path.parent, cells) if with_files else {})
+    return outline(cells, data_files(path.parent, cells) if with_files else {})

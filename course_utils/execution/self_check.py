@@ -15,7 +15,7 @@ from course_utils.execution.outline import read_outline
 from course_utils.execution.sandbox.launch import shared_launcher
 from course_utils.execution.sandbox.runner import Progress, Runner
 from course_utils.execution.sandbox.session import Limits, Setup
-from course_utils.folders import course_root, released
+from course_utils.folders import assignment_notebooks, course_root, released
 
 NOT_YOUR_CODE = "This may be due to grading's machine, not to your code: {}"
 
@@ -80,9 +80,8 @@ def _find_originals(notebook: Path) -> list[Path]:
     sources = [root / "source" for folder in (notebook.parent, Path.cwd()) if (root := course_root(folder))]
     found: dict[str, Path] = {}
     for folder in [*sources, released()]:
-        for path in sorted(folder.glob("*/*.ipynb")):
-            if path.stem == path.parent.name:
-                found.setdefault(path.stem, path)
+        for path in assignment_notebooks(folder):
+            found.setdefault(path.stem, path)
     return list(found.values())
 
 

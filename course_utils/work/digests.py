@@ -76,7 +76,7 @@ def _matches_checksum(cell: Cell) -> bool:
     grade, solution = (bool(cell.nbgrader.get(flag)) for flag in ("grade", "solution"))
     locked = not solution and (grade or bool(cell.nbgrader.get("locked")))
     parts = [cell.source, cell.kind, grade, solution, locked, cell.grade_id]
-    if grade and isinstance(points := cell.nbgrader.get("points"), int | float):
+    if grade and isinstance(points := cell.nbgrader.get("points"), int | float) and abs(points) < 1e300:
         parts.append(float(points))
     text = "".join(map(str, parts)).encode(errors="replace")
     return hashlib.md5(text, usedforsecurity=False).hexdigest() == cell.nbgrader.get("checksum")

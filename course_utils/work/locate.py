@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from course_utils.errors import CourseError
-from course_utils.folders import PACKAGE, course_root
+from course_utils.folders import PACKAGE, assignment_notebooks, course_root
 from course_utils.work.backups import WORK, short_path
 from course_utils.work.copies import copy_path, read_copy
 from course_utils.work.digests import SavedNotebook
-from course_utils.work.originals import OriginalNotebook, assignment_folders, find_original, original_folders
+from course_utils.work.originals import OriginalNotebook, find_original, original_folders
 
 
 def locate_notebook(notebook: Path) -> Path:
@@ -33,7 +33,7 @@ def find_original_of(root: Path, path: Path) -> OriginalNotebook:
 
     Outside a course folder, the originals are those of the installed package.
     """
-    folders = original_folders(root) or assignment_folders(PACKAGE / "release")
+    folders = original_folders(root) or [p.parent for p in assignment_notebooks(PACKAGE / "release")]
     if not folders:
         raise CourseError(f"{root} has no release/. Run this in the course folder.")
     for folder in folders:

@@ -8,7 +8,7 @@ from pathlib import Path
 from shutil import which
 
 from course_utils.errors import Ungradable
-from course_utils.folders import PACKAGE
+from course_utils.folders import PACKAGE, assignment_notebooks
 from course_utils.work.digests import PROJECT, SavedNotebook, file_digest
 
 
@@ -41,18 +41,13 @@ def find_root(start: Path) -> Path | None:
     """Find the course's top folder, which has a release/, at or above `start`."""
     start = start.absolute()
     roots = (up for up in (start, *start.parents) if up.name != "course_utils" and (up / "release").is_dir())
-    return next((root for root in roots if assignment_folders(root / "release")), None)
-
-
-def assignment_folders(release: Path) -> list[Path]:
-    """List the folders in `release` that hold a notebook with the folder's own name."""
-    return sorted(path.parent for path in release.glob("*/*.ipynb") if path.stem == path.parent.name)
+    return next((root for root in roots if assignment_notebooks(root / "release")), None)
 
 
 def original_folders(root: Path) -> list[Path]:
     """List the folders of the notebooks that students fill in."""
     project = [root / PROJECT] if (root / PROJECT / f"{PROJECT}.ipynb").is_file() else []
-    return [*assignment_folders(root / "release"), *project]
+    return [path.parent for path in assignment_notebooks(root / "release")] + project
 
 
 def find_original(root: Path, folder: Path) -> OriginalNotebook | None:

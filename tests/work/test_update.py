@@ -8,7 +8,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from course_utils.work.digests import add_digests
+from course_utils.execution.cells import read_cells
+from course_utils.work.digests import add_digests, is_as_released
 from course_utils.work.merge import NEW_STUB, OWN_VERSION
 from course_utils.work.startup import prepare_copies, report_updates
 from tests.grading.samples import NAME, RIGHT, WRITTEN_ANSWER, Work, code, name_of, solved, text, write_files
@@ -203,3 +204,9 @@ def test_the_project_is_updated_too(kit):
 def test_outside_a_course_it_says_so(kit):
     shutil.rmtree("release")
     assert "Run this in the course folder" in kit.update(status=2)
+
+
+def test_a_cell_whose_points_are_too_large_for_a_float_counts_as_edited():
+    metadata = {"nbgrader": {"grade": True, "grade_id": "a-b", "points": 10**400, "checksum": "0"}}
+    cell = {"cell_type": "code", "source": "x", "metadata": metadata}
+    assert not is_as_released(*read_cells(json.dumps({"nbformat": 4, "cells": [cell]}).encode()))
