@@ -32,7 +32,7 @@ def install_missing() -> None:
     if missing := [str(r) for r in required if r.name not in pinned]:
         with tempfile.TemporaryDirectory() as folder:
             pins = Path(folder, "constraints.txt")
-            pins.write_text("".join(f"{name}=={versions[name]}\n" for name in pinned))
+            pins.write_text("".join(f"{name}=={versions[name]}\n" for name in sorted(pinned)))
             command = [sys.executable, "-m", "pip", "install", "-q", "-c", str(pins), *missing]
             done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:

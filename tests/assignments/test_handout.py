@@ -135,7 +135,7 @@ def test_an_old_library_is_upgraded_and_an_old_torch_is_not(monkeypatch):
     with pytest.raises(CourseError, match="no network"):
         colab.install_missing()
     assert seen[0] == ["rich>=99"]
-    assert [line.split("==")[0] for line in seen[1].split()] == ["torch", "numpy"]
+    assert [line.split("==")[0] for line in seen[1].split()] == ["numpy", "torch"]
 
 
 @posix
