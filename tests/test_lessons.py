@@ -109,6 +109,7 @@ def test_there_are_lessons():
     assert LESSONS
 
 
+@pytest.mark.slow
 @each_lesson
 def test_lesson_runs(path, tmp_path):
     for folder in ("notebooks", "results"):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from course_utils import models
@@ -12,6 +13,7 @@ from course_utils.data import download
 from course_utils.pieces import first_cut
 
 
+@pytest.mark.slow
 def test_offline_a_missing_model_says_how_to_get_it(tmp_path):
     code = """
 from course_utils import errors, models
@@ -41,6 +43,7 @@ def test_fetch_asks_for_every_model_and_set(monkeypatch):
     assert "craft" in asked[2 * len(models.MODELS) :]
 
 
+@pytest.mark.downloads
 def test_smollm2_splits_numbers_into_digits():
     assert first_cut(models.load_tokenizer(models.SMOLLM), "in  1984") == ["in", "  ", "1", "9", "8", "4"]
 

@@ -6,10 +6,12 @@ from course_utils.models import BERT, GPT2, ROBERTA, load_tokenizer
 from course_utils.pieces import Piece, make_visible, piece_from_bytes, spell, token_bytes, tokenize
 
 
+@pytest.mark.downloads
 def test_a_leading_space_is_part_of_the_token():
     assert tokenize(load_tokenizer(GPT2), " oboe") == [Piece("␣ob", 909), Piece("oe", 2577)]
 
 
+@pytest.mark.downloads
 def test_half_a_character_is_shown_as_its_bytes():
     tokens = tokenize(load_tokenizer(GPT2), "é🎻")
     assert [token.text for token in tokens] == ["é", "⟨F0·9F⟩", "⟨8E⟩", "⟨BB⟩"]
@@ -28,6 +30,7 @@ def test_invisible_characters_get_a_symbol():
     assert make_visible(" \t\n\x00\xa0\u202e") == r"␣\t\n\x00\xa0\u202e"
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize(
     ("name", "typed"), [(GPT2, "<|endoftext|>"), (BERT, "[CLS]"), (ROBERTA, "<s><mask>")]
 )
@@ -38,17 +41,20 @@ def test_the_typed_name_of_a_special_token_stays_text(name, typed):
     assert set(tokenizer.encode(typed, add_special_tokens=False)) <= set(tokenizer.all_special_ids)
 
 
+@pytest.mark.downloads
 def test_special_and_unknown_tokens_are_told_apart():
     tokens = tokenize(load_tokenizer(BERT), "a 🎻", special=True)
     assert [token.kind for token in tokens] == ["special", "text", "unknown", "special"]
 
 
+@pytest.mark.downloads
 def test_an_added_token_is_shown_as_it_was_added():
     tokenizer = copy.deepcopy(load_tokenizer(GPT2))
     tokenizer.add_tokens([" café音"])
     assert spell(tokenizer, "a café音") == "a|␣café音"
 
 
+@pytest.mark.downloads
 def test_the_bytes_of_the_tokens_join_to_the_text():
     text = "".join(map(chr, range(256))) + " 音 🎻"
     assert b"".join(map(token_bytes, load_tokenizer(GPT2).tokenize(text))) == text.encode()

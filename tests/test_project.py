@@ -67,6 +67,7 @@ def test_no_held_out_article_is_trained_on():
     assert len({text[:200] for text in train + dev + test}) == len(train + dev + test) == 106
 
 
+@pytest.mark.slow
 def test_the_starter_scores_the_stated_baseline(tmp_path):
     notebook = execute(read(ROOT / "project/project.ipynb"), tmp_path)
     printed = "".join(out.get("text", "") for cell in notebook.cells for out in cell.get("outputs", []))

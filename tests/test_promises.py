@@ -87,6 +87,7 @@ def without_notes(table):
     return {student: {**row, "notes": ""} for student, row in table.items()}
 
 
+@pytest.mark.slow
 def test_a_released_term_gets_the_same_marks(term):
     before, manual = rows(term / "marks.csv"), manual_marks(term)
     kept = {path: path.read_bytes() for path in term.glob("submitted/*/*/*")}
@@ -105,6 +106,7 @@ def test_a_released_term_gets_the_same_marks(term):
     assert run(term, "course", "build") == f"wrote: release/{NAME}/{NAME}.ipynb\nrelease/ is up to date.\n"
 
 
+@pytest.mark.slow
 def test_a_released_term_opens_in_plain_nbgrader(term):
     before = without_notes(rows(term / "marks.csv"))
     if "autograder.lint" in (term / "nbgrader_config.py").read_text("utf-8"):

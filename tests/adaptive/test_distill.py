@@ -9,6 +9,8 @@ from course_utils.adaptive.training import distill
 from course_utils.errors import CourseError
 from course_utils.models import DISTILGPT2, DISTILROBERTA
 
+pytestmark = pytest.mark.downloads
+
 TEXTS = [
     f"the {a} has hypoplasia of the {b} femur" for a in ("child", "man", "cat") for b in ("left", "right")
 ]

@@ -13,6 +13,8 @@ from tokenizers import Tokenizer, models
 from course_utils.adaptive import adapt_model, open_model
 from course_utils.data import hpo_documents
 
+pytestmark = pytest.mark.downloads
+
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 NUMBERS = ["In 2024,  12 of the 350 had hypoplasia."] * 50

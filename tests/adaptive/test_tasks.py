@@ -22,6 +22,8 @@ from course_utils.cli import app
 from course_utils.data import hpo_documents
 from course_utils.models import DISTILGPT2
 
+pytestmark = pytest.mark.downloads
+
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 T5 = "google-t5/t5-small"
 HELD_OUT = hpo_documents(held_out=True)[:6]

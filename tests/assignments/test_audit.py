@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 ASSIGNMENTS = [path.stem for path in masters(ROOT)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--mutate"]], ids=["answers", "mutants"])
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_course_passes_its_audit(assignment, options):

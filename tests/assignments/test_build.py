@@ -121,6 +121,7 @@ def test_faulty_metadata_is_refused(course, change, message):
     assert message in result.output
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_refuses_a_mistyped_marker_too(course):
     course.replace("entropy-zeros", " HIDDEN TESTS", " HIDEN TESTS")
     command = [sys.executable, "-m", "nbgrader", "generate_assignment", "04_softmax"]

@@ -73,6 +73,7 @@ def test_the_kit_replaces_no_other_file(course):
     assert Path("class.zip").read_text() == "submissions"
 
 
+@pytest.mark.slow
 @posix
 def test_notebooks_alone_on_a_stand_in_for_colab(course, tmp_path_factory):
     course.run("kit", "--out", "kit.zip")
@@ -138,6 +139,7 @@ def test_an_old_library_is_upgraded_and_an_old_torch_is_not(monkeypatch):
     assert [line.split("==")[0] for line in seen[1].split()] == ["numpy", "torch"]
 
 
+@pytest.mark.slow
 @posix
 def test_a_wheel_gives_a_whole_course_outside_the_checkout(tmp_path):
     programs = environment(tmp_path / "env", without=())

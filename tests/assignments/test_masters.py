@@ -72,6 +72,7 @@ def test_worked_examples_are_what_the_reference_gives(master):
     assert not result.failed
 
 
+@pytest.mark.downloads
 @each_master
 def test_the_closing_cell_matches_a_real_model(master, capsys):
     notebook = nbformat.read(master, 4)

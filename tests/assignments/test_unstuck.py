@@ -119,6 +119,7 @@ def test_the_hand_in_command_works_wherever_the_terminal_starts(course, monkeypa
     assert course.run("check", "backup/04_softmax.ipynb").exit_code == 2
 
 
+@pytest.mark.slow
 def test_validate_reports_each_failed_check_with_no_configuration(tmp_path):
     (tmp_path / "home/04_softmax").mkdir(parents=True)
     notebook = nbformat.read(ROOT / "release/04_softmax/04_softmax.ipynb", 4)

@@ -6,6 +6,8 @@ from course_utils.errors import CourseError
 from course_utils.figures import adaptive
 from course_utils.models import ROBERTA, load_tokenizer
 
+pytestmark = pytest.mark.downloads
+
 
 @pytest.fixture(scope="module")
 def old():

@@ -24,6 +24,7 @@ def test_the_head_adds_its_bias():
     assert "'a' scores highest. Scores: a 6.0, b 3.0, c 5.0" in head_picture(weight, hidden, bias, "abc").alt
 
 
+@pytest.mark.downloads
 def test_a_prediction_is_right_when_it_is_the_next_token():
     a, b, c = ids = torch.tensor([64, 65, 66])
     logits = -torch.arange(100.0).repeat(3, 1)
@@ -40,6 +41,7 @@ def test_surprise_names_the_extremes_and_the_mean():
     assert "most surprised by 音, and least by $. The mean is 3.00" in alt
 
 
+@pytest.mark.downloads
 def test_the_explorer_shows_the_models_own_loss():
     torch.manual_seed(0)
     config = GPT2Config(n_embd=8, n_layer=1, n_head=1, n_positions=8, initializer_range=1.0)

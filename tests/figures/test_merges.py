@@ -41,12 +41,14 @@ def test_the_slider_steps_and_typed_markup_stays_text():
     assert "<i>" not in panel.view.value
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("word", ["unbelievable", " aaaaa", "音"])
 def test_the_replay_ends_at_the_real_tokens(word):
     gpt2 = load_tokenizer(GPT2)
     assert replay_picture(gpt2, word).alt.endswith(f": {spell(gpt2, word)}.")
 
 
+@pytest.mark.downloads
 def test_what_does_not_fit_is_refused():
     with pytest.raises(CourseError, match="one word"):
         replay_picture(load_tokenizer(GPT2), "two words")

@@ -10,6 +10,8 @@ from course_utils.figures.neighbours import (
 )
 from course_utils.models import GPT2, load_tokenizer
 
+pytestmark = pytest.mark.downloads
+
 
 @pytest.fixture
 def gpt2():

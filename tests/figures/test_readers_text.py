@@ -47,6 +47,7 @@ FIGURES = {
 }
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("text", TEXTS, ids=["other scripts", "markup"])
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_figure_takes_any_text(name, text):
@@ -54,12 +55,14 @@ def test_a_figure_takes_any_text(name, text):
     assert isinstance(drawn, Picture) and drawn.png.startswith(b"\x89PNG")
 
 
+@pytest.mark.downloads
 def test_every_kind_of_widget_says_what_to_do_after_a_restart():
     sliders = softmax_temperature.temperature_slider({TEXTS[0]: LOGITS}, decode)
     for widget in (sliders, surprise_explorer(load_language_model(), load_tokenizer(), TEXTS[1])):
         assert RESTART_HINT in widget.children[-1].value
 
 
+@pytest.mark.downloads
 def test_the_attention_explorer_shows_the_chosen_heads_weights():
     model = copy.deepcopy(load_language_model())
     model.set_attn_implementation("eager")
@@ -73,6 +76,7 @@ def test_the_attention_explorer_shows_the_chosen_heads_weights():
     assert "Type 1 to" in panel.view.value
 
 
+@pytest.mark.downloads
 def test_the_forgery_explorer_counts_typed_special_tokens():
     assert "1 special token" in todays_models.forgery_explorer(load_tokenizer(), "a<|endoftext|>").view.value
 

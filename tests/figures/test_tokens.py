@@ -14,7 +14,7 @@ from course_utils.figures.tokens import (
 )
 from course_utils.models import BERT, GPT2, load_tokenizer
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+pytestmark = [pytest.mark.downloads, pytest.mark.filterwarnings("error::UserWarning")]
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from course_utils.figures.welcome import eras_picture, pipeline_picture
 from course_utils.models import load_language_model, load_tokenizer
 
 
+@pytest.mark.downloads
 def test_the_pipeline_holds_the_models_own_values():
     model, tokenizer = load_language_model(), load_tokenizer()
     prob = (
@@ -16,12 +17,14 @@ def test_the_pipeline_holds_the_models_own_values():
     assert alt.endswith("text: The orchestra began to play.")
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("prompt", ["", " a" * 1025], ids=["empty", "too long"])
 def test_a_prompt_that_does_not_fit_is_refused(prompt):
     with pytest.raises(CourseError, match="1 to 1,024 tokens"):
         pipeline_picture(load_language_model(), load_tokenizer(), prompt)
 
 
+@pytest.mark.downloads
 def test_a_long_prompt_shows_its_end():
     alt = pipeline_picture(load_language_model(), load_tokenizer(), "One two three four five six seven").alt
     assert "tokens: 2 more, ␣three" in alt

@@ -87,6 +87,7 @@ def test_formgrader_shows_the_refusal_and_keeps_the_earlier_grading(marker):
     assert outcome["success"] and "NOT contained" in outcome["log"] and marker.exists()
 
 
+@pytest.mark.slow
 def test_nbgrader_autograde_refuses_with_the_first_releases_configuration(marker, course):
     with zipfile.ZipFile(ROOT / "tests/released/08cff8e-term.zip") as term:
         [name] = [name for name in term.namelist() if name.endswith("nbgrader_config.py")]

@@ -26,6 +26,8 @@ from course_utils.execution.sandbox.budget import OUT_OF_TIME
 from tests.grading.samples import BIN, NAME, ROOT, TOY, Work, graded, hidden, new_course, write_files
 from tests.grading.test_second_user import LIKE_DOCKER, needs_root
 
+pytestmark = pytest.mark.slow
+
 SECRET = "xyzzy"
 SECONDS = 12  # The limit for one test. Only the endless loop comes near it.
 CHECKS = b"""from course_utils.checks.runner import checks

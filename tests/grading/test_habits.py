@@ -12,6 +12,8 @@ from course_utils.execution.sandbox.session import Session, Stopped
 from course_utils.execution.self_check import check_notebook
 from tests.grading.samples import FULL, NAME, RIGHT, WRONG_ENTROPY, Work, code, entropy_with, solved, text
 
+pytestmark = pytest.mark.slow
+
 STUB = "".join(Work()["entropy"]["source"])
 HELPED = "def entropy(probs):\n    return helper(probs).sum(-1)"
 HELPER = "def helper(p):\n    return torch.special.entr(p)"

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from nbgrader.api import Gradebook
 
 from autograder.authoring.load import read_assignment
@@ -64,6 +65,7 @@ def test_a_mark_is_set_aside_with_its_answer_and_returns_with_it(course):
     assert row("written", "notes") == ["1.5", ""] and "Say &lt;why&gt;." in feedback(course, "ada")
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_sets_a_mark_aside_too(course):
     grade(NAME, {"ada.ipynb": solved(), "bob.ipynb": solved()})
     for student in ("ada", "bob"):

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from autograder.cli import app
 from tests.grading.samples import ROOT, Work, name_of, new_course, rows, write_files
 
+pytestmark = pytest.mark.slow
+
 MASTERS = sorted(path for path in ROOT.glob("source/*/*.ipynb") if path.stem == path.parent.name)
 
 

@@ -259,6 +259,7 @@ def test_killed_half_way_it_leaves_no_process_and_goes_on_where_it_stopped(cours
     assert [row["score"] for row in marks().values()] == ["3"] * 3
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_gives_the_same_marks_and_pages(course):
     secrets = [str(course / name) for name in ("source", "gradebook.db", "submitted/ada")]
     peek = entropy_with(f"import os; assert any(map(os.path.exists, {secrets}))")

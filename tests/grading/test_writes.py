@@ -16,6 +16,8 @@ from course_utils.errors import CourseError
 from course_utils.experiments.checkpoint import Checkpoint
 from tests.grading.samples import NAME, TOY, Work, new_course, rows, write_files
 
+pytestmark = pytest.mark.slow
+
 MOODLE = "Ada_7_assignsubmission_file/a.ipynb"
 
 

@@ -133,6 +133,7 @@ def store_legacy_digests(seen):
         book.db.commit()
 
 
+@pytest.mark.slow
 def test_an_earlier_mark_stands_unless_a_part_of_the_answer_was_hidden(course):
     small, big, pasted = f"![](data:image/png;base64,{SMALL})", f"![]({URI}) So.", "![](attachment:image.png)"
     pictures = {"image.png": {"image/png": SMALL}}
