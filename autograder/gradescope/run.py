@@ -83,8 +83,7 @@ def _contained_launcher(root: Path, bundle: Bundle) -> Iterator[Launcher]:
     """Yield a launcher, after checking that its workers reach neither the network nor `PRIVATE_PATHS`."""
     public, private = root / "runtime" / "public", [(root / name).resolve() for name in PRIVATE_PATHS]
     paths = visible_paths(private, public / "course_utils")
-    server = ForkServer(public, huge_pages=False)  # Gradescope is short of memory, not of time.
-    with closing(Launcher(paths, ("user",), private=private, server=server)) as launcher:
+    with closing(Launcher(paths, ("user",), private=private, server=ForkServer(public))) as launcher:
         launcher.budget = ResourceBudget(bundle.container.student_megabytes)
         launcher.refuse_if_uncontained()
         yield launcher

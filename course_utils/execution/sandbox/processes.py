@@ -17,11 +17,11 @@ import psutil
 
 from course_utils.folders import PACKAGE
 
-# With huge pages, a fork copies fewer page tables and starts a third sooner, but a run takes more memory.
-HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 WORKER_ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     "PYTHONHASHSEED": "0",
+    # With huge pages, a fork has far fewer page tables to copy, and a worker starts a third sooner.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "USER": "student",
     "USERNAME": "student",
     "CUDA_VISIBLE_DEVICES": "",
@@ -50,8 +50,7 @@ class Process:
 class ForkServer:
     """The grader's handle on `fork_server.py`, which starts at the first request, and again after `close`."""
 
-    def __init__(self, packages: Path = PACKAGE.parent, huge_pages: bool = True) -> None:
-        self._more_environment = HUGE_PAGES if huge_pages else {}
+    def __init__(self, packages: Path = PACKAGE.parent) -> None:
         self.packages = packages  # The folder from which workers import `course_utils`.
         self._lock = threading.RLock()
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
@@ -68,7 +67,7 @@ class ForkServer:
                         _python_command("fork_server", str(theirs.fileno())),
                         stdin=subprocess.DEVNULL,
                         stdout=subprocess.DEVNULL,
-                        env=_environment(self.packages) | self._more_environment,
+                        env=_environment(self.packages),
                         cwd="/",
                         pass_fds=[theirs.fileno()],
                         start_new_session=True,
