@@ -7,7 +7,6 @@ from pathlib import Path
 
 from nbgrader.apps import NbGrader
 
-from autograder.authoring.course_folder import template
 from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.work.backups import back_up
@@ -15,6 +14,16 @@ from course_utils.work.backups import back_up
 CONFIG_FILE = "nbgrader_config.py"
 # The file as it was released, which an instructor's own settings may follow.
 RELEASED_LENGTH, RELEASED_SHA256 = 1845, "4e71df111910b60f5c642d58b945daed328c0a1898547f22b957ba8f652c2bfe"
+# It is not read from a clone's own file, which may hold another course's settings or be the outdated one.
+ONE_CALL = b"""\
+try:
+    import autograder
+except ImportError as error:  # nbgrader would skip this file, and then run students' code uncontained.
+    raise SystemExit("Run this in the Python environment in which the course is installed.") from error
+
+c = get_config()  # noqa: F821 (traitlets supplies it)
+autograder.configure(c)
+"""
 NAMES_THAT_IT_IMPORTED = rb"(?<![.\w])(os|sysconfig|GenerateAssignment|SaveCells)\b"
 NEW_MODULES = {
     rb"\bautograder\.(lint|opening|build)\b": b"autograder.plugins.release",
@@ -53,10 +62,10 @@ def _rename_modules(config: bytes) -> bytes:
 
 
 def _shorten(config: bytes) -> bytes:
-    """Replace the released part with today's file, unless the instructor edited that part or relies on it."""
+    """Replace the released part with one call, unless the instructor edited that part or relies on it."""
     text = config.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     released, own_settings = text[:RELEASED_LENGTH], text[RELEASED_LENGTH:]
     is_unedited = hashlib.sha256(released).hexdigest() == RELEASED_SHA256
     if is_unedited and not re.search(NAMES_THAT_IT_IMPORTED, own_settings):
-        return (template() / CONFIG_FILE).read_bytes() + own_settings
+        return ONE_CALL + own_settings
     return config

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from autograder.config_migration import ONE_CALL
 from autograder.settings import RunTests, open_course, read_course_config
 from course_utils.errors import CourseError
 from tests.grading.samples import BIN, ROOT
@@ -56,7 +57,7 @@ def test_the_first_releases_file_becomes_one_call_and_the_instructors_settings(s
     CONFIG.write_bytes(stored := start + stored_by("08cff8e").replace(b"\n", line_end))
     for _ in range(2):
         assert open_course(Path.cwd()).config.RunTests.seconds == 8
-    assert CONFIG.read_bytes() == TODAY + OWN_SETTINGS and backups() == [stored]
+    assert CONFIG.read_bytes() == ONE_CALL + OWN_SETTINGS and ONE_CALL in TODAY and backups() == [stored]
     assert capsys.readouterr().err.count("work/backups/nbgrader_config") == 1
 
 

@@ -27,9 +27,9 @@ def gradescope(
     from autograder.assignment import is_written
     from autograder.authoring.load import load_assignment
     from autograder.cells import exercises, grade_id
+    from autograder.gradebook.batch import require_passing_master
     from autograder.gradescope.bundle import Bundle
     from autograder.gradescope.pack import check_destination, parse_requirement, write_autograder
-    from autograder.grading.submission import master_failures
     from autograder.outputs import keeping_edits
     from autograder.settings import RunTests, open_course
 
@@ -40,9 +40,7 @@ def gradescope(
     if not (tests := [test for exercise in exercises(loaded.template) for test in exercise.tests]):
         raise CourseError(f"{loaded.name} has no tests, so an autograder would have nothing to mark.")
     settings, container = RunTests(config=course.config), GradescopeLimits(megabytes, minutes)
-    if failures := master_failures(loaded, settings.limits, settings.launcher_for_masters(course)):
-        listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
-        raise CourseError(f"Nothing was written, because the master's own answers fail its tests:\n{listed}")
+    require_passing_master(course, loaded, settings, "Nothing was written")
     with keeping_edits(Path.cwd(), out):
         write_autograder(Bundle(loaded, settings.limits, container), packages, out)
 

@@ -61,11 +61,13 @@ def has_code_to_run(course: CourseDirectory, assignment: Assignment, students: S
     return False
 
 
-def require_passing_master(course: CourseDirectory, assignment: Assignment, settings: RunTests) -> None:
+def require_passing_master(
+    course: CourseDirectory, assignment: Assignment, settings: RunTests, outcome: str = "Nobody was graded"
+) -> None:
     """Raise a `CourseError` if the master fails a test, which would cost every student the same marks."""
     if failures := master_failures(assignment, settings.limits, settings.launcher_for_masters(course)):
         listed = "\n".join(f"  {test}: {why}" for test, why in failures.items())
-        raise CourseError(f"Nobody was graded, because the master's own answers fail its tests:\n{listed}")
+        raise CourseError(f"{outcome}, because the master's own answers fail its tests:\n{listed}")
 
 
 def grade_students(

@@ -3,7 +3,7 @@
 lab.py, update.py   Open JupyterLab, and update a student's copies (course_utils.work).
 check.py            Test a notebook as the grader will (course_utils.execution).
 fetch.py            Download the models and data sets.
-adapt*.py           Adapt a model to a user's text (course_utils.adaptive).
+adapt.py            Adapt a model (course_utils.adaptive), with adapt_progress.py and adapt_summary.py.
 reproduce.py        Run the experiments (course_utils.experiments).
 console.py          Terminal output and error handling, for all commands.
 preflight.py        A script that says whether the course can be installed on this machine.
