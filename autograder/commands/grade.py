@@ -43,9 +43,7 @@ def grade(
     student: Annotated[str, typer.Option(help="Who sent PATH: an id, a name or a team.")] = "",
     sent_at: Annotated[
         datetime | None,
-        typer.Option(
-            parser=_parse_time, metavar="TIME", help="When PATH was handed in, on this machine's clock."
-        ),
+        typer.Option(parser=_parse_time, metavar="TIME", help="When PATH was sent: local time, or add UTC."),
     ] = None,
     teams: Annotated[Path | None, typer.Option(help="A CSV of students and their teams.")] = None,
     column: Annotated[str, typer.Option(help="This assignment's title in the roster's gradebook.")] = "",
