@@ -20,7 +20,9 @@ def _print_version(is_asked: bool) -> None:
     if is_asked:
         from importlib.metadata import version
 
-        print(version("tokens-to-text"))
+        from course_utils.colab import DISTRIBUTION
+
+        print(version(DISTRIBUTION))
         raise typer.Exit
 
 

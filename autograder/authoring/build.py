@@ -49,7 +49,7 @@ def release_files(root: Path) -> dict[Path, bytes]:
     errors = [error for path, nb in notebooks.items() for error in _errors(nb, str(path.relative_to(root)))]
     if errors:
         raise CourseError("nothing was released, because of these faults:\n" + "\n".join(errors))
-    files = {}
+    files, config = {}, read_course_config(root)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if (root / SETTINGS).exists():
@@ -61,7 +61,7 @@ def release_files(root: Path) -> dict[Path, bytes]:
             for file, data in read_outline(path).files.items():
                 write_atomically(copy.parent / file, data)
                 files[root / "release" / path.stem / file] = data
-            _generate(read_course_config(root), scratch, path.stem)
+            _generate(config, scratch, path.stem)
             released = Path("release", path.stem, path.name)
             files[root / released] = (scratch / released).read_text(encoding="utf-8").encode()
     return files

@@ -1,4 +1,4 @@
-"""Each slip is diagnosed with its own cause, and never with another's."""
+"""The check names the right cause for each mistake, and never the cause of a different one."""
 
 import ast
 import re

@@ -54,7 +54,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture
 def course(home):
-    """Each test has a new course in the same place, so that one fork server serves them all."""
+    """Make a new course folder. Its path is always the same, so that the tests can share one fork server."""
     for name in ("course", "sent"):
         shutil.rmtree(home / name, ignore_errors=True)
     with chdir(new_course(home / "course")):
