@@ -124,15 +124,19 @@ class AnswerTrial(TrialInput):
             raise self.fault(hint, gave=self._show(self.result), expected=expected)
         if not isinstance(self.error, kind):
             raise self._error_failure(expected=expected)
+        if self.probe.strict:
+            self.keeps_arguments()
 
     def keeps_arguments(self) -> Self:
-        """Assert that the answer changed none of its arguments in place."""
+        """Assert that the answer changed none of its arguments in place, and froze or unfroze no tensor."""
         before, after = (*self.given, *self.given_by_name.values()), (*self.args, *self.kwargs.values())
         for given, new in zip(before, after, strict=True):
             old = given.value() if isinstance(given, Typed) else given
             if isinstance(old, DATA_TYPES) and not matches(new, old, EXACT):
                 cause = "slip.changes-tensor" if isinstance(old, Tensor) else "slip.changes-argument"
                 raise self.fault(cause, changed=self._show(old), into=self._show(new))
+            if _gradient_flags(old) != _gradient_flags(new):
+                raise self.fault("slip.changes-requires-grad", changed=self._show(old))
         return self
 
     def keeps_dtype(self) -> Self:
@@ -171,3 +175,9 @@ class AnswerTrial(TrialInput):
 
     def _show(self, value: Any) -> str:
         return "" if self.probe.quiet else show(value)
+
+
+def _gradient_flags(value: Any) -> list[bool]:
+    """List `requires_grad` for a tensor, or for each tensor in a tuple such as a cache."""
+    parts = value if isinstance(value, tuple) else [value]
+    return [part.requires_grad for part in parts if isinstance(part, Tensor)]

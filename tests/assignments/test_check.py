@@ -69,6 +69,7 @@ def test_a_stub_is_not_started():
         ("print('seen', len(p)); return p.sum()", "printed   seen 2"),
         ("return torch.special.entr(p).sum(-1) / 0.69314718056", "in bits"),
         ("h = torch.special.entr(p).sum(-1); p.zero_(); return h", "changed an argument"),
+        ("h = torch.special.entr(p).sum(-1); p.requires_grad_(); return h", "changed `requires_grad`"),
         ("return torch.special.entr(p).sum(-1).double()", "gave      torch.float64"),
     ],
 )

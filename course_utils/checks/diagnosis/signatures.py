@@ -7,6 +7,7 @@ code, which would nearly be a solution. `course audit --record` writes the files
 import functools
 import json
 import math
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
@@ -31,8 +32,7 @@ def signature_of(outcomes: Outcomes) -> list[str]:
 
 
 def _hash_failure(failure: Diagnosis) -> str:
-    given = [failure.trial.given, list(failure.trial.given_by_name.values())] if failure.trial else []
-    digest = f"{zlib.crc32(repr(_normalize([given, failure.evidence])).encode()) % 16**4:04x}"
+    digest = f"{zlib.crc32(repr(_normalize(failure.evidence)).encode()) % 16**4:04x}"
     return RAISED + digest if failure.__cause__ else digest
 
 
@@ -49,7 +49,11 @@ def _normalize(value: Any, depth: int = 6) -> Any:
         return sorted(repr(_normalize(item, depth - 1)) for item in value.items())
     if isinstance(value, list | tuple) and depth:
         return [len(value), *(_normalize(item, depth - 1) for item in value[:MAX_ITEMS])]
-    return "error" if isinstance(value, BaseException) else value is None
+    if isinstance(value, BaseException):
+        # The words of a message change between versions. The sizes that torch reports in it do not.
+        has_sizes = isinstance(value, RuntimeError | LookupError)
+        return [type(value).__name__, re.findall(r"\d+", str(value)[:300]) if has_sizes else []]
+    return value is None
 
 
 @functools.cache
