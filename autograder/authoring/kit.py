@@ -1,6 +1,7 @@
 """Write the kit: the students' zip of lessons, blank assignments and `course_utils`, with no solutions."""
 
 import json
+import re
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -17,30 +18,25 @@ from course_utils.errors import CourseError
 from course_utils.experiments import COURSE_RESULTS
 from course_utils.folders import PACKAGE
 
-STUDENT_DOCS = ("student.md", "self-study.md", "adapt.md", "experiments.md", "data.md", "credits.md")
+STUDENT_DOCS = (
+    "install.md",
+    "student.md",
+    "self-study.md",
+    "adapt.md",
+    "experiments.md",
+    "data.md",
+    "credits.md",
+)
 KIT_README = """\
 # Tokens to Text
 
-A notebook course on how a language model turns text into vectors and back.
-In this folder, with Python 3.11 to 3.14:
+A notebook course on how a language model turns text into vectors and back. The lessons are in `notebooks/`.
+`course lab` puts your own copies of the assignments and of the project in `work/`. Do your work there.
 
-```sh
-python -I course_utils/commands/preflight.py    # silent if the course can be installed here
-python -m venv .venv
-source .venv/bin/activate    # on Windows: .venv\\Scripts\\activate
-pip install .
-course lab
-```
+Install the course as below, and then read the [guide for students](docs/student.md).
+To install nothing, [use Colab](docs/self-study.md#on-colab).
 
-On Linux, to leave out about 3 GB of CUDA libraries, run
-`pip install torch --index-url https://download.pytorch.org/whl/cpu` before `pip install .`.
-
-The lessons are in `notebooks/`. `course lab` puts your own copies of the assignments and of the project in
-`work/`. Do your work there: a newer kit replaces the course's files, and never touches `work/`.
-After you unzip one over this folder, run `pip install .` and `course update`, which keeps your answers.
-
-Read on in [docs/student.md](docs/student.md), or in [docs/self-study.md](docs/self-study.md) for Colab.
-"""
+{install}"""
 KIT_PROJECT = """\
 [build-system]
 requires = ["hatchling>=1.27"]
@@ -89,9 +85,10 @@ def write_kit(root: Path, out: Path) -> None:
     package |= {f"checks/own/{path.name}": path.read_bytes() for path in root.glob("checks/*.py")}
     files |= {f"course_utils/{name}": data for name, data in package.items()}
     files |= read_files(template(), "LICENSE")
-    for name in STUDENT_DOCS:
-        files |= read_files(template(), f"docs/{name}") | read_files(root, f"docs/{name}")
-    files |= {"README.md": KIT_README.encode(), "pyproject.toml": _pyproject().encode()}
+    for name in ("constraints.txt", *(f"docs/{guide}" for guide in STUDENT_DOCS)):
+        files |= read_files(template(), name) | read_files(root, name)
+    files["README.md"] = _readme(files["docs/install.md"].decode("utf-8-sig")).encode()
+    files["pyproject.toml"] = _pyproject().encode()
     files[".gitignore"] = KIT_GITIGNORE.encode()
     with replace_atomically(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as kit:
         for name, data in sorted(files.items()):
@@ -104,6 +101,12 @@ def _with_links_to_work(data: bytes) -> bytes:
         if cell.cell_type == "markdown":
             cell.source = to_own_copies(cell.source)
     return f"{nbformat.v4.writes(notebook)}\n".encode()
+
+
+def _readme(install_guide: str) -> str:
+    """Return the kit's README. It repeats docs/install.md, with lower headings and with links into docs/."""
+    install = re.sub(r"^(#+ )", r"#\1", install_guide, flags=re.MULTILINE)
+    return KIT_README.format(install=re.sub(r"\]\(([\w-]+\.md)", r"](docs/\1", install))
 
 
 def _pyproject() -> str:

@@ -3,16 +3,21 @@
 It runs as a script, on Pythons that are too old for the rest of the course, so it imports none of it.
 """
 
+import ctypes
 import platform
 import sys
 import sysconfig
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 OLDEST, NEWEST = (3, 11), (3, 14)
 COLAB = "use Colab (docs/self-study.md)"
 # Where the torch that we test has a wheel.
 MACHINES = {"Linux": ("x86_64", "aarch64"), "Darwin": ("arm64",), "Windows": ("AMD64",)}
 OLDEST_GLIBC, OLDEST_MACOS = (2, 28), (14,)
+# Windows allows 259 characters in a path, and the path of one of torch's files in .venv takes 192.
+LONGEST_WINDOWS_FOLDER = 259 - 192
 
 
 def obstacle() -> str:
@@ -30,11 +35,41 @@ def obstacle() -> str:
     if not OLDEST <= sys.version_info[:2] <= NEWEST or sysconfig.get_config_var("Py_GIL_DISABLED"):
         return (
             "The course needs Python 3.11 to 3.14, not free-threaded, and this is "
-            f"{platform.python_version()}: install one, and name it as in `make lab PYTHON=python3.13`."
+            f"{platform.python_version()}: install Python 3.13, and use it in place of this one."
         )
     if not find_spec("ensurepip"):
         return "This Python lacks venv: on Debian or Ubuntu, run `sudo apt install python3-venv`."
+    if system == "Windows" and len(str(Path.cwd())) > LONGEST_WINDOWS_FOLDER and not _allows_long_paths():
+        return (
+            f"This folder's path has more than {LONGEST_WINDOWS_FOLDER} characters, so Windows cannot "
+            "install PyTorch in it: move the folder to a shorter path, such as C:\\tokens-to-text."
+        )
+    if system == "Windows" and not _has_cpp_runtime():
+        return (
+            "PyTorch needs the Microsoft Visual C++ Redistributable: install it from "
+            "https://aka.ms/vs/17/release/vc_redist.x64.exe"
+        )
     return ""
+
+
+def _allows_long_paths() -> bool:
+    """Say whether an administrator has lifted Windows' limit on the length of a path."""
+    if sys.platform == "win32":
+        import winreg
+
+        path = r"SYSTEM\CurrentControlSet\Control\FileSystem"
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, path) as key:
+            return bool(winreg.QueryValueEx(key, "LongPathsEnabled")[0])
+    return False
+
+
+def _has_cpp_runtime() -> bool:
+    """Say whether Windows has the C++ library that torch loads. Python's installer does not bring it."""
+    try:
+        ctypes.CDLL("msvcp140.dll")
+    except OSError:
+        return False
+    return True
 
 
 def _numbers(version: str) -> "tuple[int, ...]":
@@ -42,4 +77,7 @@ def _numbers(version: str) -> "tuple[int, ...]":
 
 
 if __name__ == "__main__":
-    sys.exit(obstacle() or None)
+    reason = obstacle()
+    if reason:
+        sys.exit(reason)
+    print("The course can be installed here.")

@@ -48,7 +48,8 @@ def test_the_kit_holds_nothing_of_the_instructors(course):
     assert course.run("kit", "--out", "kit.zip").exit_code == 0
     with zipfile.ZipFile("kit.zip") as kit:
         assert {name.split("/")[1] for name in kit.namelist()} == {
-            *("release", "course_utils", "docs", "README.md", "LICENSE", "pyproject.toml", ".gitignore")
+            *("release", "course_utils", "docs", "README.md", "LICENSE", ".gitignore"),
+            *("pyproject.toml", "constraints.txt"),
         }
         text = b"".join(map(kit.read, kit.namelist()))
         assert b"nbgrader" not in kit.read("tokens-to-text/pyproject.toml")
