@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from statistics import fmean
+from statistics import fmean, median
+from unicodedata import normalize
 
 from autograder.answers import valid, wrong
+from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "macro_f1"), valid("macro_f1")
 
@@ -30,7 +32,7 @@ def by_errors(truth: list[str], guesses: list[str]) -> float:
     return fmean(right[own] / (right[own] + wrong[own] / 2) for own in right | wrong)
 
 
-@is_wrong("accuracy")
+@is_wrong("weighted")
 def accuracy(truth: list[str], guesses: list[str]) -> float:
     return hits(truth, guesses).total() / len(truth)
 
@@ -40,17 +42,17 @@ def weighted(truth: list[str], guesses: list[str]) -> float:
     return fmean(each(truth, guesses, truth))
 
 
-@is_wrong("true-classes")
+@is_wrong("missing-classes")
 def true_classes(truth: list[str], guesses: list[str]) -> float:
     return fmean(each(truth, guesses, set(truth)))
 
 
-@is_wrong("guessed-classes")
+@is_wrong("missing-classes")
 def guessed_classes(truth: list[str], guesses: list[str]) -> float:
     return fmean(each(truth, guesses, set(guesses)))
 
 
-@is_wrong("skips-zeros")
+@is_wrong("missing-classes")
 def skips_zeros(truth: list[str], guesses: list[str]) -> float:
     return fmean(each(truth, guesses, hits(truth, guesses)) or [0])
 
@@ -62,17 +64,17 @@ def f1_of_means(truth: list[str], guesses: list[str]) -> float:
     return 2 * p * r / (p + r) if p else 0.0
 
 
-@is_wrong("recall")
+@is_wrong("f1.recall")
 def recall(truth: list[str], guesses: list[str]) -> float:
     return fmean(hits(truth, guesses)[own] / max(truth.count(own), 1) for own in {*truth, *guesses})
 
 
-@is_wrong("sum", "wrong-function")
+@is_wrong("mean", "wrong-function")
 def total(truth: list[str], guesses: list[str]) -> float:
     return sum(each(truth, guesses, {*truth, *guesses}))
 
 
-@is_wrong("percent")
+@is_wrong("f1.percent")
 def percent(truth: list[str], guesses: list[str]) -> float:
     return 100 * by_counts(truth, guesses)
 
@@ -83,3 +85,61 @@ def divides_by_zero(truth: list[str], guesses: list[str]) -> float:
     return fmean(
         2 / (truth.count(own) / right[own] + guesses.count(own) / right[own]) for own in {*truth, *guesses}
     )
+
+
+@is_wrong("divides-by-zero", "symptom.zero-division")
+def unguarded_precision(truth: list[str], guesses: list[str]) -> float:
+    right = hits(truth, guesses)
+    pairs = [(right[own] / guesses.count(own), right[own] / truth.count(own)) for own in {*truth, *guesses}]
+    return fmean(2 * p * r / (p + r) if p else 0.0 for p, r in pairs)
+
+
+def template(
+    truth: list[str],
+    guesses: list[str],
+    *,
+    label: Step = same,
+    classes: Step = lambda true, predicted: true | predicted,
+    is_hit: Step = lambda true, guess, own: true == guess == own,
+    formula: Step = lambda hits, true, predicted, examples: 2 * hits / (true + predicted),
+    mean: Step = lambda scores, truth, guesses: fmean(scores or [0]),
+) -> float:
+    truth, guesses, scores = list(map(label, truth)), list(map(label, guesses)), []
+    for own in classes(set(truth), set(guesses)):
+        right = sum(is_hit(true, guess, own) for true, guess in zip(truth, guesses, strict=True))
+        scores.append(formula(right, truth.count(own), guesses.count(own), len(truth)) if right else 0.0)
+    return mean(scores, truth, guesses)
+
+
+variant = variants("macro_f1", template)
+variant("no_factor_2", "f1.half", formula=lambda hits, true, predicted, n: hits / (true + predicted))
+variant("factor_2_twice", "f1.double", formula=lambda hits, true, found, n: 4 * hits / (true + found))
+variant("precision", "f1.precision", formula=lambda hits, true, predicted, n: hits / predicted)
+variant("plain_mean", "f1.other-mean", formula=lambda hits, true, found, n: (hits / true + hits / found) / 2)
+variant("over_true_labels", "denominator", formula=lambda hits, true, predicted, n: 2 * hits / true)
+variant("over_predictions", "denominator", formula=lambda hits, true, predicted, n: 2 * hits / predicted)
+variant("over_both_lengths", "denominator", formula=lambda hits, true, predicted, n: hits / n)
+variant("over_one_length", "denominator", formula=lambda hits, true, predicted, n: 2 * hits / n)
+variant("over_a_product", "denominator", formula=lambda hits, true, found, n: 2 * hits / (true * found))
+variant("no_brackets", "denominator", formula=lambda hits, true, found, n: 2 * hits / true + found)
+variant("hits_once_below", "denominator", formula=lambda hits, a, b, n: 2 * hits / (a + b - hits))
+variant("jaccard", "denominator", formula=lambda hits, true, found, n: hits / (true + found - hits))
+variant("hits_of_all_classes", "hits", is_hit=lambda true, guess, own: true == guess)
+variant("true_negatives_too", "hits", is_hit=lambda true, guess, own: (true == own) == (guess == own))
+variant("either_label", "hits", is_hit=lambda true, guess, own: own in (true, guess))
+variant("every_true_label", "hits", is_hit=lambda true, guess, own: true == own)
+variant("every_prediction", "hits", is_hit=lambda true, guess, own: guess == own)
+variant("shared_classes", "missing-classes", classes=set.intersection)
+variant("without_none", "missing-classes", classes=lambda true, predicted: (true | predicted) - {"none"})
+variant("without_empty_label", "missing-classes", classes=lambda true, predicted: (true | predicted) - {""})
+variant("over_examples", "mean", mean=lambda scores, truth, guesses: sum(scores) / len(truth))
+variant("over_labels", "mean", mean=lambda scores, truth, guesses: sum(scores) / len(truth + guesses))
+variant("over_both_sets", "mean", mean=lambda scores, a, b: sum(scores) / (len(set(a)) + len(set(b))))
+variant("over_2", "mean", mean=lambda scores, truth, guesses: sum(scores) / 2)
+variant("best_class", "mean", mean=lambda scores, truth, guesses: max(scores))
+variant("median_class", "mean", mean=lambda scores, truth, guesses: median(scores))
+variant("rounded", "result.rounded", mean=lambda scores, truth, guesses: round(fmean(scores), 2))
+variant("rounded_to_3", "result.rounded", mean=lambda scores, truth, guesses: round(fmean(scores), 3))
+variant("lower_case", "text.changed", label=str.lower)
+variant("stripped", "text.changed", label=str.strip)
+variant("normalized", "text.changed", label=partial(normalize, "NFC"))

@@ -5,6 +5,8 @@ from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 
 VOCAB = {"a": 0, "b": 1, "c": 2}
+# Three pieces each. In the last set, normalizing or stripping a joined token would change it.
+PIECES = [["a", "b", "c"], ["th", "e", "##s"], ["e", "\u0301", " "]]
 
 
 @checks("add_merges")
@@ -39,18 +41,23 @@ def an_old_token_by_a_new_way(probe: Probe) -> None:
 @checks("add_merges")
 def nothing_to_join(probe: Probe) -> None:
     probe(VOCAB, [], [("a",)]).gives((VOCAB, []))
+    probe(VOCAB, [], []).gives((VOCAB, []))
 
 
 @cases("add_merges", 50)
 def from_a_finished_table(draw: Draw) -> Case:
     """Build the final merge table. Its first part is the old table, and its tokens are the sequences."""
-    tokens, merges, sequences = list("abc"), list[tuple[str, str]](), []
-    for letter in draw.shuffled("abc")[: draw.integer(1, 3)]:
-        word = letter + "".join(draw.several(lambda: draw.one_of("abc"), 1, 3 if draw.maybe("steps") else 1))
-        merges += [(word[:end], word[end]) for end in range(1, len(word))]
-        tokens += [word[:end] for end in range(2, len(word) + 1)]
-        sequences += [tuple(word)] + [tuple(word[: draw.integer(1, len(word))])] * draw.maybe("again")
-    old = draw.integer(0, len(merges)) if draw.maybe("again") else 0
+    pieces = draw.one_of(PIECES) if draw.maybe("steps") else PIECES[0]
+    merges, sequences = list[tuple[str, str]](), []
+    for first in draw.shuffled(pieces)[: draw.integer(1, 3)]:
+        word = (first, *draw.several(lambda: draw.one_of(pieces), 1, 3 if draw.maybe("steps") else 1))
+        merges += [("".join(word[:end]), word[end]) for end in range(1, len(word))]
+        sequences += [word] + [word[: draw.integer(1, len(word))]] * draw.maybe("again")
+    tokens = [*pieces, *map("".join, merges)]
+    old_merges = old_tokens = 0
+    if draw.maybe("again"):
+        old_merges, old_tokens = draw.integer(0, len(merges)), draw.integer(0, len(merges))
+        tokens[: 3 + old_tokens] = draw.shuffled(tokens[: 3 + old_tokens])  # Any old token may have id 0.
     whole = {token: i for i, token in enumerate(tokens)}
-    given = dict(list(whole.items())[: 3 + old]), merges[:old], sequences
+    given = dict(sorted(list(whole.items())[: 3 + old_tokens])), merges[:old_merges], sequences
     return lambda probe, hint: probe(*given).gives((whole, merges), hint)

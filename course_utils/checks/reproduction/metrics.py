@@ -6,6 +6,17 @@ from course_utils.checks.registry import checks
 
 # By n: n differences with mean 0 and standard error `s / sqrt(n)` = 1.
 UNIT_ERROR = {2: [-1.0, 1.0], 3: [-1.0, -1.0, 2.0], 4: [-1.0, -1.0, -1.0, 3.0]}
+# Labels that are easily confused: by case, white space or Unicode normalization, or with "no label".
+SIMILAR_LABELS = [["no", "No", "no ", ""], ["\xe9", "e\u0301", "\u212b", "\xc5"], ["none", "None", "O", "0"]]
+
+
+def as_labels(pairs: list[str], names: dict[str, str]) -> list[list[str]]:
+    """Turn pairs of letters into the true labels and the predictions. `names` renames some letters."""
+    return [[names.get(letter, letter) for letter in side] for side in zip(*pairs, strict=True)]
+
+
+def similar_names(draw: Draw) -> dict[str, str]:
+    return dict(zip("abcd", draw.shuffled(draw.one_of(SIMILAR_LABELS)), strict=True))
 
 
 @checks("micro_f1")
@@ -16,6 +27,7 @@ def pooled(probe: Probe) -> None:
 @checks("micro_f1")
 def an_ignored_class(probe: Probe) -> None:
     probe(list("aab--"), list("a----"), ignore="-").gives(0.5)
+    probe(["a", "a", "b", ""], ["a", "", "", ""], ignore="").gives(0.5)
 
 
 @checks("micro_f1")
@@ -41,10 +53,13 @@ def from_outcomes(draw: Draw) -> Case | None:
     hits, swaps = draw.integer(1, 4), draw.integer(0, 3)
     misses, alarms, ignored = (draw.integer(0, 3) * is_ignoring for _ in range(3))
     pairs = [draw.one_of(["aa", "bb", "cc"]) for _ in range(hits)]
-    pairs += [draw.one_of(["ab", "ba", "ad"]) for _ in range(swaps)]
+    pairs += [draw.one_of(["ab", "ba", "ad", "cd"]) for _ in range(swaps)]
     pairs += ["b-"] * misses + ["-c"] * alarms + ["--"] * ignored
-    truth, predictions = map(list, zip(*draw.shuffled(pairs), strict=True))
-    options, expected = {"ignore": "-"} if is_ignoring else {}, hits / (hits + swaps + (misses + alarms) / 2)
+    names = similar_names(draw) if is_ignoring else {"a": draw.one_of(["a", "None", "none"])}
+    names["-"] = draw.one_of([name for name in ("-", "", "none") if name not in names.values()])
+    truth, predictions = as_labels(draw.shuffled(pairs), names)
+    options = {"ignore": names["-"]} if is_ignoring else {}
+    expected = hits / (hits + swaps + (misses + alarms) / 2)
     return lambda probe, hint: probe(truth, predictions, **options).gives(expected, hint)
 
 
@@ -78,7 +93,7 @@ def from_class_pairs(draw: Draw) -> Case:
         pairs += [first * 2] * hits[0] + [second * 2] * hits[1]
         pairs += [draw.one_of([first + second, second + first]) for _ in range(errors)]
         scores += [n / (n + errors / 2) for n in hits]
-    truth, predictions = map(list, zip(*draw.shuffled(pairs), strict=True))
+    truth, predictions = as_labels(draw.shuffled(pairs), similar_names(draw) if draw.maybe("rare") else {})
     return lambda probe, hint: probe(truth, predictions).gives(sum(scores) / len(scores), hint)
 
 
@@ -106,13 +121,18 @@ def seeds_of_one_arm(probe: Probe) -> None:
 def too_few(probe: Probe) -> None:
     probe({0: 1.0}, {0: 2.0}, 3.0).raises(ValueError)
     probe({0: 1.0, 1: 2.0}, {1: 2.0, 2: 3.0}, 3.0).raises(ValueError)
+    probe({0: 1.0, 1: 2.0}, {}, 3.0).raises(ValueError)
 
 
 @cases("paired_interval", 50)
 def from_an_interval(draw: Draw) -> Case:
-    centre, error, t = draw.integer(0, 8) - 3.0, draw.one_of([1.0, 0.5, 3.0]), draw.one_of([2.0, 4.5, 12.5])
+    centre, error, t = (
+        draw.integer(0, 8) - 3.0,
+        draw.one_of([1.0, 0.5, 3.0, 0.0]),
+        draw.one_of([2.0, 4.5, 12.5, 0.0]),
+    )
     differences = [centre + error * unit for unit in draw.shuffled(UNIT_ERROR[draw.integer(2, 4)])]
-    baseline = {seed: float(draw.integer(60, 80)) for seed in range(len(differences))}
+    baseline = {seed: draw.one_of([60.0, 72.0, 85.0, 0.0, -4.0]) for seed in range(len(differences))}
     method = {seed: baseline[seed] + difference for seed, difference in enumerate(differences)}
     if draw.maybe("seeds"):
         method = dict(draw.shuffled([*method.items(), *[(8, 50.0)] * draw.maybe()]))
