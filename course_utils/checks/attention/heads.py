@@ -51,8 +51,8 @@ def batches(probe: Probe) -> None:
 @cases("multi_head", 50)
 def from_heads(draw: Draw) -> Case | None:
     """Draw each head separately, and concatenate them."""
-    batch, length, dtype = draw.batch(), draw.integer(2, 3), draw.dtype()
-    n_queries = draw.integer(1, length - 1) if draw.maybe("fewer") else length
+    batch, n_queries, dtype = draw.batch(), draw.integer(1, 3), draw.dtype()
+    length = n_queries + (draw.integer(1, 2) if draw.maybe("fewer") else 0)
     heads, dim = draw.integer(1, 3), draw.integer(1, 3)
     if math.prod(batch) * length * heads * dim > 36:
         return None
@@ -79,6 +79,10 @@ def first_call(probe: Probe) -> None:
 
 @checks("cached_attention")
 def one_more_token(probe: Probe) -> None:
+    # This attention accepts any shapes, so that a wrong join gives a result to recognize, and not an error.
+    totals, cache = Typed("lambda q, k, v: q + k.sum() - v.sum()"), (tensor([[1.0]]), tensor([[10.0]]))
+    trial = probe(tensor([[500.0]]), tensor([[2.0]]), tensor([[20.0]]), cache, totals)
+    expect_cached(trial, tensor([[473.0]]), tensor([[1.0], [2.0]]), tensor([[10.0], [20.0]]))
     cache = tensor([[1.0], [2.0]]), tensor([[10.0], [100.0]])
     trial = probe(tensor([[2.0]]), tensor([[3.0]]), tensor([[1000.0]]), cache, ATTEND)
     keys, values = tensor([[1.0], [2.0], [3.0]]), tensor([[10.0], [100.0], [1000.0]])

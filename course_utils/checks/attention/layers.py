@@ -42,6 +42,7 @@ def each_row(probe: Probe) -> None:
 @checks("layer_norm")
 def equal_numbers(probe: Probe) -> None:
     probe(tensor([4.0, 4.0]), torch.ones(2), tensor([1.0, 2.0])).gives(tensor([1.0, 2.0]))
+    probe(tensor([4.0]), torch.ones(1), tensor([3.0])).gives(tensor([3.0]))
 
 
 @checks("layer_norm")
@@ -55,8 +56,8 @@ def from_standard_rows(draw: Draw) -> Case | None:
     """Scale and shift a row that has mean 0 and variance 1."""
     batch, dim, dtype = draw.batch(), draw.integer(2, 4), draw.dtype()
     eps, is_plain = draw.one_of([1.0, 0.25, 9.0]) if draw.maybe("eps") else None, not draw.maybe("gain")
-    gain = [1.0 if is_plain else draw.one_of([2.0, -1.0, 0.5, 3.0]) for _ in range(dim)]
-    bias = [0.0 if is_plain else float(draw.integer(1, 5)) for _ in range(dim)]
+    gain = [1.0 if is_plain else draw.one_of([2.0, -1.0, 0.5, 3.0, 0.0]) for _ in range(dim)]
+    bias = [0.0 if is_plain else draw.one_of([1.0, 4.0, -2.0, 0.0]) for _ in range(dim)]
 
     def row() -> tuple[list[float], list[float]]:
         standard = draw.shuffled(draw.one_of(STANDARD[dim]))
@@ -76,8 +77,7 @@ def from_standard_rows(draw: Draw) -> Case | None:
 @checks("feed_forward")
 def through_gelu(probe: Probe) -> None:
     trial = probe(tensor([1.0, -2.0]), torch.eye(2), torch.zeros(2), torch.eye(2), torch.zeros(2))
-    mistakes = {"feed_forward.relu": tensor([1.0, 0.0])}
-    trial.gives(tensor([GELU[1], GELU[-2]]), mistakes=mistakes, atol=1e-3)
+    trial.gives(tensor([GELU[1], GELU[-2]]), atol=1e-3)
 
 
 @checks("feed_forward")
@@ -143,9 +143,10 @@ def from_straight_lines(draw: Draw) -> Case | None:
     """Use sublayers that only scale and shift, so that the whole block is an affine function."""
     shape, dtype = (*draw.batch(), draw.integer(1, 2), draw.integer(1, 2)), draw.dtype()
     a, c = (draw.integer(2, 4), draw.integer(5, 7)) if draw.maybe("norms") else (1, 1)
-    b, d = draw.integer(1, 3), draw.integer(4, 6)
-    x, formulas = draw.tensor(shape, dtype) + 0.1, sublayers(f"{a} * x", f"x + {b}", f"{c} * x", f"x + {d}")
-    expected = (1 + a) * (1 + c) * x + (1 + c) * b + d
+    b, d, slope = draw.integer(1, 3), draw.integer(4, 6), draw.one_of([2, -3])
+    formulas = sublayers(f"{a} * x", f"{slope} * x + {b}", f"{c} * x", f"{d} - x / 2")
+    x = draw.tensor(shape, dtype) + 0.1
+    expected = (1 + slope * a) * (1 - c / 2) * x + (1 - c / 2) * b + d
     if x.numel() > 24:
         return None
     return lambda probe, hint: probe(x, *formulas).gives(expected, hint, rtol=0, atol=ATOL[dtype])

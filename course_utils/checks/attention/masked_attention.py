@@ -46,8 +46,8 @@ def batches(probe: Probe) -> None:
 @checks("causal_attention")
 def large_scores(probe: Probe) -> None:
     queries, values = tensor([[100.0], [100.0]]), tensor(VALUES[:2])
-    probe(queries, tensor([[1.0], [9.0]]), values).gives(values)
-    probe(queries, tensor([[-9.0], [-1.0]]), values).gives(values)
+    for keys in ([[1.0], [9.0]], [[-9.0], [-1.0]], [[-10.0], [10.0]]):
+        probe(queries, tensor(keys), values).gives(values)
 
 
 @checks("causal_attention")
@@ -59,8 +59,8 @@ def double_precision(probe: Probe) -> None:
 @cases("causal_attention", 56)
 def from_weights(draw: Draw) -> Case | None:
     """Draw the attention weights. Each key has its own axis, so a query can be built for any weights."""
-    batch, length, dtype = draw.batch(), draw.integer(2, 3), draw.dtype()
-    n_queries = draw.integer(1, length - 1) if draw.maybe("fewer") else length
+    batch, length, dtype = draw.batch(), draw.one_of([2, 3, 3, 1]), draw.dtype()
+    n_queries = draw.integer(1, length - 1) if length > 1 and draw.maybe("fewer") else length
     dim, width, is_flat = length + draw.integer(0, 2), draw.integer(1, 2), not draw.maybe("scores")
 
     def sequence() -> tuple[Rows, Rows, Rows, Rows]:

@@ -55,4 +55,11 @@ def from_sums(draw: Draw) -> Case | None:
     options = {"start": start} if start else {}
     if sums.numel() > 36:
         return None
+    if draw.rarely("too long"):
+        short = given[1][: draw.integer(1, start + length) - 1]
+        return (
+            (lambda probe, hint: probe(given[0], short, **options).raises(ValueError, hint))
+            if len(short)
+            else None
+        )
     return lambda probe, hint: probe(*given, **options).gives(sums, hint, rtol=0, atol=ATOL[dtype])
