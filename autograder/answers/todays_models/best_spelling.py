@@ -3,8 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
+from typing import Any
+from unicodedata import normalize
 
 from autograder.answers import valid, wrong
+from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "best_spelling"), valid("best_spelling")
 
@@ -43,17 +47,17 @@ def from_the_end(word: str, scores: dict[str, float]) -> list[str]:
     return rest[word][1]
 
 
-@is_wrong("longest-match")
+@is_wrong("greedy")
 def longest_match(word: str, scores: dict[str, float]) -> list[str]:
     return greedily(word, scores, len)
 
 
-@is_wrong("greedy-by-score")
+@is_wrong("greedy")
 def greedy_by_score(word: str, scores: dict[str, float]) -> list[str]:
     return greedily(word, scores, scores.__getitem__)
 
 
-@is_wrong("fewest-tokens")
+@is_wrong("ignores-scores")
 def fewest_tokens(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, lambda own: -len(own))
 
@@ -63,17 +67,17 @@ def lowest_sum(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, lambda own: -sum(own))
 
 
-@is_wrong("mean-score")
+@is_wrong("not-a-sum")
 def mean_score(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, lambda own: sum(own) / len(own))
 
 
-@is_wrong("multiplies", "wrong-operator")
+@is_wrong("not-a-sum", "wrong-operator")
 def multiplies(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, math.prod)
 
 
-@is_wrong("last-token")
+@is_wrong("partial-score")
 def last_token(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, lambda own: own[-1])
 
@@ -83,7 +87,7 @@ def backwards(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, sum)[::-1]
 
 
-@is_wrong("with-score")
+@is_wrong("result")
 def with_score(word: str, scores: dict[str, float]) -> list[str]:
     return (tokens := best(word, scores, sum)), sum(scores[token] for token in tokens)  # type: ignore[return-value]
 
@@ -98,7 +102,7 @@ def gives_the_word(word: str, scores: dict[str, float]) -> list[str]:
     return best(word, scores, sum) if spellings(word, scores) else [word]
 
 
-@is_wrong("last-token")
+@is_wrong("partial-score")
 def forgets_the_total(word: str, scores: dict[str, float]) -> list[str]:
     found: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
     for end in range(1, len(word) + 1):
@@ -108,3 +112,107 @@ def forgets_the_total(word: str, scores: dict[str, float]) -> list[str]:
     if len(word) not in found:
         raise ValueError(word)
     return found[len(word)][1]
+
+
+def template(
+    word: str,
+    scores: dict[str, float],
+    *,
+    before: Step = same,
+    allows: Step = lambda tokens, scores: True,
+    merit: Step = lambda tokens, scores: sum(map(scores.get, tokens)),
+    no_segmentation: Step | None = None,
+    result: Step = lambda tokens, total: tokens,
+) -> Any:
+    found = [tokens for tokens in spellings(before(word), scores) if allows(tokens, scores)]
+    if no_segmentation and not found:
+        return no_segmentation(word)
+    found.sort(key=lambda tokens: list(map(len, tokens)))
+    tokens = max(found, key=lambda tokens: merit(tokens, scores))
+    return result(tokens, merit(tokens, scores))
+
+
+def of_scores(combine: Step) -> Step:
+    return lambda tokens, scores: combine([scores[token] for token in tokens])
+
+
+variant = variants("best_spelling", template)
+variant("score_first", "result", result=lambda tokens, total: (total, tokens))
+variant("only_the_score", "result", result=lambda tokens, total: total)
+variant("joined", "result", result=lambda tokens, total: "".join(tokens))
+variant("joined_by_spaces", "result", result=lambda tokens, total: " ".join(tokens))
+variant("in_a_list", "result", result=lambda tokens, total: [tokens])
+variant("only_the_last_token", "incomplete", result=lambda tokens, total: tokens[-1:])
+variant("without_the_first_token", "incomplete", result=lambda tokens, total: tokens[1:])
+variant("without_the_last_token", "incomplete", result=lambda tokens, total: tokens[:-1])
+variant("with_an_empty_token", "incomplete", result=lambda tokens, total: ["", *tokens])
+variant("prefixes", "incomplete", result=lambda tokens, total: list(accumulate(tokens)))
+variant("single_characters", "result", result=lambda tokens, total: list("".join(tokens)))
+variant("first_found", "ignores-scores", merit=lambda tokens, scores: 0)
+variant("last_found", "ignores-scores", merit=lambda tokens, scores: list(map(len, tokens)))
+variant("longest_last", "ignores-scores", merit=lambda tokens, scores: list(map(len, tokens[::-1])))
+variant("shortest_last", "ignores-scores", merit=lambda tokens, scores: [-len(t) for t in tokens[::-1]])
+variant("most_tokens", "ignores-scores", merit=lambda tokens, scores: len(tokens))
+variant("greatest_list", "ignores-scores", merit=lambda tokens, scores: tokens)
+variant("best_token", "partial-score", merit=of_scores(max))
+variant("worst_token", "partial-score", merit=of_scores(min))
+variant("first_token", "partial-score", merit=of_scores(same))
+variant("sum_of_probabilities", "not-a-sum", merit=of_scores(lambda own: sum(map(math.exp, own))))
+variant("product_of_probabilities", "underflows", merit=of_scores(lambda own: math.exp(sum(own))))
+variant("rounded_scores", "not-a-sum", merit=of_scores(lambda own: round(sum(own), 2)))
+variant("each_token_once", "once", allows=lambda tokens, scores: len(set(tokens)) == len(tokens))
+variant("at_most_two_tokens", "misses", allows=lambda tokens, scores: len(tokens) <= 2)
+variant("at_least_two_tokens", "misses", allows=lambda tokens, scores: len(tokens) >= 2)
+variant("short_tokens", "misses", allows=lambda tokens, scores: max(map(len, tokens)) <= 4)
+variant("above_minus_1000", "floor", allows=lambda tokens, scores: sum(map(scores.get, tokens)) > -1000)
+variant("above_minus_100", "floor", allows=lambda tokens, scores: sum(map(scores.get, tokens)) > -100)
+variant("known_word_stays_whole", "whole-word", allows=lambda t, own: len(t) == 1 or "".join(t) not in own)
+variant("lower_case", "text.changed", before=str.lower)
+variant("stripped", "text.changed", before=str.strip)
+variant("normalized", "text.changed", before=partial(normalize, "NFKC"))
+variant("composed", "text.changed", before=partial(normalize, "NFC"))
+variant("none_for_no_segmentation", "no-error", no_segmentation=lambda word: None)
+variant("characters_for_no_segmentation", "no-error", no_segmentation=list)
+
+
+@is_wrong("no-error")
+def looks_up_the_end(word: str, scores: dict[str, float]) -> list[str]:
+    return {len(word): best(word, scores, sum) for _ in spellings(word, scores)[:1]}[len(word)]
+
+
+@is_wrong("no-error")
+def spells_the_longest_prefix(word: str, scores: dict[str, float]) -> list[str]:
+    prefix = next(word[:end] for end in range(len(word), -1, -1) if spellings(word[:end], scores))
+    return best(prefix, scores, sum)
+
+
+@is_wrong("greedy")
+def shortest_match(word: str, scores: dict[str, float]) -> list[str]:
+    return greedily(word, scores, lambda token: -len(token))
+
+
+@is_wrong("dead-end")
+def gives_up_at_a_dead_end(word: str, scores: dict[str, float]) -> list[str]:
+    starts = [token for token in scores if word.startswith(token)]
+    ways = [[token, *gives_up_at_a_dead_end(word[len(token) :], scores)] for token in starts]
+    return max(ways, key=lambda tokens: sum(scores[token] for token in tokens)) if word else []
+
+
+def viterbi(word: str, scores: dict[str, float], *, earlier: Step) -> list[str]:
+    """Search from left to right. `earlier` looks up the best score and tokens before a position."""
+    found: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
+    for end in range(1, len(word) + 1):
+        ways = [
+            (way[0] + scores[last], [*way[1], last])
+            for start in range(end)
+            if (last := word[start:end]) in scores and (way := earlier(found, start))
+        ]
+        found |= {end: max(ways)} if ways else {}
+    if len(word) not in found:
+        raise ValueError(word)
+    return found[len(word)][1]
+
+
+variant = variants("best_spelling", viterbi)
+variant("unreached_scores_0", "unreached", earlier=lambda found, start: found.get(start, (0.0, [])))
+variant("reads_unreached", "unreached", "symptom.key", earlier=lambda found, start: found[start])

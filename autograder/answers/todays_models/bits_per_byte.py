@@ -2,10 +2,12 @@
 
 import math
 from functools import partial
+from unicodedata import normalize
 
 import torch
 
 from autograder.answers import valid, wrong
+from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "bits_per_byte"), valid("bits_per_byte")
 
@@ -29,7 +31,7 @@ def nats(log_probs: list[float], text: str) -> float:
     return -sum(log_probs) / len(text.encode())
 
 
-@is_wrong("times-ln-2", "wrong-operator")
+@is_wrong("base", "wrong-operator")
 def times_ln_2(log_probs: list[float], text: str) -> float:
     return -sum(log_probs) * math.log(2) / len(text.encode())
 
@@ -44,7 +46,7 @@ def per_token(log_probs: list[float], text: str) -> float:
     return bits(log_probs) / len(log_probs)
 
 
-@is_wrong("mean-over-bytes")
+@is_wrong("per-token")
 def mean_over_bytes(log_probs: list[float], text: str) -> float:
     return bits(log_probs) / len(log_probs) / len(text.encode())
 
@@ -54,12 +56,12 @@ def per_character(log_probs: list[float], text: str) -> float:
     return bits(log_probs) / len(text)
 
 
-@is_wrong("total")
+@is_wrong("length")
 def total(log_probs: list[float], text: str) -> float:
     return bits(log_probs)
 
 
-@is_wrong("strips", "needless-call")
+@is_wrong("text.changed", "needless-call")
 def strips(log_probs: list[float], text: str) -> float:
     return bits(log_probs) / len(text.strip().encode())
 
@@ -72,3 +74,71 @@ def underflows(log_probs: list[float], text: str) -> float:
 @is_wrong("symptom.tensor-for-plain")
 def as_a_tensor(log_probs: list[float], text: str) -> float:
     return torch.tensor(bits(log_probs)) / len(text.encode())  # type: ignore[return-value]
+
+
+def template(
+    log_probs: list[float],
+    text: str,
+    *,
+    loss: Step = bits,
+    size: Step = lambda text: len(text.encode()),
+    then: Step = same,
+) -> float:
+    return then(loss(log_probs) / size(text))
+
+
+def total_nats(log_probs: list[float]) -> float:
+    return -sum(log_probs)
+
+
+def size_after(change: Step) -> Step:
+    return lambda text: len(change(text).encode())
+
+
+variant = variants("bits_per_byte", template)
+variant("base_10", "base", loss=lambda own: total_nats(own) / math.log(10))
+variant("over_log10_of_2", "base", loss=lambda own: total_nats(own) / math.log10(2))
+variant("over_2", "base", loss=lambda own: total_nats(own) / 2)
+variant("converts_twice", "base", loss=lambda own: bits(own) / math.log(2))
+variant("negative_nats", "sign", loss=sum)
+variant("negative_per_character", "sign", loss=lambda own: -bits(own), size=len)
+variant("nats_per_character", "nats", loss=total_nats, size=len)
+variant("times_ln_2_per_character", "base", loss=lambda own: total_nats(own) * math.log(2), size=len)
+variant("first_token", "tokens", loss=lambda own: bits(own[:1]))
+variant("last_token", "tokens", loss=lambda own: bits(own[-1:]))
+variant("without_the_first", "tokens", loss=lambda own: bits(own[1:]))
+variant("distinct_losses", "tokens", loss=lambda own: bits(list(set(own))))
+variant("sum_of_probabilities", "loss", loss=lambda own: -math.log2(sum(map(math.exp, own))))
+variant("probabilities_as_losses", "loss", loss=lambda own: sum(map(math.exp, own)))
+variant("entropy", "loss", loss=lambda own: bits([math.exp(value) * value for value in own]))
+variant("logarithm_twice", "loss", loss=lambda own: -sum(math.log2(abs(value)) for value in own))
+variant("product_of_logarithms", "loss", loss=lambda own: bits([math.prod(own)]))
+variant("each_probability", "underflows", loss=lambda own: -sum(math.log2(math.exp(value)) for value in own))
+variant("per_word", "length", size=lambda text: len(text.split()))
+variant("per_bit", "length", size=lambda text: 8 * len(text.encode()))
+variant("eight_per_character", "length", size=lambda text: 8 * len(text))
+variant("utf_16", "length", size=lambda text: len(text.encode("utf-16")))
+variant("utf_32", "length", size=lambda text: len(text.encode("utf-32")))
+variant("with_a_signature", "length", size=lambda text: len(text.encode("utf-8-sig")))
+variant("length_of_the_repr", "length", size=lambda text: len(str(text.encode())))
+variant("distinct_bytes", "length", size=lambda text: len(set(text.encode())))
+variant("two_bytes_at_most", "length", size=lambda text: sum(1 if c.isascii() else 2 for c in text))
+variant("times_the_bytes", "length", size=lambda text: 1 / len(text.encode()))
+variant("no_spaces", "text.changed", size=size_after(lambda text: text.replace(" ", "")))
+variant("normalized", "text.changed", size=size_after(partial(normalize, "NFC")))
+variant("decomposed", "text.changed", size=size_after(partial(normalize, "NFD")))
+variant("bytes_per_bit", "inverse", "swapped", then=lambda rate: 1 / rate)
+variant("perplexity", "perplexity", then=lambda rate: 2**rate)
+variant("rounded", "result.rounded", then=lambda rate: round(rate, 2))
+
+
+@is_wrong("per-token")
+def nats_per_token(log_probs: list[float], text: str) -> float:
+    return total_nats(log_probs) / len(log_probs)
+
+
+@is_wrong("certain")
+def refuses_certain_tokens(log_probs: list[float], text: str) -> float:
+    if max(log_probs) >= 0:
+        raise ValueError("not a log-probability")
+    return bits(log_probs) / len(text.encode())

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from autograder.answers import valid, wrong
+from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "verify_guess"), valid("verify_guess")
 Chance = torch.Generator | None
@@ -47,17 +48,17 @@ def in_one_draw(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance 
     return whole.reshape(-1, whole.shape[-1]).multinomial(1, generator=generator).reshape(guess.shape)
 
 
-@is_wrong("ignores-guess")
+@is_wrong("keep-probability")
 def ignores_guess(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, torch.zeros(()), target, generator)
 
 
-@is_wrong("turned-ratio", "swapped")
+@is_wrong("reversed", "swapped")
 def turned_ratio(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, ratio(draft, target, guess), target - draft, generator)
 
 
-@is_wrong("always-rejects", "reversed-test")
+@is_wrong("reversed", "reversed-test")
 def comparison_turned(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, 1 - ratio(target, draft, guess), target - draft, generator)
 
@@ -77,12 +78,12 @@ def from_target(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance 
     return settle(guess, ratio(target, draft, guess), target, generator)
 
 
-@is_wrong("without-guess")
+@is_wrong("from-target")
 def without_guess(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, ratio(target, draft, guess), target.scatter(-1, guess[..., None], 0), generator)
 
 
-@is_wrong("absolute", "needless-call")
+@is_wrong("leftover", "needless-call")
 def absolute(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, ratio(target, draft, guess), (target - draft).abs(), generator)
 
@@ -118,3 +119,94 @@ def ignores_generator(target: Tensor, draft: Tensor, guess: Tensor, generator: C
 @is_wrong("fixed-seed")
 def fixed_seed(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return with_a_tiny_floor(target, draft, guess, torch.Generator().manual_seed(0))
+
+
+@is_wrong("negative-weights")
+def not_clamped(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
+    is_rejected = torch.rand(guess.shape, generator=generator) >= ratio(target, draft, guess)
+    leftover = (target - draft)[is_rejected]
+    return guess.masked_scatter(is_rejected, leftover.multinomial(1, generator=generator))
+
+
+@is_wrong("nothing-left")
+def normalizes_zeros(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
+    rest = (target - draft).relu()
+    return settle(guess, ratio(target, draft, guess), rest / rest.sum(-1, keepdim=True), generator)
+
+
+@is_wrong("leftover")
+def reuses_the_number(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
+    number, totals = torch.rand(guess.shape, generator=generator), (target - draft).relu().cumsum(-1)
+    others = (totals < number[..., None] * totals[..., -1:]).sum(-1)
+    return guess.where(number < ratio(target, draft, guess), others)
+
+
+def uniform(shape: tuple[int, ...], generator: Chance) -> Tensor:
+    return torch.rand(shape, generator=generator)
+
+
+def draw_ids(weights: Tensor, generator: Chance) -> Tensor:
+    rows = weights.reshape(-1, weights.shape[-1]) + 1e-30
+    return rows.multinomial(1, generator=generator).reshape(weights.shape[:-1])
+
+
+def template(
+    target: Tensor,
+    draft: Tensor,
+    guess: Tensor,
+    generator: Chance = None,
+    *,
+    read: Step = lambda rows, guess: rows.gather(-1, guess[..., None])[..., 0],
+    probability: Step = lambda read, target, draft: read(target) / read(draft),
+    numbers: Step = uniform,
+    leftover: Step = lambda target, draft: (target - draft).relu(),
+    replace: Step = draw_ids,
+) -> Tensor:
+    is_kept = numbers(guess.shape, generator) < probability(lambda rows: read(rows, guess), target, draft)
+    return guess.where(is_kept, replace(leftover(target, draft), generator))
+
+
+def first_row(rows: Tensor) -> Tensor:
+    return rows.reshape(-1, rows.shape[-1])[0]
+
+
+variant = variants("verify_guess", template)
+variant("by_the_target", "keep-probability", probability=lambda read, target, draft: read(target))
+variant("by_the_difference", "keep-probability", probability=lambda read, t, d: read(t - d))
+variant("by_the_share", "keep-probability", probability=lambda read, t, d: read(t) / read(t + d))
+variant("never_keeps", "keep-probability", probability=lambda read, target, draft: 0)
+variant(
+    "normal_numbers", "keep-probability", "wrong-function", numbers=lambda s, g: torch.randn(s, generator=g)
+)
+variant("from_the_draft", "leftover", leftover=lambda target, draft: draft)
+variant("from_any_id", "leftover", leftover=lambda target, draft: torch.ones_like(target))
+variant(
+    "softmax_of_leftover", "leftover", "needless-softmax", leftover=lambda t, d: (t - d).relu().softmax(-1)
+)
+variant("by_the_ratios", "leftover", leftover=lambda t, d: (t / d).nan_to_num(0, 1))
+variant("evenly_from_the_leftover", "leftover", leftover=lambda t, d: (t > d) * 1.0)
+variant("one_replacement", "one-draw", replace=lambda rest, generator: draw_ids(first_row(rest), generator))
+variant("numbers_per_column", "one-draw", numbers=lambda shape, generator: uniform(shape[-1:], generator))
+variant("first_guess_for_all", "mixes-rows", read=lambda rows, guess: rows[..., guess.flatten()[0]])
+variant("first_row_for_all", "mixes-rows", read=lambda rows, guess: first_row(rows)[guess])
+variant("first_leftover", "mixes-rows", leftover=lambda t, d: first_row(t - d).relu().expand_as(t))
+variant(
+    "keeps_without_generator", "ignores-generator", "missing-generator", numbers=lambda s, _: torch.rand(s)
+)
+variant(
+    "draws_without_generator",
+    "ignores-generator",
+    "missing-generator",
+    replace=lambda w, _: draw_ids(w, None),
+)
+variant(
+    "masks_all_ratios",
+    "zero-draft",
+    read=lambda rows, guess: (rows * torch.eye(rows.shape[-1])[guess]).sum(-1),
+    probability=lambda read, target, draft: read(target / draft),
+)
+
+
+@is_wrong("fixed-seed")
+def new_generator_for_none(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
+    return with_a_tiny_floor(target, draft, guess, generator or torch.Generator())

@@ -11,7 +11,8 @@ ENCODE = Typed("lambda text: list(text.encode())")
 USER, ASSISTANT, SYSTEM, NEWLINE = list(b"user\n"), list(b"assistant\n"), list(b"system\n"), 10
 QUESTION_IDS, ANSWER_IDS = [1, *USER, 72, 105, 2, NEWLINE], [1, *ASSISTANT, 79, 75, 2, NEWLINE]
 ANSWER_MASK = [0] * 11 + [1, 1, 1, 0]
-TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\n": 3, "音": 3, "🎻!": 5}  # Each has its length in bytes.
+# Each text has its length in bytes. The last two are not in Unicode's normal form.
+TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\r\n": 4, "音": 3, "🎻!": 5, "e\u0301": 3, "\ufb01\xa0": 5}
 
 
 @checks("chat_ids")
@@ -43,8 +44,8 @@ def ids_and_characters(probe: Probe) -> None:
 
 @checks("chat_ids")
 def another_tokenizer(probe: Probe) -> None:
-    lines = Typed("lambda text: [len(line) for line in text.splitlines(True)]")
-    probe([("assistant", "Sure")], lines, 50, 51).gives(([50, 10, 4, 51, 1], [0, 0, 1, 1, 0]))
+    one_id = Typed("lambda text: [len(text)] if text else []")
+    probe([("assistant", "Sure")], one_id, 50, 51).gives(([50, 10, 4, 51, 1], [0, 0, 1, 1, 0]))
 
 
 @checks("chat_ids")
@@ -57,10 +58,13 @@ def a_longer_line_break(probe: Probe) -> None:
 @cases("chat_ids", 50)
 def from_turns(draw: Draw) -> Case | None:
     """Write out each turn's bytes, and mark the positions that count in the loss."""
-    start, end = draw.one_of([(1, 2), (3, 0), (0, 5)])
+    start, end = draw.one_of([(1, 2), (3, 0), (0, 5), (4, 4)])
     roles = ["user", "system", *["assistant", "assistant"] * draw.maybe("answers")]
+    roles += ["Assistant", "assistant_2", ""] * draw.rarely("roles")
     texts = [*TEXTS, "", "assistant\n"] if draw.maybe("texts") else ["Hi", "a b"]
-    turns = draw.several(lambda: (draw.one_of(roles), draw.one_of(texts)), 1, 3)
+    turns = draw.several(
+        lambda: (draw.one_of(roles), draw.one_of(texts)), 0 if draw.rarely("no turns") else 1, 3
+    )
     encoded = [bytes([start]) + f"{role}\n{text}".encode() + bytes([end, NEWLINE]) for role, text in turns]
     mask = [
         int(turn[1:11] == bytes(ASSISTANT) and 11 <= place < len(turn) - 1)
@@ -88,11 +92,12 @@ def bytes_and_characters(probe: Probe) -> None:
 @checks("bits_per_byte")
 def improbable_text(probe: Probe) -> None:
     probe([-500 * math.log(2)] * 4, "abcd").gives(500.0)
+    probe([-2000 * math.log(2)], "ab").gives(1000.0)
 
 
 @cases("bits_per_byte", 40)
 def from_bits(draw: Draw) -> Case:
     parts = draw.several(lambda: draw.one_of(list(TEXTS) if draw.maybe("texts") else ["Hi", "a b"]), 1, 3)
-    bits = draw.several(lambda: draw.integer(1, 20), 1, 4)
+    bits = draw.several(lambda: draw.one_of([1, 2, 3, 7, 20, 0]), 1, 4)
     log_probs, expected = [math.log(0.5**n) for n in bits], sum(bits) / sum(TEXTS[part] for part in parts)
     return lambda probe, hint: probe(log_probs, "".join(parts)).gives(expected, hint)

@@ -6,7 +6,10 @@ from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 
-WORDS, MARKS = ["a", "to", "Zoo", "OK", "camelCase"], ["!", "...", "_", "(-", "'", "^[", "$"]
+WORDS = ["a", "to", "Zoo", "OK", "camelCase"]
+MARKS = ["!", "...", "_", "(-", "'", "^[", "$", "\\`]", '"#%&*+,/', ":;<=>?@", "{|}~)"]
+# Twelve distinct characters each. Normalizing, stripping or lowering the second would change it.
+ALPHABETS = ["abcdefghijkl", " e\u0301Aa\ufb01\xe9\xa0\u2581Bb\n"]
 
 
 def expect_pieces(probe: Probe, *pieces: str, **options: int) -> None:
@@ -102,15 +105,27 @@ def no_spelling(probe: Probe) -> None:
         probe(word, {"a": -1.0}).raises(ValueError)
 
 
+def cut_at_random(draw: Draw, word: str, gap: int) -> list[str]:
+    """Cut a word at one in `gap + 1` of its inner positions, on average."""
+    boundaries = [0, *(i for i in range(1, len(word)) if draw.integer(0, gap) == gap), len(word)]
+    return [word[start:end] for start, end in pairwise(boundaries)]
+
+
 @cases("best_spelling", 56)
 def from_the_best(draw: Draw) -> Case | None:
-    """Give the best segmentation's tokens one cost per letter, and every other token a higher one."""
-    word, rate = "abcdefghi"[: draw.integer(2, 9)], draw.one_of([1.0, 3.0, 0.25, 40.0])
-    boundaries = [0, *(i for i in range(1, len(word)) if draw.maybe()), len(word)]
-    best = [word[start:end] for start, end in pairwise(boundaries)]
-    scores = {token: -rate * len(token) for token in best}
-    distractors = draw.several(lambda: draw.substring(word), 1, 5)
+    """Give each letter a cost. The best segmentation's tokens cost just their letters, and others more."""
+    letters = draw.one_of(ALPHABETS if draw.maybe("letters") else ALPHABETS[:1])[: draw.integer(1, 12)]
+    rate, gap = draw.one_of([1.0, 3.0, 0.001, 400.0]), draw.one_of([1, 1, 5])
+    best = cut_at_random(draw, letters, gap)
+    if draw.maybe() and len(repeated := draw.one_of(best)) + len(letters) <= 12:
+        best.insert(draw.integer(0, len(best)), repeated)
+    word = "".join(best)
+    costs = {letter: rate * draw.one_of([1, 3]) for letter in letters}
+    scores = {token: -sum(costs[letter] for letter in token) for token in best}
+    distractors = [*cut_at_random(draw, word, 1), *draw.several(lambda: draw.substring(word), 0, 3)]
     for token in [*distractors, *(word if draw.maybe("letters") else "")]:
-        scores.setdefault(token, -rate * (len(token) + draw.one_of([0.5, 0.25, 2.0])))
+        scores.setdefault(
+            token, -sum(costs[letter] for letter in token) - rate * draw.one_of([0.5, 0.25, 2.0])
+        )
     shuffled = dict(draw.shuffled(scores.items()))
     return lambda probe, hint: probe(word, shuffled).gives(best, hint)

@@ -5,7 +5,8 @@ from math import inf
 import torch
 from torch import Tensor, tensor
 
-from course_utils.checks.draws import drawn, follows, seeded
+from course_utils.checks.draws import drawn, follows, is_plausible, seeded
+from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
@@ -14,6 +15,13 @@ from course_utils.checks.wording import say
 
 LOGITS = [1.0, 2.0, 3.0, 4.0]
 TARGET, DRAFT = [0.1, 0.3, 0.15, 0.45], [0.4, 0.1, 0.45, 0.05]
+# The distribution of the ids that replace the guess 0, and the causes of some wrong ones.
+REPLACEMENTS = tensor([1 / 3, 0, 2 / 3])
+WRONG_REPLACEMENTS = {
+    "from-target": tensor([1 / 3, 1 / 6, 1 / 2]),
+    "draft-minus-target": tensor([0.0, 1.0, 0.0]),
+    "best-leftover": tensor([0.0, 0.0, 1.0]),
+}
 
 
 def expect_allowed(probe: Probe, tokens: list[str], written: str, options: list[str], *kept: int) -> None:
@@ -34,6 +42,7 @@ def any_option(probe: Probe) -> None:
 @checks("constrain")
 def after_what_is_written(probe: Probe) -> None:
     expect_allowed(probe, ["y", "es", "o", "<eos>"], "y", ["yes", "no"], 1)
+    expect_allowed(probe, ["n", "es", "no", "<eos>"], "y", ["yes", "no"], 1)
 
 
 @checks("constrain")
@@ -59,17 +68,20 @@ def text_of_eos(probe: Probe) -> None:
 @cases("constrain", 56)
 def from_allowed_tokens(draw: Draw) -> Case | None:
     """Cut the allowed tokens from the options' endings, and build others that fit no option."""
-    written = draw.one_of(["a", "ab", " a"]) if draw.maybe("written") else ""
-    endings = draw.shuffled(["cde", "fg", "c h"])[: draw.integer(1, 2)]
-    is_done = bool(written) and draw.maybe("done")
+    written = draw.one_of(["a", "ab", " a", "e", "a."]) if draw.maybe("written") else ""
+    endings = draw.shuffled(["cde", "fg", "c h", "\u0301\xe9"])[: draw.integer(1, 2)]
+    is_done = draw.maybe("done")
     reachable = [written + ending for ending in [*endings, *[""] * is_done]]
     options = draw.shuffled(reachable + ["zk"] * draw.maybe())
     allowed = {(ending := draw.one_of(endings))[: draw.integer(1, len(ending))] for _ in range(2)}
-    forbidden = {draw.one_of([endings[0] + "x", endings[0][1:], " c", "C", "k", "x"]) for _ in range(2)}
-    tokens = draw.shuffled([*sorted(allowed), *sorted(forbidden), "<eos>"])
-    logits = draw.tensor((*draw.batch()[:2], len(tokens)), draw.dtype()) + 0.1
-    penalties = [0 if token in allowed or (is_done and token == "<eos>") else -inf for token in tokens]
-    given, expected = (logits, tokens, written, options, tokens.index("<eos>")), logits + tensor(penalties)
+    forbidden = {draw.one_of([endings[0] + "x", endings[0][1:], " c", "C", "k", "."]) for _ in range(2)}
+    tokens = draw.shuffled([*sorted(allowed), *sorted(forbidden)])
+    tokens += tokens[:1] * draw.rarely("equal texts")
+    penalties, eos_id = [0 if token in allowed else -inf for token in tokens], draw.integer(0, len(tokens))
+    tokens.insert(eos_id, tokens[0] if draw.rarely("equal texts") else "<eos>")
+    penalties.insert(eos_id, 0 if is_done else -inf)
+    logits = draw.tensor((*draw.batch()[:2], len(tokens)), draw.dtype()) / 10
+    given, expected = (logits, tokens, written, options, eos_id), logits + tensor(penalties)
     return lambda probe, hint: probe(*given).gives(expected, hint, rtol=0, atol=0)
 
 
@@ -83,51 +95,56 @@ def fault(trial: AnswerTrial, cause: str, gave: str) -> Exception:
     return trial.fault(f"verify_guess.{cause}", gave=say(gave)).with_evidence(cause)
 
 
-def mixture(kept: float, rest: list[float]) -> Tensor:
-    """Return the distribution that gives id 0 with probability `kept`, and otherwise follows `rest`."""
-    return kept * torch.eye(len(rest))[0] + (1 - kept) * tensor(rest) / sum(rest)
+def cause_of_wrong_draws(overrated: Tensor, underrated: Tensor) -> str:
+    """Name the wrong step, given the results for the guess 0 and for the guess 1, of which one is wrong."""
+    kept_overrated, kept_underrated = (overrated == 0).double().mean(), (underrated == 1).double().mean()
+    replacements = torch.bincount(overrated, minlength=len(TARGET))[1:]
+    if kept_underrated < 1:
+        return "reversed" if kept_overrated > kept_underrated + 0.2 else "keep-probability"
+    if kept_overrated == 1:
+        return "always-keeps"
+    if is_plausible(replacements, REPLACEMENTS):
+        return "keep-probability" if kept_overrated else "no-chance"
+    fitting = [cause for cause, wrong in WRONG_REPLACEMENTS.items() if is_plausible(replacements, wrong)]
+    return fitting[0] if len(fitting) == 1 else "leftover"
 
 
 @checks("verify_guess")
 def one_id_for_each_row(probe: Probe) -> None:
-    for shape in [(3,), (), (1,), (2, 3)]:
-        given = tensor(TARGET).repeat(*shape, 1), tensor(DRAFT).repeat(*shape, 1), torch.full(shape, 2)
-        drawn(probe(*given, generator=seeded(1)))
+    with error_causes({"verify_guess.negative-weights": "probability tensor contains"}):
+        for shape in [(3,), (), (1,), (2, 3)]:
+            given = tensor(TARGET).repeat(*shape, 1), tensor(DRAFT).repeat(*shape, 1), torch.full(shape, 2)
+            drawn(probe(*given, generator=seeded(1)))
 
 
 @checks("verify_guess")
-def a_guess_that_the_target_likes(probe: Probe) -> None:
-    trial = verify_on_rows(probe, 1, 400, 2)
-    mistakes = {
-        "verify_guess.ignores-guess": tensor(TARGET),
-        "verify_guess.turned-ratio": tensor([0, 5 / 9, 0, 4 / 9]),
-        "verify_guess.always-rejects": tensor([0, 1 / 3, 0, 2 / 3]),
-    }
-    follows(trial, drawn(trial), tensor([0.0, 1.0, 0.0, 0.0]), mistakes=mistakes)
+def own_random_numbers(probe: Probe) -> None:
+    """Toss a fair coin in each row: first for keeping the guess, and then for its replacement."""
+    for target, draft in [([0.2, 0.8], [0.4, 0.6]), ([0.0, 0.5, 0.5], [0.5, 0.25, 0.25])]:
+        given, seen = (tensor([target] * 6), tensor([draft] * 6), torch.full((6,), 0)), set[int]()
+        for seed in range(20):
+            ids = drawn(trial := probe(*given, generator=seeded(seed)))
+            if (ids != ids[0]).any():
+                break
+            seen.add(int(ids[0]))
+        else:
+            if len(seen) > 1:
+                raise fault(trial, "one-draw", "verify_guess.asks.all-alike")
 
 
 @checks("verify_guess")
-def a_guess_that_the_draft_overrates(probe: Probe) -> None:
-    trial = verify_on_rows(probe, 0, 4000, 3)
-    mistakes = {
-        "verify_guess.always-keeps": mixture(1, TARGET),
-        "verify_guess.no-chance": mixture(0, [0, 1, 0, 2]),
-        "verify_guess.from-target": mixture(0.25, TARGET),
-        "verify_guess.without-guess": mixture(0.25, [0, *TARGET[1:]]),
-        "verify_guess.absolute": mixture(0.25, [3, 2, 3, 4]),
-        "verify_guess.draft-minus-target": mixture(0.25, [1, 0, 1, 0]),
-        "verify_guess.best-leftover": mixture(0.25, [0, 0, 0, 1]),
-    }
-    ids = drawn(trial)
-    first_ids = (int(drawn(verify_on_rows(probe, 0, 9, seed))[0]) for seed in range(40))
-    if (ids == ids[0]).all() and len(set(first_ids)) > 1:
-        raise fault(trial, "one-draw", "verify_guess.asks.all-alike")
-    follows(trial, ids, mixture(0.25, [0, 1, 0, 2]), mistakes=mistakes)
+def distribution(probe: Probe) -> None:
+    overrated, underrated = verify_on_rows(probe, 0, 4000, 3), verify_on_rows(probe, 1, 400, 2)
+    cause = "verify_guess." + cause_of_wrong_draws(drawn(overrated), drawn(underrated))
+    follows(underrated, drawn(underrated), tensor([0.0, 1.0, 0.0, 0.0]), cause)
+    follows(overrated, drawn(overrated), tensor([0.25, 0.25, 0.0, 0.5]), cause)
 
 
 @checks("verify_guess")
 def equal_models(probe: Probe) -> None:
-    probe(tensor([TARGET, DRAFT]), tensor([TARGET, DRAFT]), tensor([2, 3])).gives(tensor([2, 3]))
+    probe(tensor([TARGET] * 2), tensor([TARGET] * 2), tensor([2, 2]), generator=seeded(8)).gives(
+        tensor([2, 2])
+    )
 
 
 @checks("verify_guess")
@@ -136,16 +153,19 @@ def each_row_by_itself(probe: Probe) -> None:
         Typed(f"torch.tensor({rows}).repeat(900, 1, 1)") for rows in ([[0.2, 0.8]] * 2, [[0.4, 0.6]] * 2)
     )
     trial = probe(target, draft, Typed("torch.zeros(900, 2, dtype=torch.long)"), generator=seeded(4))
-    follows(trial, drawn(trial) @ tensor([2, 1]), torch.full((4,), 0.25), of="sample.asks.each-pair")
+    ids = drawn(trial)
+    if (ids == ids[0]).all() or (ids == ids[:, :1]).all():
+        raise fault(trial, "one-draw", "verify_guess.asks.alike-in-a-dimension")
+    follows(trial, ids @ tensor([2, 1]), torch.full((4,), 0.25), of="verify_guess.asks.each-pair")
 
 
 @checks("verify_guess")
 def all_chance_from_the_generator(probe: Probe) -> None:
     first, again, other = (verify_on_rows(probe, 0, 100, seed) for seed in (5, 5, 6))
     if not drawn(first).equal(drawn(again)):
-        raise fault(again, "ignores-generator", "sample.asks.differs-again")
+        raise fault(again, "ignores-generator", "verify_guess.asks.differs-again")
     if drawn(first).equal(drawn(other)):
-        raise fault(other, "fixed-seed", "sample.asks.same-for-other-seed")
+        raise fault(other, "fixed-seed", "verify_guess.asks.same-every-call")
 
 
 @checks("verify_guess")
@@ -165,7 +185,9 @@ def certain_outcomes(draw: Draw) -> Case:
     batch, size, dtype = draw.batch()[:2], draw.integer(2, 4), draw.dtype()
 
     def row() -> tuple[list[float], list[float], int, int]:
-        draft, (loser, gainer, *_) = draw.probabilities(size), draw.shuffled(range(size))
+        draft, (loser, gainer, *others) = draw.probabilities(size), draw.shuffled(range(size))
+        if others and draw.maybe():  # One id is impossible under both models.
+            draft[others[0]], draft[gainer] = 0.0, draft[gainer] + draft[others[0]]
         target, guess = list(draft), draw.one_of([loser, gainer])
         if draw.maybe("equal") and draw.maybe():
             return target, draft, guess, guess
