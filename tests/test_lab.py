@@ -11,12 +11,12 @@ from requests.adapters import HTTPAdapter, Retry
 from typer.testing import CliRunner
 
 from course_utils.cli import app
-
-pytestmark = pytest.mark.slow
+from course_utils.commands.lab import keeping_on_path
 
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_lab_serves_the_course_and_opens_on_the_welcome(tmp_path):
     command = [Path(sysconfig.get_path("scripts")) / "course", "lab", "--no-browser", "--ip=127.0.0.1"]
     environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path), "JUPYTER_CONFIG_DIR": str(tmp_path)}
@@ -46,3 +46,22 @@ def test_lab_outside_a_course_says_so(tmp_path, monkeypatch):
     result = CliRunner().invoke(app, ["lab"])
     assert result.exit_code == 2
     assert "Run this in the course folder" in result.output
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no login shells")
+@pytest.mark.parametrize("login", ["-l", "--login"])
+def test_a_login_shell_reads_its_profile_and_still_finds_the_course(tmp_path, login):
+    (folder := tmp_path / "Ada's $HOME course").mkdir()
+    (folder / "course").touch(0o755)
+    (tmp_path / ".profile").write_text("export PATH=/usr/bin:/bin PROFILE=read")
+    variables = {"HOME": str(tmp_path), "PATH": f"{folder}:/usr/bin:/bin"}
+    command = keeping_on_path(["bash", login], str(folder))
+    said = subprocess.check_output(
+        command, input="echo $PROFILE; command -v course", env=variables, text=True
+    )
+    assert said.splitlines()[-2:] == ["read", str(folder / "course")]
+
+
+@pytest.mark.parametrize("command", [["bash"], ["/bin/tcsh", "-l"], ["bash", "-l", "-c", "tmux"]])
+def test_any_other_shell_command_stays(command):
+    assert keeping_on_path(command, "/scripts") == command

@@ -1,6 +1,8 @@
 """The `course lab` command: prepare a student's notebooks, and start JupyterLab."""
 
 import os
+import shlex
+import shutil
 import sysconfig
 from pathlib import Path
 
@@ -25,7 +27,27 @@ def lab(context: typer.Context) -> None:
     for line in prepare_and_report(Path.cwd(), may_move=True):
         out.print(printable(line), style="yellow")
     # This lets `course` work in JupyterLab's terminals, even if the environment was never activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    scripts = sysconfig.get_path("scripts")
+    os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", "")])
     # In a container, root is often the only user.
     options = ["--allow-root", f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
-    LabApp.launch_instance([*options, *context.args])
+    server = LabApp.initialize_server([*options, *context.args])
+    if terminals := server.web_app.settings.get("terminal_manager"):
+        terminals.shell_command = keeping_on_path(terminals.shell_command, scripts)
+    server.start()
+
+
+def keeping_on_path(shell_command: list[str], folder: str) -> list[str]:
+    """Return a command that starts the same shell, with `folder` on its PATH even if it is a login shell.
+
+    Jupyter starts login shells when its output is redirected, and their /etc/profile may replace PATH.
+    So the login shell only reads its profile. Then `folder` is added, and an ordinary shell takes its place.
+    """
+    shell, *options = shell_command
+    is_login = set(options) - {"-i"} in ({"-l"}, {"--login"})
+    # csh allows no other option beside -l.
+    if os.name != "posix" or not is_login or shell.endswith("csh"):
+        return shell_command
+    # sh does the work, because fish and other shells write assignments in their own ways.
+    then = ["/bin/sh", "-c", 'PATH="$0:$PATH" exec "$1"', folder, shutil.which(shell) or shell]
+    return [*shell_command, "-c", f"exec {shlex.join(then)}"]
