@@ -14,7 +14,10 @@ Modules for the lessons:
     tiny.py, vocabularies.py      Train small models and vocabularies.
     puzzles.py, project.py        Score lesson 00b's puzzles, and the project.
     colab.py                      Finishes the installation on Colab.
-Modules that all of these share: errors.py, folders.py and atomic_write.py.
+Modules that all of these share:
+    hub.py                        Loads a model from the cache, or downloads it.
+    download_progress.py          Shows a download in a notebook or a terminal.
+    errors.py, folders.py and atomic_write.py.
 
 Importing this package loads neither torch, transformers nor matplotlib.
 """

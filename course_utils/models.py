@@ -1,4 +1,4 @@
-"""Load the pretrained models and tokenizers that the lessons use. Each is loaded only once."""
+"""Load the pretrained models and tokenizers that the lessons use. hub.py does the downloading."""
 
 import inspect
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import (
     AutoModel,
     AutoModelForCausalLM,
@@ -17,6 +18,7 @@ from transformers import (
 from transformers.modeling_outputs import CausalLMOutputWithPast
 from transformers.utils import logging
 
+from course_utils import hub
 from course_utils.errors import CourseError
 
 DISTILGPT2 = "distilbert/distilgpt2"
@@ -34,17 +36,17 @@ MISSING = (
     "Connect to the internet and run `course fetch` once; after that the course runs offline."
 )
 
-logging.disable_progress_bar()
+hub.hide_loading_bars()
 
 
 @cache
 def load_tokenizer(name: str = DISTILGPT2) -> PreTrainedTokenizerFast:
-    """Load the tokenizer of a model on the Hugging Face hub.
+    """Load the tokenizer of a model on the Hugging Face hub, only once.
 
     All callers get the same object, so copy it before you change it.
     """
     # The class that AutoTokenizer picks for SmolLM2 drops the step that splits numbers into digits.
-    tokenizer = _load(PreTrainedTokenizerFast if name == SMOLLM else AutoTokenizer, name)
+    tokenizer = _load(PreTrainedTokenizerFast if name == SMOLLM else AutoTokenizer, name, hub.TOKENIZER)
     # If the cache has the model but not its vocabulary, transformers makes an empty tokenizer when offline.
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise CourseError(f"The tokenizer of {name} {MISSING}")
@@ -54,7 +56,12 @@ def load_tokenizer(name: str = DISTILGPT2) -> PreTrainedTokenizerFast:
 @cache
 def load_language_model(name: str = DISTILGPT2) -> PreTrainedModel:
     """Load a causal language model for inference on a CPU: float32, no dropout and no gradients."""
-    return _load(AutoModelForCausalLM, name, dtype=torch.float32).eval().requires_grad_(False)
+    return load_pretrained(AutoModelForCausalLM, name, dtype=torch.float32).eval().requires_grad_(False)
+
+
+def load_pretrained(model_class: Any, name: str, **options: object) -> Any:
+    """Return a new model, as `model_class.from_pretrained` does. A cached one needs no network."""
+    return _load(model_class, name, hub.WEIGHTS, **options)
 
 
 def cached_step(model: PreTrainedModel) -> Callable[[torch.Tensor], CausalLMOutputWithPast]:
@@ -68,12 +75,16 @@ def download(name: str) -> None:
     """Put a model and its tokenizer in the Hugging Face cache."""
     logging.set_verbosity_error()  # This hides a warning that AutoModel does not use the head's weights.
     load_tokenizer(name)
-    _load(AutoModelForCausalLM if name in DECODERS else AutoModel, name)
+    load_pretrained(AutoModelForCausalLM if name in DECODERS else AutoModel, name)
 
 
-def _load(loader: Any, name: str, **options: object) -> Any:
+def _load(loader: Any, name: str, part: hub.Part, **options: object) -> Any:
     """Call `from_pretrained` on a class of transformers, and say what to do if the files are missing."""
     try:
-        return loader.from_pretrained(name, **options)
+        return hub.from_pretrained(loader, name, part, **options)
+    except SafetensorError as error:
+        weights = hub.cached_path(name, "model.safetensors")
+        fix = f"Delete {weights.resolve() if weights else 'its weights'}, and run this again."
+        raise CourseError(f"The model {name} is damaged on this machine ({error}). {fix}") from None
     except (OSError, ValueError) as error:
         raise CourseError(f"The model {name} {MISSING}\nThe cause: {error}") from None

@@ -47,6 +47,11 @@ def outputs(notebook):
     return [output for cell in code_cells(notebook) for output in cell.outputs]
 
 
+def is_result(output):
+    """Say whether an output is neither a warning nor the blank line that a finished download leaves."""
+    return output.get("name") != "stderr" and output.get("data") != {"text/plain": ""}
+
+
 def alt_texts(notebook):
     """List the alt text of each image, or an empty string if it has none."""
     return [
@@ -126,7 +131,7 @@ def test_lesson_runs(path, tmp_path):
     stripped = [
         cell.source
         for cell, rerun in zip(code_cells(committed), code_cells(fresh), strict=True)
-        if not cell.outputs and any(output.get("name") != "stderr" for output in rerun.outputs)
+        if not cell.outputs and any(map(is_result, rerun.outputs))
     ]
     assert stripped == [], "these cells were committed without their outputs"
 
@@ -158,8 +163,8 @@ def test_it_has_a_quiz_and_each_option_explains_itself(path):
 
 
 @each_lesson
-def test_no_error_or_warning_is_shown(path):
-    noise = [out for out in outputs(read(path)) if out.output_type == "error" or out.get("name") == "stderr"]
+def test_no_error_warning_or_download_is_shown(path):
+    noise = [out for out in outputs(read(path)) if out.output_type == "error" or not is_result(out)]
     assert noise == []
 
 

@@ -75,15 +75,14 @@ def adapt(
         held_out_texts = None if held_out is None else _open_corpus(held_out, None, out, column)
 
         # These imports take seconds, so they come after the quick checks of the corpora.
-        import transformers
-
         from course_utils.adaptive import adapt_model
         from course_utils.adaptive.models.folder import check_destination
         from course_utils.commands import adapt_summary as summary
         from course_utils.data import Corpus
+        from course_utils.hub import hide_loading_bars
 
         check_destination(out, overwrite)
-        transformers.logging.disable_progress_bar()
+        hide_loading_bars()
         result = adapt_model(
             TrackedTexts(domain_texts, display),
             TrackedTexts(base_texts, display),

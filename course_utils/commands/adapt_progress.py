@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
 from course_utils.commands import console
+from course_utils.download_progress import CommandProgress
 
 
-class ProgressDisplay(Progress):
+class ProgressDisplay(CommandProgress):
     """Prints a line for each stage on standard error. A terminal also shows a bar and the time."""
 
     def __init__(self) -> None:

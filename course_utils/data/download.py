@@ -5,6 +5,9 @@ import os
 from functools import cache
 from pathlib import Path
 
+from tqdm import tqdm
+
+from course_utils.download_progress import file_bar, status_line
 from course_utils.errors import CourseError
 
 PUBLIC_URL = "https://raw.githubusercontent.com/"
@@ -28,8 +31,23 @@ def fetch(name: str) -> list[Path]:
     if name not in registry():
         raise CourseError(f"there is no public set {name!r}. The sets are: {', '.join(registry())}.")
     mirror = os.environ.get("COURSE_DATA_MIRROR") or PUBLIC_URL
-    get_file = _download if mirror.startswith(("http://", "https://")) else _find_in_folder
-    return [get_file(mirror, path, checksum) for path, checksum in registry()[name].items()]
+    if not mirror.startswith(("http://", "https://")):
+        return [_find_in_folder(mirror, path, checksum) for path, checksum in registry()[name].items()]
+    import pooch
+
+    folder = Path(os.environ.get("COURSE_DATA_CACHE") or pooch.os_cache("tokens-to-text")).expanduser()
+    folder = folder.resolve()
+    missing = {
+        path: checksum
+        for path, checksum in registry()[name].items()
+        if not (folder / path).is_file() or pooch.file_hash(str(folder / path)) != checksum
+    }
+    if missing:
+        with status_line(name) as show:
+            for number, (path, checksum) in enumerate(missing.items(), 1):
+                with file_bar(show, number, len(missing))() as bar:
+                    _download(f"{mirror.rstrip('/')}/{path}", folder / path, checksum, bar)
+    return [folder / path for path in registry()[name]]
 
 
 def _find_in_folder(mirror: str, path: str, checksum: str) -> Path:
@@ -46,15 +64,14 @@ def _find_in_folder(mirror: str, path: str, checksum: str) -> Path:
     return file
 
 
-def _download(address: str, path: str, checksum: str) -> Path:
+def _download(url: str, file: Path, checksum: str, bar: tqdm) -> None:
     import pooch
     import requests
 
-    url = f"{address.rstrip('/')}/{path}"
-    file = Path(os.environ.get("COURSE_DATA_CACHE") or pooch.os_cache("tokens-to-text")).expanduser() / path
     pooch.get_logger().setLevel("WARNING")  # Otherwise it logs a line for every file.
+    downloader = pooch.HTTPDownloader(progressbar=bar)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum}", fname=file.name, path=file.parent))
+        pooch.retrieve(url, f"sha256:{checksum}", fname=file.name, path=file.parent, downloader=downloader)
     except requests.RequestException as error:
         reason = "no answer" if error.response is None else f"HTTP {error.response.status_code}"
         raise CourseError(

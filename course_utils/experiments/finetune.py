@@ -17,6 +17,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
+from course_utils import hub
 from course_utils.adaptive import Ids, measure_savings, open_tokenizer
 from course_utils.adaptive.models.folder import report_load_errors
 from course_utils.adaptive.models.runtime import input_embeddings
@@ -79,7 +80,7 @@ def load_classifier(folder: str, classes: int, per_token: bool) -> PreTrainedMod
     """Load a model with a new head, which classifies either each token or the whole text."""
     auto_class = AutoModelForTokenClassification if per_token else AutoModelForSequenceClassification
     with report_load_errors(folder):
-        model = auto_class.from_pretrained(folder, num_labels=classes, dtype=torch.float32)
+        model = hub.from_pretrained(auto_class, folder, hub.WEIGHTS, num_labels=classes, dtype=torch.float32)
     # Without padding, attention is one small product for each text. A GPU is faster with one large product.
     if training.DEVICE == "cpu" and model.config.model_type in PACKABLE_MODELS:
         skip_padding(model, per_token)

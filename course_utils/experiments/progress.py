@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from rich.progress import BarColumn, TextColumn
 
+from course_utils.download_progress import CommandProgress
 from course_utils.experiments.plan import METHODS, TAPT_EPOCHS, Condition
 from course_utils.experiments.tasks import TASKS, domain_corpus
 from course_utils.models import DISTILROBERTA
@@ -42,7 +43,7 @@ def estimate_work(condition: Condition, seed: int | None) -> float:
     return WORK_TO_ADAPT[method.init]
 
 
-class ProgressDisplay(Progress):
+class ProgressDisplay(CommandProgress):
     """Estimates the time left from the work done so far. In a terminal, it also shows a bar."""
 
     def __init__(self, conditions: Sequence[Condition], console: Console) -> None:

@@ -81,6 +81,13 @@ def test_a_mirror_folder_is_used_in_place(mirror):
     assert fetch("notes") == [mirror / PATH]
 
 
+def test_only_a_download_is_shown(served, capsys):
+    fetch("notes")
+    assert capsys.readouterr().err.startswith("Downloading notes ...\n")
+    fetch("notes")
+    assert capsys.readouterr() == ("", "")
+
+
 def test_a_download_is_kept_and_repaired(served):
     [file] = fetch("notes")
     file.write_text("damaged")

@@ -12,8 +12,8 @@ import transformers
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
-from transformers.utils import cached_file
 
+from course_utils import hub
 from course_utils.adaptive.models.runtime import Model
 from course_utils.atomic_write import report_write_errors
 from course_utils.errors import CourseError
@@ -38,15 +38,10 @@ def report_load_errors(name: str) -> Iterator[None]:
 def open_tokenizer(name: str) -> PreTrainedTokenizerFast:
     """Load a fresh copy of a tokenizer, from a folder or the Hugging Face hub."""
     with report_load_errors(name):
-        loaded = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        loaded = hub.from_pretrained(AutoTokenizer, name, hub.TOKENIZER, trust_remote_code=False)
         tokenizer = cast(PreTrainedTokenizerFast, loaded)  # `tokenizer_kind` refuses any other class.
-        if file := cached_file(
-            name,
-            "tokenizer.json",
-            _raise_exceptions_for_missing_entries=False,
-            _raise_exceptions_for_connection_errors=False,
-        ):
-            _restore_pre_tokenizer(tokenizer, json.loads(Path(file).read_bytes()))
+        if file := hub.cached_path(name, "tokenizer.json"):
+            _restore_pre_tokenizer(tokenizer, json.loads(file.read_bytes()))
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers builds this if the files are missing.
         raise CourseError(f"{name} has no tokenizer files. Save the tokenizer beside the model.")
     return tokenizer
@@ -68,18 +63,19 @@ def _restore_pre_tokenizer(tokenizer: PreTrainedTokenizerFast, saved: dict[str, 
 def open_model(name: str) -> Model:
     """Load a fresh copy of a model, from a folder or the hub, with the head that it was saved with."""
     with report_load_errors(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = hub.from_pretrained(transformers.AutoConfig, name, hub.CONFIG, trust_remote_code=False)
         saved_as = (config.architectures or ["AutoModel"])[0]
         if not hasattr(transformers, saved_as):
             raise CourseError(f"{name} is a {saved_as}, which transformers lacks, so its head would be lost.")
-        model, report = getattr(transformers, saved_as).from_pretrained(name, output_loading_info=True)
+        model_class = getattr(transformers, saved_as)
+        model, report = hub.from_pretrained(model_class, name, hub.WEIGHTS, output_loading_info=True)
         # Some embedders name a class with a head but hold no weights for it. We must not save a random head.
         lacks_head = any(not key.startswith(model.base_model_prefix) for key in report["missing_keys"])
         if lacks_head and model.base_model is not model:
-            return transformers.AutoModel.from_pretrained(name)
+            return hub.from_pretrained(transformers.AutoModel, name, hub.WEIGHTS)
         # BertForMaskedLM drops the checkpoint's pooler, but a classifier that is trained later needs it.
         if any("pooler." in key for key in report["unexpected_keys"]):
-            model.base_model.pooler = transformers.AutoModel.from_pretrained(name).pooler
+            model.base_model.pooler = hub.from_pretrained(transformers.AutoModel, name, hub.WEIGHTS).pooler
     return model
 
 

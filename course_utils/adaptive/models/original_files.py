@@ -3,13 +3,14 @@
 import copy
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
 from transformers import GenerationConfig, PreTrainedTokenizerFast
-from transformers.utils import cached_file
 
+from course_utils import hub
 from course_utils.adaptive.models.folder import report_load_errors
 from course_utils.adaptive.models.runtime import Model
 
@@ -100,13 +101,17 @@ def prepend_to_card(path: Path, paragraphs: list[str]) -> None:
 
 
 def _local_folder(name: str, patterns: list[str]) -> Path:
-    """Return the model's folder, and download these files if need be. Offline, use what the cache has."""
+    """Return the model's folder, with these files if the hub or the cache has them.
+
+    Only the hub can tell whether there are more such files, since transformers does not download them all.
+    """
     if Path(name).is_dir():
         return Path(name)
-    try:
-        return Path(snapshot_download(name, allow_patterns=patterns))
-    except OSError:
-        return Path(str(cached_file(name, "config.json", local_files_only=True))).parent
+    with suppress(hub.DownloadError):
+        hub.download_files(name, lambda files: [f for f in files if any(fnmatchcase(f, p) for p in patterns)])
+    if not (config := hub.cached_path(name, "config.json")):
+        raise FileNotFoundError("the cache does not have its config.json")
+    return config.parent
 
 
 def read_original_files(name: str, model: Model) -> OriginalFiles:
