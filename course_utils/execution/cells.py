@@ -33,6 +33,8 @@ class Cell:
     released_digest: str = ""  # The digest of the text that it was released with.
     figures: tuple[dict[str, str], ...] = ()  # The pictures in its saved output.
     output: str = ""  # The text in its saved outputs, each cut at `MAX_OUTPUT` characters.
+    error: str = ""  # The message of the error in its saved output.
+    count: int = 0  # The `In [n]` of its last run, or 0.
 
     @property
     def grade_id(self) -> str:
@@ -84,6 +86,8 @@ def _read_cell(number: int, cell: dict[str, Any]) -> Cell:
             if kind in IMAGES
         ),
         output="\n".join(filter(None, map(_shown_text, outputs[:20]))),
+        error="\n".join(_as_text(output.get("evalue"))[:MAX_OUTPUT] for output in outputs[-20:]).strip(),
+        count=count if isinstance(count := cell.get("execution_count"), int) else 0,
     )
 
 

@@ -13,6 +13,8 @@ from packaging.utils import canonicalize_name
 
 from course_utils.colab import DISTRIBUTION
 from course_utils.execution.code import Code
+from course_utils.execution.dependencies import find_dependencies
+from course_utils.execution.misspellings import intended_module
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import UNPARSABLE, Statement
 
@@ -29,6 +31,7 @@ NEWER_SYNTAX = re.compile(
     """,
     re.VERBOSE,
 )
+PASSED_WHEN_SAVED = "the saved notebook shows its check passing, and here the check fails"
 WRITES_FILE = re.compile(r"\A\s*%%(?:writefile|file)\s+(?:-a\s+)?['\"]?([^\s'\"]+)")
 
 
@@ -48,12 +51,30 @@ def environment_warnings(
         if is_newer_syntax(statement):
             version = "{}.{}".format(*sys.version_info)
             found.append(f"{statement.location} looks like syntax that is newer than Python {version}")
-        elif reply and (reply.missing_resource or reply.stopped):
+        elif reply and (reply.stopped or _is_missing_only_here(code, name, reply)):
             found.append(f"{statement.location}: {reply.missing_resource or reply.hint}")
-    found += [reply.missing_resource for reply in replies if reply.missing_resource]
-    if not found and check and not check.ok and any(name in cell.passed for cell in code.cells):
-        found.append("the saved notebook shows its check passing, and here the check fails")
+    found += [reply.missing_resource for reply in replies if _is_missing_only_here(code, name, reply)]
+    # An undefined name or a syntax error fails on every machine, once Python is restarted.
+    fails_anywhere = any(r and r.undefined_name for r in (check, *failed.values())) or any(
+        s.error for s in failed
+    )
+    if not found and check and not check.ok and not fails_anywhere and _passed_as_saved(code, name):
+        found.append(PASSED_WHEN_SAVED)
     return list(dict.fromkeys(found))[:3]
+
+
+def _is_missing_only_here(code: Code, name: str, reply: Reply) -> bool:
+    """Tell whether a resource is missing, and the saved notebook does not show the same error at home."""
+    message = reply.missing_resource.partition(": ")[2]
+    failed_at_home = message and any(message in cell.error for cell in code.cells)
+    return bool(reply.missing_resource) and (not failed_at_home or _passed_as_saved(code, name))
+
+
+def _passed_as_saved(code: Code, name: str) -> bool:
+    """Tell whether the saved notebook shows an exercise's check passing, after its code was last run."""
+    needed = {statement.cell for statement in find_dependencies(code, name, code.statements)}
+    last_run = max((cell.count for cell in code.cells if cell.number in needed), default=0)
+    return any(name in cell.passed and cell.count >= last_run for cell in code.cells)
 
 
 def is_newer_syntax(statement: Statement) -> bool:
@@ -66,7 +87,11 @@ def warnings_for_students(code: Code) -> Iterator[str]:
     local = local_modules(code)
     for statement in code.own_statements:
         for module in sorted(statement.modules):
-            if module.partition(".")[0] not in local and not _grading_has(module):
+            if module.partition(".")[0] in local or _grading_has(module):
+                continue
+            if meant := intended_module(module.partition(".")[0]):
+                yield f"{statement.location} imports {module}. Did you mean {meant}?"
+            else:
                 yield (
                     f"{statement.location} imports {module}, which grading won't have. "
                     "An answer that needs it loses its marks."

@@ -11,6 +11,7 @@ from course_utils.execution.programs import Program, step_of
 from course_utils.execution.sandbox.runner import GAVE_UP, Runner, Test
 from course_utils.execution.sandbox.session import Reply
 from course_utils.execution.statements import Statement
+from course_utils.execution.undefined_names import explain_undefined
 
 FALLBACK_NOTE = "Restart and Run All gives less here, so what breaks it was passed over"
 # This test draws new inputs, to find an answer that has the hidden inputs written into it.
@@ -176,9 +177,10 @@ class _ProgramSearch:
         errors = self._dependency_errors(name)
         if name in self.code.outline.checks:
             check = self.runner.test(best.program.steps, name, public_check(self.code, name))
+            errors += self._explain_names(name, check)
         if best.shared_a_worker:  # Another exercise's answer may have damaged that worker.
             self._test_program(best.program)
-        return check, errors
+        return check, list(dict.fromkeys(errors))
 
     def _dependency_errors(self, name: str) -> list[str]:
         """List the syntax errors in an answer's dependencies, and their errors in the running worker."""
@@ -190,7 +192,13 @@ class _ProgramSearch:
             is_needed = at_or_below if step.is_cell else step in map(step_of, needed)
             if not reply.ok and is_needed and line:
                 errors.append(f"Cell {step.cell}, line {line}: {reply.error[:300]}")
+                errors += self._explain_names(name, reply)
         return errors
+
+    def _explain_names(self, name: str, reply: Reply) -> list[str]:
+        """Say what became of the undefined or misspelt name in a reply, if that is known."""
+        undefined = reply.undefined_name and explain_undefined(self.code, name, reply.undefined_name)
+        return [text for text in (undefined, reply.misspelling) if text]
 
     def _dependency_failures(self, name: str) -> dict[Statement, Reply | None]:
         """Map an answer's dependencies to their failures. Leave out those that failed only when run alone."""

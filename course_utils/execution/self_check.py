@@ -1,5 +1,6 @@
 """Judge a student's notebook as the grader does, with the public checks in place of the hidden tests."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from course_utils.errors import CourseError, Ungradable
 from course_utils.execution.cells import MAX_FILE_BYTES, Cell, read_cells
 from course_utils.execution.check_files import check_files, own_checks
 from course_utils.execution.code import Code, defined_names, with_answers_as_code
-from course_utils.execution.environment import warnings_for_students
+from course_utils.execution.environment import PASSED_WHEN_SAVED, warnings_for_students
 from course_utils.execution.judge import FALLBACK_NOTE, Verdict, judge, public_check
 from course_utils.execution.outline import read_outline
 from course_utils.execution.sandbox.launch import shared_launcher
@@ -17,7 +18,19 @@ from course_utils.execution.sandbox.runner import Progress, Runner
 from course_utils.execution.sandbox.session import Limits, Setup
 from course_utils.folders import assignment_notebooks, course_root, released
 
-NOT_YOUR_CODE = "This may be due to grading's machine, not to your code: {}"
+# `course check` runs on the student's own machine. So what differs from their notebook is a rule of grading,
+# or the notebook's state, and never the machine. The keys are patterns for environment warnings.
+ADVICE = {
+    "(?i)no module": "Grading has only the course's packages, and none of your own .py files.",
+    "FileNotFoundError": "Grading has the notebook and the assignment's data, and no other file of yours.",
+    "EOFError": "Nobody types during grading, so an answer cannot use input().",
+    "shell command": "Grading runs no shell command, so an answer cannot use its output.",
+    "CUDA|NVIDIA|MPS": "Grading has no GPU. Leave tensors on the device that they came on.",
+    "newer than Python": "That looks like syntax from a newer Python than this one.",
+    "given up": "The notebook was not run to its end: too many cells hang, crash or are slow.",
+    PASSED_WHEN_SAVED: "The saved output shows this check passing, but the saved code fails it. "
+    "Restart, run all cells, and save.",
+}
 
 
 @dataclass(frozen=True)
@@ -93,5 +106,7 @@ def _diagnosis(name: str, verdict: Verdict) -> str:
         headline = reply.error
     else:
         headline = f"{name}: {reply.hint if verdict.dependency_errors else reply.error}"
-    details = [*verdict.dependency_errors, *map(NOT_YOUR_CODE.format, verdict.environment_warnings)]
+    warnings = "\n".join(verdict.environment_warnings)
+    advice = [text for pattern, text in ADVICE.items() if re.search(pattern, warnings)]
+    details = [*verdict.dependency_errors, *advice]
     return "\n".join([headline, *(textwrap.indent(line, "  ") for line in details)])

@@ -74,7 +74,7 @@ def test_a_file_beside_the_notebook_is_not_there_as_in_grading(course):
         "check", student_copy(course, "    return", "    from helpers import AXIS\n    return")
     )
     assert result.exit_code == 1
-    assert "not to your code: ModuleNotFoundError: No module named 'helpers'" in result.output
+    assert "No module named 'helpers'" in result.output and "none of your own .py files" in result.output
 
 
 def student_copy(course, old, new):

@@ -46,6 +46,11 @@ def above(answer, *cells):
 
 def with_passed_check(work):
     output = {"output_type": "stream", "name": "stdout", "text": ["entropy: all 4 checks pass\n"]}
+    return work.change("entropy-check", outputs=[output], execution_count=5)
+
+
+def with_failed_check(work, message):
+    output = {"output_type": "error", "ename": "CheckFailed", "evalue": message, "traceback": []}
     return work.change("entropy-check", outputs=[output])
 
 
@@ -157,8 +162,33 @@ MAY_BE_THE_ENVIRONMENT = {
         "stopped after",
     ),
     "a check that passed at home": (
-        with_passed_check(solved(entropy=entropy_with("DELETED"))),
+        with_passed_check(solved(entropy=entropy_with("probs.added_later()"))),
         "saved notebook",
+    ),
+}
+# The notebook, and the true cause, which the student must be told.
+IS_NOT_THE_ENVIRONMENT = {
+    "a deleted helper": (with_passed_check(above(HELPED)), "No cell defines or imports `helper`"),
+    "a deleted import": (with_passed_check(above(entropy_with("np.e"))), "No cell defines or imports `np`"),
+    "a deleted decorator": (with_passed_check(above(f"@fast\n{RIGHT['entropy']}")), "or imports `fast`"),
+    "a helper in a text cell": (with_passed_check(above(HELPED, text(HELPER))), r"cell \d+, which is text"),
+    "a helper in a comment": (above(HELPED, re.sub("(?m)^", "# ", HELPER)), "switched off"),
+    "a helper in a cell that is off": (above(HELPED, f"%%script false\n{HELPER}"), "switched off"),
+    "a name from the closing cell": (above(entropy_with("tokenizer")), "which grading does not run"),
+    "a misspelt module": (above(entropy_with("np.e"), "import nunpy as np"), "Did you mean `numpy`"),
+    "a misspelt submodule": (above(entropy_with("import torch.nn.functionl")), "mean `torch.nn.functional`"),
+    "a misspelt import": (above(entropy_with("from math import sqr")), "Did you mean `sqrt`"),
+    "a misspelt file": (
+        above(entropy_with("open('table.txt', 'w').close(), open('tabel.txt')")),
+        "Did you mean `table.txt`",
+    ),
+    "an invented function that failed at home too": (
+        with_failed_check(above(entropy_with("math.ln")), "raised module 'math' has no attribute 'ln'"),
+        "no attribute 'ln'",
+    ),
+    "an answer that was changed after its check": (
+        with_passed_check(solved(entropy=WRONG_ENTROPY).change("entropy", execution_count=6)),
+        "expected",
     ),
 }
 
@@ -200,6 +230,17 @@ def test_a_loss_that_the_environment_may_have_caused_gets_a_note(judge, habit):
     assert graded.marks == {**FULL, "entropy": 0}
     assert list(graded.record.doubts) == ["entropy"] and re.search(words, graded.record.doubts["entropy"])
     assert judge.check(work) == set(FULL) - {"entropy"}
+
+
+@pytest.mark.parametrize("habit", IS_NOT_THE_ENVIRONMENT)
+def test_a_fault_of_the_notebook_is_named_and_not_blamed_on_the_environment(judge, habit):
+    work, cause = IS_NOT_THE_ENVIRONMENT[habit]
+    graded = judge.grade(work)
+    assert graded.marks == {**FULL, "entropy": 0} and not graded.record.doubts
+    assert re.search(cause, graded.record.diagnoses["entropy"])
+    diagnosis = check_notebook(judge.file, timeout=120).diagnoses["entropy"]
+    print(diagnosis)
+    assert re.search(cause, diagnosis) and not re.search("machine|Grading has", diagnosis)
 
 
 @pytest.mark.parametrize(

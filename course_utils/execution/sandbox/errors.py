@@ -1,6 +1,5 @@
 """Turn an exception in a worker into the fields of a `Reply`."""
 
-import difflib
 import re
 import sys
 import traceback
@@ -12,6 +11,7 @@ from course_utils.checks.bans import BANS
 from course_utils.checks.failure import ENDLESS, NOT_STARTED
 from course_utils.checks.observation import MAX_OUTPUT
 from course_utils.checks.wording import say
+from course_utils.execution.misspellings import describe_misspelling, intended_module
 
 MAX_HINT, MAX_RESOURCE = 500, 200  # The most characters in a hint, and in the text about a missing resource.
 OUT_OF_MEMORY = re.compile(r"(^|raised +\w*)MemoryError|can't allocate memory")
@@ -41,6 +41,9 @@ def describe_error(
     else:
         hint = f"Your code raised {kind}." if from_student else "The result was not what the test expects."
     reply = {"error": message, "hint": hint, "cause": cause, "missing_resource": find_missing_resource(error)}
+    errors = _with_causes(error)
+    reply["misspelling"] = next(filter(None, map(describe_misspelling, errors)), "")[:MAX_HINT]
+    reply["undefined_name"] = next((e.name or "" for e in errors if type(e) is NameError), "")[:MAX_RESOURCE]
     return {**reply, "made_banned_call": cause in BANS, "is_endless": cause == ENDLESS}
 
 
@@ -55,27 +58,29 @@ class MissingResources:
         """Record a failed import. Python calls this, the last of `sys.meta_path`, if no finder succeeds."""
         frames = (frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe(1)))
         caller = next((names for names in frames if "importlib" not in str(names.get("__name__"))), None)
-        if caller is self._student_names:
+        if caller is self._student_names and not intended_module(name):
             self.noticed.append(f"there is no module {name!r}"[:MAX_RESOURCE])
 
 
 def find_missing_resource(error: BaseException | None) -> str:
     """Describe the error, or one of its causes, if it is about a module, file or device that is missing."""
-    for _ in range(MAX_CAUSES):
-        if error is None:
-            break
-        if _means_missing_resource(error):
-            return f"{type(error).__name__}: {error}".partition("\n")[0][:MAX_RESOURCE]
+    found = (one for one in _with_causes(error) if _means_missing_resource(one))
+    return next((f"{type(one).__name__}: {one}".partition("\n")[0][:MAX_RESOURCE] for one in found), "")
+
+
+def _with_causes(error: BaseException | None) -> list[BaseException]:
+    errors: list[BaseException] = []
+    while error is not None and len(errors) < MAX_CAUSES:
+        errors.append(error)
         error = error.__cause__
-    return ""
+    return errors
 
 
 def _means_missing_resource(error: BaseException) -> bool:
-    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
-        # Another version may have it, unless the name is a typo.
-        return not difflib.get_close_matches(error.name or "", dir(error.obj), cutoff=0.85)
-    if isinstance(error, Diagnosis | CheckFailed):
+    if isinstance(error, Diagnosis | CheckFailed) or describe_misspelling(error):
         return False
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        return True  # Another version of the module may have it.
     if isinstance(error, ImportError | OSError | EOFError):  # `input()` raises EOFError, since nobody types.
         return True
-    return bool(NO_DEVICE.search(str(error)[:MAX_HINT]))
+    return not isinstance(error, NameError) and bool(NO_DEVICE.search(str(error)[:MAX_HINT]))

@@ -27,6 +27,8 @@ POLL_SECONDS, BUDGET_POLL_SECONDS = 0.2, 0.05
 START_SECONDS = 120
 MAX_REPLY_BYTES = 2**20
 MAX_PROCESSES = 32
+# Only Linux says whether a process sleeps or waits for a core. Other systems call both "running".
+STATUS_SHOWS_SLEEP = sys.platform == "linux"
 CONTROL_CHARACTERS = dict.fromkeys({*range(32), 127} - set(b"\n\t"))
 
 
@@ -61,6 +63,8 @@ class Reply:
     error: str = ""  # The full message, which may hold hidden inputs.
     printed: str = ""
     missing_resource: str = ""  # A module, file or device that the code asked for and did not get.
+    misspelling: str = ""  # If that is only misspelt, this says so in place of `missing_resource`.
+    undefined_name: str = ""  # The name that a NameError is about.
     line: int = 0  # Where a whole cell failed; 0 if none of it ran.
     bound: tuple[str, ...] = ()  # The exercises whose names a step gave a new value.
     stopped: bool = False  # The worker died, or passed a limit.
@@ -170,7 +174,7 @@ class Session:
 def _parse_reply(sent: dict[str, Any]) -> Reply:
     """Build a `Reply` from a worker's JSON, in which no value is trusted to have the right type."""
     fields: dict[str, Any] = {}
-    for key in ("hint", "error", "printed", "missing_resource", "cause", "fingerprint", "ruled_out"):
+    for key in (key for key, kind in Reply.__annotations__.items() if kind is str):
         fields[key] = str(sent.get(key, "")).encode(errors="replace").decode().translate(CONTROL_CHARACTERS)
     line, bound = int(sent.get("line", 0)), tuple(map(str, sent.get("bound", ())))
     fields |= {key: sent.get(key) is True for key in ("ok", "stopped", "made_banned_call", "is_endless")}
@@ -216,10 +220,11 @@ class _LimitMonitor:
                     cpu += sum(process.cpu_times()[:2])
                     memory[pid] += process.memory_info().rss
                     running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        now = time.monotonic()
-        # Some systems call every live process "running", so a little of the wall time always counts.
-        waited = min(now - self.last_poll, 5 * POLL_SECONDS) * (0.05 if running else 1)
-        self.charged += max(waited, 0 if self.cpu is None else cpu - self.cpu)
+        now, computed = time.monotonic(), 0 if self.cpu is None else cpu - self.cpu
+        is_awake = running if STATUS_SHOWS_SLEEP else computed > 0
+        # A little of the wall time always counts, so that code which never gets a core is stopped too.
+        waited = min(now - self.last_poll, 5 * POLL_SECONDS) * (0.05 if is_awake else 1)
+        self.charged += max(waited, computed)
         self.cpu, self.last_poll = cpu, now
         if self.charged > self.seconds:
             raise Stopped(f"Your code was stopped after {self.seconds:g} s. Is there an endless loop?")

@@ -69,6 +69,6 @@ class TestProcess:
             connection = self._connection
             from_student = connection is not None and connection.came_from_answer(error)
             reply = {"ok": False, **describe_error(error, from_student, saw_hidden_inputs=True)}
-            if connection and connection.missing_resource:
+            if connection:  # The answer's own process knows more about an error than our copy of it says.
                 reply["missing_resource"] = connection.missing_resource[:MAX_RESOURCE]
             return reply
