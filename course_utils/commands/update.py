@@ -28,6 +28,7 @@ def update(
     root, is_changed, has_failed = course or Path.cwd(), False, False
     for line in prepare_copies(root):
         console.out.print(printable(line))
+        is_changed = True
     paths = [locate_notebook(path).absolute() for path in notebooks or []]
     for path in paths or [copy_path(root, folder.name) for folder in original_folders(root)]:
         try:

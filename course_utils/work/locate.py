@@ -42,7 +42,7 @@ def find_original_of(root: Path, path: Path) -> OriginalNotebook:
                 return original
             raise CourseError(
                 f"{short_path(root, folder)} has been edited, so {short_path(root, path)} cannot be "
-                "updated from it. Run `course build`, or unzip the kit again."
+                "updated from it. Unzip the kit again. In the course's repository, run `course build`."
             )
     mine = read_copy(root, path)
     texts, ids = set(mine.digests), {cell.id for cell in mine.cells}

@@ -25,7 +25,7 @@ def prepare_and_report(root: Path, may_move: bool) -> list[str]:
 def prepare_copies(root: Path, may_move: bool = True) -> list[str]:
     """Bring work from release/ to work/, make the missing copies, and update the blank ones.
 
-    Return messages about what was moved. Without `may_move`, nothing outside work/ is changed.
+    Return messages about what was moved or updated. Without `may_move`, nothing outside work/ is changed.
     """
     messages = []
     for folder in original_folders(root):
@@ -33,9 +33,11 @@ def prepare_copies(root: Path, may_move: bool = True) -> list[str]:
         messages += save_misplaced_work(root, folder, original, may_move)
         if not original:
             continue
-        is_missing = not (copy.exists() or copy.is_symlink())
-        if is_missing or _is_blank_and_outdated(root, SavedNotebook.read(copy), original):
+        if not (copy.exists() or copy.is_symlink()):
             messages += make_copy(root, original)
+        elif _is_blank_and_outdated(root, SavedNotebook.read(copy), original):
+            messages += make_copy(root, original)
+            messages.append(f"updated: {short_path(root, copy)}, which you had not edited")
     return messages
 
 

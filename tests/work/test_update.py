@@ -162,7 +162,8 @@ def test_a_damaged_copy_is_left_alone(kit, damage):
 
 def test_a_blank_copy_is_updated_automatically(kit):
     kit.correct(correction)
-    assert prepare_copies(kit.root) == [] and report_updates(kit.root) == []
+    assert prepare_copies(kit.root) == [f"updated: work/{NAME}/{NAME}.ipynb, which you had not edited"]
+    assert report_updates(kit.root) == []
     assert kit.copy.read_bytes() == kit.release.read_bytes() and kit.backups() == []
 
 
