@@ -7,6 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from course_utils.errors import CourseError
+from course_utils.read_only import make_writable
+
+IN_USE = (5, 32)  # Windows gives one of these errors for a file that another program has open.
 
 
 @contextmanager
@@ -17,8 +20,10 @@ def report_write_errors(path: Path) -> Iterator[None]:
     except Exception as error:
         if not (reason := _system_error(error)):
             raise
+        is_in_use = getattr(error, "winerror", 0) in IN_USE
+        advice = "If another program has it open, close that" if is_in_use else "Mend that"
         raise CourseError(
-            f"{path} could not be written: {reason}. Mend that, and run the command again."
+            f"{path} could not be written: {reason}. {advice}, and run the command again."
         ) from error
 
 
@@ -40,7 +45,9 @@ def replace_atomically(path: Path) -> Iterator[Path]:
     try:
         with report_write_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
+            make_writable(draft)  # A killed run may have left one, which nbgrader then made read-only.
             yield draft
+            make_writable(path)
             draft.replace(path)
     finally:
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """The students' commands. Each imports what it needs when it runs, so that `course --help` is quick."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -33,6 +34,8 @@ def course(
     ] = False,
 ) -> None:
     """Prepare for any command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe's code page lacks most letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Stop jsonschema from importing this, which takes a second. It only checks IRIs, and no notebook has one.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 

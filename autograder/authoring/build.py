@@ -23,6 +23,7 @@ from course_utils.atomic_write import write_atomically
 from course_utils.errors import CourseError
 from course_utils.execution.data_files import FOLDER, files_beside
 from course_utils.execution.outline import read_outline
+from course_utils.read_only import delete
 from course_utils.work.backups import short_path
 from course_utils.work.digests import PROJECT, add_digests
 from course_utils.work.misplaced import CHECKPOINTS, changed_files, move_to_work
@@ -102,7 +103,7 @@ def write_files(root: Path, files: dict[Path, bytes]) -> Iterator[str]:
         yield from move_to_work(root, folder, changed_files(root, folder, files))
     differences = find_differences(root, files)
     for path in (path for path, kind in differences.items() if kind == "stray"):
-        path.unlink()
+        delete(path)
         yield f"removed: {short_path(root, path)}"
     for folder in _in_release(root):
         remove_empty_folders(folder)

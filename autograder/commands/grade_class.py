@@ -20,13 +20,14 @@ from autograder.gradebook.batch import grade_students, has_code_to_run, students
 from autograder.gradebook.cells import register_assignment
 from autograder.gradebook.database import lock_gradebook
 from autograder.gradebook.enrolment import build_lookup, enrol_students, move_submission, reassign_submission
+from autograder.gradebook.id_spelling import reconcile_ids
 from autograder.intake.collect import collect_submissions
 from autograder.intake.match_roster import NOT_ON_ROSTER
 from autograder.intake.names import normalize
 from autograder.intake.roster import Student, apply_teams_file, parse_roster
 from autograder.intake.spreadsheet import Sheet, read_sheet
 from autograder.intake.student_ids import StudentLookup
-from autograder.intake.submitted import list_submitters, safe_name
+from autograder.intake.submitted import list_submitters
 from autograder.plugins.autograde import SaveMarks, SubmissionExporter
 from autograder.plugins.results import FeedbackExporter
 from autograder.reports.marks_csv import check_csv_path, check_report_path
@@ -55,7 +56,7 @@ def grade_class(name: str, options: GradeOptions) -> None:
 
     with lock_gradebook(course):
         register_assignment(course, assignment)
-        lookup = build_lookup(course, name, roster)
+        lookup = build_lookup(course, name, reconcile_ids(course, roster))
         ignored = [file for file in _collect(course, assignment, options, lookup) if file != options.csv.name]
         if not (students := list_submitters(course, name)):
             folder = Path(course.submitted_directory).name
@@ -153,7 +154,7 @@ def _read_results(
     course: CourseDirectory, assignment: Assignment, students: list[str], roster: Sequence[Student]
 ) -> list[StudentResult]:
     """Return a result for everyone who submitted or is on the roster. Note where the roster disagrees."""
-    teams_by_id = {safe_name(student.id): student.teams for student in roster}
+    teams_by_id = {student.stored_id: student.teams for student in roster}
     everyone = _with_progress_bar(sorted({*students, *teams_by_id}), "reading marks")
     results = ResultReader(course, [assignment], course.config).read(assignment.name, everyone)
     for result in results:

@@ -15,6 +15,7 @@ from autograder.reports.marks_csv import make_marks_csv
 from autograder.reports.platforms.moodle_zip import moodle_numbers, write_moodle_zip
 from autograder.reports.platforms.upload import NoMarksColumn, fill_in_marks, find_marks_column
 from autograder.reports.result import StudentResult, format_number
+from course_utils.read_only import delete
 
 
 def write_outputs(
@@ -60,7 +61,7 @@ def _write_upload(
         column = find_marks_column(sheet, results[0].assignment.name, options.column)
     except NoMarksColumn as why:
         with keeping_edits(root, path):
-            path.unlink(missing_ok=True)  # It would hold an earlier run's marks.
+            delete(path)  # It would hold an earlier run's marks.
         return [f"no file to upload: {why}"]
     upload = fill_in_marks(sheet, column, roster, results)
     write_output(root, path, upload.text)

@@ -10,5 +10,6 @@ manual_marks.py  sets a manual mark aside when the answer that it was given for 
 grader_notes.py  adds the rubric and earlier marks to the notebook that Formgrader shows
 cells.py         keeps the gradebook's list of cells up to date with the master notebook
 enrolment.py     adds students to the gradebook, and moves a submission to another id
+id_spelling.py   gives one id to a student whom the roster spells differently, as in s1 and S1
 database.py      opens and locks the gradebook
 """

@@ -13,7 +13,7 @@ from autograder.intake.intake_record import record_path
 from autograder.intake.match_roster import NOT_ON_ROSTER
 from autograder.intake.roster import Student, parse_student
 from autograder.intake.student_ids import StudentLookup
-from autograder.intake.submitted import earlier_folder, read_intake_records, safe_name, submission_folder
+from autograder.intake.submitted import earlier_folder, read_intake_records, submission_folder
 from course_utils.errors import CourseError
 
 
@@ -21,7 +21,10 @@ def enrolled_students(course: CourseDirectory) -> list[Student]:
     """Return the gradebook's students. One who was never on a roster has their id as their name."""
     with open_gradebook(course) as gradebook:
         people = read_names_and_emails(gradebook).items()
-    return [parse_student({"id": id_, "name": name or id_, "email": email}) for id_, (name, email) in people]
+    return [
+        replace(parse_student({"id": id_, "name": name or id_, "email": email}), kept_id=id_)
+        for id_, (name, email) in people
+    ]
 
 
 def build_lookup(course: CourseDirectory, assignment: str, roster: Sequence[Student] = ()) -> StudentLookup:
@@ -30,7 +33,7 @@ def build_lookup(course: CourseDirectory, assignment: str, roster: Sequence[Stud
     The exchange stores work under a student's login. A Moodle worksheet may give only an email address.
     """
     enrolled, records = enrolled_students(course), read_intake_records(course, assignment)
-    listed = {safe_name(student.id) for student in roster}
+    listed = {student.stored_id for student in roster}
     logins = {id_.casefold(): id_ for id_, one in records.items() if id_ not in listed and not one.senders}
     by_email = {s.email.casefold(): s.id for s in enrolled if s.email and s.id not in listed}
 
@@ -38,11 +41,13 @@ def build_lookup(course: CourseDirectory, assignment: str, roster: Sequence[Stud
         ids = {logins[alias] for alias in student.aliases & logins.keys()}
         if student.id == student.email and student.email.casefold() in by_email:
             ids.add(by_email[student.email.casefold()])
-        has_work = submission_folder(course, safe_name(student.id), assignment).is_dir()
-        return ids.pop() if len(ids) == 1 and not has_work else student.id
+        return ids.pop() if len(ids) == 1 and student.stored_id not in records else student.stored_id
 
     ids = [existing_id(student) for student in roster]
-    roster = [replace(s, id=id_) if ids.count(id_) == 1 else s for s, id_ in zip(roster, ids, strict=True)]
+    roster = [
+        replace(student, id=id_, kept_id=id_) if id_ != student.stored_id and ids.count(id_) == 1 else student
+        for student, id_ in zip(roster, ids, strict=True)
+    ]
     return StudentLookup(assignment, roster, enrolled, records)
 
 
@@ -51,7 +56,7 @@ def enrol_students(course: CourseDirectory, roster: Sequence[Student]) -> None:
     with open_gradebook(course) as gradebook:
         rows = {row.id: row for row in gradebook.students} if roster else {}
         for student in roster:
-            if (id_ := safe_name(student.id)) not in rows:
+            if (id_ := student.stored_id) not in rows:
                 rows[id_] = api.Student(id=id_)
                 gradebook.db.add(rows[id_])
             for detail in ("first_name", "last_name", "email"):

@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import re
+import sys
 import time
 import unicodedata
 import zipfile
@@ -70,7 +71,7 @@ class File:
 
 def folder_files(folder: Path) -> list[File]:
     """List the files below a folder. Links are not followed, since one could lead to the solutions."""
-    files = []
+    files, folder = [], _without_length_limit(folder)
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not IGNORED_NAME.fullmatch(name))
         paths = (Path(parent, name) for name in sorted(names + folders) if not IGNORED_NAME.fullmatch(name))
@@ -121,6 +122,14 @@ def expand_zips(files: Iterable[File], depth: int = 2) -> Iterator[File]:
                 yield from expand_zips((replace(f, parts=file.parts + f.parts) for f in inner), depth - 1)
         else:
             yield file
+
+
+def _without_length_limit(folder: Path) -> Path:
+    """Return a form of the path below which Windows also reads paths of over 259 characters."""
+    whole = str(folder.resolve())
+    if sys.platform != "win32" or whole.startswith("\\\\?"):
+        return folder
+    return Path(rf"\\?\UNC{whole[1:]}" if whole.startswith("\\\\") else rf"\\?\{whole}")
 
 
 def _normalize(parts: Iterable[str]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ downloads.py         reads the file names that Moodle, Canvas, Blackboard and Br
 senders.py           groups the files by the person or team that sent them
 match_roster.py      finds each sender on the roster
 student_ids.py       chooses the id for each sender, also for those who are not on the roster
+safe_names.py        makes ids and file names that every system can store
 versions.py          keeps every version of a student's work, and decides which one is graded
 submitted.py         finds a student's folder in submitted/, its files and its submission time
 intake_record.py     stores what is known about that folder: its senders, team and versions

@@ -108,7 +108,7 @@ def _group_by_student(matched: MatchedSenders, lookup: StudentLookup) -> dict[st
         for student in match.ids:
             by_student[student].append((sender, match))
     # A student stays in the team of their last submission, unless the roster now lists them in another.
-    listed = {student.id: set(map(normalize, student.teams)) for student in lookup.roster if student.teams}
+    listed = {s.stored_id: set(map(normalize, s.teams)) for s in lookup.roster if s.teams}
     teams = {student: record.team for student, record in lookup.records.items()}
     teams = {s: team for s, team in teams.items() if s not in listed or normalize(team) in listed[s]}
     for student, [(sender, match), *_] in list(by_student.items()):

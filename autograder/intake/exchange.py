@@ -4,6 +4,7 @@ import secrets
 from pathlib import Path
 
 from course_utils.atomic_write import write_atomically
+from course_utils.read_only import delete
 
 TIMESTAMP_FILE, SECRET_FILE = EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
@@ -20,7 +21,7 @@ def copy_exchange_files(source: Path, target: Path) -> None:
         if _is_regular_file(source / name):
             write_atomically(target / name, (source / name).read_bytes())
         else:
-            (target / name).unlink(missing_ok=True)
+            delete(target / name)
 
 
 def add_placeholder_exchange_files(folder: Path) -> None:

@@ -9,7 +9,6 @@ from autograder.grading.file_names import strip_version
 from autograder.intake.names import name_variants, normalize
 from autograder.intake.roster import Student
 from autograder.intake.senders import Sender
-from autograder.intake.submitted import safe_name
 
 NOT_ON_ROSTER = "not on the roster"
 UNCERTAIN = f"{NOT_ON_ROSTER} for certain"
@@ -55,9 +54,9 @@ def _match_sender(
         if sender.platform == "brightspace" and is_team and not students:
             return listed_team or RosterMatch(note=f"{NOT_ON_ROSTER}: it is a team. {ASK_FOR_TEAMS}")
         if len(members) == 1 and is_team and normalize(sender.name) not in members[0].name_variants:
-            return RosterMatch([safe_name(members[0].id)], prefix)
+            return RosterMatch([members[0].stored_id], prefix)
     if len(students) == 1:
-        return RosterMatch([safe_name(students[0].id)])
+        return RosterMatch([students[0].stored_id])
     if students:
         return RosterMatch(note=f"{UNCERTAIN}: may be {' or '.join(s.id for s in students[:5])}")
     if same_number := next((s for s in roster if sender.key in s.sender_keys), None):
@@ -76,7 +75,7 @@ def _match_team(name: str, roster: Sequence[Student]) -> RosterMatch | None:
     if len(similar) > 1 and name not in similar:
         return RosterMatch(team=name, note=f"{UNCERTAIN}: may be {' or '.join(sorted(similar))}")
     team = name if name in similar else similar.pop()
-    return RosterMatch([safe_name(student.id) for student in roster if team in student.teams], team)
+    return RosterMatch([student.stored_id for student in roster if team in student.teams], team)
 
 
 def _split_at_dashes(name: str) -> list[tuple[str, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.intake.moodle_worksheet import PARTICIPANT_ID
 from autograder.intake.names import name_variants, normalize
+from autograder.intake.safe_names import safe_id
 from autograder.intake.spreadsheet import (
     EMAIL_KEYS,
     FIRST_NAME_KEYS,
@@ -37,6 +38,12 @@ class Student:
     anonymous_label: str = ""  # Moodle's word for a student in blind marking, such as "participant".
     teams: frozenset[str] = field(default=frozenset(), compare=False)
     line: int = field(default=0, compare=False)  # Their line in the roster's file.
+    kept_id: str = ""  # The id that their work is already stored under, if that must not change.
+
+    @property
+    def stored_id(self) -> str:
+        """Their id in the gradebook, which is also the name of their folders."""
+        return self.kept_id or safe_id(self.id)
 
     @property
     def name(self) -> str:

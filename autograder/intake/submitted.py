@@ -1,8 +1,6 @@
 """Find and read the students' folders, which nbgrader keeps in submitted/<student>/<assignment>/."""
 
 import hashlib
-import os
-import re
 from datetime import datetime
 from pathlib import Path
 
@@ -13,19 +11,6 @@ from autograder.grading.files import File, folder_files
 from autograder.intake.exchange import EXCHANGE_FILES, SECRET_FILE, read_timestamp
 from autograder.intake.intake_record import IntakeRecord
 from course_utils.errors import Ungradable
-
-# These characters separate paths, or nbgrader's globs would read them as a pattern.
-UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\*?\[\]<>:"|]' if os.name == "nt" else r"[\x00-\x1f\x7f/\\*?\[\]]")
-
-
-def safe_name(name: str) -> str:
-    """Change a name just enough to make it safe as the name of one file or folder.
-
-    >>> safe_name("../Zoë [2]")
-    '_Zoë _2_'
-    """
-    plain = UNSAFE.sub("_", name).strip().lstrip(".").strip()
-    return plain.encode()[-120:].decode(errors="ignore").strip(" .") or "_"
 
 
 def submission_folder(course: CourseDirectory, student: str, assignment: str) -> Path:

@@ -8,8 +8,10 @@ import hashlib
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -18,15 +20,19 @@ from autograder.grading.files import File, folder_files
 from autograder.intake import exchange
 from autograder.intake.exchange import EXCHANGE_FILES, SECRET_FILE, TIMESTAMP_FILE
 from autograder.intake.intake_record import IntakeRecord, Version
-from autograder.intake.submitted import earlier_folder, safe_name, submission_time, submitted_files
+from autograder.intake.safe_names import safe_path
+from autograder.intake.submitted import earlier_folder, submission_time, submitted_files
 from course_utils.atomic_write import report_write_errors, write_atomically
 from course_utils.errors import Ungradable
+from course_utils.read_only import delete
 
 # These are the stored values of `Version.route` for work that comes from no platform.
 STUDENT_OPTION, SINGLE_FILE, WHOLE_CLASS = "named", "mail", "folder"
 FORMER_TEAM = "before a change of team"
 INDIVIDUAL_ROUTES = (STUDENT_OPTION, SINGLE_FILE)  # A correction that a student mails comes by one of these.
 MAX_OTHER_FILES = 20  # At most this many files are copied beside the notebooks and zips.
+# Windows allows 259 characters in a path. The rest is room for <assignment>.earlier/ and for " (1)".
+MAX_PATH = 240
 TOLERANCE_SECONDS = 120  # Files that are copied together get their modification times in any order.
 
 
@@ -55,7 +61,8 @@ class VersionStore:
                 self.record.refused = refused
                 return note
         finally:
-            shutil.rmtree(self.incoming, ignore_errors=True)
+            with suppress(OSError):
+                delete(self.incoming)
 
     def change_team(self, teammates_folder: Path | None) -> None:
         """Stop comparing new work with the old team's versions, and copy in the new team's current work."""
@@ -73,7 +80,7 @@ class VersionStore:
                     self._copy_in([f for f in folder_files(teammates_folder) if f.name not in EXCHANGE_FILES])
                     self._install(new, current)
                     _set_current(new, record)
-                    shutil.rmtree(self.incoming, ignore_errors=True)
+                    delete(self.incoming)
                     record.refused, record.handed_in = theirs.refused, theirs.handed_in
         record.write(self.folder)
 
@@ -93,7 +100,7 @@ class VersionStore:
 
     def _copy_in(self, files: list[File]) -> dict[str, str]:
         """Copy the files to `incoming`. Return those that could not be copied, each with the reason."""
-        shutil.rmtree(self.incoming, ignore_errors=True)
+        delete(self.incoming)
         self.incoming.mkdir(parents=True)
         needed = [f for f in files if re.search(r"(?i)\.ipynb|\.zip$", f.name) or f.name in EXCHANGE_FILES]
         refused = {}
@@ -151,7 +158,7 @@ class VersionStore:
         if target := self._reserve_earlier_folder(version):
             source.rename(target)
         else:
-            shutil.rmtree(source)
+            delete(source)
 
     def _reserve_earlier_folder(self, version: Version) -> Path | None:
         """Return a new numbered path for a version, or None if such a folder has its contents already."""
@@ -217,9 +224,12 @@ def _set_current(version: Version, record: IntakeRecord) -> None:
 
 def _write_file(file: File, folder: Path) -> None:
     """Write a student's file under a safe path in `folder`, without replacing another file."""
-    data, path = file.read(), folder.joinpath(*map(safe_name, file.parts[-8:]))
+    data, path = file.read(), folder.joinpath(*safe_path(file.parts, MAX_PATH - len(str(folder))))
+    if path.name.lower() in EXCHANGE_FILES and file.parts[-1] not in EXCHANGE_FILES:
+        path = path.with_name(f"_{path.name}")  # Windows would read Timestamp.txt as the submission time.
+    first, copies = path, count(1)
     while path.exists():
-        path = path.with_name(f"{path.stem} (1){path.suffix}")
+        path = first.with_name(f"{first.stem} ({next(copies)}){first.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError) as error:

@@ -1,7 +1,6 @@
 """Make `nbgrader autograde` and Formgrader grade in the same way as `course grade`."""
 
 import fnmatch
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,7 @@ from autograder.intake.exchange import EXCHANGE_FILES, add_placeholder_exchange_
 from autograder.intake.submitted import autograded_path, list_submitters, submission_folder, uses_exchange
 from autograder.settings import RunTests
 from course_utils.errors import CourseError
+from course_utils.read_only import delete
 
 
 class SubmissionExporter(NotebookExporter):
@@ -120,7 +120,5 @@ class SaveMarks(NbGraderPreprocessor):
 def _delete_copied_files(folder: Path) -> None:
     """Delete the student's and master's files from autograded/, or nbgrader would put them in feedback."""
     for path in folder.glob("*"):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        elif path.name not in EXCHANGE_FILES:
-            path.unlink()
+        if path.is_dir() or path.name not in EXCHANGE_FILES:
+            delete(path)

@@ -18,6 +18,7 @@ from autograder.cells import exercises, grade_id, masters
 from autograder.gradebook.cells import UpdateCells
 from course_utils.errors import CourseError
 from course_utils.execution.outline import SETUP, read_outline
+from course_utils.read_only import delete
 from course_utils.work.digests import add_digests
 from course_utils.work.misplaced import changed_files, move_to_work
 
@@ -107,7 +108,7 @@ def remove_strays(notebooks: list[str], **_: Any) -> None:
         for source in (path for path in master.parent.rglob("*") if path.is_file()):
             copy = folder / (name := source.relative_to(master.parent).as_posix())
             if name not in (master.name, *data) and copy.is_file() and filecmp.cmp(source, copy, False):
-                copy.unlink()
+                delete(copy)
         remove_empty_folders(folder)
         for line in unreleased_file_warnings(master):
             logging.getLogger(__name__).warning("%s", line)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from course_utils.atomic_write import write_atomically
+from course_utils.read_only import delete
 from course_utils.work.backups import free_name, short_path
 from course_utils.work.digests import file_digest
 from course_utils.work.originals import list_files
@@ -35,7 +36,7 @@ def replace_site(root: Path, site: Path, out: Path) -> list[str]:
         if not (name in old or name in new or name in folders or is_unlisted_page):
             continue
         if not path.is_symlink() and file_digest(path.read_bytes()) in (old.get(name), new.get(name)):
-            path.unlink()
+            delete(path)
         else:
             backup = backup or free_name(root, out.name)
             (backup / name).parent.mkdir(parents=True, exist_ok=True)

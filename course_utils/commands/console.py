@@ -28,6 +28,5 @@ def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def printable(text: str) -> str:
-    """Make a user's text safe to print: replace control codes, and letters that the terminal lacks."""
-    text = text.encode(out.encoding, "replace").decode(out.encoding)
+    """Make a user's text safe to print, by replacing its control codes."""
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from course_utils.atomic_write import write_atomically
+from course_utils.read_only import delete
 from course_utils.work.backups import HISTORY, WORK, back_up, find_backup, free_name, short_path, work_folder
 from course_utils.work.copies import copy_path
 from course_utils.work.digests import PROJECT, SavedNotebook, file_digest
@@ -83,7 +84,7 @@ def move_to_work(root: Path, folder: Path, paths: list[Path]) -> list[str]:
             place = short_path(root, Path(shutil.move(path, free_name(root, path.name))))
         else:
             place = copy_to_work(root, folder, path, source_stays=False)
-            path.unlink()
+            delete(path)
         messages.append(f"moved: {short_path(root, path)} is now {place}")
     return messages
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.intake.match_roster import NOT_ON_ROSTER
-from autograder.intake.submitted import safe_name
+from autograder.intake.safe_names import safe_name
 from autograder.reports.feedback_page import render_feedback_page
 from autograder.reports.result import StudentResult
 from course_utils.atomic_write import replace_atomically

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from autograder.intake.names import normalize
 from autograder.intake.roster import Student
 from autograder.intake.spreadsheet import Sheet
-from autograder.intake.submitted import safe_name
 from autograder.reports.marks_csv import escape_formula, format_csv
 from autograder.reports.platforms.formats import MarksColumn, is_points_row, parse_number, read_upload_format
 from autograder.reports.platforms.moodle_zip import moodle_numbers
@@ -84,7 +83,7 @@ def fill_in_marks(
     indices, decimal_sign = sorted({*rules.kept, column.index}), "," if "," in column.maximum else "."
     table = [[sheet.headings[i] for i in indices]]
     for student in roster:
-        result, row = by_id.pop(safe_name(student.id)), sheet.pad_row(rows[student.line])
+        result, row = by_id.pop(student.stored_id), sheet.pad_row(rows[student.line])
         if why := result.why_not_final or rules.why_locked(row, column) or _check_number(student, result):
             notes += [] if result.is_missing else [f"left out: {result.student}: {why}"]
             continue

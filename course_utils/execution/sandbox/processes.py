@@ -20,6 +20,7 @@ from course_utils.folders import PACKAGE
 WORKER_ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",  # So that `open` reads and writes the same text on Windows as elsewhere.
     # With huge pages, a fork has far fewer page tables to copy, and a worker starts a third sooner.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "USER": "student",
