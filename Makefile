@@ -1,9 +1,11 @@
 PYTHON ?= python3
 # On Linux, PyPI's torch brings about 3 GB of CUDA libraries. `make setup TORCH=cpu` leaves them out.
 TORCH ?= default
+# Where `make test-windows` keeps Wine, Windows' Python and its packages.
+WINE_DIR ?= .wine
 BIN := .venv/bin
 
-.PHONY: setup lab site test test-quick lint
+.PHONY: setup lab site test test-quick test-windows lint
 
 setup: .venv/.installed
 
@@ -37,6 +39,13 @@ test-quick: .venv/.with-dev
 
 test: test-quick
 	$(PYTEST) -m "slow or downloads"
+
+test-windows: override export WINE_DIR := $(abspath $(WINE_DIR))
+test-windows: .venv/.with-dev
+	tests/windows/set_up.sh
+	$(BIN)/course fetch --no-data
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.windows.causes > "$$WINE_DIR/causes-on-linux.json"
+	tests/windows/wine.sh 'Z:\wine\instructor\Scripts\pytest.exe' -p no:cacheprovider --confcutdir tests/windows tests/windows
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .
