@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.tokens import TEXT_CHANGES, variants
 from autograder.answers.tokens.merge_pair import Pair
 
 
@@ -22,17 +22,17 @@ def token_by_token(ids: list[int], merges: list[Pair]) -> str:
     return "".join(by_recursion([token], merges) for token in ids)
 
 
-@wrong("bpe_decode", "byte-is-character")
+@wrong("bpe_decode", "piece-by-piece")
 def as_latin_1(ids: list[int], merges: list[Pair]) -> str:
     return spelled(ids, merges).decode("latin-1")
 
 
-@wrong("bpe_decode", "strict")
+@wrong("bpe_decode", "invalid-bytes")
 def fails_on_broken_bytes(ids: list[int], merges: list[Pair]) -> str:
     return spelled(ids, merges).decode()
 
 
-@wrong("bpe_decode", "drops-broken")
+@wrong("bpe_decode", "invalid-bytes")
 def drops_broken_bytes(ids: list[int], merges: list[Pair]) -> str:
     return spelled(ids, merges).decode(errors="ignore")
 
@@ -45,11 +45,6 @@ def one_level_only(ids: list[int], merges: list[Pair]) -> str:
 @wrong("bpe_decode", "swapped-halves")
 def swaps_the_pair(ids: list[int], merges: list[Pair]) -> str:
     return by_recursion(ids, [(right, left) for left, right in merges])
-
-
-@wrong("bpe_decode", "strips")
-def strips_the_result(ids: list[int], merges: list[Pair]) -> str:
-    return by_recursion(ids, merges).strip()
 
 
 def by_a_table(
@@ -81,13 +76,13 @@ def byte_by_byte(data: bytes) -> str:
 mistake = variants("bpe_decode", by_a_table)
 mistake("zero_bytes", "zero-bytes", byte=bytes)
 mistake("digits", "digits", byte=lambda value: str(value).encode())
-mistake("table_of_characters", "byte-is-character", byte=lambda value: chr(value).encode())
-mistake("table_of_255", "numbering", size=255)
-mistake("table_of_257", "numbering", size=257, byte=lambda value: bytes([value % 256]))
+mistake("table_of_characters", "piece-by-piece", byte=lambda value: chr(value).encode())
+mistake("table_of_255", "tokenizing.numbering", size=255)
+mistake("table_of_257", "tokenizing.numbering", size=257, byte=lambda value: bytes([value % 256]))
 mistake("left_half_only", "one-half", join=lambda left, right: left)
 mistake("right_half_only", "one-half", join=lambda left, right: right)
 mistake("left_half_twice", "one-half", join=lambda left, right: left + left)
-mistake("merges_skipped", "drops-merged", join=lambda left, right: b"")
+mistake("merges_skipped", "not-expanded", join=lambda left, right: b"")
 mistake("with_spaces", "spaces", glue=b" ".join)
 mistake("first_token_only", "one-token", glue=lambda pieces: b"".join(pieces[:1]))
 mistake("last_token_only", "one-token", glue=lambda pieces: b"".join(pieces[-1:]))
@@ -95,19 +90,16 @@ mistake("tokens_backwards", "backwards", glue=lambda pieces: b"".join(pieces[::-
 mistake("bytes_backwards", "backwards", read=lambda data: data[::-1].decode(errors="replace"))
 mistake("not_decoded", "not-decoded", read=bytes)
 mistake("list_of_bytes", "not-decoded", read=list)
-mistake("str_of_bytes", "str-of-bytes", read=str)
+mistake("str_of_bytes", "not-decoded", read=str)
 mistake("list_of_characters", "not-joined", read=lambda data: list(data.decode(errors="replace")))
 mistake("each_byte_alone", "piece-by-piece", read=byte_by_byte)
 mistake("as_ascii", "piece-by-piece", read=lambda data: data.decode("ascii", "replace"))
-mistake("drops_the_mark", "byte-order-mark", read=lambda data: data.decode("utf-8-sig", "replace"))
-mistake("backslashes", "other-replacement", read=lambda data: data.decode(errors="backslashreplace"))
-mistake(
-    "question_marks", "other-replacement", read=lambda x: x.decode(errors="replace").replace("\ufffd", "?")
-)
-mistake("one_mark_for_the_text", "all-or-nothing", read=all_or_nothing)
-mistake("end_stripped", "strips", read=lambda data: data.decode(errors="replace").rstrip())
-mistake("start_stripped", "strips", read=lambda data: data.decode(errors="replace").lstrip())
-mistake("zeros_dropped", "drops-zero", glue=lambda pieces: b"".join(pieces).replace(b"\0", b""))
+mistake("drops_the_mark", "drops-characters", read=lambda data: data.decode("utf-8-sig", "replace"))
+mistake("backslashes", "invalid-bytes", read=lambda data: data.decode(errors="backslashreplace"))
+mistake("question_marks", "invalid-bytes", read=lambda x: x.decode(errors="replace").replace("\ufffd", "?"))
+mistake("surrogates", "invalid-bytes", read=lambda data: data.decode(errors="surrogateescape"))
+mistake("one_mark_for_the_text", "invalid-bytes", read=all_or_nothing)
+mistake("zeros_dropped", "drops-characters", glue=lambda pieces: b"".join(pieces).replace(b"\0", b""))
 
 
 def expand(
@@ -123,9 +115,9 @@ def expand(
 
 mistake = variants("bpe_decode", expand)
 mistake("two_levels_only", "nested", levels=2)
-mistake("merges_unused", "merged-as-byte", levels=0)
-mistake("byte_256", "boundary-256", is_byte=lambda token: token <= 256)
-mistake("merge_255", "boundary-255", is_byte=lambda token: token < 255)
+mistake("merges_unused", "not-expanded", levels=0)
+mistake("byte_256", "last-byte", is_byte=lambda token: token <= 256)
+mistake("merge_255", "last-byte", is_byte=lambda token: token < 255)
 
 
 @wrong("bpe_decode", "nested")
@@ -135,7 +127,7 @@ def oldest_merge_first(ids: list[int], merges: list[Pair]) -> str:
     return bytes(ids).decode(errors="replace")
 
 
-@wrong("bpe_decode", "merged-as-character")
+@wrong("bpe_decode", "not-expanded")
 def chr_of_each_id(ids: list[int], merges: list[Pair]) -> str:
     return "".join(map(chr, ids))
 
@@ -150,6 +142,36 @@ def each_token_or_a_mark(ids: list[int], merges: list[Pair]) -> str:
     return "".join(all_or_nothing(spelled([token], merges)) for token in ids)
 
 
-@wrong("bpe_decode", "no-ids")
+@wrong("bpe_decode", "tokenizing.empty-input")
 def fails_when_empty(ids: list[int], merges: list[Pair]) -> str:
     return by_recursion([ids[0], *ids[1:]], merges)
+
+
+def look_up(ids: list[int], merges: list[Pair], first_id: int) -> str:
+    def bytes_of(token: int) -> bytes:
+        return bytes([token]) if token < 256 else b"".join(map(bytes_of, merges[token - first_id]))
+
+    return b"".join(map(bytes_of, ids)).decode(errors="replace")
+
+
+mistake = variants("bpe_decode", look_up)
+mistake("id_as_the_position", "not-expanded", first_id=0)
+mistake("merges_from_255", "tokenizing.numbering", "off-by-one", first_id=255)
+
+
+@wrong("bpe_decode", "not-expanded")
+def merged_ids_as_invalid_bytes(ids: list[int], merges: list[Pair]) -> str:
+    return by_recursion([min(token, 255) for token in ids], [])
+
+
+@wrong("bpe_decode", "nested")
+def one_level_as_characters(ids: list[int], merges: list[Pair]) -> str:
+    return "".join(chr(part) for i in ids for part in (merges[i - 256] if i > 255 else [i]))
+
+
+def change_the_text(ids: list[int], merges: list[Pair], change: Callable[[str], str]) -> str:
+    return change(by_recursion(ids, merges))
+
+
+for name, cause, change in TEXT_CHANGES:
+    variants("bpe_decode", change_the_text)(name, cause, change=change)

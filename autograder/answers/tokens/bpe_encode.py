@@ -1,13 +1,12 @@
 """Assignment 01: `bpe_encode`."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.tokens import variants, with_changed_text
 from autograder.answers.tokens.bpe_decode import spelled
 from autograder.answers.tokens.longest_match import by_slices
 from autograder.answers.tokens.merge_pair import (
@@ -40,31 +39,26 @@ def by_lowest_rank(text: str, merges: list[Pair]) -> list[int]:
     return replay(list(text.encode()), merges, lambda pairs: min(pairs, key=merges.index))
 
 
-@wrong("bpe_encode", "leftmost-first")
+@wrong("bpe_encode", "by-position")
 def leftmost_first(text: str, merges: list[Pair]) -> list[int]:
     return replay(list(text.encode()), merges, lambda pairs: pairs[0])
 
 
-@wrong("bpe_encode", "youngest-first")
+@wrong("bpe_encode", "reordered")
 def youngest_first(text: str, merges: list[Pair]) -> list[int]:
     return replay(list(text.encode()), merges, lambda pairs: max(pairs, key=merges.index))
 
 
-@wrong("bpe_encode", "commonest-first")
+@wrong("bpe_encode", "reordered")
 def commonest_first(text: str, merges: list[Pair]) -> list[int]:
     return replay(
         list(text.encode()), merges, lambda pairs: max(sorted(pairs, key=merges.index), key=pairs.count)
     )
 
 
-@wrong("bpe_encode", "code-points")
+@wrong("bpe_encode", "tokenizing.not-utf8")
 def code_points(text: str, merges: list[Pair]) -> list[int]:
     return replay(list(map(ord, text)), merges, lambda pairs: min(pairs, key=merges.index))
-
-
-@wrong("bpe_encode", "strips")
-def strips_the_text(text: str, merges: list[Pair]) -> list[int]:
-    return by_lowest_rank(text.strip(), merges)
 
 
 @wrong("bpe_encode", "no-nesting")
@@ -77,7 +71,7 @@ def numbers_only_used_merges(text: str, merges: list[Pair]) -> list[int]:
     return by_lowest_rank(text, [pair for pair in merges if spelled(list(pair), merges) in text.encode()])
 
 
-@wrong("bpe_encode", "from-the-right")
+@wrong("bpe_encode", "merge_pair.from-the-right")
 def encodes_from_the_right(text: str, merges: list[Pair]) -> list[int]:
     ids = list(text.encode())
     for new_id, pair in enumerate(merges, 256):
@@ -100,49 +94,53 @@ def in_turn(
 
 
 mistake = variants("bpe_encode", in_turn)
-mistake("end_stripped", "strips", start=lambda text: list(text.rstrip().encode()))
-mistake("start_stripped", "strips", start=lambda text: list(text.lstrip().encode()))
-mistake("last_spaces_stripped", "strips", start=lambda text: list(text.rstrip(" ").encode()))
-mistake("last_newline_stripped", "strips", start=lambda text: list(text.rstrip("\n").encode()))
-mistake("spaces_removed", "whitespace", start=lambda text: list(text.replace(" ", "").encode()))
-mistake("spaces_tidied", "whitespace", start=lambda text: list(" ".join(text.split()).encode()))
-mistake("lowercased", "lower-case", start=lambda text: list(text.lower().encode()))
-mistake("normalized", "normalizes", start=lambda text: list(unicodedata.normalize("NFC", text).encode()))
-mistake("ascii_only", "other-encoding", start=lambda text: list(text.encode("ascii")))
-mistake("ascii_or_nothing", "other-encoding", start=lambda text: list(text.encode("ascii", "ignore")))
-mistake("latin_1", "other-encoding", start=lambda text: list(text.encode("latin-1")))
-mistake("utf_16", "other-encoding", start=lambda text: list(text.encode("utf-16")))
-mistake("first_byte_of_each", "one-byte-each", start=lambda text: [c.encode()[0] for c in text])
-mistake("on_characters", "characters", start=list)
+mistake("last_spaces_stripped", "tokenizing.whitespace", start=lambda text: list(text.rstrip(" ").encode()))
+mistake("last_newline_stripped", "tokenizing.whitespace", start=lambda text: list(text.rstrip("\n").encode()))
+mistake("ascii_only", "tokenizing.not-utf8", start=lambda text: list(text.encode("ascii")))
+mistake("ascii_or_nothing", "tokenizing.not-utf8", start=lambda text: list(text.encode("ascii", "ignore")))
+mistake("latin_1", "tokenizing.not-utf8", start=lambda text: list(text.encode("latin-1")))
+mistake("byte_order_mark", "tokenizing.not-utf8", start=lambda text: list(text.encode("utf-8-sig")))
+mistake("utf_16", "tokenizing.not-utf8", start=lambda text: list(text.encode("utf-16")))
+mistake("first_byte_of_each", "tokenizing.not-utf8", start=lambda text: [c.encode()[0] for c in text])
+mistake("on_characters", "tokenizing.not-utf8", start=list)
 mistake("bytes_not_listed", "bytes-object", start=str.encode)
-mistake("ids_from_255", "numbering", new_id=lambda number: 255 + number)
-mistake("ids_from_257", "numbering", new_id=lambda number: 257 + number)
-mistake("ids_from_0", "numbering", new_id=lambda number: number)
-mistake("always_256", "same-id", new_id=lambda number: 256)
+mistake("ids_from_255", "tokenizing.numbering", new_id=lambda number: 255 + number)
+mistake("ids_from_257", "tokenizing.numbering", new_id=lambda number: 257 + number)
+mistake("ids_from_0", "tokenizing.numbering", new_id=lambda number: number)
+mistake("always_256", "tokenizing.numbering", new_id=lambda number: 256)
 mistake("result_dropped", "never-merges", order=lambda merges: [])
 mistake("first_merge_only", "first-merge-only", order=lambda merges: merges[:1])
 mistake("last_merge_only", "last-merge-only", order=lambda merges: merges[-1:])
-mistake("all_but_the_last", "misses-last-merge", order=lambda merges: merges[:-1])
-mistake("all_but_the_first", "misses-first-merge", order=lambda merges: merges[1:])
-mistake("backwards", "youngest-first", order=reversed)
+mistake("all_but_the_last", "misses-a-merge", order=lambda merges: merges[:-1])
+mistake("all_but_the_first", "misses-a-merge", order=lambda merges: merges[1:])
+mistake("backwards", "reordered", order=reversed)
 mistake("by_their_ids", "reordered", order=lambda merges: sorted(merges, key=lambda merge: merge[1]))
 mistake("sorted_first", "reordered", order=lambda merges: enumerate(sorted(pair for _, pair in merges)))
-mistake("one_occurrence", "merges-once", merge=first_only)
-mistake("loses_the_last", "loses-last", merge=loses_the_last_id)
-mistake("adds_the_last", "adds-last", merge=partial(walk, margin=1, adds_the_last=True))
-mistake("stops_short", "never-at-the-end", merge=never_at_the_end)
-mistake("keeps_the_second", "keeps-second", merge=keeps_the_second_id)
-mistake("short_for_loop", "keeps-second", merge=partial(walk, skip=1, margin=1))
-mistake("skips_three", "skips-after", merge=partial(walk, skip=3))
-mistake("in_twos", "misses-some", merge=partial(walk, step=2, other=list))
-mistake("moves_on_too_far", "misses-some", merge=moves_on_in_a_shorter_list)
-mistake("overlapping", "overlaps", merge=merges_overlaps_twice)
-mistake("past_the_end", "past-the-end", merge=looks_past_the_end)
-mistake("shrinking_list", "past-the-end", merge=range_of_the_old_length)
-mistake("shrinking_list_in_pairs", "past-the-end", merge=pairs_up_to_the_old_length)
+mistake("one_occurrence", "merge_pair.one-occurrence", merge=first_only)
+mistake("loses_the_last", "merge_pair.loses-last", merge=loses_the_last_id)
+mistake("adds_the_last", "merge_pair.adds-last", merge=partial(walk, margin=1, adds_the_last=True))
+mistake("stops_short", "merge_pair.never-at-the-end", merge=never_at_the_end)
+mistake("keeps_the_second", "merge_pair.keeps-second", merge=keeps_the_second_id)
+mistake("short_for_loop", "merge_pair.keeps-second", merge=partial(walk, skip=1, margin=1))
+mistake("skips_three", "merge_pair.skips-after", merge=partial(walk, skip=3))
+mistake("in_twos", "merge_pair.misses-some", merge=partial(walk, step=2, other=list))
+mistake("moves_on_too_far", "merge_pair.misses-some", merge=moves_on_in_a_shorter_list)
+mistake(
+    "one_id_tested",
+    "merge_pair.one-id-tested",
+    merge=partial(walk, found=lambda x, p: len(x) == 2 and x[0] == p[0]),
+)
+mistake(
+    "pair_reversed", "merge_pair.other-order", merge=partial(walk, found=lambda x, p: tuple(x[::-1]) == p)
+)
+mistake("new_ids_alone", "merge_pair.drops-others", merge=partial(walk, other=lambda two: []))
+mistake("overlapping", "merge_pair.overlaps", merge=merges_overlaps_twice)
+mistake("past_the_end", "merge_pair.past-the-end", merge=looks_past_the_end)
+mistake("shrinking_list", "merge_pair.past-the-end", merge=range_of_the_old_length)
+mistake("shrinking_list_in_pairs", "merge_pair.past-the-end", merge=pairs_up_to_the_old_length)
 
 
-@wrong("bpe_encode", "one-pass")
+@wrong("bpe_encode", "by-position")
 def one_pass(text: str, merges: list[Pair]) -> list[int]:
     ids, left = [], list(text.encode())
     while left:
@@ -152,7 +150,7 @@ def one_pass(text: str, merges: list[Pair]) -> list[int]:
     return ids
 
 
-@wrong("bpe_encode", "longest")
+@wrong("bpe_encode", "reordered")
 def longest_token(text: str, merges: list[Pair]) -> list[int]:
     vocab = [spelled([token], merges).decode("latin-1") for token in range(256 + len(merges))]
     return [vocab.index(token) for token in by_slices(text.encode().decode("latin-1"), vocab)]
@@ -173,7 +171,7 @@ mistake("counts_only_merges_that_apply", "skips-numbers")
 mistake("stops_at_an_unused_merge", "stops-at-unused", stops=True)
 
 
-@wrong("bpe_encode", "whitespace")
+@wrong("bpe_encode", "tokenizing.whitespace")
 def word_by_word(text: str, merges: list[Pair]) -> list[int]:
     return [token for word in text.split() for token in in_turn(word, merges)]
 
@@ -183,6 +181,16 @@ def nothing_without_merges(text: str, merges: list[Pair]) -> list[int]:
     return in_turn(text, merges) if merges else []
 
 
-@wrong("bpe_encode", "empty-text")
+@wrong("bpe_encode", "tokenizing.empty-input")
 def fails_when_empty(text: str, merges: list[Pair]) -> list[int]:
     return in_turn(text[0] + text[1:], merges)
+
+
+@wrong("bpe_encode", "tokenizing.numbering")
+def id_after_the_largest(text: str, merges: list[Pair]) -> list[int]:
+    return list(
+        in_turn(text, merges, merge=lambda ids, pair, _: by_skipping(ids, pair, max(ids, default=0) + 1))
+    )
+
+
+with_changed_text("bpe_encode", in_turn)

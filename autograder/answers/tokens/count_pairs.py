@@ -54,12 +54,12 @@ def unordered(ids: list[int]) -> dict[Pair, int]:
     return Counter((min(pair), max(pair)) for pair in pairwise(ids))
 
 
-@wrong("count_pairs", "zero-is-missing")
+@wrong("count_pairs", "leaves-out")
 def takes_zero_for_nothing(ids: list[int]) -> dict[Pair, int]:
     return Counter(pair for pair in pairwise(ids) if pair[0])
 
 
-@wrong("count_pairs", "fails-when-empty")
+@wrong("count_pairs", "tokenizing.empty-input")
 def fails_when_empty(ids: list[int]) -> dict[Pair, int]:
     return by_index([ids[0], *ids[1:]])
 
@@ -75,9 +75,9 @@ def tally(
 
 mistake = variants("count_pairs", tally)
 mistake("starts_at_zero", "one-too-few", count=lambda times: times - 1)
-mistake("starts_at_two", "one-too-many", count=lambda times: times + 1)
+mistake("starts_at_two", "too-high", count=lambda times: times + 1)
 mistake("never_adds", "always-zero", count=lambda times: 0)
-mistake("counts_twice", "doubled", count=lambda times: 2 * times)
+mistake("counts_twice", "too-high", count=lambda times: 2 * times)
 mistake("nothing_stored", "nothing-counted", pairs=lambda ids: [])
 mistake("misses_the_first_pair", "misses-first", pairs=lambda ids: pairwise(ids[1:]))
 mistake("first_pair_only", "one-pair", pairs=lambda ids: pairwise(ids[:2]))
@@ -87,32 +87,37 @@ mistake("both_orders", "unordered", pairs=lambda ids: [*pairwise(ids), *pairwise
 mistake("every_later_id", "not-adjacent", pairs=lambda ids: combinations(ids, 2))
 mistake("every_id_with_every_id", "not-adjacent", pairs=lambda ids: product(ids, ids))
 mistake("one_id_between", "not-adjacent", pairs=lambda ids: zip(ids, ids[2:], strict=False))
-mistake("each_id_with_itself", "same-id", pairs=lambda ids: zip(ids, ids, strict=True))
-mistake("each_but_the_last_with_itself", "same-id", pairs=lambda ids: [(i, i) for i in ids[:-1]])
-mistake("each_id_with_one_more", "adds-to-the-id", pairs=lambda ids: [(i, i + 1) for i in ids[:-1]])
-mistake("first_id_never_moves", "stale-previous", pairs=lambda ids: [(ids[0], i) for i in ids[1:]])
-mistake("positions", "positions", pairs=lambda ids: pairwise(range(len(ids))))
-mistake("by_index_of", "first-position", pairs=lambda ids: [(i, ids[ids.index(i) + 1]) for i in ids[:-1]])
-mistake("unequal_ids_only", "skips-equal", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a != b])
-mistake("equal_ids_only", "equal-only", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a == b])
+mistake("each_id_with_itself", "not-adjacent", pairs=lambda ids: zip(ids, ids, strict=True))
+mistake("each_but_the_last_with_itself", "not-adjacent", pairs=lambda ids: [(i, i) for i in ids[:-1]])
+mistake("each_id_with_one_more", "not-adjacent", pairs=lambda ids: [(i, i + 1) for i in ids[:-1]])
+mistake("first_id_never_moves", "not-adjacent", pairs=lambda ids: [(ids[0], i) for i in ids[1:]])
+mistake("positions", "not-adjacent", pairs=lambda ids: pairwise(range(len(ids))))
+mistake("by_index_of", "not-adjacent", pairs=lambda ids: [(i, ids[ids.index(i) + 1]) for i in ids[:-1]])
+mistake("unequal_ids_only", "leaves-out", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a != b])
+mistake("equal_ids_only", "leaves-out", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a == b])
 mistake("single_ids", "single-ids", pairs=list)
-mistake("sorts_first", "sorted", pairs=lambda ids: pairwise(sorted(ids)))
-mistake("starts_with_none", "extra-start", pairs=lambda ids: pairwise([None, *ids]))
-mistake("starts_with_zero", "extra-start", pairs=lambda ids: pairwise([0, *ids]))
-mistake("short_slice_at_the_end", "short-slice", pairs=lambda x: [tuple(x[i : i + 2]) for i in range(len(x))])
-mistake("slices_of_one", "short-slice", pairs=lambda ids: [(i,) for i in ids[:-1]])
-mistake("repeated_only", "repeated-only", result=lambda counts: {p: n for p, n in counts.items() if n > 1})
+mistake("sorts_first", "not-adjacent", pairs=lambda ids: pairwise(sorted(ids)))
+mistake("starts_with_none", "not-adjacent", pairs=lambda ids: pairwise([None, *ids]))
+mistake("starts_with_zero", "not-adjacent", pairs=lambda ids: pairwise([0, *ids]))
+mistake("short_slice_at_the_end", "single-ids", pairs=lambda x: [tuple(x[i : i + 2]) for i in range(len(x))])
+mistake("slices_of_one", "single-ids", pairs=lambda ids: [(i,) for i in ids[:-1]])
+mistake("repeated_only", "leaves-out", result=lambda counts: {p: n for p, n in counts.items() if n > 1})
+mistake("commonest_only", "one-pair", result=lambda counts: dict(Counter(counts).most_common(1)))
+mistake(
+    "shares", "wrong-values", result=lambda counts: {p: n / sum(counts.values()) for p, n in counts.items()}
+)
+mistake("repeats_removed", "not-adjacent", pairs=lambda ids: pairwise(dict.fromkeys(ids)))
 mistake("as_items", "not-a-dict", result=lambda counts: list(counts.items()))
 mistake("most_common", "not-a-dict", result=lambda counts: Counter(counts).most_common())
-mistake("none_for_no_pairs", "none-for-empty", result=lambda counts: counts or None)
+mistake("none_for_no_pairs", "not-a-dict", result=lambda counts: counts or None)
 
 
-@wrong("count_pairs", "counts-ids")
+@wrong("count_pairs", "wrong-values")
 def counts_the_first_id(ids: list[int]) -> dict[Pair, int]:
     return {pair: ids.count(pair[0]) for pair in pairwise(ids)}
 
 
-@wrong("count_pairs", "running-total")
+@wrong("count_pairs", "wrong-values")
 def one_counter_for_all(ids: list[int]) -> dict[Pair, int]:
     return {pair: total for total, pair in enumerate(pairwise(ids), 1)}
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.tokens import variants, with_changed_text
 from autograder.answers.tokens.segmentations import by_a_table
 
 
@@ -23,14 +23,9 @@ def by_a_pattern(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return [token or unk for token in re.findall(f"({pattern})|.", word, re.DOTALL)]
 
 
-@wrong("longest_match", "first-listed")
+@wrong("longest_match", "by-vocab-order")
 def first_in_the_list(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return [token or unk for token in re.findall(f"({'|'.join(map(re.escape, vocab))})|.", word)]
-
-
-@wrong("longest_match", "shortest")
-def shortest_match(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
-    return first_in_the_list(word, sorted(vocab, key=len), unk)
 
 
 @wrong("longest_match", "pattern")
@@ -39,24 +34,24 @@ def unescaped_pattern(word: str, vocab: list[str], unk: str = "<UNK>") -> list[s
     return [token or unk for token in re.findall(f"({pattern})|.", word)]
 
 
-@wrong("longest_match", "needs-prefixes")
+@wrong("longest_match", "tokenizing.needs-prefixes")
 def grows_while_it_matches(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     closed = [t for t in vocab if all(t[:n] in vocab for n in range(1, len(t)))]
     return by_slices(word, closed, unk)
 
 
-@wrong("longest_match", "length-limit")
+@wrong("longest_match", "tokenizing.length-limit")
 def sixteen_characters_at_most(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return by_slices(word, [token for token in vocab if len(token) <= 16], unk)
 
 
-@wrong("longest_match", "whole-word-unknown")
+@wrong("longest_match", "one-unk-for-many")
 def one_unk_for_the_word(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     tokens = by_slices(word, vocab, unk)
     return [unk] if unk in tokens else tokens
 
 
-@wrong("longest_match", "one-for-a-run")
+@wrong("longest_match", "one-unk-for-many")
 def one_unk_for_a_run(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     runs = groupby(by_slices(word, vocab, unk))
     return [token for key, run in runs for token in ([unk] if key == unk else run)]
@@ -67,7 +62,7 @@ def drops_unknown_characters(word: str, vocab: list[str], unk: str = "<UNK>") ->
     return [token for token in by_slices(word, vocab, unk) if token != unk]
 
 
-@wrong("longest_match", "ignores-unk", "not-passed-on")
+@wrong("longest_match", "not-unk", "not-passed-on")
 def ignores_unk(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return by_slices(word, vocab)
 
@@ -78,12 +73,12 @@ def from_the_right(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]
     return [token[::-1] for token in reversed(tokens)]
 
 
-@wrong("longest_match", "looks-ahead")
+@wrong("longest_match", "not-longest")
 def fewest_tokens(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return min(by_a_table(word, vocab)[:500], key=len, default=by_slices(word, vocab, unk))
 
 
-@wrong("longest_match", "looks-ahead")
+@wrong("longest_match", "not-longest")
 def backtracks(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     tokens = by_slices(word, vocab, unk)
     return next(iter(by_a_table(word, vocab)), tokens) if unk in tokens else tokens
@@ -95,7 +90,7 @@ def sorts_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>") -> lis
     return first_in_the_list(word, vocab, unk)
 
 
-@wrong("longest_match", "unk-at-times", "not-passed-on")
+@wrong("longest_match", "not-unk", "not-passed-on")
 def forgets_unk_after_a_match(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return by_slices(word, vocab, unk)[:1] + by_slices(word, vocab)[1:]
 
@@ -133,37 +128,55 @@ def unbroken(word: str, at: int, vocab: list[str]) -> list[str]:
 
 
 mistake = variants("longest_match", scan)
-mistake("last_in_the_list", "last-listed", pick=lambda found: found[-1])
-mistake("breaks_at_a_miss", "needs-prefixes", matches=unbroken)
-mistake("first_entry_only", "first-entry", matches=lambda word, at, vocab: matching(word, at, vocab[:1]))
-mistake("one_character_at_a_time", "single-characters", matches=lambda w, at, v: matching(w[at], 0, v))
+mistake("last_in_the_list", "by-vocab-order", pick=lambda found: found[-1])
+mistake("first_that_matches", "by-vocab-order", pick=lambda found: found[0])
+mistake("shortest_that_matches", "shortest", pick=min)
+mistake(
+    "two_characters_at_most", "tokenizing.length-limit", matches=lambda w, at, v: matching(w[: at + 2], at, v)
+)
+mistake("breaks_at_a_miss", "tokenizing.needs-prefixes", matches=unbroken)
+mistake(
+    "first_entry_only",
+    "tokenizing.first-entry",
+    matches=lambda word, at, vocab: matching(word, at, vocab[:1]),
+)
+mistake("one_character_at_a_time", "tokenizing.length-limit", matches=lambda w, at, v: matching(w[at], 0, v))
 mistake("never_to_the_end", "misses-the-end", matches=lambda word, at, vocab: matching(word[:-1], at, vocab))
 mistake("always_from_the_start", "from-the-start", matches=lambda word, at, vocab: matching(word, 0, vocab))
-mistake("anywhere_in_the_rest", "anywhere", matches=lambda w, at, v: [t for t in v if t in w[at:]])
-mistake("anywhere_in_the_word", "anywhere", matches=lambda w, at, v: [t for t in v if t in w])
-mistake("length_for_the_end", "slice-end", matches=lambda w, at, v: [t for t in v if w[at : len(t)] == t])
+mistake("anywhere_in_the_rest", "tokenizing.anywhere", matches=lambda w, at, v: [t for t in v if t in w[at:]])
+mistake("anywhere_in_the_word", "tokenizing.anywhere", matches=lambda w, at, v: [t for t in v if t in w])
 mistake(
-    "no_single_characters", "no-single", matches=lambda w, at, v: [t for t in matching(w, at, v) if t[1:]]
+    "length_for_the_end", "only-at-the-start", matches=lambda w, at, v: [t for t in v if w[at : len(t)] == t]
+)
+mistake(
+    "no_single_characters",
+    "tokenizing.length-limit",
+    matches=lambda w, at, v: [t for t in matching(w, at, v) if t[1:]],
 )
 mistake(
     "never_the_longest_entry",
-    "length-limit",
+    "tokenizing.length-limit",
     matches=lambda w, at, v: [t for t in matching(w, at, v) if len(t) < max(map(len, v))],
 )
-mistake("moves_on_by_one", "moves-by-one", step=lambda token: 1)
-mistake("moves_on_too_far", "skips-a-character", step=lambda token: len(token) + 1)
+mistake("moves_on_by_one", "tokenizing.moves-by-one", step=lambda token: 1)
+mistake("moves_on_too_far", "tokenizing.skips-characters", step=lambda token: len(token) + 1)
 mistake("moves_on_by_unk", "skips-after-unk", skip=len)
 mistake("two_after_unk", "skips-after-unk", skip=lambda unk: 2)
 mistake("stops_with_unk", "skips-after-unk", skip=lambda unk: 1000)
-mistake("stops_without_unk", "stops-at-unknown", skip=lambda unk: 1000, unknown=lambda character, unk: [])
+mistake("stops_without_unk", "skips-after-unk", skip=lambda unk: 1000, unknown=lambda character, unk: [])
 mistake("stops_one_early", "loses-last", margin=1)
-mistake("keeps_the_character", "keeps-character", unknown=lambda character, unk: [character])
-mistake("empty_for_unk", "empty-for-unk", unknown=lambda character, unk: [""])
-mistake("the_word_unk", "literal-unk", unknown=lambda character, unk: ["unk"])
-mistake("unk_with_no_brackets", "literal-unk", unknown=lambda character, unk: ["UNK"])
-mistake("unk_in_characters", "characters", unknown=lambda character, unk: list(unk))
-mistake("token_in_characters", "characters", known=lambda token, unk: list(token))
-mistake("all_in_characters", "characters", known=lambda t, unk: list(t), unknown=lambda c, unk: list(unk))
+mistake("keeps_the_character", "not-unk", unknown=lambda character, unk: [character])
+mistake("empty_for_unk", "not-unk", unknown=lambda character, unk: [""])
+mistake("the_word_unk", "not-unk", unknown=lambda character, unk: ["unk"])
+mistake("unk_with_no_brackets", "not-unk", unknown=lambda character, unk: ["UNK"])
+mistake("unk_in_characters", "tokenizing.characters", unknown=lambda character, unk: list(unk))
+mistake("token_in_characters", "tokenizing.characters", known=lambda token, unk: list(token))
+mistake(
+    "all_in_characters",
+    "tokenizing.characters",
+    known=lambda t, unk: list(t),
+    unknown=lambda c, unk: list(unk),
+)
 mistake("unk_after_each_token", "unk-after-match", known=lambda token, unk: [token, unk])
 mistake("unk_and_a_step_too", "unk-after-match", known=lambda t, unk: [t, unk], step=lambda t: len(t) + 1)
 
@@ -178,9 +191,9 @@ def consume(word: str, vocab: list[str], unk: str = "<UNK>", *, rest: Callable[[
 
 
 mistake = variants("longest_match", consume)
-mistake("rest_by_replace", "removes-too-much", rest=lambda word, token: word.replace(token, ""))
-mistake("rest_by_lstrip", "removes-too-much", rest=str.lstrip)
-mistake("rest_by_strip", "removes-too-much", rest=str.strip)
+mistake("rest_by_replace", "tokenizing.skips-characters", rest=lambda word, token: word.replace(token, ""))
+mistake("rest_by_lstrip", "tokenizing.skips-characters", rest=str.lstrip)
+mistake("rest_by_strip", "tokenizing.skips-characters", rest=str.strip)
 mistake("one_token_only", "first-token-only", rest=lambda word, token: "")
 
 
@@ -189,7 +202,7 @@ def returns_in_the_loop(word: str, vocab: list[str], unk: str = "<UNK>") -> list
     return scan(word, vocab, unk)[:1]
 
 
-@wrong("longest_match", "no-break")
+@wrong("longest_match", "not-longest")
 def goes_on_through_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     tokens = []
     while word:
@@ -222,26 +235,39 @@ def keeps_the_best_so_far(word: str, vocab: list[str], unk: str = "<UNK>") -> li
     return tokens
 
 
-@wrong("longest_match", "empty-word")
+@wrong("longest_match", "tokenizing.empty-input")
 def unk_for_an_empty_word(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return scan(word, vocab, unk) or [unk]
 
 
-@wrong("longest_match", "one-string")
+@wrong("longest_match", "tokenizing.joined")
 def joined(word: str, vocab: list[str], unk: str = "<UNK>") -> str:
     return "".join(scan(word, vocab, unk))
 
 
-@wrong("longest_match", "backwards")
+@wrong("longest_match", "tokenizing.backwards")
 def token_put_last(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
     return scan(word, vocab, unk)[::-1]
 
 
-@wrong("longest_match", "lower-case")
-def lowercases(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
-    return scan(word.lower(), vocab, unk)
+@wrong("longest_match", "tokenizing.empty-input")
+def reads_the_first_character(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
+    return scan(word[0] + word[1:], vocab, unk)
 
 
-@wrong("longest_match", "stripped")
-def strips_the_word(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
-    return scan(word.strip(), vocab, unk)
+@wrong("longest_match", "not-unk", "truthiness")
+def default_for_an_empty_unk(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
+    return scan(word, vocab, unk or "<UNK>")
+
+
+@wrong("longest_match", "unk-as-token")
+def unk_in_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>") -> list[str]:
+    return scan(word, [*vocab, unk] if unk else vocab, unk)
+
+
+@wrong("longest_match", "ids")
+def positions_in_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>") -> list[int | str]:
+    return [vocab.index(token) if token in vocab else unk for token in scan(word, vocab, unk)]
+
+
+with_changed_text("longest_match", scan)

@@ -29,7 +29,7 @@ def by_splicing_a_copy(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return merged
 
 
-@wrong("merge_pair", "first-only")
+@wrong("merge_pair", "one-occurrence")
 def first_only(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     end = next((i + 2 for i, found in enumerate(pairwise(ids)) if found == pair), 0)
     return by_skipping(ids[:end], pair, new_id) + ids[end:]
@@ -59,7 +59,7 @@ def keeps_the_second_id(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return [new_id if tuple(ids[i : i + 2]) == pair else token for i, token in enumerate(ids)]
 
 
-@wrong("merge_pair", "either-order")
+@wrong("merge_pair", "other-order")
 def reversed_pair_too(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return by_skipping(by_skipping(ids, pair, new_id), (pair[1], pair[0]), new_id)
 
@@ -102,36 +102,39 @@ def walk(
 
 mistake = variants("merge_pair", walk)
 mistake("never_equal", "never-merges", found=lambda two, pair: False)
-mistake("never_equal_and_short", "never-merges-loses-last", found=lambda two, pair: False, margin=1)
+mistake("never_equal_and_short", "never-merges", found=lambda two, pair: False, margin=1)
 mistake("first_id_is_enough", "one-id-tested", found=lambda two, pair: len(two) == 2 and two[0] == pair[0])
 mistake("first_id_even_at_the_end", "one-id-tested", found=lambda two, pair: two[0] == pair[0])
 mistake("second_id_is_enough", "one-id-tested", found=lambda two, pair: two[1:] == [pair[1]])
 mistake("either_id", "one-id-tested", found=lambda x, p: len(x) == 2 and (x[0] == p[0] or x[1] == p[1]))
-mistake("both_in_the_pair", "either-order", found=lambda two, pair: len(two) == 2 and set(two) <= set(pair))
-mistake("as_sets", "either-order", found=lambda two, pair: len(two) == 2 and set(two) == set(pair))
-mistake("the_reversed_pair", "reversed", found=lambda two, pair: tuple(two[::-1]) == pair)
-mistake("each_id_of_the_pair", "each-id", found=lambda two, pair: two[0] in pair, skip=1)
+mistake("both_in_the_pair", "other-order", found=lambda two, pair: len(two) == 2 and set(two) <= set(pair))
+mistake("as_sets", "other-order", found=lambda two, pair: len(two) == 2 and set(two) == set(pair))
+mistake("the_reversed_pair", "other-order", found=lambda two, pair: tuple(two[::-1]) == pair)
+mistake("each_id_of_the_pair", "one-id-tested", found=lambda two, pair: two[0] in pair, skip=1)
 mistake("always_adds_the_last", "adds-last", margin=1, adds_the_last=True)
 mistake("adds_the_last_again", "adds-last", adds_the_last=True)
-mistake("for_loop_that_ends_early", "keeps-second-loses-last", skip=1, margin=1)
+mistake("for_loop_that_ends_early", "keeps-second", skip=1, margin=1)
 mistake("skips_three", "skips-after", skip=3)
-mistake("in_twos", "steps-of-two", step=2, other=list)
-mistake("always_moves_by_two", "loses-every-other", step=2)
+mistake("in_twos", "misses-some", step=2, other=list)
+mistake("always_moves_by_two", "drops-others", step=2)
 mistake("new_ids_alone", "drops-others", other=lambda two: [])
 mistake("copies_both", "copies-twice", other=list)
 mistake("copies_both_and_ends_early", "copies-twice", other=list, margin=1)
-mistake("deletes_the_pair", "no-new-id", merged=lambda pair, new_id: [])
-mistake("new_id_for_both", "new-id-twice", merged=lambda pair, new_id: [new_id, new_id])
+mistake("deletes_the_pair", "not-new-id", merged=lambda pair, new_id: [])
+mistake("new_id_for_both", "not-new-id", merged=lambda pair, new_id: [new_id, new_id])
 mistake("keeps_the_first_id", "keeps-first", merged=lambda pair, new_id: [pair[0], new_id])
 mistake("first_id_after_the_new", "keeps-first", merged=lambda pair, new_id: [new_id, pair[0]])
-mistake("keeps_both_ids", "keeps-both", merged=lambda pair, new_id: [new_id, *pair])
-mistake("always_256", "other-id", merged=lambda pair, new_id: [256])
-mistake("writes_the_pair", "other-id", merged=lambda pair, new_id: [pair])
-mistake("one_round", "one-round", skip=1000, step=1000)
-mistake("stops_at_the_pair", "stops-at-pair", skip=1000)
+mistake("keeps_both_ids", "keeps-first", merged=lambda pair, new_id: [new_id, *pair])
+mistake("always_256", "not-new-id", merged=lambda pair, new_id: [256])
+mistake("sum_of_the_pair", "not-new-id", merged=lambda pair, new_id: [sum(pair)])
+mistake("default_for_id_zero", "not-new-id", "truthiness", merged=lambda pair, new_id: [new_id or 256])
+mistake("new_id_after_the_pair", "keeps-first", merged=lambda pair, new_id: [*pair, new_id])
+mistake("writes_the_pair", "not-new-id", merged=lambda pair, new_id: [pair])
+mistake("one_round", "stops-early", skip=1000, step=1000)
+mistake("stops_at_the_pair", "stops-early", skip=1000)
 
 
-@wrong("merge_pair", "misses-next")
+@wrong("merge_pair", "misses-some")
 def moves_on_in_a_shorter_list(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     merged, at = list(ids), 0
     while at < len(merged):
@@ -142,7 +145,7 @@ def moves_on_in_a_shorter_list(ids: list[int], pair: Pair, new_id: int) -> list[
     return merged
 
 
-@wrong("merge_pair", "shrinks-under-the-loop")
+@wrong("merge_pair", "past-the-end")
 def range_of_the_old_length(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     merged = list(ids)
     for i in range(len(merged) - 1):
@@ -151,7 +154,7 @@ def range_of_the_old_length(ids: list[int], pair: Pair, new_id: int) -> list[int
     return merged
 
 
-@wrong("merge_pair", "shrinks-under-the-loop")
+@wrong("merge_pair", "past-the-end")
 def pairs_up_to_the_old_length(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     merged = list(ids)
     for i in range(len(merged) - 1):
@@ -179,11 +182,16 @@ def loses_the_first_id(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return by_skipping(ids[1:], pair, new_id)
 
 
-@wrong("merge_pair", "fails-when-empty")
+@wrong("merge_pair", "tokenizing.empty-input")
 def fails_when_empty(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return by_skipping([ids[0], *ids[1:]], pair, new_id)
 
 
-@wrong("merge_pair", "short-list")
+@wrong("merge_pair", "drops-others")
 def nothing_for_one_id(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return by_skipping(ids, pair, new_id) if len(ids) > 1 else []
+
+
+@wrong("merge_pair", "one-occurrence")
+def last_only(ids: list[int], pair: Pair, new_id: int) -> list[int]:
+    return first_only(ids[::-1], (pair[1], pair[0]), new_id)[::-1]

@@ -69,7 +69,7 @@ def pads_with_zero(sequences: list[list[int]], pad: int, bos: int, eos: int) -> 
     return right(sequences, 0, bos, eos)
 
 
-@wrong("pad_batch", "zero-is-missing", "truthiness")
+@wrong("pad_batch", "missing-ends", "truthiness")
 def no_bos_for_zero(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     ids, mask = right(sequences, pad, bos, eos)
     return (ids, mask) if bos else (ids[:, 1:], mask[:, 1:])
@@ -92,7 +92,7 @@ def sorts_by_length(sequences: list[list[int]], pad: int, bos: int, eos: int) ->
     return right(sorted(sequences, key=len, reverse=True), pad, bos, eos)
 
 
-@wrong("pad_batch", "drops-empty")
+@wrong("pad_batch", "empty-sequences")
 def drops_empty_sequences(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     return right([tokens for tokens in sequences if tokens], pad, bos, eos)
 
@@ -122,30 +122,34 @@ def build(
 
 
 mistake = variants("pad_batch", build)
-mistake("neither_end", "no-ends", row=lambda bos, tokens, eos: tokens)
-mistake("no_eos", "no-eos", row=lambda bos, tokens, eos: [bos, *tokens])
-mistake("no_bos", "no-bos", row=lambda bos, tokens, eos: [*tokens, eos])
-mistake("ends_swapped", "ends-swapped", row=lambda bos, tokens, eos: [eos, *tokens, bos])
-mistake("bos_twice", "same-ends", row=lambda bos, tokens, eos: [bos, *tokens, bos])
-mistake("eos_twice", "same-ends", row=lambda bos, tokens, eos: [eos, *tokens, eos])
-mistake("ends_from_the_example", "fixed-ends", row=lambda bos, tokens, eos: [1, *tokens, 2])
+mistake("neither_end", "missing-ends", row=lambda bos, tokens, eos: tokens)
+mistake("no_eos", "missing-ends", row=lambda bos, tokens, eos: [bos, *tokens])
+mistake("no_bos", "missing-ends", row=lambda bos, tokens, eos: [*tokens, eos])
+mistake("ends_swapped", "wrong-ends", row=lambda bos, tokens, eos: [eos, *tokens, bos])
+mistake("bos_twice", "wrong-ends", row=lambda bos, tokens, eos: [bos, *tokens, bos])
+mistake("eos_twice", "wrong-ends", row=lambda bos, tokens, eos: [eos, *tokens, eos])
+mistake("ends_from_the_example", "wrong-ends", row=lambda bos, tokens, eos: [1, *tokens, 2])
 mistake("two_too_wide", "too-wide", longest=lambda rows: max(map(len, rows)) + 2)
 mistake("one_too_wide", "too-wide", longest=lambda rows: max(map(len, rows)) + 1)
-mistake("width_of_the_first", "wrong-longest", longest=lambda rows: len(rows[0]))
-mistake("width_of_the_last", "wrong-longest", longest=lambda rows: len(rows[-1]))
-mistake("width_of_the_greatest", "wrong-longest", longest=lambda rows: len(max(rows, key=lambda r: r[1:-1])))
-mistake("width_without_the_ends", "too-narrow", longest=lambda rows: max(map(len, rows)) - 2)
-mistake("mask_without_eos", "mask-one-short", real=lambda column, length: column < length - 1)
-mistake("mask_of_the_bare_length", "mask-two-short", real=lambda column, length: column < length - 2)
+mistake("width_of_the_first", "uneven-lengths", longest=lambda rows: len(rows[0]))
+mistake("width_of_the_last", "uneven-lengths", longest=lambda rows: len(rows[-1]))
+mistake("width_of_the_greatest", "uneven-lengths", longest=lambda rows: len(max(rows, key=lambda r: r[1:-1])))
+mistake("width_without_the_ends", "uneven-lengths", longest=lambda rows: max(map(len, rows)) - 2)
+mistake("no_padding", "uneven-lengths", longest=lambda rows: 0)
+mistake("width_with_one_end", "uneven-lengths", longest=lambda rows: max(map(len, rows)) - 1)
+mistake("mask_without_eos", "mask-too-short", real=lambda column, length: column < length - 1)
+mistake("mask_of_the_bare_length", "mask-too-short", real=lambda column, length: column < length - 2)
 mistake("mask_of_the_tokens", "mask-omits-ends", real=lambda column, length: 0 < column < length - 1)
 mistake("mask_one_too_long", "mask-too-long", real=lambda column, length: column <= length)
 mistake("mask_two_too_long", "mask-too-long", real=lambda column, length: column < length + 2)
-mistake("mask_of_ones", "mask-all-true", real=lambda column, length: True)
+mistake("mask_of_ones", "mask-too-long", real=lambda column, length: True)
 mistake("mask_of_zeros", "mask-all-false", real=lambda column, length: False)
-mistake("mask_of_nonzero_ids", "mask-nonzero", result=lambda ids, mask: (ids, ids != 0))
+mistake("mask_of_nonzero_ids", "mask-from-ids", result=lambda ids, mask: (ids, ids != 0))
 mistake("mask_of_the_last_row", "mask-shared", result=lambda ids, mask: (ids, mask[-1].expand_as(ids)))
-mistake("mask_first", "result-swapped", result=lambda ids, mask: (mask, ids))
-mistake("ids_alone", "ids-alone", result=lambda ids, mask: ids)
+mistake("mask_two_too_narrow", "mask-too-short", result=lambda ids, mask: (ids, mask[:, 2:]))
+mistake("cut_to_the_bare_length", "truncates", result=lambda ids, mask: (ids[:, :-2], mask[:, :-2]))
+mistake("mask_first", "not-ids-and-mask", result=lambda ids, mask: (mask, ids))
+mistake("ids_alone", "not-ids-and-mask", result=lambda ids, mask: ids)
 mistake("first_row_alone", "one-row", result=lambda ids, mask: (ids[:1], mask[:1]))
 mistake("last_row_alone", "one-row", result=lambda ids, mask: (ids[-1:], mask[-1:]))
 mistake("one_long_row", "flat", result=lambda ids, mask: (ids.flatten(), mask.flatten()))
@@ -193,7 +197,7 @@ def cuts_to_the_shortest(sequences: list[list[int]], pad: int, bos: int, eos: in
     return right([tokens[: min(map(len, sequences))] for tokens in sequences], pad, bos, eos)
 
 
-@wrong("pad_batch", "floats-when-empty")
+@wrong("pad_batch", "float-ids")
 def joins_tensors(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     rows = [torch.cat([torch.tensor(part) for part in ([bos], tokens, [eos])]) for tokens in sequences]
     masks = [torch.ones(len(row)) for row in rows]
@@ -213,6 +217,34 @@ def fill(
 
 mistake = variants("pad_batch", fill)
 mistake("eos_over_the_last_token", "eos-too-early", end=0)
-mistake("eos_never_written", "no-eos", end=None)
-mistake("tokens_over_bos", "no-bos", start=0)
-mistake("all_one_place_early", "no-bos", start=0, end=0)
+mistake("eos_never_written", "missing-ends", end=None)
+mistake("tokens_over_bos", "missing-ends", start=0)
+mistake("all_one_place_early", "missing-ends", start=0, end=0)
+
+
+@wrong("pad_batch", "other-padding", "truthiness")
+def eos_for_a_pad_of_zero(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
+    return right(sequences, pad or eos, bos, eos)
+
+
+@wrong("pad_batch", "other-padding", "wrong-variable")
+def pads_with_bos(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
+    return right(sequences, bos, bos, eos)
+
+
+@wrong("pad_batch", "empty-sequences")
+def needs_one_token(sequences: list[list[int]], pad: int, bos: int, eos: int) -> Any:
+    return build(sequences, pad, bos, eos, longest=lambda rows: max(len(row) for row in rows if row[2:]))
+
+
+@wrong("pad_batch", "mask-from-ids")
+def mask_without_special_ids(
+    sequences: list[list[int]], pad: int, bos: int, eos: int
+) -> tuple[Tensor, Tensor]:
+    ids, _ = right(sequences, pad, bos, eos)
+    return ids, (ids != pad) & (ids != bos) & (ids != eos)
+
+
+@wrong("pad_batch", "on-the-left")
+def pads_before_the_tokens(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
+    return pads_on_the_left(sequences, pad, bos, eos)[0], right(sequences, pad, bos, eos)[1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.tokens import variants, with_changed_text
 
 
 @valid("segmentations")
@@ -68,19 +68,14 @@ def never_the_whole_word(word: str, vocab: list[str]) -> list[list[str]]:
     return [s for s in by_a_table(word, vocab) if len(s) > 1]
 
 
-@wrong("segmentations", "length-limit")
+@wrong("segmentations", "tokenizing.length-limit")
 def short_tokens_only(word: str, vocab: list[str]) -> list[list[str]]:
     return by_a_table(word, [token for token in vocab if len(token) <= 20])
 
 
-@wrong("segmentations", "any-character")
+@wrong("segmentations", "not-in-vocab")
 def any_character_is_a_token(word: str, vocab: list[str]) -> list[list[str]]:
     return by_a_table(word, [*vocab, *word])
-
-
-@wrong("segmentations", "lower-case")
-def lowercases(word: str, vocab: list[str]) -> list[list[str]]:
-    return by_a_table(word.lower(), vocab)
 
 
 @wrong("segmentations", "order-ignored")
@@ -88,7 +83,7 @@ def one_for_each_set_of_tokens(word: str, vocab: list[str]) -> list[list[str]]:
     return list({tuple(sorted(s)): s for s in by_a_table(word, vocab)}.values())
 
 
-@wrong("segmentations", "empty-spelling")
+@wrong("segmentations", "no-segmentation")
 def empty_spelling_for_none(word: str, vocab: list[str]) -> list[list[str]]:
     return by_a_table(word, vocab) or [[]]
 
@@ -139,26 +134,39 @@ mistake("first_found_in_the_list", "one-at-most", starts=listed, keep=lambda fou
 mistake("shortest_start_only", "one-at-most", starts=lambda word, vocab: prefixes(word, vocab)[:1])
 mistake("first_listed_start_only", "one-at-most", starts=lambda word, vocab: listed(word, vocab)[:1])
 mistake("last_listed_start_only", "one-at-most", starts=lambda word, vocab: listed(word, vocab)[-1:])
-mistake("first_entry_only", "first-entry", starts=lambda word, vocab: listed(word, vocab[:1]))
-mistake("single_characters_only", "single-characters", starts=lambda word, vocab: prefixes(word[0], vocab))
+mistake("first_entry_only", "tokenizing.first-entry", starts=lambda word, vocab: listed(word, vocab[:1]))
+mistake(
+    "single_characters_only", "tokenizing.length-limit", starts=lambda word, vocab: prefixes(word[0], vocab)
+)
 mistake(
     "one_tail_each", "one-for-each-start", keep=lambda found: list({s[0]: s for s in found[::-1]}.values())
 )
 mistake("last_tail_each", "one-for-each-start", keep=lambda found: list({s[0]: s for s in found}.values()))
-mistake("breaks_at_a_miss", "needs-prefixes", starts=unbroken)
+mistake("two_characters_at_most", "tokenizing.length-limit", starts=lambda w, v: prefixes(w[:2], v))
+mistake(
+    "never_the_longest_entry",
+    "tokenizing.length-limit",
+    starts=lambda w, v: prefixes(w[: max(map(len, v), default=1) - 1], v),
+)
+mistake("breaks_at_a_miss", "tokenizing.needs-prefixes", starts=unbroken)
 mistake("two_tokens_at_most", "two-at-most", keep=lambda found: [s for s in found if len(s) <= 2])
-mistake("token_anywhere", "anywhere", starts=inside)
-mistake("token_anywhere_cut_out", "anywhere", starts=inside, rest=lambda word, t: word.replace(t, "", 1))
-mistake("rest_by_lstrip", "removes-too-much", rest=str.lstrip)
-mistake("rest_by_strip", "removes-too-much", rest=str.strip)
-mistake("rest_by_replace", "removes-too-much", rest=lambda word, token: word.replace(token, ""))
-mistake("rest_one_too_short", "skips-a-character", rest=lambda word, token: word[len(token) + 1 :])
-mistake("rest_after_one_character", "moves-by-one", rest=lambda word, token: word[1:])
-mistake("token_put_last", "backwards", join=lambda token, tail: [*tail, token])
+mistake("token_anywhere", "tokenizing.anywhere", starts=inside)
+mistake(
+    "token_anywhere_cut_out",
+    "tokenizing.anywhere",
+    starts=inside,
+    rest=lambda word, t: word.replace(t, "", 1),
+)
+mistake("rest_by_lstrip", "tokenizing.skips-characters", rest=str.lstrip)
+mistake("rest_by_strip", "tokenizing.skips-characters", rest=str.strip)
+mistake("rest_by_replace", "tokenizing.skips-characters", rest=lambda word, token: word.replace(token, ""))
+mistake("rest_one_too_short", "tokenizing.skips-characters", rest=lambda word, token: word[len(token) + 1 :])
+mistake("rest_after_one_character", "tokenizing.moves-by-one", rest=lambda word, token: word[1:])
+mistake("token_put_last", "tokenizing.backwards", join=lambda token, tail: [*tail, token])
 mistake("token_left_out", "empty-lists", join=lambda token, tail: tail)
 mistake("tail_as_one_item", "nested", join=lambda token, tail: [token, tail])
-mistake("token_in_characters", "characters", join=lambda token, tail: [*token, *tail])
-mistake("joined_strings", "strings", join=lambda token, tail: token + "".join(tail))
+mistake("token_in_characters", "tokenizing.characters", join=lambda token, tail: [*token, *tail])
+mistake("joined_strings", "tokenizing.joined", join=lambda token, tail: token + "".join(tail))
 mistake("tuples", "symptom.list-or-tuple", join=lambda token, tail: (token, *tail))
 
 
@@ -187,14 +195,9 @@ def cuts_once(word: str, vocab: list[str]) -> list[list[str]]:
     return [s for s in search(word, vocab) if len(s) == 2]
 
 
-@wrong("segmentations", "none-for-empty")
+@wrong("segmentations", "no-segmentation")
 def none_for_no_spelling(word: str, vocab: list[str]) -> list[list[str]] | None:
     return search(word, vocab) or None
-
-
-@wrong("segmentations", "stripped")
-def strips_the_word(word: str, vocab: list[str]) -> list[list[str]]:
-    return search(word.strip(), vocab)
 
 
 def backtrack(
@@ -225,3 +228,43 @@ mistake("stores_the_path_itself", "empty-lists", stored=lambda path: path)
 mistake("never_pops", "leftovers", pops=False)
 mistake("never_pops_by_the_list", "leftovers", starts=listed, pops=False)
 mistake("never_pops_or_copies", "leftovers", stored=lambda path: path, pops=False)
+
+
+@wrong("segmentations", "empty-vocab")
+def needs_a_longest_token(word: str, vocab: list[str]) -> list[list[str]]:
+    longest = max(map(len, vocab))
+    return search(word, vocab, starts=lambda word, vocab: prefixes(word[:longest], vocab))
+
+
+@wrong("segmentations", "one-at-most")
+def fewest_tokens_only(word: str, vocab: list[str]) -> list[list[str]]:
+    return sorted(search(word, vocab), key=len)[:1]
+
+
+@wrong("segmentations", "not-in-vocab")
+def rest_as_one_piece(word: str, vocab: list[str]) -> list[list[str]]:
+    return [[t, word[len(t) :]] if t != word else [t] for t in prefixes(word, vocab)]
+
+
+@wrong("segmentations", "not-in-vocab")
+def uncovered_rest_kept(word: str, vocab: list[str]) -> list[list[str]]:
+    found = [[t, *rest] for t in prefixes(word, vocab) for rest in uncovered_rest_kept(word[len(t) :], vocab)]
+    return found or [[word]] if word else [[]]
+
+
+@wrong("segmentations", "partial")
+def first_tokens_alone(word: str, vocab: list[str]) -> list[list[str]]:
+    return [[token] for token in prefixes(word, vocab)]
+
+
+@wrong("segmentations", "stops-at-dead-end")
+def breaks_at_a_dead_end(word: str, vocab: list[str]) -> list[list[str]]:
+    found: list[list[str]] = [] if word else [[]]
+    for token in prefixes(word, vocab):
+        if not (tails := breaks_at_a_dead_end(word[len(token) :], vocab)):
+            break
+        found += [[token, *tail] for tail in tails]
+    return found
+
+
+with_changed_text("segmentations", search)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.tokens import variants, with_changed_text
 from autograder.answers.tokens.count_pairs import by_index, in_steps_of_two, skips_overlaps
 from autograder.answers.tokens.merge_pair import (
     Pair,
@@ -15,7 +15,10 @@ from autograder.answers.tokens.merge_pair import (
     from_the_right,
     keeps_the_second_id,
     loses_the_last_id,
+    merges_overlaps_twice,
+    moves_on_in_a_shorter_list,
     never_at_the_end,
+    range_of_the_old_length,
     walk,
 )
 
@@ -43,31 +46,31 @@ def on_lists(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds)
 
 
-@wrong("train_bpe", "code-points")
+@wrong("train_bpe", "tokenizing.not-utf8")
 def on_characters(text: str, rounds: int) -> list[Pair]:
     return train(list(map(ord, text)), rounds)
 
 
-@wrong("train_bpe", "tie-first-seen")
+@wrong("train_bpe", "ties")
 def ties_to_the_first_seen(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds, pick=lambda counts: max(counts, key=counts.__getitem__))
 
 
-@wrong("train_bpe", "tie-last-seen")
+@wrong("train_bpe", "ties")
 def ties_to_the_last_seen(text: str, rounds: int) -> list[Pair]:
     return train(
         list(text.encode()), rounds, pick=lambda counts: max(reversed(counts), key=counts.__getitem__)
     )
 
 
-@wrong("train_bpe", "tie-larger")
+@wrong("train_bpe", "ties")
 def ties_to_the_larger(text: str, rounds: int) -> list[Pair]:
     return train(
         list(text.encode()), rounds, pick=lambda counts: max(counts, key=lambda pair: (counts[pair], pair))
     )
 
 
-@wrong("train_bpe", "tie-in-part")
+@wrong("train_bpe", "ties")
 def ties_by_the_first_id(text: str, rounds: int) -> list[Pair]:
     return train(
         list(text.encode()),
@@ -76,17 +79,17 @@ def ties_by_the_first_id(text: str, rounds: int) -> list[Pair]:
     )
 
 
-@wrong("train_bpe", "no-overlaps")
+@wrong("train_bpe", "count_pairs.no-overlaps")
 def counts_without_overlaps(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds, count=skips_overlaps)
 
 
-@wrong("train_bpe", "from-the-right")
+@wrong("train_bpe", "merge_pair.from-the-right")
 def merges_from_the_right(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds, merge=from_the_right)
 
 
-@wrong("train_bpe", "numbering", "off-by-one")
+@wrong("train_bpe", "tokenizing.numbering", "off-by-one")
 def ids_from_257(text: str, rounds: int) -> list[Pair]:
     return train(
         list(text.encode()), rounds, merge=lambda ids, pair, new_id: by_skipping(ids, pair, new_id + 1)
@@ -98,12 +101,12 @@ def merges_single_occurrences(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds, least=1)
 
 
-@wrong("train_bpe", "needs-three")
+@wrong("train_bpe", "stops-too-soon")
 def needs_three_occurrences(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), rounds, least=3)
 
 
-@wrong("train_bpe", "splits-words")
+@wrong("train_bpe", "tokenizing.whitespace")
 def splits_at_spaces(text: str, rounds: int) -> list[Pair]:
     return train(
         list(text.encode()),
@@ -112,7 +115,7 @@ def splits_at_spaces(text: str, rounds: int) -> list[Pair]:
     )
 
 
-@wrong("train_bpe", "counts-once")
+@wrong("train_bpe", "stale-counts")
 def counts_only_once(text: str, rounds: int) -> list[Pair]:
     counts = by_index(list(text.encode()))
     return sorted((pair for pair in counts if counts[pair] > 1), key=lambda pair: (-counts[pair], pair))[
@@ -120,19 +123,9 @@ def counts_only_once(text: str, rounds: int) -> list[Pair]:
     ]
 
 
-@wrong("train_bpe", "one-too-many", "off-by-one")
+@wrong("train_bpe", "too-many", "off-by-one")
 def one_round_too_many(text: str, rounds: int) -> list[Pair]:
     return on_lists(text, rounds + 1)
-
-
-@wrong("train_bpe", "strips")
-def trains_on_stripped_text(text: str, rounds: int) -> list[Pair]:
-    return on_lists(text.strip(), rounds)
-
-
-@wrong("train_bpe", "lower-case")
-def trains_on_lower_case(text: str, rounds: int) -> list[Pair]:
-    return on_lists(text.lower(), rounds)
 
 
 def learn(
@@ -163,35 +156,48 @@ def learn(
 
 
 mistake = variants("train_bpe", learn)
-mistake("ties_by_the_sum", "tie-other", rank=lambda pair, times: (-times, sum(pair)))
-mistake("ties_by_the_sum_first", "tie-other", rank=lambda pair, times: (-times, sum(pair), pair))
-mistake("ties_as_text", "tie-other", rank=lambda pair, times: (-times, str(pair)))
-mistake("ties_backwards", "tie-other", rank=lambda pair, times: (-times, pair[::-1]))
-mistake("ties_by_the_second_id", "tie-other", rank=lambda pair, times: (-times, pair[1]))
-mistake("ties_half_turned", "tie-in-part", rank=lambda pair, times: (-times, pair[0], -pair[1]))
-mistake("rarest_pair", "rarest", rank=lambda pair, times: (times, pair))
-mistake("rarest_repeated_pair", "rarest", rank=lambda pair, times: (times < 2, times, pair))
-mistake("greatest_pair", "ignores-counts", rank=lambda pair, times: (-pair[0], -pair[1]))
-mistake("smallest_pair", "ignores-counts", rank=lambda pair, times: pair)
-mistake("smallest_repeated_pair", "ignores-counts", rank=lambda pair, times: (times < 2, pair))
-mistake("always_256", "same-id", new_id=lambda number, ids: 256)
-mistake("ids_from_255", "numbering", new_id=lambda number, ids: 255 + number)
-mistake("ids_from_0", "numbering", new_id=lambda number, ids: number)
-mistake("ids_from_1", "numbering", new_id=lambda number, ids: number + 1)
-mistake("id_after_the_largest", "numbering", new_id=lambda number, ids: max(ids) + 1)
-mistake("result_of_the_merge_dropped", "never-applies", merge=lambda ids, pair, new_id: ids)
-mistake("merges_the_original", "starts-over", goes_on=False)
-mistake("counts_pile_up", "old-counts", forgets=False)
-mistake("merges_one_occurrence", "merges-once", merge=first_only)
-mistake("merge_keeps_the_second_id", "merge-keeps-second", merge=keeps_the_second_id)
-mistake("merge_in_a_short_for_loop", "merge-keeps-second", merge=partial(walk, skip=1, margin=1))
-mistake("merge_loses_the_last_id", "end-of-the-ids", merge=loses_the_last_id)
-mistake("merge_stops_short", "end-of-the-ids", merge=never_at_the_end)
-mistake("last_pair_not_counted", "end-of-the-ids", count=lambda ids: by_index(ids[:-1]))
-mistake("counts_in_twos", "steps-of-two", count=in_steps_of_two)
+mistake("ties_by_the_sum", "ties", rank=lambda pair, times: (-times, sum(pair)))
+mistake("ties_by_the_sum_first", "ties", rank=lambda pair, times: (-times, sum(pair), pair))
+mistake("ties_as_text", "ties", rank=lambda pair, times: (-times, str(pair)))
+mistake("ties_backwards", "ties", rank=lambda pair, times: (-times, pair[::-1]))
+mistake("ties_by_the_second_id", "ties", rank=lambda pair, times: (-times, pair[1]))
+mistake("ties_half_turned", "ties", rank=lambda pair, times: (-times, pair[0], -pair[1]))
+mistake("rarest_pair", "not-most-frequent", rank=lambda pair, times: (times, pair))
+mistake("rarest_repeated_pair", "not-most-frequent", rank=lambda pair, times: (times < 2, times, pair))
+mistake("greatest_pair", "not-most-frequent", rank=lambda pair, times: (-pair[0], -pair[1]))
+mistake("smallest_pair", "not-most-frequent", rank=lambda pair, times: pair)
+mistake("smallest_repeated_pair", "not-most-frequent", rank=lambda pair, times: (times < 2, pair))
+mistake("always_256", "tokenizing.numbering", new_id=lambda number, ids: 256)
+mistake("ids_from_255", "tokenizing.numbering", new_id=lambda number, ids: 255 + number)
+mistake("ids_from_0", "tokenizing.numbering", new_id=lambda number, ids: number)
+mistake("ids_from_1", "tokenizing.numbering", new_id=lambda number, ids: number + 1)
+mistake("id_after_the_largest", "tokenizing.numbering", new_id=lambda number, ids: max(ids) + 1)
+mistake("result_of_the_merge_dropped", "stale-counts", merge=lambda ids, pair, new_id: ids)
+mistake("merges_the_original", "stale-counts", goes_on=False)
+mistake("counts_pile_up", "stale-counts", forgets=False)
+mistake("merges_one_occurrence", "merge_pair.one-occurrence", merge=first_only)
+mistake("merge_keeps_the_second_id", "merge_pair.keeps-second", merge=keeps_the_second_id)
+mistake("merge_in_a_short_for_loop", "merge_pair.keeps-second", merge=partial(walk, skip=1, margin=1))
+mistake("merge_loses_the_last_id", "last-pair", merge=loses_the_last_id)
+mistake("merge_stops_short", "last-pair", merge=never_at_the_end)
+mistake("last_pair_not_counted", "last-pair", count=lambda ids: by_index(ids[:-1]))
+mistake("merge_overlaps", "merge_pair.overlaps", merge=merges_overlaps_twice)
+mistake("merge_skips_three", "merge_pair.skips-after", merge=partial(walk, skip=3))
+mistake("merge_in_twos", "merge_pair.misses-some", merge=partial(walk, step=2, other=list))
+mistake("merge_moves_on_too_far", "merge_pair.misses-some", merge=moves_on_in_a_shorter_list)
+mistake("merge_adds_the_last", "merge_pair.adds-last", merge=partial(walk, margin=1, adds_the_last=True))
+mistake("merge_in_a_shrinking_list", "merge_pair.past-the-end", merge=range_of_the_old_length)
+mistake(
+    "merge_tests_one_id",
+    "merge_pair.one-id-tested",
+    merge=partial(walk, found=lambda x, p: len(x) == 2 and x[0] == p[0]),
+)
+mistake("id_from_the_length", "tokenizing.numbering", new_id=lambda number, ids: len(ids))
+mistake("stops_at_the_rarest_pair", "stops-too-soon", stop=lambda counts: min(counts.values(), default=0) < 2)
+mistake("counts_in_twos", "count_pairs.steps-of-two", count=in_steps_of_two)
 mistake(
     "merge_looks_past_the_end",
-    "past-the-end",
+    "merge_pair.past-the-end",
     merge=partial(walk, found=lambda two, pair: two[0] == pair[0] and two[1] == pair[1]),
 )
 mistake("max_of_no_counts", "no-pairs", stop=lambda counts: max(counts.values()) < 2)
@@ -199,50 +205,47 @@ mistake("no_stop_at_all", "never-stops", stop=lambda counts: False)
 mistake("stops_by_the_number_of_pairs", "never-stops", stop=lambda counts: len(counts) < 2)
 mistake("stops_at_once", "learns-nothing", stop=lambda counts: True)
 mistake("stops_with_nothing", "stop-loses-merges", stopped=lambda merges: [])
-mistake("one_round_only", "one-merge", result=lambda merges: merges[:1])
-mistake("last_merge_only", "one-merge", result=lambda merges: merges[-1:])
+mistake("one_round_only", "too-few", result=lambda merges: merges[:1])
+mistake("last_merge_only", "too-few", result=lambda merges: merges[-1:])
 mistake("sorted_merges", "reordered", result=sorted)
 mistake("newest_first", "reordered", result=lambda merges: merges[::-1])
 mistake("as_a_dict", "not-pairs", result=lambda merges: {p: i for i, p in enumerate(merges, 256)})
 mistake("with_their_ids", "not-pairs", result=lambda merges: [(p, i) for i, p in enumerate(merges, 256)])
 mistake("new_ids", "not-pairs", result=lambda merges: list(range(256, 256 + len(merges))))
-mistake("pairs_taken_apart", "flat", result=lambda merges: [token for pair in merges for token in pair])
-mistake("spaces_removed", "splits-words", start=lambda text: text.replace(" ", "").encode())
-mistake("words_joined", "splits-words", start=lambda text: "".join(text.split()).encode())
-mistake("end_stripped", "strips", start=lambda text: text.rstrip().encode())
-mistake("start_stripped", "strips", start=lambda text: text.lstrip().encode())
-mistake("ascii_only", "other-encoding", start=lambda text: text.encode("ascii"))
-mistake("ascii_or_nothing", "other-encoding", start=lambda text: text.encode("ascii", "ignore"))
-mistake("latin_1", "other-encoding", start=lambda text: text.encode("latin-1"))
-mistake("bytes_of_code_points", "other-encoding", start=lambda text: bytes(map(ord, text)))
+mistake("pairs_taken_apart", "not-pairs", result=lambda merges: [token for pair in merges for token in pair])
+mistake("characters_as_symbols", "tokenizing.not-utf8", start=list)
+mistake("ascii_only", "tokenizing.not-utf8", start=lambda text: text.encode("ascii"))
+mistake("ascii_or_nothing", "tokenizing.not-utf8", start=lambda text: text.encode("ascii", "ignore"))
+mistake("latin_1", "tokenizing.not-utf8", start=lambda text: text.encode("latin-1"))
+mistake("bytes_of_code_points", "tokenizing.not-utf8", start=lambda text: bytes(map(ord, text)))
 
 
-@wrong("train_bpe", "one-too-few", "off-by-one")
+@wrong("train_bpe", "too-few", "off-by-one")
 def one_round_too_few(text: str, rounds: int) -> list[Pair]:
     return on_lists(text, rounds - 1)
 
 
-@wrong("train_bpe", "no-limit", "hard-coded")
+@wrong("train_bpe", "too-many", "hard-coded")
 def ignores_the_limit(text: str, rounds: int) -> list[Pair]:
     return on_lists(text, len(text))
 
 
-@wrong("train_bpe", "zero-merges")
+@wrong("train_bpe", "too-many")
 def tests_the_limit_afterwards(text: str, rounds: int) -> list[Pair]:
     return on_lists(text, rounds or len(text))
 
 
-@wrong("train_bpe", "zero-merges")
+@wrong("train_bpe", "too-many")
 def at_least_one_merge(text: str, rounds: int) -> list[Pair]:
     return on_lists(text, rounds or 1)
 
 
-@wrong("train_bpe", "stops-late")
+@wrong("train_bpe", "never-stops")
 def records_before_it_stops(text: str, rounds: int) -> list[Pair]:
     return train(list(text.encode()), min(rounds, len(on_lists(text, rounds)) + 1), least=1)
 
 
-@wrong("train_bpe", "none-at-the-stop")
+@wrong("train_bpe", "stop-loses-merges")
 def bare_return(text: str, rounds: int) -> list[Pair] | None:
     merges = on_lists(text, rounds)
     return merges if len(merges) == rounds else None
@@ -254,3 +257,11 @@ def returns_the_ids(text: str, rounds: int) -> list[int]:
     for new_id, pair in enumerate(on_lists(text, rounds), 256):
         ids = by_skipping(ids, pair, new_id)
     return ids
+
+
+@wrong("train_bpe", "not-pairs")
+def returns_the_ids_too(text: str, rounds: int) -> tuple[list[Pair], list[int]]:
+    return on_lists(text, rounds), returns_the_ids(text, rounds)
+
+
+with_changed_text("train_bpe", on_lists)

@@ -12,7 +12,7 @@ from course_utils.checks.tokens import Pair
 
 ALL_LETTER_PAIRS = Typed("[(a, b) for a in range(97, 123) for b in range(97, 123)]")
 SPACES = [" ", "\n", "\t", "\r\n", "\0", "\ufeff", "\xa0"]
-CHARACTERS = ["é", "A", "€", "🙂", "e\u0301", "ÿ", "\\", "?", "\ufffd", "\x7f"]
+CHARACTERS = ["é", "A", "€", "🙂", "e\u0301", "ÿ", "\\", "?", "\ufffd", "\x7f", "²", "o\u0308\xa0"]
 
 
 class Unit(NamedTuple):
@@ -131,6 +131,7 @@ def several_bytes(probe: Probe) -> None:
     probe("é", []).gives([195, 169])
     probe("€", [(226, 130)]).gives([256, 172])
     probe("\ufeffe\u0301", []).gives([239, 187, 191, 101, 204, 129])
+    probe("²\xa0", []).gives([194, 178, 194, 160])
 
 
 @checks("bpe_encode")
@@ -183,7 +184,7 @@ def broken_characters(probe: Probe) -> None:
 
 @checks("bpe_decode")
 def invisible_characters(probe: Probe) -> None:
-    for text in (" a ", "a\r\n", "\0a\0", "\ufeffa", "e\u0301"):
+    for text in (" a ", "a\r\n", "\0a\0", "\ufeffa", "e\u0301", "²\xa0"):
         probe(list(text.encode()), []).gives(text)
 
 

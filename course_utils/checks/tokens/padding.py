@@ -39,6 +39,7 @@ def empty_sequences(probe: Probe) -> None:
 def any_ids(probe: Probe) -> None:
     probe([[5]], 9, 0, 2).gives(ids_and_mask([[0, 5, 2]], "111"))
     probe([[0, 200_000]], 9, 1, 0).gives(ids_and_mask([[1, 0, 200_000, 0]], "1111"))
+    probe([[5], []], 0, 1, 2).gives(ids_and_mask([[1, 5, 2], [1, 2, 0]], "111", "110"))
 
 
 @checks("pad_batch")

@@ -8,7 +8,8 @@ from course_utils.checks.registry import checks
 from course_utils.checks.wording import say
 
 UNK = "<UNK>"
-UNUSUAL_ALPHABETS = ["aA ", "a.*", " a\n", "é語e", "#a|", "\\(\t", "e\u0301🙂", "0,_"]
+UNUSUAL_ALPHABETS = ["aA ", "a.*", " a\n", "é語🙂", "#a|", "\\(\t", "e\u0301", "0,_", "\r\n", "\xa0²a"]
+UNNORMALIZED = "e\u0301é²\xa0\r\n"  # Each of Unicode's normal forms changes this text.
 
 
 def split_at_bars(*texts: str) -> list[list[str]]:
@@ -30,13 +31,13 @@ def expect_segmentations(probe: Probe, word: str, vocab: list[str], count: int, 
     if isinstance(trial.result, list):  # The order is free, so it must not show in a signature.
         trial.result = sorted(trial.result, key=repr)
     if count:
-        trial.satisfies(are_all, say("segmentations.asks.spellings", count=count), hint)
+        trial.satisfies(are_all, say("segmentations.asks.all-once", count=count), hint)
     else:
         trial.gives([], hint)
 
 
 @checks("segmentations")
-def every_spelling(probe: Probe) -> None:
+def every_segmentation(probe: Probe) -> None:
     probe("abc", ["a", "ab", "bc", "c"]).gives_in_any_order(split_at_bars("a|bc", "ab|c"))
     expected = split_at_bars("a|b|c|d", "a|b|cd", "a|bc|d", "ab|c|d", "ab|cd")
     probe("abcd", ["cd", "a", "ab", "b", "c", "d", "bc", "x"]).gives_in_any_order(expected)
@@ -54,8 +55,8 @@ def dead_ends(probe: Probe) -> None:
 
 
 @checks("segmentations")
-def no_spelling(probe: Probe) -> None:
-    for word, vocab in [("abc", ["a", "ab"]), ("a", ["ab"])]:
+def no_segmentation(probe: Probe) -> None:
+    for word, vocab in [("abc", ["a", "ab"]), ("a", ["ab"]), ("a", [])]:
         probe(word, vocab).gives_in_any_order([])
 
 
@@ -80,10 +81,11 @@ def long_tokens(probe: Probe) -> None:
 def exact_characters(probe: Probe) -> None:
     probe("Aé.", ["A", "a", "é.", ".."]).gives_in_any_order(split_at_bars("A|é."))
     probe(" a ", [" ", "a", " a"]).gives_in_any_order(split_at_bars(" |a| ", " a| "))
+    probe(UNNORMALIZED, [UNNORMALIZED]).gives_in_any_order([[UNNORMALIZED]])
 
 
 @checks("segmentations")
-def many_spellings(probe: Probe) -> None:
+def many_segmentations(probe: Probe) -> None:
     expect_segmentations(probe, "a" * 12, ["a", "aa"], 233)
     expect_segmentations(probe, "a" * 11, ["a", "aa", "aaa"], 504)
 
@@ -96,7 +98,7 @@ def counted_segmentations(draw: Draw) -> Case:
     word = "".join(pieces)
     tokens = pieces + draw.several(lambda: draw.substring(word), 0, 6)
     if draw.maybe("gaps"):
-        tokens = [*tokens[1:], word + letters[0]]
+        tokens = [*tokens[1:], word + letters[0]] if draw.integer(0, 4) < 4 else []
     vocab = draw.shuffled(tokens if draw.maybe("repeats") else dict.fromkeys(tokens))
     ways = [1]  # The number of segmentations of each prefix of the word.
     for end in range(1, len(word) + 1):
@@ -141,11 +143,15 @@ def never_back(probe: Probe) -> None:
 def any_characters(probe: Probe) -> None:
     probe("xéa", ["a", ".."]).gives([UNK, UNK, "a"])
     probe(" A a\n", ["a"]).gives([UNK, UNK, UNK, "a", UNK])
+    probe(UNNORMALIZED, [UNNORMALIZED]).gives([UNNORMALIZED])
+    probe(" ", [" "]).gives([" "])
 
 
 @checks("longest_match")
 def own_unk(probe: Probe) -> None:
     probe("xaxy", ["a"], unk="?").gives(["?", "a", "?", "?"])
+    probe("xa", ["a"], unk="").gives(["", "a"])
+    probe("xy", ["a"], unk="xy").gives(["xy", "xy"])
 
 
 @checks("longest_match")
@@ -157,7 +163,7 @@ def empty_word(probe: Probe) -> None:
 def from_pieces(draw: Draw) -> Case | None:
     """Draw the pieces first, and keep every longer match out of the vocabulary."""
     letters = draw.one_of(UNUSUAL_ALPHABETS) if draw.maybe("characters") else "abc"
-    options = {"unk": draw.one_of(["?", "[UNK]", "a"])} if draw.maybe("unk") else {}
+    options = {"unk": draw.one_of(["?", "[UNK]", "a", "", "xx"])} if draw.maybe("unk") else {}
     has_unknown = draw.usually("unknown")
 
     def piece() -> tuple[str, bool]:

@@ -9,7 +9,9 @@ from course_utils.checks.registry import checks
 from course_utils.checks.tokens import Pair
 
 SEPARATORS = digits + ascii_lowercase[5:] + punctuation
-# With so few letters, each merge changes the counts of the other pairs, and most rounds have a tie.
+# Unicode normalization changes the first and the last three. U+0340 is a combining accent.
+TWO_BYTES = ["é", "ß", "ж", "\r\n", "²", "\xa0", "\u0340"]
+# With so few letters, each merge changes the counts of the other pairs, and most steps have a tie.
 DENSE = {
     "aaaaaaaaa": [(97, 97), (256, 256)],
     "ababababababab": [(97, 98), (256, 256), (257, 257)],
@@ -76,6 +78,8 @@ def text_as_it_is(probe: Probe) -> None:
     probe("a b,c b", 1).gives([(32, 98)])
     for text, pair in [(" A,b A", (32, 65)), ("A\n,A\n", (65, 10)), ("\r\n,\r\n", (13, 10))]:
         probe(text, 1).gives([pair])
+    for text, pair in [("   ", (32, 32)), ("e\u0301,e\u0301", (101, 204)), ("\xa0,\xa0", (194, 160))]:
+        probe(text, 1).gives([pair])
 
 
 @checks("train_bpe")
@@ -116,8 +120,8 @@ def draw_merges_and_pieces(draw: Draw) -> tuple[list[str], list[Pair]]:
     last_rank = (-100, (0, 0))
 
     def draw_pair() -> tuple[Pair, PlannedToken, PlannedToken]:
-        if is_unusual and draw.integer(0, 3) == 3:
-            first, second = (character := draw.one_of("éßж")).encode()
+        if is_unusual and draw.maybe():
+            first, second = (character := draw.one_of(TWO_BYTES)).encode()
             return (first, second), PlannedToken(first, character), PlannedToken(second, "")
         left, right = (draw.one_of(made if has_chains and made and draw.maybe() else letters) for _ in "lr")
         return (left.text.encode()[-1], right.text.encode()[0]), left, right
