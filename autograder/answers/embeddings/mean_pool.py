@@ -46,27 +46,27 @@ def divides_by_t(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).mean(-2)
 
 
-@is_wrong("divides-by-d")
+@is_wrong("wrong-divisor")
 def divides_by_d(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / vectors.shape[-1]
 
 
-@is_wrong("count-times-d")
+@is_wrong("wrong-divisor")
 def counts_numbers(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / mask[..., None].expand_as(vectors).sum((-2, -1))[..., None]
 
 
-@is_wrong("count-off")
+@is_wrong("wrong-divisor")
 def count_plus_one(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / (count(mask) + 1)
 
 
-@is_wrong("divides-by-padding")
+@is_wrong("wrong-divisor")
 def counts_the_padding(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / count(mask == 0)
 
 
-@is_wrong("divides-twice")
+@is_wrong("wrong-divisor")
 def mean_over_count(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).mean(-2) / count(mask)
 
@@ -81,12 +81,12 @@ def floor_division(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) // count(mask)
 
 
-@is_wrong("one-count", "missing-axis")
+@is_wrong("mixes-sequences", "missing-axis")
 def divides_by_the_batch_total(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).sum(-2) / mask.sum()
 
 
-@is_wrong("unmasked-sum")
+@is_wrong("ignores-mask")
 def masks_only_the_count(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors.sum(-2) / mask.sum(-1, keepdim=True)
 
@@ -101,7 +101,7 @@ def sums_features(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).sum(-1) / count(mask)
 
 
-@is_wrong("one-batch-dimension", "wrong-axis")
+@is_wrong("layer.fixed-rank", "wrong-axis")
 def always_dimension_one(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).sum(1) / mask[..., None].sum(1)
 
@@ -127,13 +127,13 @@ def one_sequence_only(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask.reshape(length)) / mask.sum()
 
 
-@is_wrong("one-batch-dimension")
+@is_wrong("layer.fixed-rank")
 def three_dimensions_only(vectors: Tensor, mask: Tensor) -> Tensor:
     weights = mask.to(vectors.dtype)
     return torch.einsum("btd,bt->bd", vectors, weights) / count(weights)
 
 
-@is_wrong("one-batch-dimension")
+@is_wrong("layer.fixed-rank")
 def loops_over_the_batch(vectors: Tensor, mask: Tensor) -> Tensor:
     return torch.stack([v[m.bool()].mean(0) for v, m in zip(vectors, mask, strict=True)])
 
@@ -163,7 +163,7 @@ def assumes_right_padding(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors, mask.long().sort(descending=True).values)
 
 
-@is_wrong("stops-at-padding")
+@is_wrong("right-padding")
 def stops_at_padding(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors, mask.long().cumprod(-1))
 
@@ -178,7 +178,7 @@ def counts_nonzero_numbers(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / (vectors * mask[..., None] != 0).sum(-2)
 
 
-@is_wrong("mask-as-ids")
+@is_wrong("needs-bool")
 def indexes_with_integers(vectors: Tensor, mask: Tensor) -> Tensor:
     if vectors.dim() == 2:
         return vectors[mask].mean(0)
@@ -222,22 +222,22 @@ def no_keepdim(vectors: Tensor, mask: Tensor) -> Tensor:
     return total(vectors, mask) / mask.sum(-1)
 
 
-@is_wrong("merges-sequences")
+@is_wrong("mixes-sequences")
 def indexes_the_batch(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask.bool()].mean(0)
 
 
-@is_wrong("merges-sequences")
+@is_wrong("mixes-sequences")
 def indexes_the_batch_with_any_mask(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask].mean(0)
 
 
-@is_wrong("one-number", "missing-axis")
+@is_wrong("features", "missing-axis")
 def one_number(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask.bool()].mean()
 
 
-@is_wrong("first-mask")
+@is_wrong("mixes-sequences")
 def first_mask_for_all(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors, mask.reshape(-1, mask.shape[-1])[0].expand_as(mask))
 
@@ -248,12 +248,12 @@ def keeps_t(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * weights).sum(-2, keepdim=True) / weights.sum(-2, keepdim=True)
 
 
-@is_wrong("squeezes", "needless-call")
+@is_wrong("layer.squeezes", "needless-call")
 def squeezes(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors, mask).squeeze()
 
 
-@is_wrong("float32-only")
+@is_wrong("layer.float32-only")
 def float_mask(vectors: Tensor, mask: Tensor) -> Tensor:
     return (mask.float()[..., None, :] @ vectors)[..., 0, :] / count(mask)
 
@@ -266,3 +266,58 @@ def through_float32(vectors: Tensor, mask: Tensor) -> Tensor:
 @is_wrong("changes-tensor")
 def zeroes_padding_in_place(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors.mul_(mask[..., None]), mask)
+
+
+@is_wrong("wrong-divisor")
+def multiplies_by_the_count(vectors: Tensor, mask: Tensor) -> Tensor:
+    return total(vectors, mask) * count(mask)
+
+
+@is_wrong("wrong-divisor")
+def count_minus_one(vectors: Tensor, mask: Tensor) -> Tensor:
+    return total(vectors, mask) / (count(mask) - 1)
+
+
+@is_wrong("wrong-divisor")
+def true_mean_over_count(vectors: Tensor, mask: Tensor) -> Tensor:
+    return by_einsum(vectors, mask) / count(mask)
+
+
+@is_wrong("wrong-divisor")
+def divides_by_the_first_size(vectors: Tensor, mask: Tensor) -> Tensor:
+    return total(vectors, mask) / len(vectors)
+
+
+@is_wrong("ignores-mask")
+def plain_sum(vectors: Tensor, mask: Tensor) -> Tensor:
+    return vectors.sum(-2)
+
+
+@is_wrong("not-a-mean")
+def max_pooling(vectors: Tensor, mask: Tensor) -> Tensor:
+    return vectors.masked_fill(mask[..., None] == 0, -torch.inf).amax(-2)
+
+
+@is_wrong("inverted", "reversed-test")
+def padding_over_its_length(vectors: Tensor, mask: Tensor) -> Tensor:
+    return (vectors * (mask[..., None] == 0)).mean(-2)
+
+
+@is_wrong("features", "wrong-axis")
+def sums_features_and_mask(vectors: Tensor, mask: Tensor) -> Tensor:
+    return (vectors * mask[..., None]).sum(-1) / mask[..., None].sum(-1)
+
+
+@is_wrong("features", "missing-axis")
+def sums_everything(vectors: Tensor, mask: Tensor) -> Tensor:
+    return (vectors * mask[..., None]).sum() / mask.sum()
+
+
+@is_wrong("layer.squeezes")
+def squeezes_the_mask(vectors: Tensor, mask: Tensor) -> Tensor:
+    return by_einsum(vectors, mask.squeeze(-1))
+
+
+@is_wrong("changes-requires-grad")
+def freezes(vectors: Tensor, mask: Tensor) -> Tensor:
+    return by_einsum(vectors.requires_grad_(False), mask)

@@ -67,32 +67,32 @@ def shift_wraps_around(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return no_shift(logits, ids.roll(-1, 1), pad_id)
 
 
-@is_wrong("across-rows")
+@is_wrong("wraps")
 def shifts_across_rows(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits.flatten(0, 1)[None], ids.flatten()[None], pad_id)
 
 
-@is_wrong("misses-last", "off-by-one")
+@is_wrong("misses-targets", "off-by-one")
 def stops_early(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits[:, :-1], ids[:, :-1], pad_id)
 
 
-@is_wrong("misses-first", "off-by-one")
+@is_wrong("misses-targets", "off-by-one")
 def starts_late(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits[:, 1:], ids[:, 1:], pad_id)
 
 
-@is_wrong("last-only")
+@is_wrong("misses-targets")
 def last_target_only(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits[:, -2], ids[:, -1], ignore_index=pad_id)
 
 
-@is_wrong("keeps-one")
+@is_wrong("misses-targets")
 def first_loss(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return -picked(logits.log_softmax(-1), ids, pad_id)[0]
 
 
-@is_wrong("keeps-one")
+@is_wrong("misses-targets")
 def last_loss_over_the_count(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     terms = -picked(logits.log_softmax(-1), ids, pad_id)
     return terms[-1] / len(terms)
@@ -123,27 +123,27 @@ def divides_by_all_ids(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return (losses(logits, ids) * (ids[:, 1:] != pad_id)).sum() / ids.numel()
 
 
-@is_wrong("padding-in-sum")
+@is_wrong("counts-padding")
 def padding_in_the_sum(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids).sum() / (ids[:, 1:] != pad_id).sum()
 
 
-@is_wrong("counts-first-id")
+@is_wrong("wrong-divisor")
 def counts_the_first_id(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / (ids != pad_id).sum()
 
 
-@is_wrong("divides-by-rows")
+@is_wrong("wrong-divisor")
 def divides_by_rows(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / len(ids)
 
 
-@is_wrong("divides-twice")
+@is_wrong("wrong-divisor")
 def divides_twice(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return with_classes_second(logits, ids, pad_id) / (ids[:, 1:] != pad_id).sum()
 
 
-@is_wrong("divides-twice")
+@is_wrong("wrong-divisor")
 def divides_the_padded_mean(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids).mean() / (ids[:, 1:] != pad_id).sum()
 
@@ -153,12 +153,12 @@ def only_padding(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids)[ids[:, 1:] == pad_id].mean()
 
 
-@is_wrong("pad-is-zero", "hard-coded")
+@is_wrong("wrong-padding", "hard-coded")
 def padding_is_zero(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits, ids, 0)
 
 
-@is_wrong("drops-zero")
+@is_wrong("wrong-padding")
 def drops_zero_too(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits, ids * (ids != pad_id), 0)
 
@@ -168,7 +168,7 @@ def masks_inputs(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids)[ids[:, :-1] != pad_id].mean()
 
 
-@is_wrong("masks-inputs-too")
+@is_wrong("masks-inputs")
 def masks_inputs_too(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids)[(ids[:, :-1] != pad_id) & (ids[:, 1:] != pad_id)].mean()
 
@@ -218,12 +218,12 @@ def empty_rows_count_as_zero(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor
     return row_means(logits, ids, pad_id).nan_to_num().mean()
 
 
-@is_wrong("adds-row-means")
+@is_wrong("row-means")
 def adds_row_means(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return row_means(logits, ids, pad_id).sum()
 
 
-@is_wrong("one-for-each-row")
+@is_wrong("no-mean")
 def one_for_each_row(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return row_means(logits, ids, pad_id)
 
@@ -253,7 +253,7 @@ def probabilities(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return picked(logits.softmax(-1), ids, pad_id).mean()
 
 
-@is_wrong("log-of-mean")
+@is_wrong("no-log")
 def log_of_the_mean(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return -picked(logits.softmax(-1), ids, pad_id).mean().log()
 
@@ -283,7 +283,7 @@ def classes_last(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits[:, :-1], ids[:, 1:], ignore_index=pad_id)
 
 
-@is_wrong("reshapes")
+@is_wrong("classes-second")
 def reshapes_for_transposes(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     rows, length, size = logits.shape
     return cross_entropy(logits[:, :-1].reshape(rows, size, length - 1), ids[:, 1:], ignore_index=pad_id)
@@ -335,7 +335,7 @@ def epsilon_of_1e_10(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return -(picked(logits.softmax(-1), ids, pad_id) + 1e-10).log().mean()
 
 
-@is_wrong("batch-error")
+@is_wrong("one-row-only")
 def views_a_slice(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits[:, :-1].view(-1, logits.shape[-1]), ids[:, 1:].view(-1), ignore_index=pad_id)
 
@@ -346,7 +346,7 @@ def squeezes_the_batch(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(row[:-1], targets[1:], ignore_index=pad_id)
 
 
-@is_wrong("one-target-error", "bare-squeeze")
+@is_wrong("layer.squeezes", "bare-squeeze")
 def squeezes_all(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     terms = -logits[:, :-1].log_softmax(-1).gather(-1, ids[:, 1:, None]).squeeze()
     return terms[ids[:, 1:] != pad_id].mean()
@@ -360,3 +360,91 @@ def through_float32(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
 @is_wrong("changes-tensor")
 def marks_padding_in_place(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return with_classes_second(logits, ids.masked_fill_(ids == pad_id, -100), -100)
+
+
+@is_wrong("wrong-divisor")
+def one_target_fewer_for_each_row(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / ((ids != pad_id).sum() - len(ids))
+
+
+@is_wrong("wrong-divisor")
+def divides_by_the_length(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / (ids.shape[1] - 1)
+
+
+@is_wrong("wrong-divisor")
+def averages_over_the_vocabulary(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return by_gathering(logits, ids, pad_id) / logits.shape[-1]
+
+
+@is_wrong("wrong-divisor", "reversed-test")
+def divides_by_the_padding(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / (ids[:, 1:] == pad_id).sum()
+
+
+@is_wrong("wrong-padding")
+def keeps_larger_ids(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[ids[:, 1:] > pad_id].mean()
+
+
+@is_wrong("wrong-padding", "truthiness")
+def no_padding_for_id_zero(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return by_gathering(logits, ids, pad_id or -100)
+
+
+@is_wrong("counts-padding")
+def zeroes_the_logits_of_padding(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    kept = logits[:, :-1] * (ids[:, 1:, None] != pad_id)
+    return cross_entropy(kept.transpose(1, 2), ids[:, 1:])
+
+
+@is_wrong("drops-zeros")
+def counts_nonzero_losses(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    terms = losses(logits, ids) * (ids[:, 1:] != pad_id)
+    return terms.sum() / terms.count_nonzero()
+
+
+@is_wrong("drops-zeros")
+def skips_logits_of_zero(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[(ids[:, 1:] != pad_id) & logits[:, :-1].any(-1)].mean()
+
+
+@is_wrong("pad-not-in-softmax")
+def masks_the_logit_of_padding(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return by_gathering(logits.index_fill(-1, torch.tensor([pad_id]), -torch.inf), ids, pad_id)
+
+
+@is_wrong("no-softmax")
+def sigmoid_for_softmax(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -picked(logits.sigmoid(), ids, pad_id).log().mean()
+
+
+@is_wrong("no-softmax")
+def logits_over_their_sum(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -picked(logits / logits.sum(-1, keepdim=True), ids, pad_id).log().mean()
+
+
+@is_wrong("wrong-axis", "slip.wrong-axis")
+def softmax_over_rows(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -picked(logits.log_softmax(0), ids, pad_id).mean()
+
+
+@is_wrong("wrong-axis", "slip.wrong-axis")
+def softmax_over_shifted_positions(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    terms = logits[:, :-1].log_softmax(1).gather(-1, ids[:, 1:, None])[..., 0]
+    return -terms[ids[:, 1:] != pad_id].mean()
+
+
+@is_wrong("log-of-softmax")
+def epsilon_of_1e_6(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -(picked(logits.softmax(-1), ids, pad_id) + 1e-6).log().mean()
+
+
+@is_wrong("log-of-softmax")
+def epsilon_of_1e_7(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -(picked(logits.softmax(-1), ids, pad_id) + 1e-7).log().mean()
+
+
+@is_wrong("changes-requires-grad")
+def freezes(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return by_gathering(logits.requires_grad_(False), ids, pad_id)

@@ -46,31 +46,37 @@ class Copied(EmbeddingTakesTheHead):
         self.head.weight = nn.Parameter(self.embedding.weight.detach().clone())
 
 
-@is_wrong("shares-memory")
+@is_wrong("copied")
 class SharesOnlyMemory(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = nn.Parameter(self.embedding.weight.data)
 
 
-@is_wrong("transposed")
+@is_wrong("copied")
 class Transposed(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = nn.Parameter(self.embedding.weight.T)
 
 
-@is_wrong("tensor-for-parameter")
+@is_wrong("not-a-parameter")
 class AssignsATensor(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = self.embedding.weight.T
 
 
-@is_wrong("layer-for-parameter")
+@is_wrong("not-a-parameter")
 class AssignsTheLayer(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head.weight = self.embedding  # type: ignore[assignment]
 
 
-@is_wrong("parameter-for-layer", "head-wrong-kind")
+@is_wrong("no-head")
+class AssignsATensorToTheLayer(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head = self.embedding.weight.T  # type: ignore[assignment]
+
+
+@is_wrong("no-head")
 class AssignsToTheLayer(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head = self.embedding.weight  # type: ignore[assignment]
@@ -82,26 +88,26 @@ class CopiesInPlace(EmbeddingTakesTheHead):
         self.head.weight.copy_(self.embedding.weight)
 
 
-@is_wrong("head-wrong-kind")
+@is_wrong("no-head")
 class HeadIsTheEmbedding(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.head = self.embedding  # type: ignore[assignment]
 
 
-@is_wrong("head-missing")
+@is_wrong("no-head")
 class NoHead(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         del self.head
 
 
-@is_wrong("embedding-missing")
+@is_wrong("no-embedding")
 class AnotherName(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.embed = self.embedding
         del self.embedding
 
 
-@is_wrong("swapped-sizes", "swapped")
+@is_wrong("wrong-size", "swapped")
 class SwapsTheSizes(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.embedding = nn.Embedding(self.head.in_features, self.head.out_features)
@@ -144,7 +150,7 @@ class CallsTheBodyAtOnce(EmbeddingTakesTheHead):
         self.middle = self.middle()
 
 
-@is_wrong("id-zero")
+@is_wrong("layer.id-zero")
 class PadsIdZero(EmbeddingTakesTheHead):
     def adjust(self) -> None:
         self.embedding.padding_idx = 0
@@ -180,7 +186,7 @@ class SkipsTheHead(EmbeddingTakesTheHead):
         return self.middle(self.embedding(ids))
 
 
-@is_wrong("only-embeds")
+@is_wrong("skips-head")
 class OnlyEmbeds(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.embedding(ids)
@@ -192,129 +198,129 @@ class BodyLast(EmbeddingTakesTheHead):
         return self.middle(self.head(self.embedding(ids)))
 
 
-@is_wrong("body-twice")
+@is_wrong("extra-step")
 class BodyTwice(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.middle(self.embedding(ids))))
 
 
-@is_wrong("residual")
+@is_wrong("extra-step")
 class Residual(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         vectors = self.embedding(ids)
         return self.head(vectors + self.middle(vectors))
 
 
-@is_wrong("scaled")
+@is_wrong("scores.scaled")
 class ScalesUp(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids) * self.head.in_features**0.5))
 
 
-@is_wrong("scaled")
+@is_wrong("scores.scaled")
 class ScalesDown(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids) / self.head.in_features**0.5
 
 
-@is_wrong("probabilities", "needless-softmax")
+@is_wrong("scores.softmax", "needless-softmax")
 class GivesProbabilities(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).softmax(-1)
 
 
-@is_wrong("log-probabilities", "needless-softmax")
+@is_wrong("scores.softmax", "needless-softmax")
 class GivesLogProbabilities(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).log_softmax(-1)
 
 
-@is_wrong("activation", "needless-call")
+@is_wrong("scores.activation", "needless-call")
 class ReluOnTheScores(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).relu()
 
 
-@is_wrong("activation", "needless-call")
+@is_wrong("scores.activation", "needless-call")
 class ReluOnTheVectors(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids)).relu())
 
 
-@is_wrong("best-token")
+@is_wrong("scores.best-token")
 class BestToken(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).argmax(-1)
 
 
-@is_wrong("last-position")
+@is_wrong("scores.positions")
 class LastPositionOnly(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids)[..., -1, :]
 
 
-@is_wrong("last-position")
+@is_wrong("scores.positions")
 class LastPositionOfABatch(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids))[:, -1])
 
 
-@is_wrong("drops-last")
+@is_wrong("scores.positions")
 class DropsTheLastPosition(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids)[..., :-1, :]
 
 
-@is_wrong("pooled")
+@is_wrong("scores.positions")
 class PoolsPositions(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids)).mean(-2))
 
 
-@is_wrong("pooled")
+@is_wrong("scores.positions")
 class PoolsDimensionOne(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids)).mean(1))
 
 
-@is_wrong("no-transpose", "transpose")
+@is_wrong("scores.columns", "transpose")
 class NoTranspose(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.middle(self.embedding(ids)) @ self.embedding.weight
 
 
-@is_wrong("merges-sequences", "needless-call")
+@is_wrong("not-sequences", "needless-call")
 class MergesSequences(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids.flatten()).reshape(*ids.shape, -1)
 
 
-@is_wrong("one-by-one")
+@is_wrong("not-sequences")
 class TokenByToken(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids[..., None])[..., 0, :]
 
 
-@is_wrong("flattens")
+@is_wrong("layer.flattens")
 class Flattens(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).reshape(-1, self.head.out_features)
 
 
-@is_wrong("squeezes", "bare-squeeze", "needless-call")
+@is_wrong("layer.squeezes", "bare-squeeze", "needless-call")
 class Squeezes(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).squeeze()
 
 
-@is_wrong("one-batch-dimension")
+@is_wrong("layer.fixed-rank")
 class TwoDimensionsOnly(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         rows, length = ids.shape
         return super().forward(ids).reshape(rows, length, -1)
 
 
-@is_wrong("no-gradient", "needless-call")
+@is_wrong("layer.no-gradient", "needless-call")
 class DetachesTheScores(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return super().forward(ids).detach()
@@ -338,3 +344,61 @@ class BodyWithoutGradients(EmbeddingTakesTheHead):
         with torch.no_grad():
             vectors = self.middle(self.embedding(ids))
         return self.head(vectors)
+
+
+@is_wrong("bias")
+class AssignsFalseToTheBias(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.head.bias = False  # type: ignore[assignment]
+
+
+@is_wrong("changes-body")
+class Unfreezes(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.requires_grad_()
+
+
+@is_wrong("frozen", "changes-body")
+class FreezesTheBody(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.middle.requires_grad_(False)
+
+
+@is_wrong("changes-body")
+class StartsTraining(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        self.train()
+
+
+@is_wrong("changes-body")
+class InitializesTheBody(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                nn.init.normal_(layer.weight, std=0.02)
+
+
+@is_wrong("changes-body")
+class EvaluatesTheBody(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        self.middle.eval()
+        return super().forward(ids)
+
+
+@is_wrong("extra-step")
+class NormalizesTheVectors(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        vectors = self.middle(self.embedding(ids))
+        return self.head(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
+
+
+@is_wrong("layer.squeezes", "needless-call")
+class SqueezesTheVocabulary(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids).squeeze(-1)
+
+
+@is_wrong("not-sequences", "needless-call")
+class PositionsFirst(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(self.embedding(ids).transpose(0, -2)).transpose(0, -2))

@@ -60,6 +60,8 @@ def expect_use_counts(probe: Probe, weight: Tensor, ids: Tensor, uses: list[int]
     """Assert that the gradient of the result's sum counts how often each row was used."""
     trial = probe(weight.clone().requires_grad_(), ids)
     vectors = trial.shaped_like(torch.zeros(*ids.shape, weight.shape[1]))
+    if trial.args[0].grad is not None:
+        raise trial.fault("embed.fills-grad")
     expected = tensor(uses, dtype=weight.dtype)[:, None].expand_as(weight)
     expect_gradient(trial, vectors.sum(), trial.args[0], expected, hint)
 
@@ -69,7 +71,8 @@ def from_entries(draw: Draw) -> Case:
     """Draw each id together with its vector."""
     has_any_shape, dtype = draw.maybe("shapes"), draw.dtype()
     shape = tuple(draw.several(lambda: draw.integer(1, 3), 0, 3)) if has_any_shape else (draw.integer(2, 5),)
-    size, dim = draw.integer(2, 5), draw.integer(1 if has_any_shape else 2, 3)
+    least = 1 if has_any_shape else 2
+    size, dim = draw.integer(least, 4), draw.integer(least, 3)
     table = [[draw.integer(1, 40) * draw.one_of([1, -1]) / 10 for _ in range(dim)] for _ in range(size)]
     weight, entries = tensor(table, dtype=dtype), list(enumerate(table))
     ids, vectors = stack_rows(shape, lambda: draw.one_of(entries), dtype)

@@ -71,10 +71,18 @@ def large_id(probe: Probe) -> None:
     probe(weight, 300, 1).gives(tensor([299]))
 
 
-@cases("nearest", 55)
+@checks("nearest")
+def trainable_weight(probe: Probe) -> None:
+    """Ask for no result, since the statement allows numpy, which refuses such a tensor."""
+    probe(tensor([[1.0, 0.0], [1.0, 2.0]], requires_grad=True), 0, 1).keeps_arguments()
+
+
+@cases("nearest", 53)
 def from_angles(draw: Draw) -> Case:
     """Draw rows at growing angles from the first row. Then scale, rotate and shuffle them."""
     dim, dtype = draw.integer(2, 4), draw.dtype()
+    if draw.rarely("twin") and draw.integer(0, 2) == 2:
+        return on_a_line(draw, dtype)
     angles = draw.shuffled(ACUTE)[: draw.integer(2, 5)]
     has_negatives = draw.maybe("negative")
     if has_negatives:
@@ -91,6 +99,13 @@ def from_angles(draw: Draw) -> Case:
     weight = torch.stack(rows).to(dtype)[order.argsort()]
     k = max(1, len(rows) - 1 - draw.integer(0, 3))
     return lambda probe, hint: probe(weight, int(order[0]), k).gives(order[1 : k + 1], hint)
+
+
+def on_a_line(draw: Draw, dtype: torch.dtype) -> Case:
+    """Draw three rows with `d = 1`: the token's, one in its direction, and one in the opposite direction."""
+    order, sign = tensor(draw.shuffled(range(3))), draw.one_of([1, -1])
+    rows = tensor([[side * sign * draw.integer(1, 4)] for side in (1, 1, -1)], dtype=dtype)
+    return lambda probe, hint: probe(rows[order.argsort()], int(order[0]), 2).gives(order[1:], hint)
 
 
 def rotate(draw: Draw, rows: Tensor) -> Tensor:

@@ -54,7 +54,13 @@ def double_precision(probe: Probe) -> None:
     probe(vectors, tensor([True, True])).gives(tensor([0.05, 0.15], dtype=torch.float64), rtol=1e-6, atol=0)
 
 
-@cases("mean_pool", 57)
+@checks("mean_pool")
+def trainable_vectors(probe: Probe) -> None:
+    """Ask for no result, since the statement allows numpy, which refuses such a tensor."""
+    probe(tensor(BATCH, requires_grad=True), tensor(MASKS)).keeps_arguments()
+
+
+@cases("mean_pool", 56)
 def from_means(draw: Draw) -> Case | None:
     """Draw each mean, spread vectors around it by steps that cancel, and mix in padding."""
     batch: tuple[int, ...] = (1,)

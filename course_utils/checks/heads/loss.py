@@ -1,5 +1,7 @@
 """Checks for `next_token_loss`."""
 
+from math import log
+
 import torch
 from torch import tensor
 
@@ -76,7 +78,13 @@ def double_precision(probe: Probe) -> None:
     probe(logits, tensor([[1, 1]]), 0).gives(tensor(0.74439666, dtype=torch.float64), rtol=1e-6, atol=0)
 
 
-@cases("next_token_loss", 54)
+@checks("next_token_loss")
+def trainable_logits(probe: Probe) -> None:
+    """Ask for no result, since the statement allows numpy, which refuses such a tensor."""
+    probe(tensor([[FIRST, SECOND]], requires_grad=True), tensor([[1, 2]]), 0).keeps_arguments()
+
+
+@cases("next_token_loss", 52)
 def from_losses(draw: Draw) -> Case | None:
     """Draw each target's loss, and give the target the logit that has this loss."""
     rows = draw.integer(2, 3) if draw.maybe("batches") else 1
@@ -88,7 +96,9 @@ def from_losses(draw: Draw) -> Case | None:
     losses: list[float] = []
 
     def position(token: int, is_counted: bool) -> list[float]:
-        (chosen, loss), *others = draw.shuffled(draw.one_of(KNOWN_LOSSES[size]).items())
+        all_equal = [(0.0, log(size))] * size
+        options = [*(list(known.items()) for known in KNOWN_LOSSES[size]), all_equal]
+        (chosen, loss), *others = draw.shuffled(draw.one_of(options))
         values = [logit for logit, _ in others]
         values.insert(token, chosen)
         if is_counted:

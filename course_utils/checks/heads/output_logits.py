@@ -53,9 +53,18 @@ def double_precision(probe: Probe) -> None:
         tensor(values, dtype=torch.float64) for values in ([0.1, 0.3], WEIGHT, [0.1, -0.6, 0.4])
     )
     probe(hidden, weight).gives(scores, rtol=0, atol=1e-12)
+    bias = tensor([0.1, 0.2, 0.3], dtype=torch.float64)
+    probe(hidden, weight, bias=bias).gives(scores + bias, rtol=0, atol=1e-12)
 
 
-@cases("head_logits", 57)
+@checks("head_logits")
+def trainable_arguments(probe: Probe) -> None:
+    """Ask for no result, since the statement allows numpy, which refuses such a tensor."""
+    hidden, weight, bias = (tensor(values, requires_grad=True) for values in (HIDDEN, WEIGHT, BIAS))
+    probe(hidden, weight, bias=bias).keeps_arguments()
+
+
+@cases("head_logits", 56)
 def from_scores(draw: Draw) -> Case | None:
     """Draw the logits, and build a weight row for each. Every hidden state is a multiple of one vector."""
     has_any_shape, dtype = draw.usually("shapes"), draw.dtype()

@@ -16,11 +16,12 @@ from course_utils.checks.wording import say
 
 # By cause, the error of `nn.Module` that proves it.
 ERRORS = {
-    "tensor-for-parameter": r"cannot assign 'torch\.\w+Tensor' as parameter",
-    "layer-for-parameter": r"cannot assign 'torch\.nn\.modules.* as parameter",
-    "parameter-for-layer": r"cannot assign (parameter|'torch\.nn\.parameter\.Parameter') as child module",
+    "not-a-parameter": r"cannot assign '[\w.]+' as parameter 'weight'",
+    "bias": r"cannot assign '[\w.]+' as parameter 'bias'",
+    "no-head": r"cannot assign '[\w.]+' as child module 'head'",
+    "no-embedding": r"cannot assign '[\w.]+' as child module 'embedding'",
     "writes-into-parameter": r"leaf Variable that requires grad is being used in an in-place",
-    "no-forward": r'is missing the required "forward" function',
+    "no-forward": r'\[(?!Module)\w+\] is missing the required "forward" function',
     "no-input": r"(Identity|ReLU|ZeroPad2d|ConstantPadNd|Linear|Embedding)\.forward\(\) missing 1",
     "layer-for-tensor": r"'(Embedding|Linear)' object is not subscr|operand type.*'(Embedding|Linear)'",
     "ids-and-vectors": r"argument #1 'indices' to have one of the following scalar types",
@@ -42,6 +43,7 @@ RELU = ToyModel("torch.nn.ReLU()", TALL, [[1.0, 0.0, 3.0], [-2.0, 4.0, 2.0], [2.
 # This body has one parameter, by which it multiplies the negative numbers.
 SLOPE = ToyModel("torch.nn.PReLU(init=2.0)", WIDE, [[9.0, -2.0], [0.0, 7.0]])
 SQUARE_SLOPE = ToyModel(SLOPE.body, SQUARE, [[9.0, -1.0], [1.0, 10.0]])
+ONE_TOKEN = ToyModel(RELU.body, [[2.0]], [[4.0]])
 # This body moves each vector, and so its scores, to the next position. The first position gets zeros.
 DELAY = ToyModel(
     "torch.nn.ZeroPad2d((0, 0, 1, -1))", TALL, [[2.0, -2.0, 2.0], [-2.0, 4.0, 2.0], [2.0, 2.0, 10.0]]
@@ -63,12 +65,11 @@ def expect_model(trial: AnswerTrial) -> Any:
     size, dim, _ = trial.args
     for name, kind in [("embedding", nn.Embedding), ("head", nn.Linear)]:
         if not isinstance(getattr(model, name, None), kind):
-            fault = "wrong-kind" if hasattr(model, name) else "missing"
-            raise _fault(trial, f"{name}-{fault}", gave=show(model))
+            raise _fault(trial, f"no-{name}", gave=show(model))
     embedding: Any = model.embedding
     if (shape := tuple(embedding.weight.shape)) != (size, dim):
         problem = say("row.shape", where="embedding.weight", found=shape, wanted=(size, dim))
-        raise _fault(trial, "swapped-sizes" if shape == (dim, size) else "wrong-size", problem=problem)
+        raise _fault(trial, "wrong-size", problem=problem)
     return model
 
 
@@ -103,12 +104,7 @@ def tied(probe: Probe) -> None:
     head, embedding = model.head.weight, model.embedding.weight
     if head is embedding:
         return
-    if head.shape != embedding.shape and torch.equal(head.t(), embedding):
-        cause = "transposed"
-    elif head.data_ptr() == embedding.data_ptr():
-        cause = "shares-memory"
-    else:
-        cause = "copied" if torch.equal(head, embedding) else "untied"
+    cause = "copied" if torch.equal(head, embedding) or torch.equal(head.t(), embedding) else "untied"
     raise _fault(trial, cause, problem=say("TiedModel.asks.two-parameters"))
 
 
@@ -185,9 +181,42 @@ def gradients_of_the_body(probe: Probe) -> None:
     expect_model_gradient(probe, SLOPE, tensor([[0, 1]]), True, tensor([3.0]))
 
 
+def describe_body(body: nn.Module) -> dict[str, Any]:
+    """Return the body's training mode, and the values and `requires_grad` of its parameters."""
+    state: dict[str, Any] = {"body.training": body.training}
+    for name, parameter in body.named_parameters("body"):
+        state |= {name: parameter.tolist(), f"{name}.requires_grad": parameter.requires_grad}
+    return state
+
+
+def expect_unchanged_body(probe: Probe, dim: int, is_trainable: bool, is_training: bool) -> None:
+    """Assert that building the model and calling it leave the body as it was."""
+    before: dict[str, Any] = {}
+
+    def remember(body: nn.Module) -> nn.Module:
+        before.update(describe_body(body))
+        return body
+
+    code = f"torch.nn.Linear({dim}, {dim}).requires_grad_({is_trainable}).train({is_training})"
+    trial = probe(3, dim, Typed(code, remember))
+    probe.of("model", expect_model(trial), f"model = {trial.call}")(tensor([[0, 2]]))
+    after = describe_body(trial.args[2])
+    if changed := [name for name in before if after.get(name) != before[name]]:
+        raise _fault(trial, "changes-body", changed=", ".join(changed))
+
+
+@checks("TiedModel")
+def body_unchanged(probe: Probe) -> None:
+    for flag in (False, True):
+        expect_unchanged_body(probe, 2, is_trainable=flag, is_training=flag)
+
+
 @cases("TiedModel", 30)
 def from_tables(draw: Draw) -> Case:
-    toy = draw.one_of([RELU, SLOPE, SQUARE_SLOPE, DELAY])
+    if draw.rarely("body"):
+        dim, is_trainable, is_training = draw.integer(1, 4), draw.maybe(), draw.maybe()
+        return lambda probe, hint: expect_unchanged_body(probe, dim, is_trainable, is_training)
+    toy = draw.one_of([RELU, SLOPE, SQUARE_SLOPE, DELAY, ONE_TOKEN])
     batch, length, entries = draw.batch()[:2], draw.integer(1, 3), list(enumerate(toy.scores))
 
     def sequence() -> tuple[list[int], list[list[float]]]:
