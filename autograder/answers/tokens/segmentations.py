@@ -257,7 +257,7 @@ def first_tokens_alone(word: str, vocab: list[str]) -> list[list[str]]:
     return [[token] for token in prefixes(word, vocab)]
 
 
-@wrong("segmentations", "stops-at-dead-end")
+@wrong("segmentations", "stops-at-dead-end", "break-for-continue")
 def breaks_at_a_dead_end(word: str, vocab: list[str]) -> list[list[str]]:
     found: list[list[str]] = [] if word else [[]]
     for token in prefixes(word, vocab):

@@ -60,6 +60,8 @@ def expect_use_counts(probe: Probe, weight: Tensor, ids: Tensor, uses: list[int]
     """Assert that the gradient of the result's sum counts how often each row was used."""
     trial = probe(weight.clone().requires_grad_(), ids)
     vectors = trial.shaped_like(torch.zeros(*ids.shape, weight.shape[1]))
+    if probe.strict:
+        trial.keeps_arguments()  # The backward pass reads the ids, and may fail if they were changed.
     if trial.args[0].grad is not None:
         raise trial.fault("embed.fills-grad")
     expected = tensor(uses, dtype=weight.dtype)[:, None].expand_as(weight)
