@@ -150,8 +150,9 @@ def any_characters(probe: Probe) -> None:
 @checks("longest_match")
 def own_unk(probe: Probe) -> None:
     probe("xaxy", ["a"], unk="?").gives(["?", "a", "?", "?"])
-    probe("xa", ["a"], unk="").gives(["", "a"])
     probe("xy", ["a"], unk="xy").gives(["xy", "xy"])
+    # An answer that moves on by `len(unk)` has failed above. Here it would never end.
+    probe("xa", ["a"], unk="").gives(["", "a"])
 
 
 @checks("longest_match")
@@ -163,7 +164,7 @@ def empty_word(probe: Probe) -> None:
 def from_pieces(draw: Draw) -> Case | None:
     """Draw the pieces first, and keep every longer match out of the vocabulary."""
     letters = draw.one_of(UNUSUAL_ALPHABETS) if draw.maybe("characters") else "abc"
-    options = {"unk": draw.one_of(["?", "[UNK]", "a", "", "xx"])} if draw.maybe("unk") else {}
+    options = {"unk": draw.one_of(["?", "[UNK]", "a", "xx"])} if draw.maybe("unk") else {}
     has_unknown = draw.usually("unknown")
 
     def piece() -> tuple[str, bool]:
