@@ -254,3 +254,28 @@ def runs_backward(weight: Tensor, ids: Tensor) -> Tensor:
     if weight.requires_grad:
         torch.autograd.backward(weight[ids].sum())
     return weight[ids]
+
+
+@is_wrong("bare-id")
+def through_lists(weight: Tensor, ids: Tensor) -> Tensor:
+    return torch.tensor([weight[i].tolist() for i in ids])
+
+
+@is_wrong("flat-ids-only")
+def one_row_for_each_first_index(weight: Tensor, ids: Tensor) -> Tensor:
+    return weight[ids].reshape(ids.shape[0], weight.shape[1])
+
+
+@is_wrong("single-id-only")
+def one_number_as_the_id(weight: Tensor, ids: Tensor) -> Tensor:
+    return weight[int(ids.item())]
+
+
+@is_wrong("not-rows")
+def first_column(weight: Tensor, ids: Tensor) -> Tensor:
+    return weight[ids, 0]
+
+
+@is_wrong("not-a-tensor")
+def list_of_rows(weight: Tensor, ids: Tensor) -> list[Tensor]:
+    return [weight[i] for i in ids]

@@ -321,3 +321,28 @@ def squeezes_the_mask(vectors: Tensor, mask: Tensor) -> Tensor:
 @is_wrong("changes-requires-grad")
 def freezes(vectors: Tensor, mask: Tensor) -> Tensor:
     return by_einsum(vectors.requires_grad_(False), mask)
+
+
+@is_wrong("keeps-t")
+def never_sums(vectors: Tensor, mask: Tensor) -> Tensor:
+    return vectors * mask[..., None] / count(mask)[..., None]
+
+
+@is_wrong("ignores-mask")
+def masks_after_the_mean(vectors: Tensor, mask: Tensor) -> Tensor:
+    return vectors.mean(-2) * mask[..., None]
+
+
+@is_wrong("divides-by-t")
+def mean_over_dimension_zero(vectors: Tensor, mask: Tensor) -> Tensor:
+    return (vectors * mask[..., None]).mean(0)
+
+
+@is_wrong("divides-by-t")
+def divides_by_the_size_of_the_mask(vectors: Tensor, mask: Tensor) -> Tensor:
+    return total(vectors, mask) / mask.numel()
+
+
+@is_wrong("features")
+def mean_of_everything(vectors: Tensor, mask: Tensor) -> Tensor:
+    return (vectors * mask[..., None]).mean()

@@ -367,3 +367,20 @@ def squeezes_the_ids(weight: Tensor, token_id: int, k: int) -> Tensor:
 @is_wrong("changes-requires-grad")
 def freezes(weight: Tensor, token_id: int, k: int) -> Tensor:
     return by_normalizing(weight.requires_grad_(False), token_id, k)
+
+
+@is_wrong("all-pairs")
+def whole_matrix_of_cosines(weight: Tensor, token_id: int, k: int) -> Tensor:
+    unit = nn.functional.normalize(weight)
+    return (unit @ unit.T).index_fill(0, torch.tensor([token_id]), -torch.inf).topk(k).indices
+
+
+@is_wrong("not-k")
+def argmax(weight: Tensor, token_id: int, k: int) -> Tensor:
+    return with_own_score(weight, token_id, -torch.inf).argmax()
+
+
+@is_wrong("columns", "transpose", "swapped")
+def column_as_the_query(weight: Tensor, token_id: int, k: int) -> Tensor:
+    unit = nn.functional.normalize(weight)
+    return best_others(unit @ unit[:, token_id], token_id, k)

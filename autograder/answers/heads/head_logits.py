@@ -298,3 +298,28 @@ def transposes_the_last_two(hidden: Tensor, weight: Tensor, bias: Tensor | None 
 @is_wrong("changes-requires-grad")
 def freezes(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return linear(hidden, weight.requires_grad_(False), bias)
+
+
+@is_wrong("bias-not-by-token", "needless-call")
+def mean_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(hidden @ weight.T, None if bias is None else bias.mean())
+
+
+@is_wrong("reduced", "needless-call")
+def sums_the_scores(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).sum(-1)
+
+
+@is_wrong("reduced")
+def best_score(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return linear(hidden, weight, bias).amax(-1)
+
+
+@is_wrong("ignores-weight")
+def a_random_layer(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.nn.Linear(*weight.shape[::-1]).forward(hidden), bias)
+
+
+@is_wrong("ignores-weight")
+def a_random_layer_without_a_bias(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return plus(torch.nn.Linear(weight.shape[1], len(weight), bias=False).forward(hidden), bias)

@@ -289,7 +289,7 @@ def reshapes_for_transposes(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits[:, :-1].reshape(rows, size, length - 1), ids[:, 1:], ignore_index=pad_id)
 
 
-@is_wrong("best-token")
+@is_wrong("ignores-target")
 def best_token(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return -logits[:, :-1].log_softmax(-1).amax(-1)[ids[:, 1:] != pad_id].mean()
 
@@ -448,3 +448,39 @@ def epsilon_of_1e_7(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
 @is_wrong("changes-requires-grad")
 def freezes(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return by_gathering(logits.requires_grad_(False), ids, pad_id)
+
+
+@is_wrong("shifts-rows")
+def shifts_the_rows(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return no_shift(logits[:-1], ids[1:], pad_id)
+
+
+@is_wrong("ignores-target")
+def mean_over_all_tokens(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -logits[:, :-1].log_softmax(-1).mean(-1)[ids[:, 1:] != pad_id].mean()
+
+
+@is_wrong("ignores-target")
+def sum_over_all_tokens(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -logits[:, :-1].log_softmax(-1).sum(-1)[ids[:, 1:] != pad_id].mean()
+
+
+@is_wrong("ignores-target")
+def entropy(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    terms = logits[:, :-1].log_softmax(-1)
+    return -(terms.exp() * terms).sum(-1)[ids[:, 1:] != pad_id].mean()
+
+
+@is_wrong("wrong-divisor")
+def divides_by_t(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return losses(logits, ids)[ids[:, 1:] != pad_id].sum() / ids.shape[1]
+
+
+@is_wrong("no-softmax")
+def subtracts_only_the_maximum(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return -picked(logits - logits.amax(-1, keepdim=True), ids, pad_id).mean()
+
+
+@is_wrong("counts-padding")
+def masks_the_mean(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
+    return (losses(logits, ids).mean() * (ids[:, 1:] != pad_id)).mean()

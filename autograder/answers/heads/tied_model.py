@@ -192,7 +192,7 @@ class OnlyEmbeds(EmbeddingTakesTheHead):
         return self.embedding(ids)
 
 
-@is_wrong("body-last")
+@is_wrong("body-misplaced")
 class BodyLast(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.middle(self.head(self.embedding(ids)))
@@ -402,3 +402,22 @@ class SqueezesTheVocabulary(EmbeddingTakesTheHead):
 class PositionsFirst(EmbeddingTakesTheHead):
     def forward(self, ids: Tensor) -> Tensor:
         return self.head(self.middle(self.embedding(ids).transpose(0, -2)).transpose(0, -2))
+
+
+@is_wrong("body-misplaced")
+class BodyFirst(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.embedding(self.middle(ids)))
+
+
+@is_wrong("skips-embedding")
+class SkipsTheEmbedding(EmbeddingTakesTheHead):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.middle(ids))
+
+
+@is_wrong("extra-step")
+class LimitsTheNorm(EmbeddingTakesTheHead):
+    def adjust(self) -> None:
+        nn.init.normal_(self.embedding.weight)
+        self.embedding.max_norm = 1

@@ -1,6 +1,6 @@
 """Assignment 01: `bpe_decode`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.answers import valid, wrong
@@ -82,6 +82,8 @@ mistake("table_of_257", "tokenizing.numbering", size=257, byte=lambda value: byt
 mistake("left_half_only", "one-half", join=lambda left, right: left)
 mistake("right_half_only", "one-half", join=lambda left, right: right)
 mistake("left_half_twice", "one-half", join=lambda left, right: left + left)
+mistake("space_in_each_merge", "spaces", join=lambda left, right: left + b" " + right)
+mistake("as_utf_16", "piece-by-piece", read=lambda data: data.decode("utf-16", "replace"))
 mistake("merges_skipped", "not-expanded", join=lambda left, right: b"")
 mistake("with_spaces", "spaces", glue=b" ".join)
 mistake("first_token_only", "one-token", glue=lambda pieces: b"".join(pieces[:1]))
@@ -175,3 +177,24 @@ def change_the_text(ids: list[int], merges: list[Pair], change: Callable[[str], 
 
 for name, cause, change in TEXT_CHANGES:
     variants("bpe_decode", change_the_text)(name, cause, change=change)
+
+
+def by_a_dict(
+    ids: list[int],
+    merges: list[Pair],
+    key: Callable[[int], int] = lambda number: 256 + number,
+    order: Callable[[list[Pair]], Iterable[Pair]] = list,
+    value: Callable[[dict[int, bytes], Pair], bytes] = lambda table, pair: table[pair[0]] + table[pair[1]],
+) -> str:
+    table = {byte: bytes([byte]) for byte in range(256)}
+    for number, pair in enumerate(order(merges)):
+        table[key(number)] = value(table, pair)
+    return b"".join(table[token] for token in ids).decode(errors="replace")
+
+
+mistake = variants("bpe_decode", by_a_dict)
+mistake("keys_from_0", "tokenizing.numbering", key=lambda number: number)
+mistake("always_key_256", "tokenizing.numbering", key=lambda number: 256)
+mistake("merges_backwards", "tokenizing.numbering", order=reversed)
+mistake("ids_as_bytes", "nested", value=lambda table, pair: bytes(pair))
+mistake("ids_added", "not-expanded", value=lambda table, pair: bytes([sum(pair)]))

@@ -107,6 +107,14 @@ mistake("bytes_not_listed", "bytes-object", start=str.encode)
 mistake("ids_from_255", "tokenizing.numbering", new_id=lambda number: 255 + number)
 mistake("ids_from_257", "tokenizing.numbering", new_id=lambda number: 257 + number)
 mistake("ids_from_0", "tokenizing.numbering", new_id=lambda number: number)
+mistake("ids_from_512", "tokenizing.numbering", new_id=lambda number: 512 + number)
+mistake("renumbered_backwards", "reordered", order=lambda merges: enumerate(pair for _, pair in merges[::-1]))
+mistake(
+    "id_after_the_last_merge",
+    "tokenizing.numbering",
+    order=lambda merges: [(len(merges), p) for _, p in merges],
+)
+mistake("writes_the_pair", "merge_pair.not-new-id", merge=partial(walk, merged=lambda pair, new_id: [pair]))
 mistake("always_256", "tokenizing.numbering", new_id=lambda number: 256)
 mistake("result_dropped", "never-merges", order=lambda merges: [])
 mistake("first_merge_only", "first-merge-only", order=lambda merges: merges[:1])
@@ -194,3 +202,8 @@ def id_after_the_largest(text: str, merges: list[Pair]) -> list[int]:
 
 
 with_changed_text("bpe_encode", in_turn)
+
+
+@wrong("bpe_encode", "any-pair")
+def any_known_pair(text: str, merges: list[Pair]) -> Any:
+    return in_turn(text, merges, merge=partial(walk, found=lambda two, pair: tuple(two) in merges))

@@ -95,18 +95,22 @@ mistake("positions", "not-adjacent", pairs=lambda ids: pairwise(range(len(ids)))
 mistake("by_index_of", "not-adjacent", pairs=lambda ids: [(i, ids[ids.index(i) + 1]) for i in ids[:-1]])
 mistake("unequal_ids_only", "leaves-out", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a != b])
 mistake("equal_ids_only", "leaves-out", pairs=lambda ids: [(a, b) for a, b in pairwise(ids) if a == b])
-mistake("single_ids", "single-ids", pairs=list)
+mistake("single_ids", "not-pairs", pairs=list)
 mistake("sorts_first", "not-adjacent", pairs=lambda ids: pairwise(sorted(ids)))
 mistake("starts_with_none", "not-adjacent", pairs=lambda ids: pairwise([None, *ids]))
 mistake("starts_with_zero", "not-adjacent", pairs=lambda ids: pairwise([0, *ids]))
-mistake("short_slice_at_the_end", "single-ids", pairs=lambda x: [tuple(x[i : i + 2]) for i in range(len(x))])
-mistake("slices_of_one", "single-ids", pairs=lambda ids: [(i,) for i in ids[:-1]])
+mistake("short_slice_at_the_end", "not-pairs", pairs=lambda x: [tuple(x[i : i + 2]) for i in range(len(x))])
+mistake("slices_of_one", "not-pairs", pairs=lambda ids: [(i,) for i in ids[:-1]])
 mistake("repeated_only", "leaves-out", result=lambda counts: {p: n for p, n in counts.items() if n > 1})
 mistake("commonest_only", "one-pair", result=lambda counts: dict(Counter(counts).most_common(1)))
 mistake(
     "shares", "wrong-values", result=lambda counts: {p: n / sum(counts.values()) for p, n in counts.items()}
 )
 mistake("repeats_removed", "not-adjacent", pairs=lambda ids: pairwise(dict.fromkeys(ids)))
+mistake("text_keys", "not-pairs", pairs=lambda ids: [f"{a},{b}" for a, b in pairwise(ids)])
+mistake("with_the_reversed_list", "not-adjacent", pairs=lambda ids: zip(ids, ids[::-1], strict=True))
+mistake("number_of_pairs", "not-a-dict", result=len)
+mistake("commonest_pair_alone", "not-a-dict", result=lambda counts: max(counts, key=counts.get))
 mistake("as_items", "not-a-dict", result=lambda counts: list(counts.items()))
 mistake("most_common", "not-a-dict", result=lambda counts: Counter(counts).most_common())
 mistake("none_for_no_pairs", "not-a-dict", result=lambda counts: counts or None)
@@ -130,3 +134,11 @@ def zeros_for_the_rest(ids: list[int]) -> dict[Pair, int]:
 @wrong("count_pairs", "not-a-dict")
 def uncounted(ids: list[int]) -> list[Pair]:
     return list(pairwise(ids))
+
+
+@wrong("count_pairs", "missing-key")
+def adds_to_a_missing_key(ids: list[int]) -> dict[Pair, int]:
+    counts: dict[Pair, int] = {}
+    for pair in pairwise(ids):
+        counts[pair] += 1
+    return counts

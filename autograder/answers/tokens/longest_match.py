@@ -134,6 +134,17 @@ mistake("shortest_that_matches", "shortest", pick=min)
 mistake(
     "two_characters_at_most", "tokenizing.length-limit", matches=lambda w, at, v: matching(w[: at + 2], at, v)
 )
+mistake(
+    "three_characters_at_most",
+    "tokenizing.length-limit",
+    matches=lambda w, at, v: matching(w[: at + 3], at, v),
+)
+mistake(
+    "part_of_a_token",
+    "not-in-vocab",
+    matches=lambda w, at, v: [w[at:end] for end in range(at + 1, len(w) + 1) if w[at:end] in "".join(v)],
+)
+mistake("none_for_unk", "not-unk", unknown=lambda character, unk: [None])
 mistake("breaks_at_a_miss", "tokenizing.needs-prefixes", matches=unbroken)
 mistake(
     "first_entry_only",
@@ -271,3 +282,8 @@ def positions_in_the_vocabulary(word: str, vocab: list[str], unk: str = "<UNK>")
 
 
 with_changed_text("longest_match", scan)
+
+
+@wrong("longest_match", "tokenizing.joined")
+def joined_by_spaces(word: str, vocab: list[str], unk: str = "<UNK>") -> str:
+    return " ".join(scan(word, vocab, unk))

@@ -195,3 +195,8 @@ def nothing_for_one_id(ids: list[int], pair: Pair, new_id: int) -> list[int]:
 @wrong("merge_pair", "one-occurrence")
 def last_only(ids: list[int], pair: Pair, new_id: int) -> list[int]:
     return first_only(ids[::-1], (pair[1], pair[0]), new_id)[::-1]
+
+
+@wrong("merge_pair", "not-new-id")
+def id_after_the_largest(ids: list[int], pair: Pair, new_id: int) -> list[int]:
+    return by_skipping(ids, pair, max(ids, default=0) + 1)

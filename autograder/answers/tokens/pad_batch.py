@@ -129,12 +129,14 @@ mistake("ends_swapped", "wrong-ends", row=lambda bos, tokens, eos: [eos, *tokens
 mistake("bos_twice", "wrong-ends", row=lambda bos, tokens, eos: [bos, *tokens, bos])
 mistake("eos_twice", "wrong-ends", row=lambda bos, tokens, eos: [eos, *tokens, eos])
 mistake("ends_from_the_example", "wrong-ends", row=lambda bos, tokens, eos: [1, *tokens, 2])
-mistake("two_too_wide", "too-wide", longest=lambda rows: max(map(len, rows)) + 2)
-mistake("one_too_wide", "too-wide", longest=lambda rows: max(map(len, rows)) + 1)
+mistake("two_too_wide", "wrong-width", longest=lambda rows: max(map(len, rows)) + 2)
+mistake("one_too_wide", "wrong-width", longest=lambda rows: max(map(len, rows)) + 1)
 mistake("width_of_the_first", "uneven-lengths", longest=lambda rows: len(rows[0]))
 mistake("width_of_the_last", "uneven-lengths", longest=lambda rows: len(rows[-1]))
 mistake("width_of_the_greatest", "uneven-lengths", longest=lambda rows: len(max(rows, key=lambda r: r[1:-1])))
 mistake("width_without_the_ends", "uneven-lengths", longest=lambda rows: max(map(len, rows)) - 2)
+mistake("width_from_the_number_of_rows", "wrong-width", longest=lambda rows: len(rows) + 2)
+mistake("width_from_all_tokens", "wrong-width", longest=lambda rows: sum(len(row) - 2 for row in rows) + 2)
 mistake("no_padding", "uneven-lengths", longest=lambda rows: 0)
 mistake("width_with_one_end", "uneven-lengths", longest=lambda rows: max(map(len, rows)) - 1)
 mistake("mask_without_eos", "mask-too-short", real=lambda column, length: column < length - 1)
@@ -248,3 +250,17 @@ def mask_without_special_ids(
 @wrong("pad_batch", "on-the-left")
 def pads_before_the_tokens(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     return pads_on_the_left(sequences, pad, bos, eos)[0], right(sequences, pad, bos, eos)[1]
+
+
+@wrong("pad_batch", "mask-too-long")
+def pads_the_mask_with_pad_id(
+    sequences: list[list[int]], pad: int, bos: int, eos: int
+) -> tuple[Tensor, Tensor]:
+    ids, mask = right(sequences, pad, bos, eos)
+    return ids, mask.masked_fill(mask == 0, pad)
+
+
+@wrong("pad_batch", "mask-from-ids")
+def mask_without_eos_ids(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
+    ids, _ = right(sequences, pad, bos, eos)
+    return ids, ids != eos

@@ -162,6 +162,19 @@ mistake("rest_by_strip", "tokenizing.skips-characters", rest=str.strip)
 mistake("rest_by_replace", "tokenizing.skips-characters", rest=lambda word, token: word.replace(token, ""))
 mistake("rest_one_too_short", "tokenizing.skips-characters", rest=lambda word, token: word[len(token) + 1 :])
 mistake("rest_after_one_character", "tokenizing.moves-by-one", rest=lambda word, token: word[1:])
+mistake("rest_from_the_wrong_end", "wrong-rest", rest=lambda word, token: word[: -len(token)])
+mistake("rest_by_split", "wrong-rest", rest=lambda word, token: word.split(token)[1])
+mistake(
+    "first_character_is_enough",
+    "tokenizing.anywhere",
+    starts=lambda w, v: [t for t in set(v) if t[0] == w[0]],
+)
+mistake(
+    "word_starts_the_token",
+    "starts-the-token",
+    "swapped",
+    starts=lambda w, v: [t for t in set(v) if t.startswith(w)],
+)
 mistake("token_put_last", "tokenizing.backwards", join=lambda token, tail: [*tail, token])
 mistake("token_left_out", "empty-lists", join=lambda token, tail: tail)
 mistake("tail_as_one_item", "nested", join=lambda token, tail: [token, tail])
@@ -268,3 +281,13 @@ def breaks_at_a_dead_end(word: str, vocab: list[str]) -> list[list[str]]:
 
 
 with_changed_text("segmentations", search)
+
+
+@wrong("segmentations", "wrong-base-case")
+def ends_at_one_character(word: str, vocab: list[str]) -> list[list[str]]:
+    return [[*head, word[-1]] for head in search(word[:-1], vocab)]
+
+
+@wrong("segmentations", "wrong-base-case")
+def ends_at_one_known_character(word: str, vocab: list[str]) -> list[list[str]]:
+    return [s for s in search(word, vocab) if len(s[-1]) == 1]

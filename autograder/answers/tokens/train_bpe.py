@@ -211,6 +211,7 @@ mistake("sorted_merges", "reordered", result=sorted)
 mistake("newest_first", "reordered", result=lambda merges: merges[::-1])
 mistake("as_a_dict", "not-pairs", result=lambda merges: {p: i for i, p in enumerate(merges, 256)})
 mistake("with_their_ids", "not-pairs", result=lambda merges: [(p, i) for i, p in enumerate(merges, 256)])
+mistake("pairs_of_characters", "not-pairs", result=lambda merges: [tuple(map(chr, pair)) for pair in merges])
 mistake("new_ids", "not-pairs", result=lambda merges: list(range(256, 256 + len(merges))))
 mistake("pairs_taken_apart", "not-pairs", result=lambda merges: [token for pair in merges for token in pair])
 mistake("characters_as_symbols", "tokenizing.not-utf8", start=list)
@@ -265,3 +266,28 @@ def returns_the_ids_too(text: str, rounds: int) -> tuple[list[Pair], list[int]]:
 
 
 with_changed_text("train_bpe", on_lists)
+
+
+def step_by_step(
+    text: str,
+    rounds: int,
+    start: Callable[[str], Iterable[Any]] = str.encode,
+    pick: Callable[[Counts], Pair] = lambda counts: min(counts, key=lambda pair: (-counts[pair], pair)),
+    record: Callable[[Pair, int], Any] = lambda pair, times: pair,
+) -> list[Any]:
+    """Train, and stop by the count of the chosen pair."""
+    ids, merges = list(start(text)), []
+    for new_id in range(256, 256 + rounds):
+        counts = by_index(ids)
+        if not counts or counts[pair := pick(counts)] < 2:
+            break
+        merges.append(record(pair, counts[pair]))
+        ids = by_skipping(ids, pair, new_id)
+    return merges
+
+
+mistake = variants("train_bpe", step_by_step)
+mistake("max_of_the_keys", "not-most-frequent", pick=max)
+mistake("min_of_the_keys", "not-most-frequent", pick=min)
+mistake("with_their_counts", "not-pairs", record=lambda pair, times: (pair, times))
+mistake("characters_left_as_text", "tokenizing.not-utf8", start=list)
