@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from autograder.answers import wrong
+from autograder.answers.variants import variants
 
 # Changes that a wrong answer may make to its text: a name, the cause, and the change.
 TEXT_CHANGES: list[tuple[str, str, Callable[[str], str]]] = [
-    ("lowercased", "tokenizing.lower-case", str.lower),
+    ("lowercased", "text.changed", str.lower),
     ("stripped", "tokenizing.whitespace", str.strip),
     ("start_stripped", "tokenizing.whitespace", str.lstrip),
     ("end_stripped", "tokenizing.whitespace", str.rstrip),
@@ -18,23 +18,10 @@ TEXT_CHANGES: list[tuple[str, str, Callable[[str], str]]] = [
     ("spaces_tidied", "tokenizing.whitespace", lambda text: " ".join(text.split())),
     ("line_ends_replaced", "tokenizing.whitespace", lambda text: text.replace("\r\n", "\n")),
     ("no_break_spaces_replaced", "tokenizing.whitespace", lambda text: text.replace("\xa0", " ")),
-    ("nfc", "tokenizing.normalizes", partial(unicodedata.normalize, "NFC")),
-    ("nfd", "tokenizing.normalizes", partial(unicodedata.normalize, "NFD")),
-    ("nfkc", "tokenizing.normalizes", partial(unicodedata.normalize, "NFKC")),
+    ("nfc", "text.changed", partial(unicodedata.normalize, "NFC")),
+    ("nfd", "text.changed", partial(unicodedata.normalize, "NFD")),
+    ("nfkc", "text.changed", partial(unicodedata.normalize, "NFKC")),
 ]
-
-
-def variants(exercise: str, skeleton: Callable[..., Any]) -> Callable[..., None]:
-    """Return a function that registers the valid `skeleton`, with some parts replaced, as a wrong answer."""
-
-    def register(name: str, *causes: str, **parts: Any) -> None:
-        def answer(*args: Any, **kwargs: Any) -> Any:
-            return skeleton(*args, **kwargs, **parts)
-
-        answer.__name__ = name
-        wrong(exercise, *causes)(answer)
-
-    return register
 
 
 def with_changed_text(exercise: str, right: Callable[..., Any]) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import TEXT_CHANGES, variants
+from autograder.answers.tokens import TEXT_CHANGES
 from autograder.answers.tokens.merge_pair import Pair
+from autograder.answers.variants import variants
 
 
 def spelled(ids: list[int], merges: list[Pair]) -> bytes:

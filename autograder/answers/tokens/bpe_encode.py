@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants, with_changed_text
+from autograder.answers.tokens import with_changed_text
 from autograder.answers.tokens.bpe_decode import spelled
 from autograder.answers.tokens.longest_match import by_slices
 from autograder.answers.tokens.merge_pair import (
@@ -24,6 +24,7 @@ from autograder.answers.tokens.merge_pair import (
     range_of_the_old_length,
     walk,
 )
+from autograder.answers.variants import variants
 
 
 def replay(ids: list[int], merges: list[Pair], choose: Callable[[list[Pair]], Pair]) -> list[int]:

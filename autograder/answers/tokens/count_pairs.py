@@ -6,8 +6,8 @@ from itertools import combinations, pairwise, product
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
 from autograder.answers.tokens.merge_pair import Pair, by_skipping
+from autograder.answers.variants import variants
 
 
 @valid("count_pairs")

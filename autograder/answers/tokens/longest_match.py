@@ -5,8 +5,9 @@ from collections.abc import Callable
 from itertools import groupby
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants, with_changed_text
+from autograder.answers.tokens import with_changed_text
 from autograder.answers.tokens.segmentations import by_a_table
+from autograder.answers.variants import variants
 
 
 @valid("longest_match")

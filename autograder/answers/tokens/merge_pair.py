@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.variants import variants
 
 Pair = tuple[int, int]
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants
+from autograder.answers.variants import variants
 
 
 @valid("pad_batch")

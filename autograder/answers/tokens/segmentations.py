@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants, with_changed_text
+from autograder.answers.tokens import with_changed_text
+from autograder.answers.variants import variants
 
 
 @valid("segmentations")

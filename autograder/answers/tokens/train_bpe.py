@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from autograder.answers import valid, wrong
-from autograder.answers.tokens import variants, with_changed_text
+from autograder.answers.tokens import with_changed_text
 from autograder.answers.tokens.count_pairs import by_index, in_steps_of_two, skips_overlaps
 from autograder.answers.tokens.merge_pair import (
     Pair,
@@ -21,6 +21,7 @@ from autograder.answers.tokens.merge_pair import (
     range_of_the_old_length,
     walk,
 )
+from autograder.answers.variants import variants
 
 Counts = dict[Pair, int]
 

@@ -198,9 +198,11 @@ def expect_unchanged_body(probe: Probe, dim: int, is_trainable: bool, is_trainin
         return body
 
     code = f"torch.nn.Linear({dim}, {dim}).requires_grad_({is_trainable}).train({is_training})"
-    trial = probe(3, dim, Typed(code, remember))
-    probe.of("model", expect_model(trial), f"model = {trial.call}")(tensor([[0, 2]]))
-    after = describe_body(trial.args[2])
+    torch.default_generator.manual_seed(0)
+    built = probe(3, dim, Typed(code, remember))
+    model = probe.of("model", expect_model(built), f"torch.manual_seed(0)\nmodel = {built.call}")
+    trial = model(tensor([[0, 2]]))
+    after = describe_body(built.args[2])
     if changed := [name for name in before if after.get(name) != before[name]]:
         raise _fault(trial, "changes-body", changed=", ".join(changed))
 
