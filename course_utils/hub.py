@@ -67,8 +67,8 @@ def from_pretrained(loader: Any, name: str, part: Part, **options: object) -> An
         return loader.from_pretrained(name, **options)
     # The cache also remembers which files a model does not have. It gives None only for an unknown file.
     if all(try_to_load_from_cache(name, file) is not None for file in part.essential):
-        with suppress(OSError):
-            return loader.from_pretrained(name, local_files_only=True, **options)
+        with suppress(OSError), _offline():
+            return loader.from_pretrained(name, **options)
     download_files(name, part.choose)
     with _asking_the_hub():  # This gets any file of another name, and notes those that do not exist.
         return loader.from_pretrained(name, revision=_cached_commit(name), **options)
@@ -113,6 +113,16 @@ def hide_loading_bars() -> None:
 def _cached_commit(name: str) -> str | None:
     config = cached_path(name, "config.json")
     return config.parent.name if config else None
+
+
+@contextmanager
+def _offline() -> Iterator[None]:
+    """Turn on the hub's offline mode. With `local_files_only`, transformers may still ask for an adapter."""
+    before, constants.HF_HUB_OFFLINE = constants.HF_HUB_OFFLINE, True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_OFFLINE = before
 
 
 @contextmanager

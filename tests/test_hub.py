@@ -192,6 +192,22 @@ def test_adapting_copies_the_card_if_the_hub_or_the_cache_has_it(online, behind_
 
 
 @slow
+def test_a_loader_that_ignores_local_files_only_cannot_reach_the_hub(hub, online, behind_proxy, name):
+    """transformers 5.15 looks for an adapter in this way if peft is installed, as it is on Colab."""
+    online(MODEL, name)
+    hub.requests.clear()
+    code = """
+import transformers.utils, course_utils.models
+class Loader:
+    def from_pretrained(name, **_):
+        quiet = {f"_raise_exceptions_for_{why}": False for why in ("missing_entries", "connection_errors")}
+        transformers.utils.cached_file(name, "another_adapter.json", **quiet)
+course_utils.models.load_pretrained(Loader, name)
+"""
+    assert behind_proxy(code, name) == Shown() and hub.requests == []
+
+
+@slow
 def test_a_students_own_download_keeps_its_bars(online, name):
     assert online("import transformers\ntransformers.AutoConfig.from_pretrained(name)", name).lines
 

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.grading.samples import (
+    BIN,
     FULL,
     NAME,
     NAN_AT_ZERO,
@@ -132,3 +133,13 @@ def test_a_mark_given_in_formgrader_reaches_the_csv_and_the_feedback(tab, tmp_pa
     assert after["ben"] == before["ben"]
     assert "Show this from the formula." in feedback(tab.course, "ada")
     assert "rubric" not in feedback(tab.course, "ada").lower()
+
+
+def test_a_terminal_finds_the_course_although_the_servers_output_is_redirected(tab):
+    tab.visit()
+    tab.page.locator(".jp-LauncherCard", has_text="Terminal").click()
+    tab.page.locator(".jp-Terminal .xterm-screen").click()
+    # A terminal is drawn on a canvas, so the shell answers in its title, which the tab shows.
+    tab.page.keyboard.type(r"printf '\033]0;found: %s.\007' $(command -v course); cat" + "\n")
+    title = tab.page.locator(".lm-DockPanel-tabBar").get_by_text("found:")
+    assert title.text_content() == f"found: {BIN / 'course'}."

@@ -1,6 +1,5 @@
 """Count on a Dask cluster. The text is sent to the workers, so they need no shared disk."""
 
-import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
@@ -32,8 +31,8 @@ def count_on_cluster(
         import dask.config
         import distributed
     except ImportError as error:
-        install = f'{sys.executable} -m pip install "dask[distributed]"'
-        raise CourseError(f"a scheduler needs Dask. To install it, run: {install}") from error
+        install = '%pip install "dask[distributed]"'
+        raise CourseError(f"a scheduler needs Dask. To install it, run `{install}` in a notebook.") from error
     try:
         client = distributed.Client(address, timeout=SCHEDULER_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
