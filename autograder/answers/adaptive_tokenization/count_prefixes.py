@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from autograder.answers import valid, wrong
@@ -56,7 +56,7 @@ def omits_length_one(words: Words, max_len: int) -> dict[Ids, int]:
     return {s: n for s, n in growing_prefix(words, max_len).items() if len(s) > 1}
 
 
-@is_wrong("no-whole-word")
+@is_wrong("no-longest")
 def omits_the_whole_word(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix((word[:-1] for word in words), max_len)
 
@@ -66,22 +66,22 @@ def with_the_empty_prefix(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(tuple(w[:n]) for w in words for n in range(min(len(w), max_len) + 1))
 
 
-@is_wrong("one-too-long")
+@is_wrong("too-long")
 def one_too_long(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(words, max_len + 1)
 
 
-@is_wrong("one-too-short")
+@is_wrong("no-longest")
 def one_too_short(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(words, max_len - 1)
 
 
-@is_wrong("fixed-limit")
+@is_wrong("missing-lengths")
 def ten_at_most(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(words, min(max_len, 10))
 
 
-@is_wrong("skips-long-words")
+@is_wrong("skips-words")
 def skips_long_words(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix((word for word in words if len(word) <= max_len), max_len)
 
@@ -101,7 +101,7 @@ def presence_only(words: Words, max_len: int) -> dict[Ids, int]:
     return dict.fromkeys(growing_prefix(words, max_len), 1)
 
 
-@is_wrong("reads-twice")
+@is_wrong("iterator")
 def reads_words_twice(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(tuple(w[:n]) for n in range(1, max_len + 1) for w in words if len(w) >= n)
 
@@ -116,7 +116,7 @@ def uncut_words(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(map(tuple, words))
 
 
-@is_wrong("shortest-only")
+@is_wrong("missing-lengths")
 def first_ids(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(tuple(word[:1]) for word in words)
 
@@ -126,22 +126,22 @@ def stops_before_the_longest(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(1, min(size, max_len)))
 
 
-@is_wrong("starts-at-zero")
+@is_wrong("empty-prefix")
 def lengths_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(min(size, max_len)))
 
 
-@is_wrong("starts-at-zero")
+@is_wrong("empty-prefix")
 def lengths_from_zero_to_the_limit(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(min(size, max_len + 1)))
 
 
-@is_wrong("starts-at-two")
+@is_wrong("no-length-one")
 def lengths_from_two(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(2, min(size, max_len) + 2))
 
 
-@is_wrong("no-limit")
+@is_wrong("too-long")
 def ignores_max_len(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(1, size + 1))
 
@@ -171,12 +171,12 @@ def once_past_the_end(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(1, min(size + 1, max_len) + 1))
 
 
-@is_wrong("repeats-the-longest")
+@is_wrong("past-the-end")
 def caps_each_length(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: [min(n, max_len) for n in range(1, size + 1)])
 
 
-@is_wrong("skips-short-words")
+@is_wrong("skips-words")
 def skips_short_words(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix((word for word in words if len(word) >= max_len), max_len)
 
@@ -186,7 +186,7 @@ def indexes_past_the_end(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(([word[i] for i in range(max_len)] for word in words), max_len)
 
 
-@is_wrong("carries-over", "not-reset")
+@is_wrong("across-words", "not-reset")
 def keeps_the_prefix(words: Words, max_len: int) -> dict[Ids, int]:
     counts: Counter[Ids] = Counter()
     prefix: Ids = ()
@@ -197,42 +197,42 @@ def keeps_the_prefix(words: Words, max_len: int) -> dict[Ids, int]:
     return counts
 
 
-@is_wrong("one-too-few")
+@is_wrong("wrong-counts")
 def first_sight_is_zero(words: Words, max_len: int) -> dict[Ids, int]:
     return {s: n - 1 for s, n in growing_prefix(words, max_len).items()}
 
 
-@is_wrong("one-too-many")
+@is_wrong("wrong-counts")
 def starts_from_one(words: Words, max_len: int) -> dict[Ids, int]:
     return {s: n + 1 for s, n in growing_prefix(words, max_len).items()}
 
 
-@is_wrong("first-word-only")
+@is_wrong("entries.first-only")
 def first_word(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(islice(words, 1), max_len)
 
 
-@is_wrong("last-word-only")
+@is_wrong("entries.last-only")
 def last_word(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(list(words)[-1:], max_len)
 
 
-@is_wrong("first-prefix-only")
+@is_wrong("entries.first-only")
 def first_prefix(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(islice(words, 1), 1)
 
 
-@is_wrong("limits-the-words")
+@is_wrong("too-long")
 def cuts_the_list_of_words(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(islice(words, max_len), lambda size: range(1, size + 1))
 
 
-@is_wrong("reads-twice")
+@is_wrong("iterator")
 def measures_the_words_first(words: Words, max_len: int) -> dict[Ids, int]:
     return growing_prefix(words, max_len) if list(words) else {}
 
 
-@is_wrong("needs-a-list")
+@is_wrong("iterator")
 def indexes_the_words(words: Words, max_len: int) -> dict[Ids, int]:
     listed: Any = words
     return growing_prefix([listed[i] for i in range(len(listed))], max_len)
@@ -248,7 +248,7 @@ def tails_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(tuple(w[n:]) for w in words for n in range(min(len(w), max_len)))
 
 
-@is_wrong("single-ids")
+@is_wrong("not-prefixes")
 def each_id_alone(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter((token,) for word in words for token in word[:max_len])
 
@@ -263,7 +263,7 @@ def updates_with_the_tuple(words: Words, max_len: int) -> Any:
     return Counter(chain(*Counter(growing_prefix(words, max_len)).elements()))
 
 
-@is_wrong("not-counted")
+@is_wrong("entries.not-a-dict")
 def lists_the_prefixes(words: Words, max_len: int) -> Any:
     return [tuple(w[:n]) for w in words for n in range(1, min(len(w), max_len) + 1)]
 
@@ -271,3 +271,49 @@ def lists_the_prefixes(words: Words, max_len: int) -> Any:
 @is_wrong("list-as-key")
 def lists_as_keys(words: Words, max_len: int) -> Any:
     return Counter(w[:n] for w in words for n in range(1, min(len(w), max_len) + 1))
+
+
+@is_wrong("empty-prefix")
+def counts_an_empty_word(words: Words, max_len: int) -> Any:
+    return sliced(words, lambda size: range(min(size, 1), min(size, max_len) + 1))
+
+
+@is_wrong("empty-word")
+def needs_a_first_id(words: Words, max_len: int) -> Any:
+    return growing_prefix(([word[0], *word[1:]] for word in words), max_len)
+
+
+@is_wrong("empty-word")
+def stops_at_an_empty_word(words: Words, max_len: int) -> Any:
+    return growing_prefix(takewhile(len, words), max_len)
+
+
+@is_wrong("entries.id-zero")
+def zero_is_padding(words: Words, max_len: int) -> Any:
+    return growing_prefix((list(filter(None, word)) for word in words), max_len)
+
+
+@is_wrong("too-long")
+def no_limit_for_lists(words: Words, max_len: int) -> Any:
+    return growing_prefix((w if isinstance(w, list) else w[:max_len] for w in words), 1000)
+
+
+@is_wrong("missing-lengths")
+def exactly_max_len(words: Words, max_len: int) -> Any:
+    return Counter(tuple(word[:max_len]) for word in words if len(word) >= max_len)
+
+
+@is_wrong("wrong-counts")
+def shares_for_counts(words: Words, max_len: int) -> Any:
+    counts = growing_prefix(words, max_len)
+    return {s: n / sum(counts.values()) for s, n in counts.items()}
+
+
+@is_wrong("missing-lengths")
+def position_by_value(words: Words, max_len: int) -> Any:
+    return Counter(tuple(w[: w.index(token) + 1]) for w in words for token in w[:max_len])
+
+
+@is_wrong("not-prefixes", "needless-call")
+def sorted_prefixes(words: Words, max_len: int) -> Any:
+    return Counter(tuple(sorted(w[:n])) for w in words for n in range(1, min(len(w), max_len) + 1))

@@ -44,12 +44,12 @@ def target_to_source(source: Tensor, target: Tensor) -> Tensor:
     return by_pseudoinverse(target, source)
 
 
-@is_wrong("inverts-the-reverse")
+@is_wrong("swapped")
 def inverts_the_reverse_fit(source: Tensor, target: Tensor) -> Tensor:
     return by_pseudoinverse(target, source).pinverse()
 
 
-@is_wrong("right-hand-side")
+@is_wrong("not-solved")
 def correlation(source: Tensor, target: Tensor) -> Tensor:
     return source.T @ target
 
@@ -108,7 +108,7 @@ def values_of_lstsq(source: Tensor, target: Tensor) -> Any:
     return torch.linalg.lstsq(source, target).values
 
 
-@is_wrong("other-part")
+@is_wrong("whole-result")
 def residuals(source: Tensor, target: Tensor) -> Any:
     return torch.linalg.lstsq(source, target).residuals
 
@@ -133,7 +133,7 @@ def fits_the_transposes(source: Tensor, target: Tensor) -> Tensor:
     return by_pseudoinverse(source.T, target.T)
 
 
-@is_wrong("not-inverted")
+@is_wrong("wrong-equation")
 def applies_the_gram_matrix(source: Tensor, target: Tensor) -> Tensor:
     return source.T @ source @ source.T @ target
 
@@ -168,17 +168,17 @@ def bare_source(source: Tensor, target: Tensor) -> Tensor:
     return source.inverse() @ source.T @ target
 
 
-@is_wrong("wrong-product")
+@is_wrong("wrong-equation")
 def inverse_on_the_right(source: Tensor, target: Tensor) -> Tensor:
     return source.T @ target @ (source.T @ source).inverse()
 
 
-@is_wrong("wrong-product")
+@is_wrong("wrong-equation")
 def outer_gram_matrix(source: Tensor, target: Tensor) -> Tensor:
     return (source @ source.T).inverse() @ source.T @ target
 
 
-@is_wrong("no-target")
+@is_wrong("wrong-equation")
 def pseudoinverse_alone(source: Tensor, target: Tensor) -> Tensor:
     return source.pinverse()
 
@@ -216,3 +216,33 @@ def both_to_unit_length(source: Tensor, target: Tensor) -> Tensor:
 @is_wrong("symptom.lost-dimension", "needless-call")
 def squeezed(source: Tensor, target: Tensor) -> Tensor:
     return by_pseudoinverse(source, target).squeeze()
+
+
+@is_wrong("some-rows")
+def drops_zero_targets(source: Tensor, target: Tensor) -> Tensor:
+    return by_pseudoinverse(source[target.any(1)], target[target.any(1)])
+
+
+@is_wrong("some-rows")
+def equal_rows_once(source: Tensor, target: Tensor) -> Tensor:
+    return by_pseudoinverse(*torch.cat([source, target], 1).unique(dim=0).tensor_split([source.shape[1]], 1))
+
+
+@is_wrong("wrong-equation")
+def gram_matrix_of_the_target(source: Tensor, target: Tensor) -> Tensor:
+    return (target.T @ target).pinverse() @ source.T @ target
+
+
+@is_wrong("wrong-equation")
+def inverts_the_right_hand_side(source: Tensor, target: Tensor) -> Tensor:
+    return (source.T @ target).pinverse()
+
+
+@is_wrong("wrong-equation")
+def inverts_the_whole_product(source: Tensor, target: Tensor) -> Tensor:
+    return (source.T @ source @ source.T @ target).pinverse()
+
+
+@is_wrong("wrong-equation")
+def each_column_alone(source: Tensor, target: Tensor) -> Tensor:
+    return source.T @ target / (source * source).sum(0)[:, None]

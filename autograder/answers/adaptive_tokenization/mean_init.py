@@ -1,7 +1,7 @@
 """Assignment 06: `mean_init`."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 from typing import Any
 
@@ -51,7 +51,7 @@ def first_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [s[:1] for s in sequences])
 
 
-@is_wrong("two-pieces")
+@is_wrong("wrong-pieces")
 def first_two_pieces(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [s[:2] for s in sequences])
 
@@ -66,7 +66,7 @@ def new_rows_only(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, sequences)[len(weight) :]
 
 
-@is_wrong("new-rows-first")
+@is_wrong("old-rows")
 def new_rows_first(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, sequences).roll(len(sequences), 0)
 
@@ -77,7 +77,7 @@ def counts_padding(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [s + (0,) * (longest - len(s)) for s in sequences])
 
 
-@is_wrong("skips-zero")
+@is_wrong("entries.id-zero")
 def takes_zero_for_padding(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [tuple(filter(None, s)) for s in sequences])
 
@@ -87,7 +87,7 @@ def repeated_pieces_once(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [tuple(set(s)) for s in sequences])
 
 
-@is_wrong("sequences-once")
+@is_wrong("missing-rows")
 def repeated_sequences_once(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, list(dict.fromkeys(sequences)))
 
@@ -147,17 +147,17 @@ def last_piece_divided(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: weight[s[-1]] / len(s))
 
 
-@is_wrong("two-pieces")
+@is_wrong("wrong-pieces")
 def two_indices(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: (weight[s[0]] + weight[s[1]]) / 2)
 
 
-@is_wrong("first-piece-twice")
+@is_wrong("wrong-weights")
 def starts_from_the_first_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: (weight[s[0]] + weight[s].sum(0)) / len(s))
 
 
-@is_wrong("by-position")
+@is_wrong("wrong-pieces")
 def positions_for_ids(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: torch.stack([weight[i] for i in range(len(s))]).mean(0))
 
@@ -177,12 +177,12 @@ def indexes_with_the_tuple(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: weight[tuple(s)].mean(0))
 
 
-@is_wrong("mean-of-integers")
+@is_wrong("mean-of-ids")
 def averages_a_tensor_of_ids(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: torch.tensor(s).mean())
 
 
-@is_wrong("divides-in-loop", "indented-too-far")
+@is_wrong("wrong-weights", "indented-too-far")
 def divides_after_each_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
     rows = [weight]
     for s in sequences:
@@ -219,43 +219,43 @@ def sums_into_the_first_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.vstack(rows)
 
 
-@is_wrong("one-row-for-all")
+@is_wrong("carries-over")
 def pools_the_sequences(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, [tuple(chain(*sequences))])
 
 
-@is_wrong("old-rows-only")
+@is_wrong("missing-rows")
 def unextended(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return weight.clone()
 
 
-@is_wrong("old-rows-zero")
+@is_wrong("old-rows")
 def never_copies(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.cat([torch.zeros_like(weight), new_rows_only(weight, sequences)])
 
 
-@is_wrong("wrong-place")
+@is_wrong("old-rows")
 def writes_from_the_top(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return written_at(0, weight, sequences)
 
 
-@is_wrong("wrong-place")
+@is_wrong("old-rows")
 def writes_one_row_early(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return written_at(len(weight) - 1, weight, sequences)
 
 
-@is_wrong("first-sequence-only")
+@is_wrong("entries.first-only")
 def first_sequence(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, sequences[:1])
 
 
-@is_wrong("first-sequence-only")
+@is_wrong("entries.first-only")
 def first_sequence_and_zeros(weight: Tensor, sequences: list[Ids]) -> Tensor:
     unfilled = weight.new_zeros(len(sequences) - 1, weight.shape[1])
     return torch.cat([first_sequence(weight, sequences), unfilled])
 
 
-@is_wrong("last-sequence-only")
+@is_wrong("entries.last-only")
 def last_sequence(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return row_by_row(weight, sequences[-1:])
 
@@ -285,3 +285,45 @@ def cat_without_a_list(weight: Tensor, sequences: list[Ids]) -> Tensor:
 @is_wrong("ragged")
 def one_tensor_of_ids(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.cat([weight, weight[torch.tensor(sequences)].mean(1)])
+
+
+@is_wrong("missing-rows")
+def skips_single_pieces(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return row_by_row(weight, [s for s in sequences if len(s) > 1])
+
+
+@is_wrong("entries.id-zero")
+def zeros_mean_no_pieces(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return extended(weight, sequences, lambda s: weight[s].mean(0) * any(s))
+
+
+@is_wrong("changes-argument")
+def sorts_the_argument(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    result = row_by_row(weight, sequences)
+    sequences.sort(key=len)
+    return result
+
+
+@is_wrong("wrong-weights")
+def averages_in_pairs(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return extended(weight, sequences, lambda s: reduce(lambda a, b: (a + b) / 2, weight[s].unbind()))
+
+
+@is_wrong("wrong-pieces")
+def first_and_last_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return row_by_row(weight, [(s[0], s[-1]) for s in sequences])
+
+
+@is_wrong("wrong-pieces", "off-by-one")
+def ids_count_from_one(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return extended(weight, sequences, lambda s: weight[[i - 1 for i in s]].mean(0))
+
+
+@is_wrong("missing-rows")
+def appends_every_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return extended(weight, sequences, lambda s: weight[s])
+
+
+@is_wrong("missing-rows")
+def old_rows_for_each_sequence(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return torch.cat([row_by_row(weight, [s]) for s in sequences])

@@ -153,33 +153,33 @@ def sets_the_finished_aside(t: Task, pool: list[Beam]) -> list[Beam]:
 
 
 mistake("greedy", "greedy", task=lambda t: t._replace(width=1))
-mistake("one_wider", "wider", task=lambda t: t._replace(width=t.width + 1))
-mistake("one_narrower", "narrower", task=lambda t: t._replace(width=max(t.width - 1, 1)))
-mistake("one_narrower_to_nothing", "narrower", task=lambda t: t._replace(width=t.width - 1))
-mistake("two_beams_at_most", "fixed-width", task=lambda t: t._replace(width=min(t.width, 2)))
-mistake("always_two_beams", "fixed-width", task=lambda t: t._replace(width=2))
-mistake("never_prunes", "never-prunes", task=lambda t: t._replace(width=300))
+mistake("one_wider", "too-wide", task=lambda t: t._replace(width=t.width + 1))
+mistake("one_narrower", "wrong-width", task=lambda t: t._replace(width=max(t.width - 1, 1)))
+mistake("one_narrower_to_nothing", "wrong-width", task=lambda t: t._replace(width=t.width - 1))
+mistake("two_beams_at_most", "wrong-width", task=lambda t: t._replace(width=min(t.width, 2)))
+mistake("always_two_beams", "wrong-width", task=lambda t: t._replace(width=2))
+mistake("never_prunes", "too-wide", task=lambda t: t._replace(width=300))
 mistake("counts_the_prompt", "loop.counts-the-prompt", task=lambda t: t._replace(n=t.n - len(t.prompt)))
 mistake("one_round_more", "loop.one-more", task=lambda t: t._replace(n=t.n + 1))
 mistake("one_round_fewer", "loop.one-fewer", task=lambda t: t._replace(n=t.n - 1))
 mistake("one_round_at_most", "loop.one-token", task=lambda t: t._replace(n=min(t.n, 1)))
 mistake("no_rounds", "nothing-added", task=lambda t: t._replace(n=0))
-mistake("width_for_rounds", "width-for-rounds", task=lambda t: t._replace(n=t.width))
+mistake("width_for_rounds", "loop.wrong-count", task=lambda t: t._replace(n=t.width))
 mistake("ignores_eos", "loop.ignores-eos", task=lambda t: t._replace(eos=None))
 mistake("truthy_eos", "loop.zero-eos", task=lambda t: t._replace(eos=t.eos or None))
 mistake("starts_with_copies", "greedy", start=lambda t: [Beam(0.0, [])] * t.width)
 mistake("sums_logits", "sums-logits", gains=lambda t, logits: logits)
 mistake("sums_probabilities", "sums-probabilities", gains=probabilities)
-mistake("log_of_logits", "log-of-logits", gains=lambda t, logits: logits.log())
+mistake("log_of_logits", "wrong-score", gains=lambda t, logits: logits.log())
 mistake(
     "softmax_twice",
-    "softmax-twice needless-softmax",
+    "wrong-score needless-softmax",
     gains=lambda t, logits: logits.softmax(-1).log_softmax(-1),
 )
 mistake("fails_for_a_wide_beam", "wide-beam", gains=by_topk)
 mistake("ranks_for_ids", "ranks", gains=lambda t, logits: logits.log_softmax(-1).sort(descending=True).values)
 mistake("last_gain_only", "last-gain", total=lambda score, gain: gain)
-mistake("score_never_changes", "sorts-by-ids", total=lambda score, gain: score)
+mistake("score_never_changes", "no-score", total=lambda score, gain: score)
 mistake(
     "multiplies_zero",
     "no-score",
@@ -195,10 +195,10 @@ mistake(
 mistake("keeps_the_worst", "worst wrong-order", prune=lambda t, pool: heapq.nsmallest(t.width, pool))
 mistake("best_of_the_worst", "worst wrong-order", prune=lambda t, pool: heapq.nsmallest(t.width, pool)[::-1])
 mistake("returns_the_last_beam", "last-beam", best=lambda t, beams: beams[-1])
-mistake("returns_the_highest_ids", "best-by-ids", best=lambda t, beams: max(beams, key=lambda beam: beam.new))
+mistake("returns_the_highest_ids", "no-score", best=lambda t, beams: max(beams, key=lambda beam: beam.new))
 mistake("fails_for_a_small_pool", "wide-beam", prune=by_index)
-mistake("one_child_for_each_beam", "one-child", prune=one_for_each_start)
-mistake("children_of_the_last_beam", "last-children", pooled=lambda t, pool, children: children)
+mistake("one_child_for_each_beam", "some-extensions", prune=one_for_each_start)
+mistake("children_of_the_last_beam", "some-extensions", pooled=lambda t, pool, children: children)
 mistake("children_of_the_first_beam", "greedy", pooled=lambda t, pool, children: pool or children)
 mistake("parents_stay", "nothing-added", keeps_parents=True)
 mistake("divides_by_length", "length", prune=lambda t, pool: heapq.nlargest(t.width, pool, key=mean_score))
@@ -223,7 +223,7 @@ mistake("finished_beams_lost", "loses-finished", carried=lambda t, beam: [])
 mistake(
     "finished_beams_padded", "padded", carried=lambda t, beam: [Beam(beam.score, [*beam.new, beam.new[-1]])]
 )
-mistake("finished_beams_score_zero", "finished-score", carried=lambda t, beam: [Beam(0.0, beam.new)])
+mistake("finished_beams_score_zero", "prefers-finished", carried=lambda t, beam: [Beam(0.0, beam.new)])
 mistake("stops_at_any_finished_beam", "stops-early", stops=lambda t, beams: any(map(t.ends, beams)))
 mistake(
     "returns_the_first_to_finish",
@@ -241,7 +241,7 @@ mistake(
 )
 mistake(
     "no_eos_in_the_first_round",
-    "first-eos",
+    "loop.ignores-eos",
     is_finished=lambda t, beam: len(beam.new) > 1 and t.ends(beam),
 )
 mistake(
@@ -250,17 +250,51 @@ mistake(
     is_finished=lambda t, beam: (t.prompt + beam.new)[1:][-1:] == [t.eos],
 )
 mistake("omits_the_prompt", "loop.no-prompt", result=lambda t, beam: beam.new)
-mistake("prompt_twice", "loop.prompt-twice", result=lambda t, beam: t.prompt * 2 + beam.new)
+mistake("prompt_twice", "loop.prompt", result=lambda t, beam: t.prompt * 2 + beam.new)
 mistake("drops_eos", "loop.drops-eos", result=lambda t, beam: t.prompt + [i for i in beam.new if i != t.eos])
-mistake("returns_the_score_too", "with-score", result=lambda t, beam: (beam.score, t.prompt + beam.new))
-mistake("returns_the_score_last", "with-score", result=lambda t, beam: (t.prompt + beam.new, beam.score))
-mistake("returns_the_score", "with-score", result=lambda t, beam: beam.score)
+mistake("returns_the_score_too", "not-ids", result=lambda t, beam: (beam.score, t.prompt + beam.new))
+mistake("returns_the_score_last", "not-ids", result=lambda t, beam: (t.prompt + beam.new, beam.score))
+mistake("returns_the_score", "not-ids", result=lambda t, beam: beam.score)
 mistake("feeds_the_last_id", "loop.last-id", context=lambda t, beam: (t.prompt + beam.new)[-1:])
 mistake("feeds_the_prompt", "loop.stale", context=lambda t, beam: t.prompt)
 mistake("feeds_the_new_ids", "loop.step-gets-nothing", context=lambda t, beam: beam.new)
 mistake("feeds_a_tensor", "loop.step-needs-list", context=lambda t, beam: torch.tensor([t.prompt + beam.new]))
 mistake(
     "sorts_by_ids",
-    "sorts-by-ids",
+    "no-score",
     prune=lambda t, pool: heapq.nlargest(t.width, pool, key=lambda beam: beam.new),
 )
+mistake(
+    "pool_keyed_by_score",
+    "equal-scores",
+    prune=lambda t, pool: heapq.nlargest(t.width, {beam.score: beam for beam in pool}.values()),
+)
+mistake(
+    "zero_score_is_the_prompt",
+    "loop.ignores-eos",
+    is_finished=lambda t, beam: bool(beam.score) and t.ends(beam),
+)
+mistake(
+    "one_beam_ignores_eos", "loop.ignores-eos", task=lambda t: t._replace(eos=None) if t.width == 1 else t
+)
+mistake(
+    "squeezes_the_logits",
+    "symptom.not-iterable needless-call bare-squeeze",
+    gains=lambda t, logits: logits.log_softmax(-1).squeeze(),
+)
+mistake("width_up_to_the_vocabulary", "wrong-width", task=lambda t: t._replace(width=min(t.width, 4)))
+mistake(
+    "never_extends_by_eos",
+    "loses-finished",
+    pooled=lambda t, pool, children: pool + [beam for beam in children if not t.ends(beam)],
+)
+mistake("subtracts_the_gain", "worst sign", total=lambda score, gain: score - gain)
+mistake(
+    "multiplies_logits",
+    "wrong-score",
+    start=lambda t: [Beam(1.0, [])],
+    gains=lambda t, logits: logits,
+    total=lambda score, gain: score * gain,
+)
+mistake("subtracts_only_the_best_logit", "greedy", gains=lambda t, logits: logits - logits.max())
+mistake("returns_all_beams", "not-ids", result=lambda t, beam: [t.prompt + beam.new] * t.width)

@@ -30,17 +30,17 @@ ENDINGS: dict[str, tuple[str, Ending]] = {
     "zero_for_infinity": ("filter.zero", lambda x, keep: masked(x, keep, 0)),
     "multiplies_by_the_mask": ("filter.zero", lambda x, keep: x * keep),
     **{
-        f"fills_with_{-filler:g}_below_zero": ("filter.finite", partial(masked, filler=filler))
+        f"fills_with_{-filler:g}_below_zero": ("filter.wrong-filler", partial(masked, filler=filler))
         for filler in (-1.0, -100.0, -1e3, -1e4, -1e6, -1e8, -1e9, -1e10, -1e20, -1e30)
     },
     "fills_with_the_lowest_float": (
-        "filter.finite",
+        "filter.wrong-filler",
         lambda x, keep: masked(x, keep, torch.finfo(x.dtype).min),
     ),
-    "plus_infinity": ("filter.plus-infinity", lambda x, keep: masked(x, keep, inf)),
-    "fills_with_nan": ("filter.nan", lambda x, keep: masked(x, keep, torch.nan)),
+    "plus_infinity": ("filter.wrong-filler", lambda x, keep: masked(x, keep, inf)),
+    "fills_with_nan": ("filter.wrong-filler", lambda x, keep: masked(x, keep, torch.nan)),
     "adds_the_mask_times_infinity": ("filter.zero-times-infinity", lambda x, keep: x + ~keep * -inf),
-    "removed_times_infinity": ("filter.times-infinity", lambda x, keep: x.where(keep, x * -inf)),
+    "removed_times_infinity": ("filter.wrong-filler", lambda x, keep: x.where(keep, x * -inf)),
     "inverted_mask": ("filter.inverted reversed-test", lambda x, keep: masked(x, ~keep)),
     "removes_nothing": ("filter.unchanged", lambda x, keep: x.clone()),
     "removes_everything": ("filter.nothing-left", lambda x, keep: torch.full_like(x, -inf)),
@@ -56,15 +56,15 @@ ENDINGS: dict[str, tuple[str, Ending]] = {
     "rising_order": ("filter.sorted", lambda x, keep: masked(x, keep).sort().values),
     "mask_not_unsorted": ("filter.first-places", lambda x, keep: masked(x, in_falling_order(x, keep))),
     "gathers_the_mask_back": (
-        "filter.gathers-back",
+        "filter.sort-not-undone",
         lambda x, keep: masked(x, in_falling_order(x, in_falling_order(x, keep))),
     ),
     "gathers_the_logits_back": (
-        "filter.gathers-back",
+        "filter.sort-not-undone",
         lambda x, keep: in_falling_order(x, in_falling_order(x, masked(x, keep))),
     ),
     "sorted_logits_under_the_mask": (
-        "filter.sorted-values",
+        "filter.sort-not-undone",
         lambda x, keep: masked(x.sort(descending=True).values, keep),
     ),
     "renormalizes": ("filter.probabilities", lambda x, keep: masked(x, keep).softmax(-1)),
@@ -73,7 +73,7 @@ ENDINGS: dict[str, tuple[str, Ending]] = {
     "masks_log_probabilities": ("filter.shifted", lambda x, keep: masked(x.log_softmax(-1), keep)),
     "renormalizes_in_log_space": ("filter.shifted", lambda x, keep: masked(x, keep).log_softmax(-1)),
     "subtracts_the_best": ("filter.shifted", lambda x, keep: masked(x - x.amax(-1, keepdim=True), keep)),
-    "drops_zeros": ("filter.drops-zeros", lambda x, keep: masked(x, keep & (x != 0))),
+    "drops_zeros": ("filter.zero-logit", lambda x, keep: masked(x, keep & (x != 0))),
     "through_float32": ("tensor.precision", lambda x, keep: masked(x.float(), keep).to(x.dtype)),
     "keeps_what_any_row_keeps": ("filter.rows-mixed", lambda x, keep: masked(x, rows_of(keep).any(0))),
     "removes_what_any_row_removes": ("filter.rows-mixed", lambda x, keep: masked(x, rows_of(keep).all(0))),

@@ -1,5 +1,6 @@
 """Assignment 05: `repetition_penalty`."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -39,7 +40,7 @@ def always_divides(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, logits / penalty, logits)
 
 
-@is_wrong("always-multiplies")
+@is_wrong("positive-logits")
 def always_multiplies(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, logits * penalty, logits)
 
@@ -54,12 +55,12 @@ def inverted(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids, 1 / penalty)
 
 
-@is_wrong("takes-the-lower")
+@is_wrong("small-penalty")
 def takes_the_lower(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, torch.minimum(logits / penalty, logits * penalty), logits)
 
 
-@is_wrong("spares-negative")
+@is_wrong("negative-logits")
 def spares_negative_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(logits > 0, by_a_mask(logits, ids, penalty), logits)
 
@@ -69,12 +70,12 @@ def once_for_each_occurrence(logits: Tensor, ids: Tensor, penalty: float) -> Ten
     return penalized(logits, penalty ** counts(logits, ids))
 
 
-@is_wrong("last-id")
+@is_wrong("some-ids")
 def last_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids[..., -1:], penalty)
 
 
-@is_wrong("recent-ids")
+@is_wrong("some-ids")
 def recent_ids_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids[..., -64:], penalty)
 
@@ -84,12 +85,12 @@ def every_token(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return penalized(logits, penalty)
 
 
-@is_wrong("spares-zero")
+@is_wrong("some-ids")
 def spares_id_zero(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.cat([logits[..., :1], by_a_mask(logits, ids, penalty)[..., 1:]], -1)
 
 
-@is_wrong("rows-mixed")
+@is_wrong("filter.rows-mixed")
 def ids_of_the_whole_batch(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids.flatten(), penalty)
 
@@ -128,27 +129,27 @@ def drops_the_result(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return result
 
 
-@is_wrong("first-id")
+@is_wrong("some-ids")
 def first_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids[..., :1], penalty)
 
 
-@is_wrong("first-id")
+@is_wrong("some-ids")
 def lowest_id_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids.amin(-1, keepdim=True), penalty)
 
 
-@is_wrong("places-for-ids")
+@is_wrong("wrong-ids")
 def places_for_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(torch.arange(logits.shape[-1]) < ids.shape[-1], penalized(logits, penalty), logits)
 
 
-@is_wrong("places-for-ids")
+@is_wrong("wrong-ids")
 def indexes_by_place(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, torch.arange(ids.shape[-1]), penalty)
 
 
-@is_wrong("values-for-ids")
+@is_wrong("wrong-ids")
 def looks_for_logits_among_the_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where((logits[..., None] == ids[..., None, :]).any(-1), penalized(logits, penalty), logits)
 
@@ -158,7 +159,7 @@ def penalizes_the_unseen(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 0, logits, penalized(logits, penalty))
 
 
-@is_wrong("only-the-seen")
+@is_wrong("others-lost")
 def does_not_scatter_back(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return penalized(logits.gather(-1, ids), penalty)
 
@@ -173,23 +174,23 @@ def scatters_into_zeros(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.zeros_like(logits).scatter(-1, ids, does_not_scatter_back(logits, ids, penalty))
 
 
-@is_wrong("adds-back")
+@is_wrong("wrong-rule")
 def adds_the_new_to_the_old(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return logits.scatter_add(-1, ids, does_not_scatter_back(logits, ids, penalty))
 
 
-@is_wrong("sign-of-id")
+@is_wrong("wrong-rule")
 def tests_the_sign_of_the_id(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     seen = logits.gather(-1, ids)
     return logits.scatter(-1, ids, torch.where(ids > 0, seen / penalty, seen * penalty))
 
 
-@is_wrong("spares-positive")
+@is_wrong("positive-logits")
 def spares_positive_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return of_the_seen(logits, ids, logits.where(logits > 0, logits * penalty))
 
 
-@is_wrong("sign-lost")
+@is_wrong("negative-logits")
 def multiplies_by_minus_the_penalty(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return of_the_seen(logits, ids, penalized(logits, penalty).abs())
 
@@ -204,17 +205,17 @@ def penalty_times_the_count(logits: Tensor, ids: Tensor, penalty: float) -> Tens
     return of_the_seen(logits, ids, penalized(logits, penalty * counts(logits, ids)))
 
 
-@is_wrong("spares-repeated")
+@is_wrong("repeats")
 def seen_exactly_once(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) == 1, penalized(logits, penalty), logits)
 
 
-@is_wrong("only-repeated")
+@is_wrong("repeats")
 def seen_more_than_once(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return torch.where(counts(logits, ids) > 1, penalized(logits, penalty), logits)
 
 
-@is_wrong("no-reward")
+@is_wrong("small-penalty")
 def ignores_small_penalties(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids, max(penalty, 1))
 
@@ -224,12 +225,12 @@ def multiplies_by_masks(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return of_the_seen(logits, ids, (logits > 0) * logits / penalty + (logits <= 0) * logits * penalty)
 
 
-@is_wrong("rows-mixed")
+@is_wrong("filter.rows-mixed")
 def ids_of_the_first_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, rows_of(ids)[0], penalty)
 
 
-@is_wrong("first-row", "return-in-loop")
+@is_wrong("some-ids", "return-in-loop")
 def first_row_only(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     rows = rows_of(logits).clone()
     rows[0] = by_a_mask(rows[0], rows_of(ids)[0], penalty)
@@ -251,6 +252,52 @@ def stays_a_matrix(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
 @is_wrong("tensor.precision")
 def factors_in_float32(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return of_the_seen(logits, ids, logits * torch.where(logits > 0, 1 / penalty, float(penalty)))
+
+
+@is_wrong("repeats")
+def unique_columns(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return once_for_each_occurrence(logits, ids.unique(dim=-1), penalty)
+
+
+@is_wrong("tensor.one-row-only")
+def always_divides_in_batches(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return (by_a_mask if logits.dim() == 1 else always_divides)(logits, ids, penalty)
+
+
+@is_wrong("some-ids")
+def zeros_mean_no_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits, ids, penalty) if ids.any() else logits
+
+
+@is_wrong("symptom.lost-dimension", "needless-call")
+def squeezes_the_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    result = by_a_mask(logits, ids, penalty)
+    return result.squeeze(-1)
+
+
+@is_wrong("wrong-rule")
+def one_sign_for_all(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return (always_divides if (logits.gather(-1, ids) > 0).all() else always_multiplies)(logits, ids, penalty)
+
+
+@is_wrong("wrong-rule", "off-by-one")
+def one_is_the_limit(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, torch.where(logits > 1, logits / penalty, logits * penalty))
+
+
+@is_wrong("wrong-rule")
+def subtracts_the_log(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, logits - math.log(penalty))
+
+
+@is_wrong("wrong-rule")
+def masks_the_seen(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, torch.full_like(logits, -math.inf))
+
+
+@is_wrong("wrong-rule", "needless-softmax")
+def penalizes_probabilities(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return by_a_mask(logits.softmax(-1), ids, penalty)
 
 
 shape_mistakes("repetition_penalty", by_a_mask)

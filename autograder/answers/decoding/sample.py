@@ -1,5 +1,6 @@
 """Assignment 05: `sample`."""
 
+import secrets
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
@@ -119,43 +120,43 @@ def softmax_twice(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, t).softmax(-1), g)
 
 
-@is_wrong("no-temperature")
+@is_wrong("temperature.no-effect")
 @above_zero
 def ignores_t(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, 1), g)
 
 
-@is_wrong("multiplies")
+@is_wrong("temperature.multiplies")
 @above_zero
 def multiplies_by_t(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, 1 / t), g)
 
 
-@is_wrong("no-temperature")
+@is_wrong("temperature.no-effect")
 @above_zero
 def t_after_the_noise(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return ((logits + gumbel(logits.shape, g)) / t).argmax(-1)
 
 
-@is_wrong("tiny-temperature-error")
+@is_wrong("temperature.tiny")
 @above_zero
 def t_as_a_power(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(logits.softmax(-1) ** (1 / t), g)
 
 
-@is_wrong("small-is-zero")
+@is_wrong("temperature.greedy")
 @above_zero
 def small_t_is_zero(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, t), g) if t > 1e-5 else logits.argmax(-1)
 
 
-@is_wrong("overflow")
+@is_wrong("softmax.no-shift")
 @above_zero
 def unshifted_exp(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw((logits / t).exp(), g)
 
 
-@is_wrong("one-shift", "missing-axis")
+@is_wrong("softmax.one-shift", "missing-axis")
 @above_zero
 def global_shift(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(((logits - logits.max()) / t).exp(), g)
@@ -210,7 +211,7 @@ def noise_shared_by_inner_rows(logits: Tensor, t: float, g: Generator | None) ->
     return (logits / t + gumbel(shape, g)).argmax(-1)
 
 
-@is_wrong("first-row")
+@is_wrong("one-row-for-all")
 @above_zero
 def first_row_for_all(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits.reshape(-1, logits.shape[-1])[0], t).expand(logits.shape), g)
@@ -234,13 +235,13 @@ def two_dimensions_at_most(logits: Tensor, t: float, g: Generator | None) -> Ten
     return torch.multinomial(softened(logits, t), 1, generator=g).squeeze(-1)
 
 
-@is_wrong("one-too-low")
+@is_wrong("off-by-one")
 @above_zero
 def cdf_one_too_low(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return (by_inverse_cdf(logits, t, g) - 1).clamp(min=0)
 
 
-@is_wrong("symptom.not-in-vocabulary", "one-too-high", "off-by-one")
+@is_wrong("symptom.not-in-vocabulary", "off-by-one", "slip.off-by-one")
 @above_zero
 def cdf_one_too_high(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return by_inverse_cdf(logits, t, g) + 1
@@ -258,7 +259,7 @@ def normal_noise(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return (logits / t + torch.randn(logits.shape, generator=g)).argmax(-1)
 
 
-@is_wrong("times-uniform")
+@is_wrong("wrong-noise")
 @above_zero
 def probabilities_times_uniform(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return (softened(logits, t) * uniform(logits.shape, g)).argmax(-1)
@@ -283,7 +284,7 @@ def cuts_rare_tokens(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(probs * (probs > probs.amax(-1, keepdim=True) / 100), g)
 
 
-@is_wrong("cuts-the-tail")
+@is_wrong("cuts-rare")
 @above_zero
 def only_the_top_fifty(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     values, ids = softened(logits, t).topk(min(50, logits.shape[-1]))
@@ -296,7 +297,7 @@ def divides_in_place(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits.div_(t), 1), g)
 
 
-@is_wrong("no-zero-branch")
+@is_wrong("temperature.zero")
 def divides_by_zero(logits: Tensor, temperature: float = 1.0, generator: Generator | None = None) -> Tensor:
     return draw(softened(logits, temperature), generator)
 
@@ -306,14 +307,14 @@ def tiny_t_for_zero(logits: Tensor, temperature: float = 1.0, generator: Generat
     return draw(softened(logits, temperature or 1e-10), generator)
 
 
-@is_wrong("argmax-of-batch", "missing-axis")
+@is_wrong("shape-at-zero", "missing-axis")
 def argmax_of_the_batch(
     logits: Tensor, temperature: float = 1.0, generator: Generator | None = None
 ) -> Tensor:
     return draw(softened(logits, temperature), generator) if temperature else logits.argmax()
 
 
-@is_wrong("dimension-at-zero", "needless-keepdim")
+@is_wrong("shape-at-zero", "needless-keepdim")
 def argmax_keeps_the_dimension(
     logits: Tensor, temperature: float = 1.0, generator: Generator | None = None
 ) -> Tensor:
@@ -336,7 +337,7 @@ def largest_logit(logits: Tensor) -> Tensor:
     return logits.max(-1).values
 
 
-@is_wrong("argmin-at-zero", "wrong-function")
+@is_wrong("not-argmax", "wrong-function")
 @at_zero
 def argmin(logits: Tensor) -> Tensor:
     return logits.argmin(-1)
@@ -360,14 +361,14 @@ def argmax_not_reshaped(logits: Tensor) -> Tensor:
     return logits.reshape(-1, logits.shape[-1]).argmax(-1)
 
 
-@is_wrong("no-zero-branch")
+@is_wrong("temperature.zero")
 def gumbel_max_divides_by_zero(
     logits: Tensor, temperature: float = 1.0, generator: Generator | None = None
 ) -> Tensor:
     return (logits / temperature + gumbel(logits.shape, generator)).argmax(-1)
 
 
-@is_wrong("no-zero-branch")
+@is_wrong("temperature.zero")
 def divides_before_the_branch(
     logits: Tensor, temperature: float = 1.0, generator: Generator | None = None
 ) -> Tensor:
@@ -380,13 +381,13 @@ def greedy_by_default(logits: Tensor, temperature: float = 0.0, generator: Gener
     return draw(softened(logits, temperature), generator) if temperature else logits.argmax(-1)
 
 
-@is_wrong("sigmoid")
+@is_wrong("not-softmax")
 @above_zero
 def sigmoid_for_softmax(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw((logits / t).sigmoid(), g)
 
 
-@is_wrong("least-likely")
+@is_wrong("not-softmax")
 @above_zero
 def minus_the_logits(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(-logits, t), g)
@@ -398,31 +399,31 @@ def place_in_the_sorted_row(logits: Tensor, t: float, g: Generator | None) -> Te
     return draw(softened(logits, t).sort(descending=True).values, g)
 
 
-@is_wrong("divides-twice")
+@is_wrong("temperature.wrong-use")
 @above_zero
 def divides_twice(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits / t, t), g)
 
 
-@is_wrong("uniform-on-logits")
+@is_wrong("wrong-noise")
 @above_zero
 def uniform_noise(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return (logits / t + uniform(logits.shape, g)).argmax(-1)
 
 
-@is_wrong("uniform-on-probabilities")
+@is_wrong("wrong-noise")
 @above_zero
 def probabilities_plus_uniform(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return (softened(logits, t) + uniform(logits.shape, g)).argmax(-1)
 
 
-@is_wrong("epsilon-in-temperature")
+@is_wrong("temperature.tiny")
 @above_zero
 def epsilon_in_t(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, t + 1e-6), g)
 
 
-@is_wrong("last-row")
+@is_wrong("one-row-for-all")
 @above_zero
 def last_row_for_all(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits.reshape(-1, logits.shape[-1])[-1], t).expand(logits.shape), g)
@@ -487,3 +488,69 @@ def takes_the_first_column(logits: Tensor, t: float, g: Generator | None) -> Ten
 @above_zero
 def needs_a_generator(logits: Tensor, t: float, g: Any) -> Tensor:
     return draw(softened(logits, t), g) if g.device else logits
+
+
+@is_wrong("temperature-shape")
+@above_zero
+def no_t_for_one_row(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t if logits.dim() > 1 else 1), g)
+
+
+@is_wrong("temperature-shape")
+@above_zero
+def no_t_for_more_dimensions(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t if logits.dim() < 3 else 1), g)
+
+
+@is_wrong("ignores-generator")
+@above_zero
+def no_generator_for_more_dimensions(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t), g if logits.dim() < 3 else None)
+
+
+@is_wrong("other-stream")
+@above_zero
+def random_seed_for_none(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t), g or Generator().manual_seed(secrets.randbits(32)))
+
+
+@is_wrong("filter.zero-logit")
+@above_zero
+def zero_logits_are_masked(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits.masked_fill(logits == 0, -1e4), t), g)
+
+
+@is_wrong("temperature.greedy")
+@above_zero
+def greedy_unless_t_is_one(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t), g) if t == 1 else logits.argmax(-1)
+
+
+@is_wrong("temperature.greedy")
+@above_zero
+def greedy_below_one(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw(softened(logits, t), g) if t >= 1 else logits.argmax(-1)
+
+
+@is_wrong("uniform", "wrong-axis")
+@above_zero
+def softmax_across_the_rows(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw((logits / t).softmax(0), g)
+
+
+@is_wrong("not-softmax")
+@above_zero
+def sizes_of_log_probabilities(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return draw((logits / t).log_softmax(-1).abs().clamp(1e-9, 1e9), g)
+
+
+@is_wrong("not-argmax")
+@at_zero
+def best_starts_from_zero(logits: Tensor) -> Any:
+    return logits.clamp(min=0).argmax(-1)
+
+
+@is_wrong("one-hot-at-zero")
+@at_zero
+def one_hot_of_floats(logits: Tensor) -> Any:
+    return one_hot(logits).to(logits.dtype)

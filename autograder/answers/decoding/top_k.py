@@ -65,7 +65,7 @@ def only_the_kept(logits: Tensor, k: int) -> Tensor:
     return logits.topk(min(k, logits.shape[-1])).values
 
 
-@is_wrong("one-bar", "missing-axis")
+@is_wrong("whole-batch", "missing-axis")
 def one_bar_for_the_batch(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < only_the_kept(logits, k).min(), -math.inf)
 
@@ -85,12 +85,12 @@ def caps_k_by_the_batch_size(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, min(k, len(logits)))
 
 
-@is_wrong("drops-one")
+@is_wrong("large-k")
 def always_drops_one(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, min(k, logits.shape[-1] - 1))
 
 
-@is_wrong("distinct")
+@is_wrong("filter.equal-logits")
 def counts_distinct_values(logits: Tensor, k: int) -> Tensor:
     rows = [
         row.masked_fill(row < row.unique()[-k:][0], -math.inf) for row in logits.reshape(-1, logits.shape[-1])
@@ -149,7 +149,7 @@ def bar_at_index_k(logits: Tensor, k: int) -> Tensor:
     return below(logits, falling(logits)[..., capped(logits, k), None])
 
 
-@is_wrong("only-the-best")
+@is_wrong("wrong-count")
 def bar_is_the_largest(logits: Tensor, k: int) -> Tensor:
     return below(logits, only_the_kept(logits, k)[..., :1])
 
@@ -169,12 +169,12 @@ def removes_above_the_bar(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits > only_the_kept(logits, k)[..., -1:], -math.inf)
 
 
-@is_wrong("k-as-bar")
+@is_wrong("wrong-threshold")
 def compares_logits_with_k(logits: Tensor, k: int) -> Tensor:
     return below(logits, k)
 
 
-@is_wrong("index-as-bar", "values-or-indices")
+@is_wrong("wrong-threshold", "values-or-indices")
 def bar_is_an_index(logits: Tensor, k: int) -> Tensor:
     return below(logits, logits.topk(capped(logits, k)).indices[..., -1:])
 
@@ -184,12 +184,12 @@ def returns_the_indices(logits: Tensor, k: int) -> Tensor:
     return logits.topk(capped(logits, k)).indices
 
 
-@is_wrong("filter.gathers-back")
+@is_wrong("filter.sort-not-undone")
 def order_for_ranks(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits.argsort(descending=True) >= k, -math.inf)
 
 
-@is_wrong("filter.sorted-values")
+@is_wrong("filter.sort-not-undone")
 def scatters_the_whole_row(logits: Tensor, k: int) -> Tensor:
     ids = logits.topk(capped(logits, k)).indices
     return torch.full_like(logits, -math.inf).scatter(-1, ids, logits)
@@ -233,13 +233,55 @@ def caps_k_by_all_elements(logits: Tensor, k: int) -> Tensor:
     return fails_for_large_k(logits, min(k, logits.numel()))
 
 
-@is_wrong("first-of-equals")
+@is_wrong("filter.equal-logits")
 def finds_places_by_value(logits: Tensor, k: int) -> Tensor:
     result = torch.full_like(rows_of(logits), -math.inf)
     for row, out in zip(rows_of(logits).tolist(), result, strict=True):
         for value in sorted(row, reverse=True)[:k]:
             out[row.index(value)] = value
     return result.reshape(logits.shape)
+
+
+@is_wrong("tensor.one-row-only")
+def distinct_values_in_batches(logits: Tensor, k: int) -> Tensor:
+    return by_ranks(logits, k) if logits.dim() == 1 else counts_distinct_values(logits, k)
+
+
+@is_wrong("filter.rows-mixed")
+def k_of_the_shortest_row(logits: Tensor, k: int) -> Tensor:
+    return by_ranks(logits, min(k, int(logits.isfinite().sum(-1).min())))
+
+
+@is_wrong("changes-tensor")
+def floors_the_argument(logits: Tensor, k: int) -> Tensor:
+    result = by_ranks(logits, k)
+    logits.clamp_(min=-1e30)
+    return result
+
+
+@is_wrong("wrong-count")
+def keeps_the_kth_only(logits: Tensor, k: int) -> Tensor:
+    return logits.masked_fill(logits != only_the_kept(logits, k)[..., -1:], -math.inf)
+
+
+@is_wrong("wrong-threshold")
+def threshold_from_the_unsorted(logits: Tensor, k: int) -> Tensor:
+    return below(logits, logits[..., capped(logits, k) - 1, None])
+
+
+@is_wrong("wrong-threshold")
+def threshold_is_the_mean(logits: Tensor, k: int) -> Tensor:
+    return below(logits, only_the_kept(logits, k).mean(-1, keepdim=True))
+
+
+@is_wrong("from-the-bottom", "wrong-order")
+def unsorted_index_k(logits: Tensor, k: int) -> Tensor:
+    return below(logits, logits.sort().values[..., min(k, logits.shape[-1] - 1), None])
+
+
+@is_wrong("large-k")
+def large_k_keeps_one(logits: Tensor, k: int) -> Tensor:
+    return by_ranks(logits, k if k <= logits.shape[-1] else 1)
 
 
 shared_mistakes("top_k", by_scatter)

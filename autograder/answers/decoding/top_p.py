@@ -100,7 +100,7 @@ def each_probability_against_p(logits: Tensor, p: float) -> Tensor:
     return logits.masked_fill(logits.softmax(-1) < p, -math.inf)
 
 
-@is_wrong("empty")
+@is_wrong("loses-the-best")
 def empty_for_tiny_p(logits: Tensor, p: float) -> Tensor:
     return without(logits, (falling(logits).flip(-1).cumsum(-1) <= 1 - p).flip(-1))
 
@@ -117,13 +117,13 @@ def one_count_for_the_batch(logits: Tensor, p: float) -> Tensor:
     return without(logits, drop.expand(logits.shape))
 
 
-@is_wrong("filter.overflow")
+@is_wrong("softmax.no-shift")
 def unshifted_exp(logits: Tensor, p: float) -> Tensor:
     weights = logits.sort(descending=True).values.exp()
     return without(logits, too_late(weights / weights.sum(-1, keepdim=True), p))
 
 
-@is_wrong("capped")
+@is_wrong("wrong-count")
 def at_most_a_hundred(logits: Tensor, p: float) -> Tensor:
     return without(logits, too_late(falling(logits), p) | (torch.arange(logits.shape[-1]) >= 100))
 
@@ -165,12 +165,12 @@ def keeps_totals_under_p_and_the_best(logits: Tensor, p: float) -> Tensor:
     return without(logits, (falling(logits).cumsum(-1) >= p) & (torch.arange(logits.shape[-1]) > 0))
 
 
-@is_wrong("rolls")
+@is_wrong("loses-the-best")
 def rolls_the_mask(logits: Tensor, p: float) -> Tensor:
     return without(logits, (falling(logits).cumsum(-1) > p).roll(1, -1))
 
 
-@is_wrong("two-fewer")
+@is_wrong("crossing-token")
 def shifts_the_mask_to_the_left(logits: Tensor, p: float) -> Tensor:
     drop = falling(logits).cumsum(-1) > p
     drop[..., :-1] = drop[..., 1:].clone()
@@ -192,7 +192,7 @@ def from_the_least_probable(logits: Tensor, p: float) -> Tensor:
     return logits.masked_fill(drop.scatter(-1, order, drop), -math.inf)
 
 
-@is_wrong("unsorted-sum")
+@is_wrong("no-sort")
 def sorts_and_sums_the_unsorted(logits: Tensor, p: float) -> Tensor:
     return without(logits, too_late(logits.softmax(-1), p))
 
@@ -217,7 +217,7 @@ def exp_alone_and_subtracts(logits: Tensor, p: float) -> Tensor:
     return without(logits, too_late(logits.sort(descending=True).values.exp(), p))
 
 
-@is_wrong("filter.logits-as-shares")
+@is_wrong("filter.not-probabilities")
 def logits_over_their_sum(logits: Tensor, p: float) -> Tensor:
     ranked = logits.sort(descending=True).values
     return without(logits, too_late(ranked / ranked.sum(-1, keepdim=True), p))
@@ -249,27 +249,27 @@ def stops_after_one_token(logits: Tensor, p: float) -> Tensor:
     return without(logits, (torch.arange(logits.shape[-1]) > 0).expand(logits.shape))
 
 
-@is_wrong("falls-short-error")
+@is_wrong("falls-short")
 def indexes_past_the_end(logits: Tensor, p: float) -> Tensor:
     last = (falling(logits).cumsum(-1) < p).sum(-1, keepdim=True)
     return logits.masked_fill(logits < logits.sort(descending=True).values.gather(-1, last), -math.inf)
 
 
-@is_wrong("falls-short-error")
+@is_wrong("falls-short")
 def adds_up_past_the_end(logits: Tensor, p: float) -> Tensor:
     for row in rows_of(falling(logits)).tolist():
         next(mass for mass in accumulate(row) if mass >= p)
     return in_float64(logits, p)
 
 
-@is_wrong("total-not-reset", "not-reset")
+@is_wrong("one-count", "not-reset")
 def one_total_for_all_rows(logits: Tensor, p: float) -> Tensor:
     drop = too_late(rows_of(falling(logits)), p)
     drop[1:, 1:] = True
     return without(logits, drop.reshape(logits.shape))
 
 
-@is_wrong("total-not-reset", "not-reset")
+@is_wrong("one-count", "not-reset")
 def one_total_for_all_rows_tested_first(logits: Tensor, p: float) -> Tensor:
     drop = too_late(rows_of(falling(logits)), p)
     drop[1:] = True
@@ -305,6 +305,56 @@ def indexes_the_first_dimension(logits: Tensor, p: float) -> Tensor:
 @is_wrong("tensor.one-row-only")
 def one_nucleus_for_the_batch(logits: Tensor, p: float) -> Tensor:
     return in_float64(logits.flatten(), p).reshape(logits.shape)
+
+
+@is_wrong("wrong-count")
+def keeps_at_least_two(logits: Tensor, p: float) -> Tensor:
+    return without(logits, too_late(falling(logits), p) & (torch.arange(logits.shape[-1]) > 1))
+
+
+@is_wrong("tensor.one-row-only")
+def infinity_flattens_the_batch(logits: Tensor, p: float) -> Tensor:
+    return one_nucleus_for_the_batch(logits, p) if logits.isinf().any() else in_float64(logits, p)
+
+
+@is_wrong("changes-tensor")
+def floors_the_argument(logits: Tensor, p: float) -> Tensor:
+    result = in_float64(logits, p)
+    logits.clamp_(min=-1e30)
+    return result
+
+
+@is_wrong("wrong-count")
+def keeps_the_crossing_token_only(logits: Tensor, p: float) -> Tensor:
+    drop = too_late(falling(logits), p)
+    return without(logits, drop | (falling(logits).cumsum(-1) < p))
+
+
+@is_wrong("filter.inverted", "reversed-test")
+def keeps_totals_from_p_on(logits: Tensor, p: float) -> Tensor:
+    return without(logits, falling(logits).cumsum(-1) < p)
+
+
+@is_wrong("rising", "wrong-order")
+def rising_with_the_crossing_token(logits: Tensor, p: float) -> Tensor:
+    ranked, order = logits.sort()
+    drop = ranked.softmax(-1).cumsum(-1) > p
+    return logits.masked_fill(drop.scatter(-1, order, drop), -math.inf)
+
+
+@is_wrong("filter.unchanged", "needless-call")
+def sums_log_probabilities(logits: Tensor, p: float) -> Tensor:
+    return without(logits, too_late(falling(logits).log(), p))
+
+
+@is_wrong("filter.not-probabilities")
+def softmax_after_the_sum(logits: Tensor, p: float) -> Tensor:
+    return without(logits, shifted(logits.sort(descending=True).values.cumsum(-1).softmax(-1) >= p))
+
+
+@is_wrong("no-sum")
+def relative_to_the_best(logits: Tensor, p: float) -> Tensor:
+    return without(logits, falling(logits) < p * falling(logits)[..., :1])
 
 
 shared_mistakes("top_p", in_float64)

@@ -103,7 +103,7 @@ def large_epsilon(probs: Tensor) -> Tensor:
     return -(probs * (probs + 1e-6).log()).sum(-1)
 
 
-@is_wrong("drops-small")
+@is_wrong("epsilon")
 def drops_small_probabilities(probs: Tensor) -> Tensor:
     return by_xlogy(probs * (probs > 1e-4))
 
@@ -141,3 +141,53 @@ def floor(probs: Tensor) -> Tensor:
 @is_wrong("tensor.batch-only")
 def needs_a_batch(probs: Tensor) -> Tensor:
     return torch.stack([-torch.xlogy(row, row).sum(row.dim() - 1 if row.dim() else 1) for row in probs])
+
+
+@is_wrong("tensor.one-row-only", "missing-axis")
+def zero_for_a_batch_with_a_certain_row(probs: Tensor) -> Tensor:
+    return by_xlogy(probs) * (probs.max() < 1)
+
+
+@is_wrong("wrong-formula")
+def divided_by_its_maximum(probs: Tensor) -> Tensor:
+    return by_xlogy(probs) / math.log(probs.shape[-1])
+
+
+@is_wrong("wrong-formula", "needless-call")
+def perplexity(probs: Tensor) -> Tensor:
+    return by_xlogy(probs).exp()
+
+
+@is_wrong("wrong-formula")
+def no_log(probs: Tensor) -> Tensor:
+    return -(probs * probs).sum(-1)
+
+
+@is_wrong("wrong-formula")
+def log_of_the_square(probs: Tensor) -> Tensor:
+    return 2 * logs_alone(probs)
+
+
+@is_wrong("wrong-formula")
+def log_of_the_sum(probs: Tensor) -> Tensor:
+    return -(probs * probs).sum(-1).log()
+
+
+@is_wrong("wrong-formula", "precedence")
+def sums_the_logs_only(probs: Tensor) -> Tensor:
+    return probs * logs_alone(probs).unsqueeze(-1)
+
+
+@is_wrong("wrong-formula")
+def log_of_one_more(probs: Tensor) -> Tensor:
+    return -(probs * probs.log1p()).sum(-1)
+
+
+@is_wrong("merges-rows", "needless-call")
+def mean_of_the_rows(probs: Tensor) -> Tensor:
+    return by_xlogy(probs).mean()
+
+
+@is_wrong("nan-at-zero")
+def zero_times_infinity(probs: Tensor) -> Tensor:
+    return -(probs * probs.log() * (probs > 0)).sum(-1)

@@ -57,7 +57,7 @@ def epsilon_in_the_sum(logits: Tensor, dim: int = -1) -> Tensor:
     return z - (z.exp().sum(dim, keepdim=True) + 1e-12).log()
 
 
-@is_wrong("clamps", "needless-call")
+@is_wrong("log-of-softmax", "needless-call")
 def clamps_the_result(logits: Tensor, dim: int = -1) -> Tensor:
     return by_shifting(logits, dim).clamp(min=-1e9)
 
@@ -72,24 +72,24 @@ def shift_not_undone(logits: Tensor, dim: int = -1) -> Tensor:
     return logits - shifted(logits, dim).exp().sum(dim, keepdim=True).log()
 
 
-@is_wrong("no-shift")
+@is_wrong("softmax.no-shift")
 def no_shift(logits: Tensor, dim: int = -1) -> Tensor:
     return logits - logits.exp().sum(dim, keepdim=True).log()
 
 
-@is_wrong("one-shift", "missing-axis")
+@is_wrong("softmax.one-shift", "missing-axis")
 def global_shift(logits: Tensor, dim: int = -1) -> Tensor:
     z = logits - logits.max()
     return z - z.exp().sum(dim, keepdim=True).log()
 
 
-@is_wrong("one-shift", "missing-axis")
+@is_wrong("softmax.one-shift", "missing-axis")
 def global_shift_for_other_dimensions(logits: Tensor, dim: int = -1) -> Tensor:
     z = logits - (logits.amax(-1, keepdim=True) if dim in (-1, logits.dim() - 1) else logits.max())
     return z - z.exp().sum(dim, keepdim=True).log()
 
 
-@is_wrong("only-shifts")
+@is_wrong("wrong-term")
 def only_shifts(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim)
 
@@ -134,7 +134,7 @@ def shifts_the_logits_only(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim) - logits.logsumexp(dim, keepdim=True)
 
 
-@is_wrong("no-log")
+@is_wrong("wrong-term")
 def no_log(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim) - shifted(logits, dim).exp().sum(dim, keepdim=True)
 
@@ -154,7 +154,7 @@ def probabilities(logits: Tensor, dim: int = -1) -> Tensor:
     return by_shifting(logits, dim).exp()
 
 
-@is_wrong("no-shift")
+@is_wrong("softmax.no-shift")
 def log_of_a_plain_softmax(logits: Tensor, dim: int = -1) -> Tensor:
     return normalized(logits.exp(), dim).log()
 
@@ -182,3 +182,59 @@ def epsilon_of_12_digits(logits: Tensor, dim: int = -1) -> Tensor:
 @is_wrong("base")
 def base_two_of_the_sum(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim) - shifted(logits, dim).exp().sum(dim, keepdim=True).log2()
+
+
+@is_wrong("softmax.no-shift", "wrong-function")
+def shift_by_the_mean(logits: Tensor, dim: int = -1) -> Tensor:
+    z = logits - logits.mean(dim, keepdim=True)
+    return z - z.exp().sum(dim, keepdim=True).log()
+
+
+@is_wrong("wrong-term")
+def no_exp(logits: Tensor, dim: int = -1) -> Tensor:
+    return logits - logits.sum(dim, keepdim=True).log()
+
+
+@is_wrong("wrong-term")
+def no_exp_after_the_shift(logits: Tensor, dim: int = -1) -> Tensor:
+    return shifted(logits, dim) - shifted(logits, dim).sum(dim, keepdim=True).log()
+
+
+@is_wrong("wrong-formula", "needless-call")
+def log_of_the_logits(logits: Tensor, dim: int = -1) -> Tensor:
+    return logits.log() - logits.logsumexp(dim, keepdim=True)
+
+
+@is_wrong("wrong-formula", "needless-call")
+def exp_of_the_logits(logits: Tensor, dim: int = -1) -> Tensor:
+    return shifted(logits, dim).exp() - shifted(logits, dim).logsumexp(dim, keepdim=True)
+
+
+@is_wrong("wrong-term")
+def log_before_the_sum(logits: Tensor, dim: int = -1) -> Tensor:
+    return shifted(logits, dim) - shifted(logits, dim).sum(dim, keepdim=True)
+
+
+@is_wrong("wrong-term", "wrong-function")
+def mean_for_sum(logits: Tensor, dim: int = -1) -> Tensor:
+    return by_shifting(logits, dim) + math.log(logits.shape[dim])
+
+
+@is_wrong("wrong-formula", "slip.sign")
+def adds_the_log(logits: Tensor, dim: int = -1) -> Tensor:
+    return logits + logits.logsumexp(dim, keepdim=True)
+
+
+@is_wrong("wrong-formula")
+def log_of_the_sum_alone(logits: Tensor, dim: int = -1) -> Tensor:
+    return logits.logsumexp(dim, keepdim=True)
+
+
+@is_wrong("wrong-term")
+def unshifted_without_log(logits: Tensor, dim: int = -1) -> Tensor:
+    return logits - logits.exp().sum(dim, keepdim=True)
+
+
+@is_wrong("log-of-softmax")
+def log_of_each_exp(logits: Tensor, dim: int = -1) -> Tensor:
+    return shifted(logits, dim).exp().log() - shifted(logits, dim).logsumexp(dim, keepdim=True)

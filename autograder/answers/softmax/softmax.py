@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from typing import Any
 
 import numpy as np
 import scipy.special
@@ -72,13 +73,13 @@ def global_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.max()) / t).exp(), dim)
 
 
-@is_wrong("shift-too-small")
+@is_wrong("no-shift")
 @above_zero
 def shift_by_the_mean(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.nan_to_num(neginf=0).mean(dim, keepdim=True)) / t).exp(), dim)
 
 
-@is_wrong("shift-too-small", "needless-call")
+@is_wrong("no-shift", "needless-call")
 @above_zero
 def shift_only_downwards(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(((x - x.amax(dim, keepdim=True).clamp(min=0)) / t).exp(), dim)
@@ -122,49 +123,49 @@ def no_exp(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(x / t, dim)
 
 
-@is_wrong("base-two")
+@is_wrong("wrong-formula")
 @above_zero
 def base_two(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x / t, dim).exp2(), dim)
 
 
-@is_wrong("multiplies")
+@is_wrong("temperature.multiplies")
 @above_zero
 def multiplies_by_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x * t, 1, dim)
 
 
-@is_wrong("no-temperature")
+@is_wrong("temperature.no-effect")
 @above_zero
 def t_after_exp(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x, dim).exp() / t, dim)
 
 
-@is_wrong("divides-result")
+@is_wrong("temperature.wrong-use")
 @above_zero
 def t_on_the_result(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, 1, dim) / t
 
 
-@is_wrong("temperature-as-power")
+@is_wrong("temperature.tiny")
 @above_zero
 def t_as_a_power(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(right(x, 1, dim) ** (1 / t), dim)
 
 
-@is_wrong("no-temperature")
+@is_wrong("temperature.no-effect")
 @above_zero
 def ignores_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, 1, dim)
 
 
-@is_wrong("small-temperature")
+@is_wrong("temperature.tiny")
 @above_zero
 def small_t_is_zero(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t if t > 1e-6 else 0, dim)
 
 
-@is_wrong("small-temperature")
+@is_wrong("temperature.tiny")
 @above_zero
 def epsilon_in_t(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t + 1e-8, dim)
@@ -189,7 +190,7 @@ def clamps_after_the_shift(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(shifted(x / t, dim).clamp(min=-100).exp(), dim)
 
 
-@is_wrong("finite-for-infinity", "needless-call")
+@is_wrong("clamps", "needless-call")
 @above_zero
 def large_number_for_infinity(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x.clamp(min=-1e9), t, dim)
@@ -268,7 +269,7 @@ def built_in_from_scipy(x: Tensor, t: float, dim: int) -> Tensor:
     return torch.from_numpy(scipy.special.softmax((x / t).numpy(), dim))
 
 
-@is_wrong("no-zero-branch")
+@is_wrong("temperature.zero")
 @at_zero
 def nan_at_zero(x: Tensor, dim: int) -> Tensor:
     return normalized(shifted(x / 0, dim).exp(), dim)
@@ -286,13 +287,13 @@ def marks_every_maximum(x: Tensor, dim: int) -> Tensor:
     return (shifted(x, dim) == 0).to(x.dtype)
 
 
-@is_wrong("last-maximum")
+@is_wrong("ties")
 @at_zero
 def last_maximum(x: Tensor, dim: int) -> Tensor:
     return one_hot(x.flip(dim), 0, dim).flip(dim)
 
 
-@is_wrong("tiny-for-zero")
+@is_wrong("ties")
 @at_zero
 def tiny_t_for_zero(x: Tensor, dim: int) -> Tensor:
     return right(x, 1e-10, dim)
@@ -310,13 +311,13 @@ def float32_at_zero(x: Tensor, dim: int) -> Tensor:
     return one_hot(x, 0, dim).float()
 
 
-@is_wrong("dim-at-zero")
+@is_wrong("batch-at-zero")
 @at_zero
 def ignores_dim_at_zero(x: Tensor, dim: int) -> Tensor:
     return one_hot(x, 0, -1)
 
 
-@is_wrong("dim-at-zero")
+@is_wrong("batch-at-zero")
 @at_zero
 def one_hot_in_the_wrong_place(x: Tensor, dim: int) -> Tensor:
     return torch.nn.functional.one_hot(x.argmax(dim), x.shape[dim]).to(x.dtype)
@@ -334,12 +335,12 @@ def overwrites_logits_at_zero(x: Tensor, dim: int) -> Tensor:
     return x.copy_(one_hot(x, 0, dim))
 
 
-@is_wrong("accepts-negative")
+@is_wrong("negative")
 def accepts_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits / temperature, 1, dim) if temperature else one_hot(logits, 0, dim)
 
 
-@is_wrong("accepts-negative")
+@is_wrong("negative")
 def negative_t_is_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, max(temperature, 0), dim)
 
@@ -350,7 +351,7 @@ def asserts_on_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -
     return right(logits, temperature, dim)
 
 
-@is_wrong("refuses-zero")
+@is_wrong("temperature.zero")
 def refuses_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, temperature or -1, dim)
 
@@ -458,6 +459,198 @@ def indexes_columns_at_zero(x: Tensor, dim: int) -> Tensor:
     return result
 
 
-@is_wrong("returns-error")
+@is_wrong("negative")
 def returns_the_error(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, temperature, dim) if temperature >= 0 else ValueError()  # type: ignore[return-value]
+
+
+@is_wrong("tensor.one-row-only")
+@above_zero
+def no_t_in_batches(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t if x.dim() == 1 else 1, dim)
+
+
+@is_wrong("tensor.one-row-only")
+@above_zero
+def infinity_flattens_the_batch(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.flatten(), t, 0).reshape(x.shape) if x.isinf().any() else right(x, t, dim)
+
+
+@is_wrong("no-shift", "wrong-function")
+@above_zero
+def shift_by_the_minimum(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x - x.amin(dim, keepdim=True)) / t).exp(), dim)
+
+
+@is_wrong("no-shift", "needless-call")
+@above_zero
+def shift_by_the_largest_size(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x - x.abs().amax(dim, keepdim=True)) / t).exp(), dim)
+
+
+@is_wrong("no-shift", "sign")
+@above_zero
+def adds_the_maximum(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(((x + x.amax(dim, keepdim=True)) / t).exp(), dim)
+
+
+@is_wrong("wrong-formula")
+@above_zero
+def shift_after_exp(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted((x / t).exp(), dim), dim)
+
+
+@is_wrong("half-shifted")
+@above_zero
+def shift_in_the_numerator(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x / t, dim).exp() / (x / t).exp().sum(dim, keepdim=True)
+
+
+@is_wrong("half-shifted")
+@above_zero
+def shift_in_the_denominator(x: Tensor, t: float, dim: int) -> Tensor:
+    return (x / t).exp() / shifted(x / t, dim).exp().sum(dim, keepdim=True)
+
+
+@is_wrong("temperature-in-numerator")
+@above_zero
+def t_in_the_denominator(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x, dim).exp() / shifted(x / t, dim).exp().sum(dim, keepdim=True)
+
+
+@is_wrong("wrong-sum", "wrong-function")
+@above_zero
+def divides_by_the_mean(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x, t, dim) * x.shape[dim]
+
+
+@is_wrong("sum-of-logits")
+@above_zero
+def exp_of_the_sum(x: Tensor, t: float, dim: int) -> Tensor:
+    return shifted(x / t, dim).exp() / shifted(x / t, dim).sum(dim, keepdim=True).exp()
+
+
+@is_wrong("sum-of-logits")
+@above_zero
+def sums_the_unshifted_logits(x: Tensor, t: float, dim: int) -> Tensor:
+    return (x / t).exp() / (x / t).sum(dim, keepdim=True)
+
+
+@is_wrong("wrong-formula", "wrong-operator")
+@above_zero
+def divides_by_the_maximum(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x / x.amax(dim, keepdim=True), t, dim)
+
+
+@is_wrong("no-exp")
+@above_zero
+def shifted_without_exp(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized(shifted(x / t, dim), dim)
+
+
+@is_wrong("wrong-formula", "sign", "slip.swapped")
+@above_zero
+def negated(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(-x, t, dim)
+
+
+@is_wrong("wrong-formula")
+@above_zero
+def sigmoid(x: Tensor, t: float, dim: int) -> Tensor:
+    return (x / t).sigmoid()
+
+
+@is_wrong("wrong-formula", "needless-call")
+@above_zero
+def exp_twice(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(shifted(x / t, dim).exp(), 1, dim)
+
+
+@is_wrong("temperature.no-effect", "precedence")
+@above_zero
+def divides_the_maximum_only(x: Tensor, t: float, dim: int) -> Tensor:
+    return normalized((x - x.amax(dim, keepdim=True) / t).exp(), dim)
+
+
+@is_wrong("temperature.wrong-use")
+@above_zero
+def divides_by_t_twice(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x / t, t, dim)
+
+
+@is_wrong("clamps", "needless-call")
+@above_zero
+def infinity_as_zero(x: Tensor, t: float, dim: int) -> Tensor:
+    return right(x.nan_to_num(neginf=0), t, dim)
+
+
+@is_wrong("tensor.precision")
+@above_zero
+def epsilon_of_8_digits(x: Tensor, t: float, dim: int) -> Tensor:
+    weights = shifted(x / t, dim).exp()
+    return weights / (weights.sum(dim, keepdim=True) + 1e-8)
+
+
+@is_wrong("ties")
+@at_zero
+def equal_logits_share_at_zero(x: Tensor, dim: int) -> Tensor:
+    is_flat = (shifted(x, dim) == 0).all(dim, keepdim=True)
+    return one_hot(x, 0, dim).masked_fill(is_flat, 1 / x.shape[dim])
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def best_starts_from_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(x.clamp(min=0), 0, dim)
+
+
+@is_wrong("zero-as-one")
+@at_zero
+def zero_means_one(x: Tensor, dim: int) -> Tensor:
+    return right(x, 1, dim)
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def zeros_at_zero(x: Tensor, dim: int) -> Tensor:
+    return torch.zeros_like(x)
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def logits_at_zero(x: Tensor, dim: int) -> Tensor:
+    return x.clone()
+
+
+@is_wrong("not-one-hot", "wrong-function")
+@at_zero
+def minimum_at_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(-x, 0, dim)
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def first_place_at_zero(x: Tensor, dim: int) -> Tensor:
+    return one_hot(torch.zeros_like(x), 0, dim)
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def largest_logit_at_zero(x: Tensor, dim: int) -> Tensor:
+    return torch.zeros_like(x).scatter(dim, x.argmax(dim, keepdim=True), x.amax(dim, keepdim=True))
+
+
+@is_wrong("not-one-hot")
+@at_zero
+def other_logits_stay_at_zero(x: Tensor, dim: int) -> Tensor:
+    return x.scatter(dim, x.argmax(dim, keepdim=True), 1.0)
+
+
+@is_wrong("negative", "needless-call")
+def size_of_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Any:
+    return right(logits, abs(temperature), dim)
+
+
+@is_wrong("negative")
+def nothing_for_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Any:
+    return right(logits, temperature, dim) if temperature >= 0 else None

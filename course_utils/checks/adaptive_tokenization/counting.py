@@ -7,11 +7,6 @@ from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 from course_utils.checks.showing import Typed
 
-KEY_ERRORS = {
-    "phrase_probabilities.empty-prefix": r"^KeyError: \(\)$",
-    "phrase_probabilities.id-as-key": r"^KeyError: \d+$",
-}
-
 
 @checks("count_prefixes")
 def one_word(probe: Probe) -> None:
@@ -61,6 +56,11 @@ def no_words(probe: Probe) -> None:
     probe([], 2).gives({})
 
 
+@checks("count_prefixes")
+def empty_word(probe: Probe) -> None:
+    probe([(4,), (), (6,)], 2).gives({(4,): 1, (6,): 1})
+
+
 @cases("count_prefixes")
 def from_a_tree_of_counts(draw: Draw) -> Case:
     """Grow a prefix tree with counts. At each prefix, some words end and the others continue."""
@@ -87,21 +87,24 @@ def from_a_tree_of_counts(draw: Draw) -> Case:
     max_len = depth if is_cut else depth + draw.one_of([1, 2, 50])
     given: object = draw.shuffled(words)
     if draw.maybe("inputs"):
+        words += [()] * draw.one_of([0, 1, 0, 2])
         mixed = [list(word) if draw.maybe() else word for word in draw.shuffled(words)]
         given = draw.one_of([mixed, Typed(f"iter({mixed})"), tuple(mixed), Typed(f"(w for w in {mixed})")])
     return lambda probe, hint: probe(given, max_len).gives(counts, hint)
 
 
 @checks("phrase_probabilities")
-def one_pair(probe: Probe) -> None:
-    with error_causes(KEY_ERRORS):
-        probe({(1,): 8, (1, 2): 2, (2,): 10}).gives({(1, 2): 0.25})
+def single_ids(probe: Probe) -> None:
+    # This comes first, because with a pair in the input, a wrong slice also looks up the empty tuple.
+    with error_causes({"phrase_probabilities.empty-prefix": r"^KeyError: \(\)$"}):
+        probe({(1,): 3}).gives({})
+    probe({}).gives({})
 
 
 @checks("phrase_probabilities")
-def single_ids(probe: Probe) -> None:
-    probe({(1,): 3}).gives({})
-    probe({}).gives({})
+def one_pair(probe: Probe) -> None:
+    with error_causes({"phrase_probabilities.id-as-key": r"^KeyError: \d+$"}):
+        probe({(1,): 8, (1, 2): 2, (2,): 10}).gives({(1, 2): 0.25})
 
 
 @checks("phrase_probabilities")
@@ -130,7 +133,8 @@ def exact_quotients(probe: Probe) -> None:
 @cases("phrase_probabilities")
 def from_shares(draw: Draw) -> Case:
     """Divide each prefix's count among longer sequences, some frequent enough to keep and some too rare."""
-    least = draw.integer(2, 5) if draw.maybe("threshold") else 1
+    min_count = draw.one_of([2, 3, 4, 5, 0]) if draw.maybe("threshold") else 1
+    least = max(min_count, 1)
     depth = draw.integer(3, 4) if draw.usually("longer") else 2
     counts: dict[Ids, int] = {}
     probabilities: dict[Ids, float] = {}
@@ -151,5 +155,5 @@ def from_shares(draw: Draw) -> Case:
 
     for token in draw.sample(TOKENS, draw.integer(1, 3)):
         grow((token,), draw.one_of([4, 10, 7, 12, 30, 1, 30_000]))
-    given, options = dict(draw.shuffled(counts.items())), {"min_count": least} if least > 1 else {}
+    given, options = dict(draw.shuffled(counts.items())), {} if min_count == 1 else {"min_count": min_count}
     return lambda probe, hint: probe(given, **options).gives(probabilities, hint, atol=0)

@@ -16,10 +16,10 @@ JOINING_ERRORS = {
     "mean_init.row-is-not-a-matrix": "same number of dimensions: got (2 and 1|1 and 2)",
     "mean_init.stacks-matrix": r"stack expects each tensor to be equal size, but got .*\[4, 2\] at",
     "mean_init.no-list": r"(cat|stack)\(\)( received .* got \(Tensor, |: .*Tensors, not Tensor)",
-    "mean_init.mean-of-integers": r"mean\(\): could not infer output dtype",
+    "mean_init.mean-of-ids": r"mean\(\): could not infer output dtype",
 }
 SOLVER_ERRORS = {
-    "fit_projection.whole-result": "linalg_lstsq",
+    "fit_projection.whole-result": r"return_types\.linalg_lstsq",
     "fit_projection.removed": "deprecated since version .* and is now removed",
 }
 
@@ -76,7 +76,10 @@ def from_means(draw: Draw) -> Case:
         made.append((tuple(draw.shuffled([*others, len(rows) - 1])), mean))
     if is_varied and draw.maybe() and draw.maybe():
         made.append(draw.one_of(made))
-    order, made = draw.shuffled(range(len(rows))), draw.shuffled(made)
+    order = draw.shuffled(range(len(rows)))
+    if is_varied and draw.maybe() and draw.maybe():  # A sequence that holds only id 0.
+        made.append(((order[0],) * draw.integer(1, 2), rows[order[0]]))
+    made = draw.shuffled(made)
     sequences, old = [tuple(map(order.index, ids)) for ids, _ in made], [rows[i] for i in order]
     weight = tensor(old, dtype=dtype) / unit
     expected = tensor([*old, *(mean for _, mean in made)], dtype=dtype) / unit
@@ -139,16 +142,18 @@ def from_the_map(draw: Draw) -> Case:
     for i in range(d_source):
         rows[i][i] = d_source + draw.integer(0, 2)
     rows += draw.several(lambda: draw_row(draw, d_source, (1, 0, 2, -1)), 0, 1)
-    errors = [[0] * d_target for _ in rows]
+    truth = tensor([draw_row(draw, d_target) for _ in range(d_source)], dtype=dtype)
+    errors: list[list[float]] = [[0] * d_target for _ in rows]
     if draw.maybe("noisy"):
         i, k = draw.integer(0, len(rows) - 1), draw.one_of([1, 2, -1, 0])
-        error = draw_row(draw, d_target, (1, -2, 3))
-        rows.append([k * x for x in rows[i]])
-        errors[i] = [k * e for e in error]
-        errors.append([-e for e in error])
+        error, copies = draw_row(draw, d_target, (1, -2, 3)), 1
+        if draw.maybe():  # Row i gets a target of 0, and two equal rows make up for that.
+            error, k, copies = (tensor(rows[i], dtype=dtype) @ truth / -2).tolist(), 1, 2
+        rows += [[k * x for x in rows[i]]] * copies
+        errors[i] = [copies * k * e for e in error]
+        errors += [[-e for e in error]] * copies
     order, scale = draw.shuffled(range(len(rows))), draw.one_of([1, 100, 0.1]) if draw.maybe("scale") else 1
     source = tensor(rows, dtype=dtype)[order]
-    truth = tensor([draw_row(draw, d_target) for _ in range(d_source)], dtype=dtype)
     target = source @ truth + tensor(errors, dtype=dtype)[order]
     source, target, atol = source / scale, target / scale, 1e-8 if dtype == torch.float64 else 2e-3
     return lambda probe, hint: probe(source, target).gives(truth, hint, rtol=0, atol=atol)

@@ -12,7 +12,13 @@ Table = dict[tuple[int, ...], list[float]]  # The probabilities of the next toke
 GREEDY_LOSES: Table = {(1,): [0.6, 0.4], (1, 0): [0.55, 0.45], (1, 1): [0.1, 0.9]}
 # By vocabulary size: a fork with nearly equal branches, and the probabilities for ids that a table lacks.
 FORK = {3: [0.36, 0.33, 0.31], 4: [0.28, 0.26, 0.24, 0.22], 5: [0.22, 0.21, 0.2, 0.19, 0.18]}
-FLAT = {2: [0.52, 0.48], 3: [0.4, 0.35, 0.25], 4: [0.31, 0.27, 0.23, 0.19], 5: [0.26, 0.23, 0.2, 0.17, 0.14]}
+FLAT = {
+    1: [1.0],
+    2: [0.52, 0.48],
+    3: [0.4, 0.35, 0.25],
+    4: [0.31, 0.27, 0.23, 0.19],
+    5: [0.26, 0.23, 0.2, 0.17, 0.14],
+}
 
 
 def step_from(table: Table, shift: int = 0) -> Typed:
@@ -99,11 +105,33 @@ def longer_searches_with_eos(probe: Probe) -> None:
 
 @cases("beam_search", count=50)
 def searches(draw: Draw) -> Case:
-    """Draw a fork, or one search from the table. Single searches give more precise signatures."""
+    """Draw an edge case, a fork, or one search from the table. Single searches give precise signatures."""
+    if draw.rarely("edges") and draw.maybe("edges"):
+        return draw_certain_eos(draw) if draw.maybe("eos") else draw_equal_branches(draw)
     if draw.integer(0, 2) == 0:
         return draw_fork(draw)
     search = draw.one_of(WITH_EOS if draw.maybe("eos") else WITHOUT_EOS)
     return lambda probe, hint: expect_search(probe, SCRAMBLED, search, hint)
+
+
+def draw_equal_branches(draw: Draw) -> Case:
+    """Draw a vocabulary of 1 to 3 equally likely tokens. All fit in the beam, and one continues best."""
+    size = draw.one_of([2, 3, 1])
+    winner, last = draw.integer(0, size - 1), draw.integer(0, size - 1)
+    table: Table = {
+        (0,): [round(1 / size, 3)] * size,
+        (0, winner): [round(1.1 - size / 10, 1) if token == last else 0.1 for token in range(size)],
+    }
+    search: Search = [0], 2, size + draw.integer(0, 1), None, [winner, last]
+    return lambda probe, hint: expect_search(probe, step_from(table), search, hint)
+
+
+def draw_certain_eos(draw: Draw) -> Case:
+    """Draw a first token that is EOS with probability 1, so that the finished beam's score is exactly 0."""
+    eos_id, prompt = draw.integer(0, 1), draw.integer(0, 1)
+    table: Table = {(prompt,): [1.0 if token == eos_id else 1e-30 for token in range(2)]}
+    search: Search = [prompt], draw.integer(2, 3), draw.integer(1, 3), eos_id, [eos_id]
+    return lambda probe, hint: expect_search(probe, step_from(table), search, hint)
 
 
 def draw_fork(draw: Draw) -> Case:

@@ -29,7 +29,7 @@ def toy_step(code: str) -> Typed:
             elif len(ids) > MAX_IDS:
                 cause = "loop.never-stops"
             elif not all(hasattr(kind, "__index__") for kind in set(map(type, ids))):
-                cause = "loop.step-needs-ids"
+                cause = "loop.step-needs-list"
             else:
                 return function([int(token) for token in ids])
             shown = [*ids[:12], ...] if cause == "loop.never-stops" else ids
@@ -46,7 +46,7 @@ def toy_choose(code: str) -> Typed:
     def guarded(function: Callable[[Tensor], int]) -> Callable[[Any], int]:
         def choose(logits: Any) -> int:
             if not isinstance(logits, Tensor) or not logits.dim():
-                raise BadCallbackArgument("generate.choose-needs-logits", f"choose({show(logits)})")
+                raise BadCallbackArgument("generate.changes-logits", f"choose({show(logits)})")
             return function(logits)
 
         return choose

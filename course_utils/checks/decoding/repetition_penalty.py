@@ -80,7 +80,7 @@ def penalty_in_more_dimensions(probe: Probe) -> None:
 
 @cases("repetition_penalty")
 def known_pairs(draw: Draw) -> Case:
-    batch, size, dtype = draw.batch(), draw.integer(2, 5), draw.dtype()
+    batch, size, dtype = draw.batch(), draw.one_of([2, 3, 4, 5, 1]), draw.dtype()
     has_signs, has_repeats = draw.maybe("signs"), draw.maybe("repeats")
     penalty = draw.one_of([2.0, 1.5, 1.3, 3, 0.5] if has_signs else [2.0, 1.5, 1.3, 3])
     pairs = POSITIVE[penalty] + ([*NEGATIVE[penalty] * 2, (0.0, 0.0), (-inf, -inf)] if has_signs else [])

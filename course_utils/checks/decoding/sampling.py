@@ -1,12 +1,12 @@
 """Checks for `sample`. Its results are random, so a mistake is identified by its distribution."""
 
 from itertools import product
-from math import inf, prod
+from math import inf, log, prod
 
 import torch
 from torch import Tensor, tensor
 
-from course_utils.checks.draws import drawn, follows, seeded
+from course_utils.checks.draws import drawn, follows, is_plausible, seeded
 from course_utils.checks.failure import Diagnosis
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import AnswerTrial, Probe
@@ -16,21 +16,28 @@ from course_utils.checks.wording import say
 
 PROBS = tensor([0.1, 0.6, 0.005, 0.295])
 LOGITS = PROBS.log() + 6
-WRONG_DISTRIBUTIONS = {
-    "sample.uniform": torch.full((4,), 0.25),
-    "sample.logits-as-weights": LOGITS / LOGITS.sum(),
-    "sample.sigmoid": LOGITS.sigmoid() / LOGITS.sigmoid().sum(),
-    "sample.softmax-twice": PROBS.softmax(-1),
-    "sample.least-likely": (-LOGITS).softmax(-1),
-    "sample.ranks": tensor([0.6, 0.295, 0.1, 0.005]),
-    "sample.one-too-low": tensor([0.7, 0.005, 0.295, 0.0]),
-    "sample.one-too-high": tensor([0.0, 0.1, 0.6, 0.3]),
+WRONG_DISTRIBUTIONS = [
+    ("sample.uniform", torch.full((4,), 0.25)),
+    ("sample.logits-as-weights", LOGITS / LOGITS.sum()),
+    ("sample.not-softmax", LOGITS.sigmoid() / LOGITS.sigmoid().sum()),
+    ("sample.not-softmax", (-LOGITS).softmax(-1)),
+    ("sample.not-softmax", PROBS.log() / PROBS.log().sum()),
+    ("sample.softmax-twice", PROBS.softmax(-1)),
+    ("sample.ranks", tensor([0.6, 0.295, 0.1, 0.005])),
+    ("sample.off-by-one", tensor([0.7, 0.005, 0.295, 0.0])),
+    ("sample.off-by-one", tensor([0.0, 0.1, 0.6, 0.3])),
     # The argmax after noise of the wrong kind. Each was measured on two million draws.
-    "sample.wrong-noise": tensor([0.058, 0.648, 0.00003, 0.294]),  # Normal, or Gumbel's with its sign turned.
-    "sample.times-uniform": tensor([0.0189, 0.7446, 0.00001, 0.2365]),
-    "sample.uniform-on-logits": tensor([0.0, 0.958, 0.0, 0.042]),
-    "sample.uniform-on-probabilities": tensor([0.0742, 0.6758, 0.0371, 0.2129]),
-}
+    ("sample.wrong-noise", tensor([0.058, 0.648, 0.00003, 0.294])),  # Logits plus normal or negated Gumbel.
+    ("sample.wrong-noise", tensor([0.0189, 0.7446, 0.00001, 0.2365])),  # Probabilities times uniform.
+    ("sample.wrong-noise", tensor([0.0, 0.958, 0.0, 0.042])),  # Logits plus uniform.
+    ("sample.wrong-noise", tensor([0.0742, 0.6758, 0.0371, 0.2129])),  # Probabilities plus uniform.
+]
+
+
+def fitting(ids: Tensor, mistakes: list[tuple[str, Tensor]]) -> dict[str, Tensor]:
+    """Keep the wrong distributions that these draws fit. Several distributions may have one cause."""
+    counts = torch.bincount(ids.flatten(), minlength=len(mistakes[0][1]))
+    return {cause: probs for cause, probs in mistakes if is_plausible(counts, probs)}
 
 
 def sampled_ids(trial: AnswerTrial) -> Tensor:
@@ -76,21 +83,21 @@ def distribution(probe: Probe) -> None:
     if (ids == ids[0]).all():
         others = {int(sampled_ids(probe(tensor([[1.0, 1.1, 1.0]]), generator=seeded(s)))) for s in range(20)}
         is_best = others == {1} and ids[0] == 1
-        cause = "always-best" if is_best else "one-draw" if len(others) > 1 else "one-id"
-        raise fault(trial, f"sample.{cause}", "all-alike")
-    follows(trial, ids, PROBS, mistakes=WRONG_DISTRIBUTIONS)
+        raise fault(trial, "sample.always-best" if is_best else "sample.one-draw", "all-alike")
+    follows(trial, ids, PROBS, mistakes=fitting(ids, WRONG_DISTRIBUTIONS))
 
 
 @checks("sample")
 def temperatures(probe: Probe) -> None:
-    probs = tensor([0.15, 0.8, 0.05])
-    for temperature in (3.0, 0.5):
+    probs = tensor([0.25, 0.6, 0.15])  # Flat enough that no mistake below looks like the argmax.
+    for temperature in (2.0, 0.5):
         logits = probs.log() * temperature
         trial = probe(logits.repeat(3000, 1), temperature=temperature, generator=seeded(3))
         mistakes = {
-            "sample.no-temperature": logits.softmax(-1),
-            "sample.multiplies": (logits * temperature).softmax(-1),
-            "sample.divides-twice": (logits / temperature**2).softmax(-1),
+            "temperature.no-effect": logits.softmax(-1),
+            "temperature.multiplies": (logits * temperature).softmax(-1),
+            "temperature.wrong-use": (logits / temperature**2).softmax(-1),
+            "temperature.greedy": tensor([0.0, 1.0, 0.0]),
         }
         follows(trial, sampled_ids(trial), probs, mistakes=mistakes)
 
@@ -122,10 +129,28 @@ def large_logits(probe: Probe) -> None:
 
 
 @checks("sample")
+def zero_logit(probe: Probe) -> None:
+    trial = probe(tensor([0.0, -log(3)]).repeat(800, 1), generator=seeded(5))
+    follows(
+        trial, sampled_ids(trial), tensor([0.75, 0.25]), mistakes={"filter.zero-logit": tensor([0.0, 1.0])}
+    )
+
+
+@checks("sample")
 def tiny_temperature(probe: Probe) -> None:
     probs = tensor([0.2, 0.8])
     trial = probe((probs.log() * 1e-7).repeat(800, 1), temperature=1e-7, generator=seeded(5))
-    follows(trial, sampled_ids(trial), probs, mistakes={"sample.small-is-zero": tensor([0.0, 1.0])})
+    follows(trial, sampled_ids(trial), probs, mistakes={"temperature.greedy": tensor([0.0, 1.0])})
+
+
+@checks("sample")
+def temperature_in_any_shape(probe: Probe) -> None:
+    """Check that id 7 is drawn. It is certain at this temperature, and unlikely at temperature 1."""
+    for shape, seed in product(("200", "2, 1, 200"), (1, 2)):
+        logits = Typed(f"torch.ones({shape}).index_fill(-1, torch.tensor([7]), 3)")
+        trial = probe(logits, temperature=0.05, generator=seeded(seed))
+        if (sampled_ids(trial) != 7).any():
+            raise fault(trial, "sample.temperature-shape", "not-the-best")
 
 
 @checks("sample")
@@ -148,17 +173,17 @@ def whole_vocabulary(probe: Probe) -> None:
 @checks("sample")
 def independent_rows(probe: Probe) -> None:
     first, second = tensor([0.3, 0.7]), tensor([0.6, 0.4])
-    mistakes = {
-        "sample.first-row": first.outer(first).flatten(),
-        "sample.last-row": second.outer(second).flatten(),
-        "sample.shared-noise": tensor([0.3, 0.0, 0.3, 0.4]),
-    }
+    mistakes = [
+        ("sample.one-row-for-all", first.outer(first).flatten()),
+        ("sample.one-row-for-all", second.outer(second).flatten()),
+        ("sample.shared-noise", tensor([0.3, 0.0, 0.3, 0.4])),
+    ]
     for repeats in ("1000, 1", "1000, 1, 1"):
         logits = Typed(f"torch.tensor([[0.3, 0.7], [0.6, 0.4]]).log().repeat({repeats})")
         trial = probe(logits, generator=seeded(8))
         ids = sampled_ids(trial).reshape(-1, 2)
         pairs, probs = 2 * ids[:, 0] + ids[:, 1], first.outer(second).flatten()
-        follows(trial, pairs, probs, mistakes=mistakes, of="sample.asks.each-pair")
+        follows(trial, pairs, probs, mistakes=fitting(pairs, mistakes), of="sample.asks.each-pair")
 
 
 @checks("sample")
@@ -197,6 +222,17 @@ def calls_with_one_generator(probe: Probe) -> None:
 @checks("sample")
 def calls_with_no_generator(probe: Probe) -> None:
     expect_independent_calls(probe, None, "sample.restarts-without-generator")
+
+
+@checks("sample")
+def default_stream(probe: Probe) -> None:
+    def after_seeding() -> AnswerTrial:
+        torch.default_generator.manual_seed(10)
+        return probe(Typed("torch.zeros(100, 3)"))
+
+    first, again = after_seeding(), after_seeding()
+    if not sampled_ids(first).equal(sampled_ids(again)):
+        raise fault(again, "sample.other-stream", "differs-again")
 
 
 @cases("sample", count=40)

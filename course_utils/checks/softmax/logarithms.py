@@ -104,10 +104,10 @@ def by_halving(draw: Draw) -> Case:
 
     def row() -> tuple[list[float], float]:
         probs, nats = [1.0], 0.0
-        for _ in range(splits):
+        for _ in range(draw.integer(0, splits) if zeros else splits):
             p = probs.pop(draw.integer(0, len(probs) - 1))
             probs, nats = [*probs, p / 2, p / 2], nats + p * log(2)
-        return draw.shuffled(probs + [0.0] * zeros), nats
+        return draw.shuffled(probs + [0.0] * (1 + splits + zeros - len(probs))), nats
 
     probs, entropies = stack_rows(batch, row, dtype)
     return lambda probe, hint: probe(probs).gives(entropies, hint, atol=1e-5)

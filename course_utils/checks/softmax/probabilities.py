@@ -51,6 +51,7 @@ def zero_temperature(probe: Probe) -> None:
     probe(tensor([1.0, 3.0, 2.0]), temperature=0).gives(tensor([0.0, 1.0, 0.0]))
     probe(tensor([-4.0, -2.0, -2.0, -inf]), temperature=0.0).gives(tensor([0.0, 1.0, 0.0, 0.0]))
     probe(tensor([0.0, 1e-20]), temperature=0.0).gives(tensor([0.0, 1.0]))
+    probe(torch.zeros(3), temperature=0).gives(tensor([1.0, 0.0, 0.0]))
 
 
 @checks("softmax")
