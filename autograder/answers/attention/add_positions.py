@@ -164,6 +164,9 @@ variant(
     refuses=never,
     pick=lambda table, start, n: table[(torch.arange(n) + start).clamp(max=len(table) - 1)],
 )
+variant("row_after_the_last", "one-row", pick=lambda table, start, n: table[start + n])
+variant("first_row_for_all", "one-row", pick=lambda table, start, n: table[0])
+variant("rows_before_the_end", "slice", pick=lambda table, start, n: table[: start + n])
 
 
 @is_wrong("no-error")

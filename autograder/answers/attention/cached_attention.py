@@ -151,3 +151,4 @@ variant(
 variant("cache_first", "result", result=lambda output, whole, cache: (whole, output))
 variant("only_the_cache", "result", result=lambda output, whole, cache: whole)
 variant("returns_the_argument", "forgets", result=lambda output, whole, cache: (output, cache))
+variant("adds_the_keys", "join", join_keys=torch.add)

@@ -129,3 +129,7 @@ variant("second_bias_twice", "bias", pick=lambda w_in, b_in, w_out, b_out: (w_in
 variant("tied_weights", "layers", pick=lambda w_in, b_in, w_out, b_out: (w_in, b_in, w_in.T, b_out))
 variant("swapped_layers", "layers", pick=lambda w_in, b_in, w_out, b_out: (w_out, b_out, w_in, b_in))
 variant("no_second_layer", "layers", second=lambda x, w, b: x)
+variant("first_weight_on_the_left", "no-batch", "swapped", first=lambda x, w, b: w @ x + b)
+variant("second_weight_on_the_left", "no-batch", "swapped", second=lambda x, w, b: w @ x + b)
+variant("leaky_relu", "activation", activation=torch.nn.functional.leaky_relu)
+variant("second_bias_before_the_product", "bias", "precedence", second=lambda x, w, b: linear(x + b, w))

@@ -182,8 +182,25 @@ variant("subtracts_bias", "affine", formula=lambda x, mean, root, g, b: (x - mea
 variant("times_both", "affine", formula=lambda x, mean, root, g, b: (x - mean) / root * (g + b))
 variant("only_normalizes", "affine", formula=lambda x, mean, root, g, b: (x - mean) / root)
 variant("scales_x_itself", "formula", formula=lambda x, mean, root, g, b: x * g + b)
+variant("variance_without_eps", "no-root", root=lambda v, eps: v)
+variant("eps_times_variance", "eps-place", "wrong-operator", root=lambda v, eps: (v * eps).sqrt())
 
 
 @is_wrong("affine")
 def gain_and_bias_first(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return by_rsqrt(x * gain + bias, torch.ones_like(gain), torch.zeros_like(bias), eps)
+
+
+@is_wrong("eps-place", "precedence")
+def eps_after_dividing(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
+    return (centred(x) / variance(x).sqrt() + eps) * gain + bias
+
+
+@is_wrong("eps-place", "precedence")
+def eps_times_gain(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
+    return centred(x) / variance(x).sqrt() + eps * gain + bias
+
+
+@is_wrong("last-dimension", "wrong-axis", "first-for-last")
+def second_dimension(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
+    return (x - x.mean(1, keepdim=True)) / (x.var(1, correction=0, keepdim=True) + eps).sqrt() * gain + bias

@@ -183,6 +183,7 @@ variant("as_a_list", "join", join=same)
 variant("first_head_only", "one-head", join=lambda results: results[0])
 variant("last_head_only", "one-head", join=lambda results: results[-1])
 variant("over_heads", "join", join=lambda results: torch.cat(results, -1) / len(results))
+variant("flattens_everything", "join", join=lambda results: torch.cat(results, -1).flatten())
 
 
 @is_wrong("splits-positions", "wrong-axis", "missing-axis")
@@ -200,3 +201,34 @@ def splits_by_heads(queries: Tensor, keys: Tensor, values: Tensor, heads: int, a
 @is_wrong("layout")
 def transposes_back_only(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     return joined(attend(*(x.unflatten(-1, (heads, -1)) for x in (queries, keys, values))))
+
+
+@is_wrong("not-all-split", "symptom.matmul")
+def splits_only_queries(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    return torch.cat([attend(own, keys, values) for own in queries.chunk(heads, -1)], -1)
+
+
+@is_wrong("not-all-split")
+def whole_values(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    pairs = zip(queries.chunk(heads, -1), keys.chunk(heads, -1), strict=True)
+    return torch.cat([attend(*pair, values) for pair in pairs], -1)
+
+
+@is_wrong("size-for-count")
+def slices_of_size_heads(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    return template(
+        queries, keys, values, heads, attend, columns=lambda x, h, _: x[..., h * heads :][..., :heads]
+    )
+
+
+@is_wrong("layout", "wrong-axis")
+def swaps_the_last_two(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
+    return attend(*(x.unflatten(-1, (heads, -1)).mT for x in (queries, keys, values))).mT.flatten(-2)
+
+
+@is_wrong("reshape-to-split")
+def reshapes_and_concatenates(
+    queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend
+) -> Tensor:
+    parts = (x.reshape(heads, *x.shape[:-1], -1) for x in (queries, keys, values))
+    return torch.cat(list(attend(*parts)), -1)

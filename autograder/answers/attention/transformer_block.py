@@ -91,7 +91,6 @@ variant("feeds_twice", "layers", order=(0, 3, 2, 3))
 variant("swapped_layers", "layers", order=(0, 3, 2, 1))
 variant("no_second_step", "layers", second=lambda x, norm, layer: x)
 variant("no_first_step", "layers", first=lambda x, norm, layer: x)
-variant("final_norm", "norm-place", second=lambda x, norm, layer: norm(step(x, norm, layer)))
 
 # Each of these wrong steps is made in the first place, in the second, and in both.
 WRONG_STEPS: list[tuple[str, str, Step]] = [
@@ -102,6 +101,8 @@ WRONG_STEPS: list[tuple[str, str, Step]] = [
     ("adds_inside", "residual", lambda x, norm, layer: layer(x + norm(x))),
     ("doubles_the_output", "residual", lambda x, norm, layer: 2 * layer(norm(x))),
     ("adds_to_the_norm", "normed-residual", lambda x, norm, layer: norm(x) + layer(norm(x))),
+    ("skips_the_layer", "layers", lambda x, norm, layer: x + norm(x)),
+    ("normalizes_twice", "norm-place", lambda x, norm, layer: norm(x + layer(norm(x)))),
     ("skips_the_norm", "which-norm", lambda x, norm, layer: x + layer(x)),
     ("normalizes_the_sum", "norm-place", lambda x, norm, layer: norm(x + layer(x))),
     ("normalizes_the_output", "norm-place", lambda x, norm, layer: x + norm(layer(x))),

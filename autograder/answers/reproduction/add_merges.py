@@ -121,6 +121,10 @@ def template(
     return result(new_vocab, new_merges, vocab, merges)
 
 
+def numbered(tokens: list[str]) -> Vocab:
+    return {token: i for i, token in enumerate(tokens)}
+
+
 variant = variants("add_merges", template)
 variant("sorted_sequences", "order", order=sorted)
 variant("longest_first", "order", order=lambda sequences: sorted(sequences, key=len, reverse=True))
@@ -163,6 +167,9 @@ variant("old_vocabulary", "unchanged", result=lambda vocab, merges, old, _: (old
 variant("old_merges", "unchanged", result=lambda vocab, merges, _, old: (vocab, old))
 variant("old_table", "unchanged", result=lambda vocab, merges, *old: old)
 variant("only_new_merges", "result", result=lambda vocab, merges, _, old: (vocab, merges[len(old) :]))
+variant("only_new_tokens", "result", result=lambda v, m, old, _: (dict(list(v.items())[len(old) :]), m))
+variant("from_an_empty_vocabulary", "result", result=lambda v, m, old, _: (numbered(list(v)[len(old) :]), m))
+variant("ids_as_keys", "entry", result=lambda v, m, old, _: (old | {v[t]: t for t in v if t not in old}, m))
 
 
 @is_wrong("no-steps")
@@ -174,3 +181,8 @@ def whole_sequences(vocab: Vocab, merges: Merges, sequences: Sequences) -> Any:
 @is_wrong("separately")
 def skips_old_tokens(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
     return table(vocab, merges, [p for p in steps(sequences) if "".join(p) not in vocab and p not in merges])
+
+
+@is_wrong("result")
+def from_no_merges(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
+    return table(vocab, [], steps(sequences))

@@ -143,3 +143,12 @@ variant("rounded_to_3", "result.rounded", mean=lambda scores, truth, guesses: ro
 variant("lower_case", "text.changed", label=str.lower)
 variant("stripped", "text.changed", label=str.strip)
 variant("normalized", "text.changed", label=partial(normalize, "NFC"))
+variant("shared_classes_twice", "weighted", classes=lambda true, predicted: [*true, *predicted])
+variant("smoothed", "denominator", formula=lambda hits, true, found, n: 2 * hits / (true + found + 1))
+variant("geometric_mean", "f1.other-mean", formula=lambda hits, a, b, n: hits / (a * b) ** 0.5)
+variant("over_one_class_less", "mean", "off-by-one", mean=lambda own, a, b: sum(own) / (len(own) - 1))
+
+
+@is_wrong("weighted")
+def one_score_per_prediction(truth: list[str], guesses: list[str]) -> float:
+    return fmean(each(truth, guesses, guesses))

@@ -146,12 +146,16 @@ variant("none_as_text", "which-ignored", is_real=lambda label, ignore: label != 
 variant("empty_ignore_is_none", "which-ignored", is_real=lambda label, ignore: label != (ignore or None))
 variant("substring_of_ignore", "which-ignored", is_real=lambda x, ignore: ignore is None or x not in ignore)
 variant("skips_empty_labels", "which-ignored", is_real=lambda label, ignore: label not in ("", ignore))
-variant("nothing_real_by_default", "which-ignored", is_real=lambda x, ignore: ignore not in (None, x))
 variant("lower_case", "text.changed", label=str.lower)
 variant("stripped", "text.changed", label=str.strip)
 variant("normalized", "text.changed", label=partial(normalize, "NFC"))
 variant("one_for_no_labels", "no-hit", no_labels=1.0)
 variant("nan_for_no_labels", "no-hit", no_labels=float("nan"))
+variant("twice_the_smaller_count", "denominator", formula=lambda hits, a, b, n: hits / min(a, b))
+variant("twice_the_larger_count", "denominator", formula=lambda hits, a, b, n: hits / max(a, b))
+variant("smoothed", "denominator", formula=lambda hits, true, found, n: 2 * hits / (true + found + 1))
+variant("no_denominator", "denominator", formula=lambda hits, true, found, n: 2.0 * hits)
+variant("upside_down", "denominator", "swapped", then=lambda f1: 1 / f1)
 
 
 @is_wrong("misaligned")
@@ -180,3 +184,28 @@ def one_label_per_example(truth: list[str], guesses: list[str], ignore: str | No
 @is_wrong("denominator")
 def accuracy_on_real_examples(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
     return one_label_per_example(truth, guesses, ignore) / 2
+
+
+@is_wrong("denominator", "reversed-test")
+def counts_the_ignored_labels(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
+    hits, real, found = tally(truth, guesses, ignore)
+    return share(2 * hits, 2 * len(truth) - real - found)
+
+
+@is_wrong("per-class")
+def macro_average(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
+    labels, pairs = truth + guesses, list(zip(truth, guesses, strict=True))
+    scores = [2 * pairs.count((own, own)) / labels.count(own) for own in set(labels) - {ignore}]
+    return share(sum(scores), len(scores))
+
+
+@is_wrong("ignored-hits")
+def ignored_hits_unguarded(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
+    hits = tally(truth, guesses, None)[0]
+    return 2 * hits / sum(tally(truth, guesses, ignore)[1:]) if hits else 0.0
+
+
+@is_wrong("no-hit", "symptom.zero-division")
+def guards_only_the_counts(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
+    has_both = all(tally(truth, guesses, ignore)[1:])
+    return unguarded_precision_and_recall(truth, guesses, ignore) if has_both else 0.0

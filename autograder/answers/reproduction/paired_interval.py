@@ -157,6 +157,10 @@ def by_key(scores: Scores) -> list[float]:
     return [scores[seed] for seed in sorted(scores)]
 
 
+def deviations(values: list[float]) -> float:
+    return sum(abs(value - fmean(values)) for value in values)
+
+
 def squares(values: list[float]) -> float:
     return (len(values) - 1) * stdev(values) ** 2
 
@@ -187,7 +191,7 @@ variant("spread_of_arm", "unpaired", deviation=lambda values, a, b: stdev(shared
 variant("spread_of_all_scores", "unpaired", deviation=lambda values, a, b: stdev(a.values()))
 variant("two_spreads", "unpaired", deviation=lambda _, a, b: stdev(shared(a, b)) - stdev(shared(b, a)))
 variant("both", "unpaired", deviation=lambda _, a, b: math.hypot(stdev(shared(a, b)), stdev(shared(b, a))))
-variant("sum_of_squares", "deviation", deviation=lambda values, a, b: squares(values) ** 0.5)
+variant("sum_of_squares", "root-n", deviation=lambda values, a, b: squares(values) ** 0.5)
 variant("root_before_division", "deviation", deviation=lambda v, a, b: squares(v) ** 0.5 / (len(v) - 1))
 variant("uncentred", "deviation", deviation=lambda v, a, b: math.hypot(*v) / (len(v) - 1) ** 0.5)
 variant("two_roots", "deviation", deviation=lambda values, a, b: stdev(values) ** 0.5)
@@ -207,3 +211,41 @@ variant("refuses_two", "refuses-two", least=3)
 variant("one_seed_is_a_point", "no-error", too_few=lambda values: (sum(values), sum(values)))
 variant("zeros_for_too_few", "no-error", too_few=lambda values: (0.0, 0.0))
 variant("none_for_too_few", "no-error", too_few=lambda values: None)
+variant("mean_over_n_minus_1", "centre", "off-by-one", mean=lambda v, a, b: sum(v) / (len(v) - 1))
+variant("no_squares", "deviation", deviation=lambda values, a, b: 0.0)
+variant("absolute_deviations", "deviation", deviation=lambda v, a, b: (deviations(v) / (len(v) - 1)) ** 0.5)
+variant("mean_deviation", "deviation", deviation=lambda values, a, b: deviations(values) / len(values))
+variant("t_under_the_root", "margin", margin=lambda t, s, n: (t / n) ** 0.5 * s)
+variant("over_t", "margin", margin=lambda t, s, n: s / t / n**0.5)
+variant("whole_margin_twice", "margin", margin=lambda t, s, n: 2 * t * s / n**0.5)
+variant("only_t", "margin", margin=lambda t, s, n: t)
+variant("population_without_root_n", "root-n", deviation=lambda v, a, b: np.std(v), size=lambda *_: 1)
+variant("population_over_n", "root-n", deviation=lambda v, a, b: np.std(v), margin=lambda t, s, n: t * s / n)
+variant("rounded", "result.rounded", ends=lambda m, margin: (round(m - margin, 1), round(m + margin, 1)))
+
+
+@is_wrong("by-position", "symptom.key")
+def seeds_from_0(arm: Scores, baseline: Scores, t: float) -> tuple[float, float]:
+    return around([arm[seed] - baseline[seed] for seed in range(len(arm))], t)
+
+
+@is_wrong("every-seed")
+def refuses_other_seeds(arm: Scores, baseline: Scores, t: float) -> tuple[float, float]:
+    return around(gaps(arm, baseline) if arm.keys() == baseline.keys() else [], t)
+
+
+@is_wrong("every-seed", "wrong-variable")
+def n_of_arm_throughout(arm: Scores, baseline: Scores, t: float) -> tuple[float, float]:
+    values, n = gaps(arm, baseline), len(arm)
+    if n < 2:
+        raise ValueError("too few seeds")
+    mean = sum(values) / n
+    margin = t * math.sqrt(sum((value - mean) ** 2 for value in values) / (n - 1) / n)
+    return mean - margin, mean + margin
+
+
+@is_wrong("margin", "precedence")
+def brackets_around_m_and_t(arm: Scores, baseline: Scores, t: float) -> tuple[float, float]:
+    values = gaps(arm, baseline)
+    error = stdev(values) / len(values) ** 0.5
+    return (fmean(values) - t) * error, (fmean(values) + t) * error

@@ -173,6 +173,8 @@ variant("normalized", "text.changed", before=partial(normalize, "NFKC"))
 variant("composed", "text.changed", before=partial(normalize, "NFC"))
 variant("none_for_no_segmentation", "no-error", no_segmentation=lambda word: None)
 variant("characters_for_no_segmentation", "no-error", no_segmentation=list)
+variant("three_characters_at_most", "misses", allows=lambda tokens, scores: max(map(len, tokens)) <= 3)
+variant("end_positions", "result", result=lambda tokens, total: list(accumulate(map(len, tokens))))
 
 
 @is_wrong("no-error")
@@ -198,16 +200,23 @@ def gives_up_at_a_dead_end(word: str, scores: dict[str, float]) -> list[str]:
     return max(ways, key=lambda tokens: sum(scores[token] for token in tokens)) if word else []
 
 
-def viterbi(word: str, scores: dict[str, float], *, earlier: Step) -> list[str]:
-    """Search from left to right. `earlier` looks up the best score and tokens before a position."""
+def viterbi(
+    word: str,
+    scores: dict[str, float],
+    *,
+    earlier: Step = dict.get,
+    score_of: Step = dict.get,
+    compared: Step = lambda before, last: before + last,
+    stored: Step = lambda before, last: before + last,
+) -> list[str]:
+    """Search from left to right, and keep the best score and tokens before each position."""
     found: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
     for end in range(1, len(word) + 1):
-        ways = [
-            (way[0] + scores[last], [*way[1], last])
-            for start in range(end)
-            if (last := word[start:end]) in scores and (way := earlier(found, start))
-        ]
-        found |= {end: max(ways)} if ways else {}
+        for start in range(end):
+            score = score_of(scores, last := word[start:end])
+            way = score is not None and earlier(found, start)
+            if way and (end not in found or compared(way[0], score) > found[end][0]):
+                found[end] = stored(way[0], score), [*way[1], last]
     if len(word) not in found:
         raise ValueError(word)
     return found[len(word)][1]
@@ -216,3 +225,8 @@ def viterbi(word: str, scores: dict[str, float], *, earlier: Step) -> list[str]:
 variant = variants("best_spelling", viterbi)
 variant("unreached_scores_0", "unreached", earlier=lambda found, start: found.get(start, (0.0, [])))
 variant("reads_unreached", "unreached", "symptom.key", earlier=lambda found, start: found[start])
+variant("unknown_scores_0", "unknown-tokens", score_of=lambda scores, token: scores.get(token, 0))
+variant("unknown_scores_low", "no-error", score_of=lambda scores, token: scores.get(token, -1e9))
+variant("compares_the_last_score", "ignores-scores", compared=lambda before, last: last)
+variant("compares_the_earlier_score", "partial-score", compared=lambda before, last: before)
+variant("stores_the_last_score", "partial-score", stored=lambda before, last: last)

@@ -130,6 +130,10 @@ variant("decomposed", "text.changed", size=size_after(partial(normalize, "NFD"))
 variant("bytes_per_bit", "inverse", "swapped", then=lambda rate: 1 / rate)
 variant("perplexity", "perplexity", then=lambda rate: 2**rate)
 variant("rounded", "result.rounded", then=lambda rate: round(rate, 2))
+variant("an_eighth_of_the_bytes", "length", size=lambda text: len(text.encode()) / 8)
+variant("ascii_only", "length", size=lambda text: len(text.encode("ascii")))
+variant("logarithm_of_the_loss", "loss", loss=lambda own: math.log2(total_nats(own)))
+variant("exp_of_the_loss", "loss", loss=lambda own: math.exp(sum(own)))
 
 
 @is_wrong("per-token")

@@ -58,7 +58,7 @@ def no_role_break(turns: Turns, encode: Encode, start_id: int, end_id: int) -> R
     return laid_out(turns, encode, start_id, end_id, parts=lambda p: [p[0][:-1], *p[1:]])
 
 
-@is_wrong("footer")
+@is_wrong("special-ids")
 def break_before_end(turns: Turns, encode: Encode, start_id: int, end_id: int) -> Result:
     return laid_out(turns, encode, start_id, end_id, parts=lambda p: [p[0], p[1] + p[3], p[2], []])
 
@@ -185,7 +185,7 @@ variant("backslash_n", "header", header=lambda encode, role: encode(role + r"\n"
 variant("role_alone", "calls", header=lambda encode, role: encode(role) + encode("\n"))
 variant("lower_case_role", "text.changed", header=lambda encode, role: encode(role.lower() + "\n"))
 variant("no_text", "body", body=lambda encode, text: [])
-variant("break_after_the_text", "body", body=lambda encode, text: encode(text + "\n"))
+variant("break_after_the_text", "special-ids", body=lambda encode, text: encode(text + "\n"))
 variant("by_characters", "calls", body=lambda encode, text: [i for c in text for i in encode(c)])
 variant("stripped", "text.changed", body=lambda encode, text: encode(text.strip()))
 variant("normalized", "text.changed", body=lambda encode, text: encode(normalize("NFC", text)))

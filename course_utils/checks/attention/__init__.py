@@ -4,6 +4,7 @@ positions.py         add_positions
 masked_attention.py  causal_attention
 heads.py             multi_head, cached_attention
 layers.py            layer_norm, feed_forward, transformer_block
+batches.py           the test for batch dimensions that they share
 """
 
 from course_utils.checks.bans import rule_out

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor, tensor
 
+from course_utils.checks.attention.batches import expect_same_in_batches
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
@@ -43,9 +44,7 @@ def fewer_queries(probe: Probe) -> None:
 
 @checks("multi_head")
 def batches(probe: Probe) -> None:
-    for shape in [(3,), (1, 2)]:
-        repeated = (rows.repeat(*shape, 1, 1) for rows in qkv())
-        probe(*repeated, 2, ATTEND).gives(tensor(TWO_HEADS).repeat(*shape, 1, 1))
+    expect_same_in_batches(probe, qkv(), [2, ATTEND], tensor(TWO_HEADS))
 
 
 @cases("multi_head", 50)

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import tensor
 
+from course_utils.checks.attention.batches import expect_same_in_batches
 from course_utils.checks.generated import Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
@@ -38,9 +39,8 @@ def several_new_queries(probe: Probe) -> None:
 
 @checks("causal_attention")
 def batches(probe: Probe) -> None:
-    for shape in [(3,), (1, 2)]:
-        given = (tensor(rows).repeat(*shape, 1, 1) for rows in ([QUERY, QUERY], KEYS, VALUES[:2]))
-        probe(*given).gives(tensor([VALUES[0], MIXED]).repeat(*shape, 1, 1))
+    given = [tensor(rows) for rows in ([QUERY, QUERY], KEYS, VALUES[:2])]
+    expect_same_in_batches(probe, given, [], tensor([VALUES[0], MIXED]))
 
 
 @checks("causal_attention")

@@ -2,6 +2,7 @@
 
 from torch import tensor
 
+from course_utils.checks.attention.batches import expect_same_in_batches
 from course_utils.checks.generated import ATOL, Case, Draw, cases, stack_rows
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
@@ -27,8 +28,7 @@ def last_row(probe: Probe) -> None:
 
 @checks("add_positions")
 def batches(probe: Probe) -> None:
-    expected = tensor([[[11.0, 22.0]], [[13.0, 24.0]], [[15.0, 26.0]]])
-    probe(tensor(THREE)[:, None], tensor(TABLE)).gives(expected)
+    expect_same_in_batches(probe, [tensor(THREE[:1])], [tensor(TABLE)], tensor([[11.0, 22.0]]))
 
 
 @checks("add_positions")

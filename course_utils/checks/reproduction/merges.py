@@ -5,8 +5,9 @@ from course_utils.checks.probe import Probe
 from course_utils.checks.registry import checks
 
 VOCAB = {"a": 0, "b": 1, "c": 2}
-# Three pieces each. In the last set, normalizing or stripping a joined token would change it.
-PIECES = [["a", "b", "c"], ["th", "e", "##s"], ["e", "\u0301", " "]]
+# Three pieces each. In the second set, normalizing or stripping a joined token would change it.
+PIECES = [["a", "b", "c"], ["e", "\u0301", " "]]
+LONG_PIECES = ["th", "e", "##s"]
 
 
 @checks("add_merges")
@@ -48,6 +49,7 @@ def nothing_to_join(probe: Probe) -> None:
 def from_a_finished_table(draw: Draw) -> Case:
     """Build the final merge table. Its first part is the old table, and its tokens are the sequences."""
     pieces = draw.one_of(PIECES) if draw.maybe("steps") else PIECES[0]
+    pieces = LONG_PIECES if draw.rarely("long pieces") else pieces
     merges, sequences = list[tuple[str, str]](), []
     for first in draw.shuffled(pieces)[: draw.integer(1, 3)]:
         word = (first, *draw.several(lambda: draw.one_of(pieces), 1, 3 if draw.maybe("steps") else 1))
@@ -59,5 +61,6 @@ def from_a_finished_table(draw: Draw) -> Case:
         old_merges, old_tokens = draw.integer(0, len(merges)), draw.integer(0, len(merges))
         tokens[: 3 + old_tokens] = draw.shuffled(tokens[: 3 + old_tokens])  # Any old token may have id 0.
     whole = {token: i for i, token in enumerate(tokens)}
-    given = dict(sorted(list(whole.items())[: 3 + old_tokens])), merges[:old_merges], sequences
+    old = list(whole.items())[: 3 + old_tokens]
+    given = dict(sorted(old) if old_tokens else old), merges[:old_merges], sequences
     return lambda probe, hint: probe(*given).gives((whole, merges), hint)

@@ -119,15 +119,15 @@ def seeds_of_one_arm(probe: Probe) -> None:
 
 @checks("paired_interval")
 def too_few(probe: Probe) -> None:
-    probe({0: 1.0}, {0: 2.0}, 3.0).raises(ValueError)
-    probe({0: 1.0, 1: 2.0}, {1: 2.0, 2: 3.0}, 3.0).raises(ValueError)
-    probe({0: 1.0, 1: 2.0}, {}, 3.0).raises(ValueError)
+    probe({0: 1.0}, {0: 2.0}, 3.0).raises(ValueError, "paired_interval.no-error")
+    probe({0: 1.0, 1: 2.0}, {1: 2.0, 2: 3.0}, 3.0).raises(ValueError, "paired_interval.no-error")
+    probe({0: 1.0, 1: 2.0}, {}, 3.0).raises(ValueError, "paired_interval.no-error")
 
 
 @cases("paired_interval", 50)
 def from_an_interval(draw: Draw) -> Case:
     centre, error, t = (
-        draw.integer(0, 8) - 3.0,
+        draw.one_of([1.0, 0.0, -1.0, 3.0, -2.125, 0.375]),
         draw.one_of([1.0, 0.5, 3.0, 0.0]),
         draw.one_of([2.0, 4.5, 12.5, 0.0]),
     )

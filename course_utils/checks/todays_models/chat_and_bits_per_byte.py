@@ -1,6 +1,9 @@
 """Checks for `chat_ids` and `bits_per_byte`."""
 
 import math
+from itertools import zip_longest
+from numbers import Integral
+from typing import Any
 
 from course_utils.checks.generated import Case, Draw, cases
 from course_utils.checks.probe import Probe
@@ -15,14 +18,33 @@ ANSWER_MASK = [0] * 11 + [1, 1, 1, 0]
 TEXTS = {"Hi": 2, "a b": 3, "é": 2, " x\r\n": 4, "音": 3, "🎻!": 5, "e\u0301": 3, "\ufb01\xa0": 5}
 
 
+def first_wrong_part(result: Any, role: str, ids: list[int]) -> str:
+    """Name the first part of a turn whose ids differ from `ids`, or else a mask of the wrong length.
+
+    The turn's text has two ids. If the result is not a pair of lists of ids and flags, return "".
+    """
+    is_pair = isinstance(result, tuple) and [type(part) for part in result] == [list, list]
+    if not is_pair or result[1] == ids:
+        return ""
+    if not result[0]:
+        return "chat_ids.turns"
+    parts = ["special-ids", *["header"] * (len(role) + 1), "body", "body", "special-ids", "footer"]
+    for part, found, wanted in zip_longest(parts, result[0], ids):
+        if not isinstance(found, Integral) or found != wanted:
+            return f"chat_ids.{part or 'footer'}"
+    return "chat_ids.mask-length" if len(result[1]) != len(ids) else ""
+
+
 @checks("chat_ids")
 def a_question(probe: Probe) -> None:
-    probe([("user", "Hi")], ENCODE, 1, 2).gives((QUESTION_IDS, [0] * 10))
+    trial = probe([("user", "Hi")], ENCODE, 1, 2)
+    trial.gives((QUESTION_IDS, [0] * 10), first_wrong_part(trial.result, "user", QUESTION_IDS))
 
 
 @checks("chat_ids")
 def an_answer(probe: Probe) -> None:
-    probe([("assistant", "OK")], ENCODE, 1, 2).gives((ANSWER_IDS, ANSWER_MASK))
+    trial = probe([("assistant", "OK")], ENCODE, 1, 2)
+    trial.gives((ANSWER_IDS, ANSWER_MASK), first_wrong_part(trial.result, "assistant", ANSWER_IDS))
 
 
 @checks("chat_ids")

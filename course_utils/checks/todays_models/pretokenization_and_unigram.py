@@ -102,7 +102,7 @@ def repeated_token(probe: Probe) -> None:
 @checks("best_spelling")
 def no_spelling(probe: Probe) -> None:
     for word in ("ax", "xa", "x"):
-        probe(word, {"a": -1.0}).raises(ValueError)
+        probe(word, {"a": -1.0}).raises(ValueError, "best_spelling.no-error")
 
 
 def cut_at_random(draw: Draw, word: str, gap: int) -> list[str]:
@@ -114,16 +114,18 @@ def cut_at_random(draw: Draw, word: str, gap: int) -> list[str]:
 @cases("best_spelling", 56)
 def from_the_best(draw: Draw) -> Case | None:
     """Give each letter a cost. The best segmentation's tokens cost just their letters, and others more."""
-    letters = draw.one_of(ALPHABETS if draw.maybe("letters") else ALPHABETS[:1])[: draw.integer(1, 12)]
-    rate, gap = draw.one_of([1.0, 3.0, 0.001, 400.0]), draw.one_of([1, 1, 5])
+    is_varied = draw.maybe("letters")  # Every letter is a token, and letters and scores may be unusual.
+    letters = draw.one_of(ALPHABETS if is_varied else ALPHABETS[:1])[: draw.integer(1, 12)]
+    rate, gap = draw.one_of([1.0, 0.001, 400.0] if is_varied else [1.0, 3.0]), draw.one_of([1, 1, 5])
     best = cut_at_random(draw, letters, gap)
-    if draw.maybe() and len(repeated := draw.one_of(best)) + len(letters) <= 12:
+    if is_varied and draw.maybe() and len(repeated := draw.one_of(best)) + len(letters) <= 12:
         best.insert(draw.integer(0, len(best)), repeated)
     word = "".join(best)
     costs = {letter: rate * draw.one_of([1, 3]) for letter in letters}
     scores = {token: -sum(costs[letter] for letter in token) for token in best}
-    distractors = [*cut_at_random(draw, word, 1), *draw.several(lambda: draw.substring(word), 0, 3)]
-    for token in [*distractors, *(word if draw.maybe("letters") else "")]:
+    distractors = draw.several(lambda: draw.substring(word), 1, 4)
+    distractors += cut_at_random(draw, word, 1) if draw.usually("rivals") else []
+    for token in [*distractors, *(word if is_varied else "")]:
         scores.setdefault(
             token, -sum(costs[letter] for letter in token) - rate * draw.one_of([0.5, 0.25, 2.0])
         )

@@ -26,7 +26,10 @@ WRONG_REPLACEMENTS = {
 
 def expect_allowed(probe: Probe, tokens: list[str], written: str, options: list[str], *kept: int) -> None:
     expected = tensor([logit if i in kept else -inf for i, logit in enumerate(LOGITS)])
-    probe(tensor(LOGITS), tokens, written, options, tokens.index("<eos>")).gives(expected)
+    trial = probe(tensor(LOGITS), tokens, written, options, tokens.index("<eos>"))
+    is_comparable = isinstance(trial.result, Tensor) and trial.result.shape == expected.shape
+    changes_the_forbidden = is_comparable and (trial.result != tensor(LOGITS)).equal(expected.isinf())
+    trial.gives(expected, "constrain.fill" if changes_the_forbidden else "")
 
 
 @checks("constrain")
@@ -154,7 +157,7 @@ def each_row_by_itself(probe: Probe) -> None:
     )
     trial = probe(target, draft, Typed("torch.zeros(900, 2, dtype=torch.long)"), generator=seeded(4))
     ids = drawn(trial)
-    if (ids == ids[0]).all() or (ids == ids[:, :1]).all():
+    if len(ids.unique()) > 1 and ((ids == ids[0]).all() or (ids == ids[:, :1]).all()):
         raise fault(trial, "one-draw", "verify_guess.asks.alike-in-a-dimension")
     follows(trial, ids @ tensor([2, 1]), torch.full((4,), 0.25), of="verify_guess.asks.each-pair")
 
