@@ -17,7 +17,7 @@ Modules for the lessons:
 Modules that all of these share:
     hub.py                        Loads a model from the cache, or downloads it.
     download_progress.py          Shows a download in a notebook or a terminal.
-    errors.py, folders.py and atomic_write.py.
+    errors.py, folders.py, atomic_write.py and read_only.py.
 
 Importing this package loads neither torch, transformers nor matplotlib.
 """

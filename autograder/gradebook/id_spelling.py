@@ -79,4 +79,6 @@ def _rename_student(course: CourseDirectory, old: str, new: str) -> None:
     for step in (course.feedback_directory, course.autograded_directory, course.submitted_directory):
         names = {path.name for path in Path(course.root, step).glob("*")}
         if old in names and new not in names:
-            Path(course.root, step, old).rename(Path(course.root, step, new))
+            # Some disks ignore a change of case alone. The name in between has the same `id_key`.
+            between = Path(course.root, step, old).rename(Path(course.root, step, f" {new}"))
+            between.rename(between.with_name(new))

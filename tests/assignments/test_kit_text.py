@@ -20,7 +20,7 @@ LACKED_PROGRAM = re.compile(r"(python|pip3?|make|conda|pytest|source) [\w.-]")
 PATH = re.compile(r"(?<![\w./<>-])\.?[\w-]+(?:[./][\w-]+)*/?")
 # These have messages for instructors: on containing other people's code, and on a folder that has source/.
 FOR_INSTRUCTORS = {f"course_utils/execution/sandbox/{name}.py" for name in ("launch", "setup_help")}
-FOR_INSTRUCTORS |= {f"course_utils/work/{name}.py" for name in ("locate", "misplaced")}
+FOR_INSTRUCTORS |= {"course_utils/work/misplaced.py"}
 
 
 @pytest.fixture(scope="module")

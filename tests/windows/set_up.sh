@@ -20,7 +20,7 @@ if ! is_done python; then
     mark_done python
 fi
 
-# pip cannot work out another system's dependencies, so uv lists them. A new list gets new environments.
+# pip cannot work out another system's dependencies, so uv lists them. A new list gets a new environment.
 tools=$WINE_DIR/tools
 if ! is_done tools; then
     python3 -m venv "$tools"
@@ -30,7 +30,7 @@ fi
 printf '%s\n' hatchling pytest | "$tools/bin/uv" pip compile --quiet --no-header --no-annotate pyproject.toml - \
     -c constraints.txt --python-platform windows --python-version 3.11 > "$tools/windows.txt"
 if ! cmp --quiet "$tools/windows.txt" "$WINE_DIR/wheels/list.txt"; then
-    rm -rf "$WINE_DIR"/{instructor,student,wheels}
+    rm -rf "$WINE_DIR"/{instructor,wheels}
     "$tools/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 --python-version 3.11 \
         -r "$tools/windows.txt" --dest "$WINE_DIR/wheels"
     cp "$tools/windows.txt" "$WINE_DIR/wheels/list.txt"

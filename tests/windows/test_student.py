@@ -1,6 +1,7 @@
 """A student's main paths on Windows, in a folder that was installed from the kit."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from course_utils.read_only import delete
 from tests.grading.samples import NAME, NAN_AT_ZERO, RIGHT, ROOT, solved
 from tests.windows.terminal import INSTRUCTOR, WINE_DIR, run
 
-# The folder's .venv is kept from one run to the next, until the course's requirements change.
+# pytest's own folders have paths that are too long for torch's files.
 FOLDER = WINE_DIR / "student/Zoë Ann/tokens-to-text"
 SCRIPTS = FOLDER / ".venv/Scripts"
 COPY = Path("work", NAME, f"{NAME}.ipynb")
@@ -39,16 +40,21 @@ def unzip_new_kit(course):
         kit.extractall(FOLDER.parent)
 
 
+def readme_commands():
+    """Return the README's commands for Windows, with our Python in place of the launcher `py`."""
+    [block] = re.findall(r"```bat\n(.*?)\n```", (FOLDER / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    return [
+        re.sub(r"^py -3\.\d+", lambda _: f"{sys.base_prefix}\\python", line) for line in block.splitlines()
+    ]
+
+
 @pytest.fixture(scope="module")
 def kit(course):
-    for path in FOLDER.glob("*"):
-        if path.name != ".venv":
-            delete(path)
+    delete(FOLDER)
     unzip_new_kit(course)
-    python = Path(sys.base_prefix, "python.exe")
-    run(FOLDER, python, "-I", "course_utils/commands/preflight.py")
-    run(FOLDER, python, "-m", "venv", ".venv")
-    run(FOLDER, SCRIPTS / "python", "-m", "pip", "install", ".")
+    *install, _ = readme_commands()
+    for line in install:
+        run(FOLDER, "cmd", "/c", *line.split())
     run(FOLDER, SCRIPTS / "course", "update")
     return FOLDER
 
@@ -74,10 +80,11 @@ def test_course_check_names_a_mistake_and_passes_the_rest(kit):
 
 @contextmanager
 def jupyterlab(kit, log):
-    """Start `course lab` on a free port, and yield its address once it answers."""
+    """Run the README's last command with a free port, and yield the address once the server answers."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [SCRIPTS / "course", "lab", "--no-browser", f"--port={port}", "--IdentityProvider.token=test"]
+    command = ["cmd", "/c", *readme_commands()[-1].split()]
+    command += ["--no-browser", f"--port={port}", "--IdentityProvider.token=test"]
     with log.open("wb") as output:
         server = psutil.Popen(command, cwd=kit, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:

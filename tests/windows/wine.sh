@@ -12,8 +12,10 @@ variables=(
     HF_HUB_OFFLINE=1 'HF_HUB_CACHE=Z:\models' OMP_NUM_THREADS=1
     'PYTHONPYCACHEPREFIX=Z:\wine\bytecode'
 )
+# Wine's server saves the registry only if it is ended in good order.
+run='/usr/lib/wine/wine64 "$@"; status=$?; /usr/lib/wine/wineserver -k; /usr/lib/wine/wineserver -w; exit $status'
 # Windows' Python needs pipes as its standard streams here. It cannot use a Linux file.
 true | bwrap --bind "$WINE_DIR/debian" / --dev /dev --proc /proc --tmpfs /tmp --bind "$WINE_DIR" /wine \
     --ro-bind "$PWD" /course --ro-bind-try "$models" /models --chdir /course \
     --unshare-net --unshare-pid --die-with-parent \
-    /usr/bin/env -i "${variables[@]}" /usr/lib/wine/wine64 "$@" 2> >(cat >&2) | cat
+    /usr/bin/env -i "${variables[@]}" /bin/sh -c "$run" sh "$@" 2> >(cat >&2) | cat

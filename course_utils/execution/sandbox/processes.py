@@ -186,7 +186,8 @@ def _python_command(module: str, *args: str) -> list[str]:
 
 def _environment(packages: Path) -> dict[str, str]:
     """Build a worker's environment. It inherits only what Python needs, and so no token or key."""
-    kept = {key: os.environ[key] for key in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ}
+    needed = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR")  # matplotlib finds its fonts by the last.
+    kept = {key: os.environ[key] for key in needed if key in os.environ}
     libraries = [path for path in sys.path if path.endswith("-packages")]
     libraries = libraries if str(packages) in libraries else [str(packages), *libraries]
     return {**kept, **WORKER_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(libraries)}
