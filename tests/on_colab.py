@@ -28,7 +28,7 @@ from packaging.utils import canonicalize_name
 from autograder.authoring.kit import write_kit
 from course_utils.colab import DISTRIBUTION, INSTRUCTOR_PACKAGES
 from tests.prose import unsupported_numbers, with_claim_tests
-from tests.test_lessons import CELL_TIMEOUT, ROOT, outputs, read, widget_errors
+from tests.test_lessons import CELL_TIMEOUT, ROOT, code_cells, outputs, read, widget_errors
 
 # Colab has these too, and transformers acts differently where they are installed.
 OPTIONAL = {"accelerate", "datasets", "peft", "protobuf", "sentencepiece", "tiktoken", "timm"}
@@ -70,8 +70,7 @@ def build_environment(folder, python, versions):
     (packages / "google/colab").mkdir(parents=True, exist_ok=True)
     upload = f"def upload():\n    return {{'kit.zip': open({str(folder / 'kit.zip')!r}, 'rb').read()}}\n"
     (packages / "google/colab/files.py").write_text(upload)
-    command = [str(folder / "env/bin/python"), "-Xfrozen_modules=off", "-m", "ipykernel_launcher"]
-    command += ["-f", "{connection_file}"]
+    command = [str(folder / "env/bin/python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     (folder / "kernels/colab").mkdir(parents=True, exist_ok=True)
     (folder / "kernels/colab/kernel.json").write_text(json.dumps({"argv": command, "language": "python"}))
     return sorted(needed - versions.keys())
@@ -102,8 +101,10 @@ def run(notebook, folder):
     kernels = KernelSpecManager(kernel_dirs=[str(folder / "kernels")])
     manager = AsyncKernelManager(kernel_name="colab", kernel_spec_manager=kernels)
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    variables["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # The kernel's debugger would warn at each start.
     variables["PATH"] = f"{folder / 'env/bin'}{os.pathsep}{variables['PATH']}"
     client = NotebookClient(notebook, km=manager, timeout=CELL_TIMEOUT, allow_errors=True)
+    client.skip_cells_with_tag = ""  # An assignment's closing cell has the tag that nbclient would skip.
     with tempfile.TemporaryDirectory() as content:
         client.execute(cwd=content, env=variables | {"IPYTHONDIR": str(folder / "ipython")}, cleanup_kc=True)
 
@@ -112,6 +113,7 @@ def faults(name, notebook):
     """List a run's errors and warnings and, for a lesson, the numbers in its prose that it did not give."""
     found = [f"{out.ename}: {out.evalue}" for out in outputs(notebook) if out.output_type == "error"]
     found += [out.text for out in outputs(notebook) if out.get("name") == "stderr"]
+    found += [f"cell {cell.id} did not run" for cell in code_cells(notebook) if not cell.execution_count]
     found += [f"in a widget: {error}" for error in widget_errors(notebook)]
     if name.startswith("lesson"):
         cells = [cell for cell in notebook.cells if "claim" not in cell.metadata.get("tags", [])]
