@@ -172,3 +172,9 @@ variant("rows_before_the_end", "slice", pick=lambda table, start, n: table[: sta
 @is_wrong("no-error")
 def none_for_too_long(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor | None:
     return no_error(vectors, table, start) if start + vectors.shape[-2] <= len(table) else None
+
+
+@is_wrong("limit", "first-for-last")
+def limit_from_the_batch(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
+    rows(table, start, len(vectors))
+    return no_error(vectors, table, start)

@@ -152,3 +152,11 @@ variant("cache_first", "result", result=lambda output, whole, cache: (whole, out
 variant("only_the_cache", "result", result=lambda output, whole, cache: whole)
 variant("returns_the_argument", "forgets", result=lambda output, whole, cache: (output, cache))
 variant("adds_the_keys", "join", join_keys=torch.add)
+
+
+@is_wrong("first-call")
+def empty_cache_without_batch(
+    queries: Tensor, keys: Tensor, values: Tensor, cache: Any, attend: Attend
+) -> Any:
+    empty = keys.new_zeros(0, keys.shape[-1])
+    return on_copies(queries, keys, values, cache or (empty, empty), attend)

@@ -283,3 +283,9 @@ variant("two_ahead_unshifted", "diagonal", hidden=lambda ones, t, s: ones.triu(2
 variant("diagonal_at_the_last_key", "diagonal", hidden=lambda ones, t, s: ones.triu(s - 1))
 variant("hidden_score_1", "hidden-score", hide=lambda table, mask: table.masked_fill(mask, 1))
 variant("hidden_score_minus_1", "hidden-score", hide=lambda table, mask: table.masked_fill(mask, -1))
+
+
+@is_wrong("sequences.no-batch", "first-for-last")
+def offset_from_the_front(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    table = scores(queries, keys)
+    return mixed(table, torch.ones_like(table).triu(len(keys) - len(queries) + 1).bool(), values)

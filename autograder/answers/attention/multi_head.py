@@ -232,3 +232,10 @@ def reshapes_and_concatenates(
 ) -> Tensor:
     parts = (x.reshape(heads, *x.shape[:-1], -1) for x in (queries, keys, values))
     return torch.cat(list(attend(*parts)), -1)
+
+
+@is_wrong("sequences.no-batch")
+def one_length_in_batches(
+    queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend
+) -> Tensor:
+    return (one_head_at_a_time if queries.dim() == 2 else one_length)(queries, keys, values, heads, attend)

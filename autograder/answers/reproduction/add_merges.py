@@ -186,3 +186,9 @@ def skips_old_tokens(vocab: Vocab, merges: Merges, sequences: Sequences) -> tupl
 @is_wrong("result")
 def from_no_merges(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
     return table(vocab, [], steps(sequences))
+
+
+@is_wrong("changes-argument")
+def removes_single_pieces(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
+    sequences[:] = [own for own in sequences if len(own) > 1]
+    return all_steps_first(vocab, merges, sequences)

@@ -209,3 +209,10 @@ def ignored_hits_unguarded(truth: list[str], guesses: list[str], ignore: str | N
 def guards_only_the_counts(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
     has_both = all(tally(truth, guesses, ignore)[1:])
     return unguarded_precision_and_recall(truth, guesses, ignore) if has_both else 0.0
+
+
+@is_wrong("changes-argument")
+def removes_the_ignored(truth: list[str], guesses: list[str], ignore: str | None = None) -> float:
+    result = by_sets(truth, guesses, ignore)
+    truth[:] = [label for label in truth if label != ignore]
+    return result

@@ -214,3 +214,22 @@ variant("probabilities", "result", apply=lambda x, mask: x.where(mask, -torch.in
 variant("as_bools", "result", apply=lambda logits, mask: mask)
 variant("only_the_allowed", "result", apply=lambda logits, mask: logits[..., mask])
 variant("unchanged", "unchanged", "dropped-result", apply=lambda logits, mask: logits)
+
+
+@is_wrong("batch", "first-for-last")
+def restores_a_row_for_eos(
+    logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int
+) -> Tensor:
+    result = keep(logits, fitting(tokens, written, options), eos_id, False)
+    if written in options:
+        result[eos_id] = logits[eos_id]
+    return result
+
+
+@is_wrong("changes-argument")
+def removes_the_complete_option(
+    logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int
+) -> Tensor:
+    if is_complete := written in options:
+        options.remove(written)
+    return keep(logits, fitting(tokens, written, options), eos_id, is_complete)
