@@ -317,3 +317,28 @@ def position_by_value(words: Words, max_len: int) -> Any:
 @is_wrong("not-prefixes", "needless-call")
 def sorted_prefixes(words: Words, max_len: int) -> Any:
     return Counter(tuple(sorted(w[:n])) for w in words for n in range(1, min(len(w), max_len) + 1))
+
+
+@is_wrong("no-longest")
+def lengths_below_the_word(words: Words, max_len: int) -> Any:
+    return sliced(words, lambda size: range(1, size))
+
+
+@is_wrong("empty-prefix")
+def positions_for_lengths(words: Words, max_len: int) -> Any:
+    return sliced(words, range)
+
+
+@is_wrong("empty-prefix")
+def every_length_from_zero(words: Words, max_len: int) -> Any:
+    return sliced(words, lambda size: range(size + 1))
+
+
+@is_wrong("not-prefixes", "off-by-one")
+def starts_at_the_second_id(words: Words, max_len: int) -> Any:
+    return Counter(tuple(w[1 : n + 1]) for w in words for n in range(1, min(len(w), max_len) + 1))
+
+
+@is_wrong("longest-only")
+def whole_word_for_each_length(words: Words, max_len: int) -> Any:
+    return sliced(words, lambda size: [size] * min(size, max_len))

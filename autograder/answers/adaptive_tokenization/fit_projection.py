@@ -246,3 +246,13 @@ def inverts_the_whole_product(source: Tensor, target: Tensor) -> Tensor:
 @is_wrong("wrong-equation")
 def each_column_alone(source: Tensor, target: Tensor) -> Tensor:
     return source.T @ target / (source * source).sum(0)[:, None]
+
+
+@is_wrong("wrong-equation", "slip.swapped")
+def transposed_right_hand_side(source: Tensor, target: Tensor) -> Tensor:
+    return (source.T @ source).inverse() @ target.T @ source
+
+
+@is_wrong("wrong-equation")
+def vectors_as_columns(source: Tensor, target: Tensor) -> Tensor:
+    return (source @ source.T).inverse() @ source @ target

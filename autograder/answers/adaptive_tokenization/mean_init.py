@@ -327,3 +327,8 @@ def appends_every_piece(weight: Tensor, sequences: list[Ids]) -> Tensor:
 @is_wrong("missing-rows")
 def old_rows_for_each_sequence(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.cat([row_by_row(weight, [s]) for s in sequences])
+
+
+@is_wrong("wrong-pieces")
+def slices_between_the_ids(weight: Tensor, sequences: list[Ids]) -> Tensor:
+    return extended(weight, sequences, lambda s: weight[s[0] : s[-1] + 1].mean(0))

@@ -295,3 +295,8 @@ def by_the_sum_of_both(counts: dict[Ids, int], min_count: int = 1) -> dict[Ids, 
 @is_wrong("wrong-formula", "needless-call")
 def logarithms(counts: dict[Ids, int], min_count: int = 1) -> dict[Ids, float]:
     return {s: math.log(p) for s, p in by_prefix(counts, min_count).items()}
+
+
+@is_wrong("other-default", "hard-coded")
+def fixed_min_count(counts: dict[Ids, int], min_count: int = 1) -> dict[Ids, float]:
+    return by_prefix(counts, 2)

@@ -168,7 +168,7 @@ def rounded_scores(p_domain: Scores, p_base: Scores, *, digits: int) -> Scores:
     return scored(p_domain, p_base, lambda d, b: round(d * math.log(d / b), digits))
 
 
-@for_each("relevance", "keeps-unshared", default=(1e-12, 1e-10, 1e-9, 1e-8, 1e-6, 1))
+@for_each("relevance", "keeps-unshared", default=(1e-9, 1))
 def smooths_unseen(p_domain: Scores, p_base: Scores, *, default: float) -> Scores:
     return by_a_difference(p_domain, dict.fromkeys(p_domain, default) | p_base)
 
@@ -285,3 +285,13 @@ def divides_by_the_log(p_domain: Scores, p_base: Scores) -> Scores:
 @is_wrong("wrong-log")
 def log_of_the_base_alone(p_domain: Scores, p_base: Scores) -> Scores:
     return scored(p_domain, p_base, lambda d, b: -d * math.log(b))
+
+
+@is_wrong("no-log", "wrong-function")
+def exp_for_log(p_domain: Scores, p_base: Scores) -> Scores:
+    return scored(p_domain, p_base, lambda d, b: d * math.exp(d / b))
+
+
+@is_wrong("wrong-log")
+def one_log_of_two(p_domain: Scores, p_base: Scores) -> Scores:
+    return scored(p_domain, p_base, lambda d, b: d * (math.log(d) - b))

@@ -315,3 +315,13 @@ def sorts_by_ids_last(scores: Scores, n: int) -> list[Ids]:
 @is_wrong("wrong-filter")
 def n_as_a_threshold(scores: Scores, n: int) -> list[Ids]:
     return [s for s in by_a_heap(scores, n) if scores[s] > n]
+
+
+@is_wrong("wrong-end", "slip.wrong-end")
+def last_n_of_the_ranking(scores: Scores, n: int) -> list[Ids]:
+    return by_a_heap(scores, len(scores))[-n:]
+
+
+@is_wrong("entries.rounded", "needless-call")
+def whole_number_scores(scores: Scores, n: int) -> list[Ids]:
+    return ranked(scores, n, lambda s: (-int(scores[s]), s))

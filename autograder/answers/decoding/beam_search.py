@@ -298,3 +298,18 @@ mistake(
 )
 mistake("subtracts_only_the_best_logit", "greedy", gains=lambda t, logits: logits - logits.max())
 mistake("returns_all_beams", "not-ids", result=lambda t, beam: [t.prompt + beam.new] * t.width)
+mistake("twice_as_wide", "too-wide", task=lambda t: t._replace(width=2 * t.width))
+mistake("square_of_the_width", "too-wide", task=lambda t: t._replace(width=t.width**2))
+mistake("finished_beams_pay_again", "length", carried=lambda t, beam: [Beam(2 * beam.score, beam.new)])
+mistake(
+    "returns_on_meeting_a_finished_beam",
+    "stops-early",
+    stops=lambda t, beams: any(map(t.ends, beams)) and max(len(beam.new) for beam in beams) < t.n,
+    best=lambda t, beams: max(beams, key=t.ends) if max(len(beam.new) for beam in beams) < t.n else beams[0],
+)
+mistake(
+    "keeps_only_the_newest_id",
+    "loop.one-token",
+    context=lambda t, beam: t.prompt + beam.new[-1:],
+    result=lambda t, beam: t.prompt + beam.new[-1:],
+)

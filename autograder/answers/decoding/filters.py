@@ -1,7 +1,6 @@
 """Assignment 05: the mistakes that `top_k`, `top_p` and `min_p` have in common."""
 
 from collections.abc import Callable
-from functools import partial
 from math import inf
 from typing import Any
 
@@ -29,10 +28,7 @@ def in_falling_order(logits: Tensor, keep: Tensor) -> Tensor:
 ENDINGS: dict[str, tuple[str, Ending]] = {
     "zero_for_infinity": ("filter.zero", lambda x, keep: masked(x, keep, 0)),
     "multiplies_by_the_mask": ("filter.zero", lambda x, keep: x * keep),
-    **{
-        f"fills_with_{-filler:g}_below_zero": ("filter.wrong-filler", partial(masked, filler=filler))
-        for filler in (-1.0, -100.0, -1e3, -1e4, -1e6, -1e8, -1e9, -1e10, -1e20, -1e30)
-    },
+    "fills_with_a_large_number": ("filter.wrong-filler", lambda x, keep: masked(x, keep, -1e9)),
     "fills_with_the_lowest_float": (
         "filter.wrong-filler",
         lambda x, keep: masked(x, keep, torch.finfo(x.dtype).min),

@@ -196,3 +196,4 @@ mistake(
     result=lambda prompt, new, eos: prompt + [eos if eos in new[:i] else t for i, t in enumerate(new)],
 )
 mistake("feeds_all_but_the_last", "loop.wrong-context", context=lambda prompt, new: prompt + new[:-1])
+mistake("feeds_the_prompt_twice", "loop.wrong-context", context=lambda prompt, new: prompt * 2 + new)

@@ -300,4 +300,25 @@ def penalizes_probabilities(logits: Tensor, ids: Tensor, penalty: float) -> Tens
     return by_a_mask(logits.softmax(-1), ids, penalty)
 
 
+@is_wrong("repeats")
+def loops_over_one_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    result = logits.clone()
+    for token in ids.tolist():
+        result[int(token)] = penalized(result[int(token)], penalty)
+    return result
+
+
+@is_wrong("repeats")
+def loops_over_a_tensor_of_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    result = logits.clone()
+    for token in ids:
+        result[token] *= 1 / penalty if result[token] > 0 else penalty
+    return result
+
+
+@is_wrong("negative-logits", "wrong-operator")
+def subtracts_from_negative_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    return of_the_seen(logits, ids, torch.where(logits > 0, logits / penalty, logits - penalty))
+
+
 shape_mistakes("repetition_penalty", by_a_mask)

@@ -554,3 +554,16 @@ def best_starts_from_zero(logits: Tensor) -> Any:
 @at_zero
 def one_hot_of_floats(logits: Tensor) -> Any:
     return one_hot(logits).to(logits.dtype)
+
+
+@is_wrong("not-ids")
+@above_zero
+def probability_of_the_draw(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    probs = softened(logits, t)
+    return probs.gather(-1, draw(probs, g).unsqueeze(-1)).squeeze(-1)
+
+
+@is_wrong("not-ids")
+@above_zero
+def probabilities_for_ids(logits: Tensor, t: float, g: Generator | None) -> Tensor:
+    return softened(logits, t)

@@ -357,4 +357,9 @@ def relative_to_the_best(logits: Tensor, p: float) -> Tensor:
     return without(logits, falling(logits) < p * falling(logits)[..., :1])
 
 
+@is_wrong("filter.not-probabilities")
+def sigmoid_for_softmax(logits: Tensor, p: float) -> Tensor:
+    return without(logits, too_late(logits.sort(descending=True).values.sigmoid(), p))
+
+
 shared_mistakes("top_p", in_float64)

@@ -191,3 +191,43 @@ def mean_of_the_rows(probs: Tensor) -> Tensor:
 @is_wrong("nan-at-zero")
 def zero_times_infinity(probs: Tensor) -> Tensor:
     return -(probs * probs.log() * (probs > 0)).sum(-1)
+
+
+@is_wrong("bits", "wrong-function")
+def bits_with_nan(probs: Tensor) -> Tensor:
+    return nan_at_zero(probs) / math.log(2)
+
+
+@is_wrong("base-ten", "wrong-function")
+def base_ten_with_nan(probs: Tensor) -> Tensor:
+    return nan_at_zero(probs) / math.log(10)
+
+
+@is_wrong("sign", "slip.sign")
+def sign_with_nan(probs: Tensor) -> Tensor:
+    return -nan_at_zero(probs)
+
+
+@is_wrong("mean", "wrong-function")
+def mean_with_nan(probs: Tensor) -> Tensor:
+    return -(probs * probs.log()).mean(-1)
+
+
+@is_wrong("no-sum")
+def terms_with_nan(probs: Tensor) -> Tensor:
+    return -probs * probs.log()
+
+
+@is_wrong("no-weights")
+def logs_with_infinity(probs: Tensor) -> Tensor:
+    return -probs.log().sum(-1)
+
+
+@is_wrong("epsilon")
+def epsilon_on_both_factors(probs: Tensor) -> Tensor:
+    return nan_at_zero(probs + 1e-5)
+
+
+@is_wrong("epsilon")
+def smaller_epsilon_on_both_factors(probs: Tensor) -> Tensor:
+    return nan_at_zero(probs + 1e-6)

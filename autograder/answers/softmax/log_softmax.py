@@ -238,3 +238,23 @@ def unshifted_without_log(logits: Tensor, dim: int = -1) -> Tensor:
 @is_wrong("log-of-softmax")
 def log_of_each_exp(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim).exp().log() - shifted(logits, dim).logsumexp(dim, keepdim=True)
+
+
+@is_wrong("softmax.no-shift")
+def plain_softmax_with_8_digits(logits: Tensor, dim: int = -1) -> Tensor:
+    return (normalized(logits.exp(), dim) + 1e-8).log()
+
+
+@is_wrong("softmax.no-shift")
+def plain_softmax_with_9_digits(logits: Tensor, dim: int = -1) -> Tensor:
+    return (normalized(logits.exp(), dim) + 1e-9).log()
+
+
+@is_wrong("softmax.no-shift")
+def plain_softmax_with_10_digits(logits: Tensor, dim: int = -1) -> Tensor:
+    return (normalized(logits.exp(), dim) + 1e-10).log()
+
+
+@is_wrong("softmax.no-shift")
+def plain_softmax_with_12_digits(logits: Tensor, dim: int = -1) -> Tensor:
+    return (normalized(logits.exp(), dim) + 1e-12).log()

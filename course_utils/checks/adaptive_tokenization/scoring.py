@@ -5,8 +5,9 @@ from math import log
 from course_utils.checks.adaptive_tokenization import TOKENS, Ids
 from course_utils.checks.failure import error_causes
 from course_utils.checks.generated import Case, Draw, cases
-from course_utils.checks.probe import Probe
+from course_utils.checks.probe import AnswerTrial, Probe
 from course_utils.checks.registry import checks
+from course_utils.checks.showing import show
 
 SCORES = {(1, 2): 1.0, (5, 6): 0.5, (7, 8): 1.5, (3, 4): 2.0}
 DICT_ERRORS = {"relevance.whole-dict": r"unsupported operand type\(s\) for .*'dict'"}
@@ -26,6 +27,14 @@ def draw_sequences(draw: Draw, number: int) -> list[Ids]:
             ids = (*ids[:-1], ids[-1] + 1)
         made.append(ids)
     return made
+
+
+def expect_left_out(trial: AnswerTrial, unshared: Ids) -> None:
+    """Assert that only (1, 2) gets a score. Name the mistake if `unshared` gets one, whatever its value."""
+    expected = {(1, 2): 0.346574}
+    if isinstance(trial.result, dict) and unshared in trial.result:
+        raise trial.fault("relevance.keeps-unshared", gave=show(trial.result), expected=show(expected))
+    trial.gives(expected)
 
 
 @checks("relevance")
@@ -52,12 +61,12 @@ def matched_by_key(probe: Probe) -> None:
 
 @checks("relevance")
 def only_in_the_domain(probe: Probe) -> None:
-    probe({(6, 7): 0.3, (1, 2): 0.5}, {(1, 2): 0.25}).gives({(1, 2): 0.346574})
+    expect_left_out(probe({(6, 7): 0.3, (1, 2): 0.5}, {(1, 2): 0.25}), (6, 7))
 
 
 @checks("relevance")
 def only_in_the_base(probe: Probe) -> None:
-    probe({(1, 2): 0.5}, {(2, 1): 0.1, (1, 2): 0.25}).gives({(1, 2): 0.346574})
+    expect_left_out(probe({(1, 2): 0.5}, {(2, 1): 0.1, (1, 2): 0.25}), (2, 1))
 
 
 @checks("relevance")

@@ -25,7 +25,18 @@ def expect_kept(probe: Probe, logits: Tensor | str, k_or_p: float, *kept: int) -
     given = Typed(logits) if isinstance(logits, str) else logits
     values = given.value() if isinstance(given, Typed) else given
     stays = torch.isin(torch.arange(values.numel()), tensor(kept)).reshape(values.shape)
-    probe(given, k_or_p).gives(values.where(stays, -inf), rtol=0, atol=0)
+    trial = probe(given, k_or_p)
+    trial.gives(values.where(stays, -inf), "", wrong_filler(trial.result, values, stays), rtol=0, atol=0)
+
+
+def wrong_filler(result: object, logits: Tensor, stays: Tensor) -> dict[str, Tensor]:
+    """Build the mistake that gives all removed tokens the value which the result gives the first of them."""
+    if not isinstance(result, Tensor) or result.shape != logits.shape or stays.all():
+        return {}
+    filler = result[~stays][0].item()
+    if filler == -inf or torch.isclose(logits, logits.new_tensor(filler), rtol=0.01, atol=0.01).any():
+        return {}  # A value near one of the logits may have been kept or moved, and not filled in.
+    return {"filter.wrong-filler" if filler else "filter.zero": logits.where(stays, filler)}
 
 
 def shuffled_row(draw: Draw, kept: list[float], removed: list[float]) -> Row:
