@@ -4,7 +4,7 @@
 set -euo pipefail
 models=${HF_HUB_CACHE:-${HF_HOME:-$HOME/.cache/huggingface}/hub}
 variables=(
-    HOME=/wine/home LANG=C.UTF-8 WINEDEBUG=-all
+    HOME=/wine/home XDG_RUNTIME_DIR=/tmp LANG=C.UTF-8 WINEDEBUG=-all
     'WINEPATH=Z:\wine\python;Z:\wine\python\Library\bin'
     # Use Microsoft's C library, and open no window for a crash or to install Mono and Gecko.
     'WINEDLLOVERRIDES=ucrtbase=n,b;winedbg.exe=d;mscoree=;mshtml='
