@@ -23,6 +23,8 @@ def reconcile_ids(course: CourseDirectory, roster: Sequence[Student]) -> list[St
     folders = {path.name for path in Path(course.root, course.submitted_directory).glob("[!.]*/")}
     with open_gradebook(course) as gradebook:
         enrolled = {student.id for student in gradebook.students}
+    # An earlier release stored ids such as `con` as they were.
+    roster = [replace(s, kept_id=s.id) if s.id in folders else s for s in roster]
     listed, spellings = {student.stored_id for student in roster}, defaultdict(list)
     for id_ in [*sorted(folders), *sorted(enrolled - folders)]:
         if id_ not in listed:
@@ -33,8 +35,7 @@ def reconcile_ids(course: CourseDirectory, roster: Sequence[Student]) -> list[St
     for student in roster:
         old = next(iter(spellings[id_key(student.id)]), "")
         if old and student.stored_id not in folders and student.id not in lookalikes:
-            # An earlier release stored ids such as `con` as they were. The exchange needs its logins.
-            if old == student.id or _has_work_without_sender(course, old):
+            if _has_work_without_sender(course, old):  # The exchange returns feedback by this login.
                 student = replace(student, kept_id=old)
             else:
                 _rename_student(course, old, student.stored_id)

@@ -21,7 +21,7 @@ from course_utils.folders import assignment_notebooks, course_root, released
 # `course check` runs on the student's own machine. So what differs from their notebook is a rule of grading,
 # or the notebook's state, and never the machine. The keys are patterns for environment warnings.
 ADVICE = {
-    "(?i)no module": "Grading has only the course's packages, and none of your own .py files.",
+    "(?i)no module": "Grading has torch, numpy and Python's own modules, but none of your own .py files.",
     "FileNotFoundError": "Grading has the notebook and the assignment's data, and no other file of yours.",
     "EOFError": "Nobody types during grading, so an answer cannot use input().",
     "shell command": "Grading runs no shell command, so an answer cannot use its output.",

@@ -139,6 +139,12 @@ def test_an_id_that_an_earlier_release_stored_stays(course, stored):
     assert scores() == {stored: "3"} and stored_ids() == [stored]
 
 
+def test_two_stored_ids_stay_apart_although_new_ones_would_be_the_same(course):
+    write_files(course / "submitted", {f"a:b/{TOY}/a.ipynb": RIGHT, f"a|b/{TOY}/a.ipynb": HALF_RIGHT})
+    grade(TOY, None, *roster("a:b", "a|b"))
+    assert scores() == {"a:b": "3", "a|b": "2"}
+
+
 @pytest.mark.parametrize(("sent_as", "listed", "id_"), [("S1", "s1", "s1"), ("ZOË", "zoe\u0308", "zoë")])
 def test_a_roster_takes_over_all_work_under_another_spelling_of_its_id(course, sent_as, listed, id_):
     grade(TOY, {f"{sent_as}.ipynb": HALF_RIGHT})
