@@ -4,6 +4,7 @@ Students never get this package. Read softmax/entropy.py first. Each assignment 
 for each exercise, and every module is loaded automatically.
 
     derived.py       answers that every exercise gets, made from its reference solution
+    variants.py      register a wrong answer as one changed step of a template
     equivalent.toml  mutants of the reference solutions that are valid answers
     own/             an instructor's own answers
 """

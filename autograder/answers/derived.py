@@ -13,7 +13,7 @@ from torch import Tensor
 
 from autograder.answers import Answer, Kind
 from course_utils.checks import CheckFailed
-from course_utils.checks.diagnosis.explain import IN_PLACE
+from course_utils.checks.diagnosis.side_effects import IN_PLACE
 from course_utils.checks.runner import check_as
 
 Function = Callable[..., Any]

@@ -27,7 +27,7 @@ from course_utils.execution.outline import outline, read_outline
 from course_utils.execution.sandbox.session import Setup
 
 # Raise this number when a change can alter marks, so that all earlier submissions are graded again.
-GRADER_VERSION = 4
+GRADER_VERSION = 5
 
 
 def read_assignment(root: str | PathLike[str], name: str) -> Assignment:

@@ -9,6 +9,7 @@ docs/exercises.md shows how to add an exercise.
     probe.py            call an answer, and assert something about the result
     registry.py         `@checks`, which registers a written check
     generated.py        `@cases`, which registers a generator of random cases
+    combined_aspects.py test aspects together, without taking marks twice for one mistake
     bans.py             forbid ready-made functions
     draws.py            assert that random draws follow a distribution
     gradients.py        assert that a gradient is right

@@ -38,7 +38,7 @@ def form_mismatches(result: Any, expected: Any, where: str = say("row.the-result
     kind = Tensor if isinstance(expected, Tensor) else type(expected)
     if not issubclass(type(result), ACCEPTED_TYPES.get(kind, kind)):
         text = say("row.type", where=where, found=type(result).__name__, wanted=kind.__name__)
-        yield FormMismatch(_type_symptom(result, kind), text)
+        yield FormMismatch(_type_symptom(result, expected, kind), text)
     elif isinstance(expected, Tensor):
         found, wanted = tuple(result.shape), tuple(expected.shape)
         if found != wanted:
@@ -57,7 +57,7 @@ def form_mismatches(result: Any, expected: Any, where: str = say("row.the-result
             yield from form_mismatches(part, example, item)
 
 
-def _type_symptom(result: Any, kind: type) -> str:
+def _type_symptom(result: Any, expected: Any, kind: type) -> str:
     if kind is Tensor and type(result).__module__ == "torch.return_types":
         return "symptom.pair-for-tensor"
     if kind is Tensor and type(result).__module__ == "numpy":
@@ -66,7 +66,10 @@ def _type_symptom(result: Any, kind: type) -> str:
         return "symptom.plain-for-tensor"
     if isinstance(result, Tensor) and kind is not tuple:
         return "symptom.tensor-for-plain"
-    return "symptom.list-or-tuple" if {type(result), kind} == {list, tuple} else "symptom.type"
+    # Advise a conversion only if it would give the right form. `(score, tokens)` is no list of tokens.
+    if {type(result), kind} == {list, tuple} and not any(form_mismatches(kind(result), expected)):
+        return "symptom.list-or-tuple"
+    return "symptom.type"
 
 
 def _shape_symptom(found: tuple[int, ...], wanted: tuple[int, ...]) -> str:

@@ -123,7 +123,12 @@ class AnswerTrial(TrialInput):
         if self.error is None:
             raise self.fault(hint, gave=self._show(self.result), expected=expected)
         if not isinstance(self.error, kind):
-            raise self._error_failure(expected=expected)
+            failure = self._error_failure(expected=expected)
+            if failure.cause == "symptom.own-error":  # An error is right here, and only its class is wrong.
+                is_assert = isinstance(self.error, AssertionError)
+                cause = "slip.assert-for-raise" if is_assert else "slip.wrong-exception"
+                failure = self.fault(cause, **failure.details)
+            raise failure
         if self.probe.strict:
             self.keeps_arguments()
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_utils.checks.diagnosis.explain import find_cause
+from course_utils.checks.diagnosis.finding import Finding
 from course_utils.checks.failure import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, format_failure
 from course_utils.checks.generated import shrink
 from course_utils.checks.observation import observe_locally, observer
@@ -13,7 +14,7 @@ from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, checks
 from course_utils.checks.showing import show
 from course_utils.checks.student_code import interruptible
-from course_utils.checks.subtests import Subtest, isolated_torch_state, list_subtests, run_subtests
+from course_utils.checks.subtests import isolated_torch_state, list_subtests, run_subtests
 from course_utils.checks.wording import WORDING, is_exercise_cause, say
 
 __all__ = ["check", "checks"]  # Instructors' own checks import `checks` from here.
@@ -60,11 +61,14 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
         subtest, first = next(iter(failures.items()))
         if first.cause == NOT_STARTED:
             raise _check_failed(name, "state.not-started", first.hint, first)
-        cause, at = find_cause(probe, subtests, outcomes) if explained else (first.cause, "")
-        if explained and subtest.draw and first.cause != ENDLESS:
+        finding = find_cause(probe, subtests, outcomes) if explained else Finding(first.cause, subtest)
+        if finding.subtest is not subtest:  # Show an input on which the named mistake does harm.
+            subtest, first = finding.subtest, finding.subtest.run(probe) or first
+        # A smaller input might show only the answer's other mistake.
+        if explained and subtest.draw and first.cause != ENDLESS and not finding.has_more:
             first = shrink(probe, subtest.draw) or first
 
-    shown = _with_cause(name, subtest, first, cause, at)
+    shown = _with_cause(name, first, finding)
     if len(outcomes) < len(subtests):
         state = "state.stopped" if first.cause == ENDLESS else "state.unfinished"
         raise _check_failed(name, state, str(shown), shown)
@@ -73,21 +77,24 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
     raise _check_failed(name, "state.not-yet", str(shown), shown, **counts) from first.__cause__
 
 
-def _with_cause(name: str, subtest: Subtest, failure: Diagnosis, cause: str, at: str) -> Diagnosis:
+def _with_cause(name: str, failure: Diagnosis, finding: Finding) -> Diagnosis:
     """Reword a failure with its cause and line. With no cause or hint, use its check's question."""
     if not failure.trial:  # An instructor's check may raise a Diagnosis that it built itself.
         return failure
+    cause, details = finding.cause, dict(failure.details)
     if cause and cause != failure.cause:
-        hint = say(cause)
-    elif failure.hint:
-        hint, cause = failure.hint, failure.cause
+        hint, details["perhaps"] = say(cause), ""
+    elif cause or (failure.hint and not failure.cause):
+        hint = failure.hint
     else:
-        cause = next((key for key in (f"{name}.asks.{subtest.name}", "asks.any") if key in WORDING), "")
+        cause = next(key for key in (f"{name}.asks.{finding.subtest.name}", "asks.any") if key in WORDING)
         hint = say(cause)
-    details = {**failure.details, "at": at or failure.details.get("at", "")}
+    at, perhaps = details.pop("at", ""), details.pop("perhaps", "")
+    details |= {"at": finding.at or at, "look-at": finding.part, "perhaps": perhaps}
     # Such a cause describes the wrong result. Without a label, a student could read it as the rule.
-    last_line = say("state.cause", wording=hint) if is_exercise_cause(cause) else hint
-    return Diagnosis(format_failure(failure.trial.call, details, last_line), hint, cause)
+    lines = [say("state.cause", wording=hint) if is_exercise_cause(cause) else hint]
+    lines += [say("state.more")] if finding.has_more else []
+    return Diagnosis(format_failure(failure.trial.call, details, "\n".join(lines)), hint, cause)
 
 
 def _check_failed(name: str, state: str, body: str, failure: Diagnosis, **counts: int) -> CheckFailed:

@@ -29,7 +29,7 @@ def package_of(names: Mapping[str, Any]) -> str:
 def student_filter(answer: Any) -> CodeFilter:
     """Return a test of whether code is the student's.
 
-    All code is, except Python's, the course's, torch's, and that of installed packages without the answer.
+    The notebook's code is, and any file that is not part of Python, the course or an installed package.
     """
     answer_package = str(getattr(answer, "__module__", "")).partition(".")[0]
 
@@ -37,7 +37,9 @@ def student_filter(answer: Any) -> CodeFilter:
         package = package_of(names)
         if package in sys.stdlib_module_names or package in ("course_utils", "torch"):
             return False
-        return package == answer_package or "-packages" not in str(names.get("__file__"))
+        # Code with no file is in a notebook, or is text that a library runs with `exec`.
+        is_own_file = "__file__" in names and "-packages" not in str(names["__file__"])
+        return package in (answer_package, "__main__") or is_own_file
 
     return is_student_code
 

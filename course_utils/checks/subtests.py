@@ -1,6 +1,6 @@
 """Run an answer on all of its exercise's subtests: the written checks, and then the generated cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -13,6 +13,7 @@ from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, Check
 
 GENERATED = "generated"
+EXTRA_CASES, EXTRA_SEED = 20, 999_983
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,13 @@ def list_subtests(exercise: str) -> list[Subtest]:
     return [*map(from_check, CHECKS[exercise]), *(Subtest(GENERATED, case, draw) for draw, case in drawn)]
 
 
-def run_subtests(probe: Probe, subtests: list[Subtest]) -> Outcomes:
+def extra_subtests(exercise: str) -> list[Subtest]:
+    """List more generated cases, which neither the public check nor a hidden test uses."""
+    drawn = drawn_cases(GENERATORS[exercise][0], EXTRA_CASES, EXTRA_SEED) if exercise in GENERATORS else []
+    return [Subtest(GENERATED, case, draw) for draw, case in drawn]
+
+
+def run_subtests(probe: Probe, subtests: Sequence[Subtest]) -> Outcomes:
     """Run the subtests, and stop early at a stub or an endless loop. Only the first failure has a message."""
     outcomes: Outcomes = {}
     for subtest in subtests:

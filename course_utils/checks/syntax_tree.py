@@ -4,13 +4,15 @@ The diagnosis uses this to repair a student's answer, and the audit uses it to m
 """
 
 import ast
-import copy
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
 NodePath = tuple[ast.AST, ...]  # The nodes from a tree's root down to one node.
+HOLES = {name: position for position, name in enumerate("ABCD")}
+POSITION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
 def child_nodes(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -23,22 +25,80 @@ def child_nodes(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
 
 def with_fields(node: Node, **fields: object) -> Node:
     """Return a shallow copy of a node, with these fields replaced."""
-    changed = copy.copy(node)
-    vars(changed).update(fields)
+    changed = ast.AST.__new__(type(node))
+    vars(changed).update(vars(node), **fields)
+    return changed
+
+
+def map_children(node: Node, change: Callable[[Any], Any]) -> Node:
+    """Return a shallow copy of a node, with `change(child)` in place of each child."""
+    if isinstance(node, ast.Name | ast.Constant) or not node._fields:
+        return node
+    changed = with_fields(node)
+    fields = vars(changed)
+    for field in node._fields:
+        value = fields.get(field)
+        if type(value) is list:
+            fields[field] = [change(child) if isinstance(child, ast.AST) else child for child in value]
+        elif isinstance(value, ast.AST) and value._fields:
+            fields[field] = change(value)
     return changed
 
 
 def replace_node(path: NodePath, new: ast.AST) -> ast.AST:
     """Return a tree with `new` in place of the path's last node. Only the nodes on the path are copied."""
     for old, parent in pairwise(reversed(path)):
-        changed = copy.copy(parent)
-        for field, value in ast.iter_fields(parent):
-            if isinstance(value, list):
-                setattr(changed, field, [new if child is old else child for child in value])
-            elif value is old:
-                setattr(changed, field, new)
-        new = changed
+        new = map_children(parent, lambda child: new if child is old else child)  # noqa: B023
     return new
+
+
+def replace_nodes(tree: Node, replacements: Mapping[ast.AST, ast.AST]) -> Node:
+    """Return a tree with several nodes replaced. One of them may lie inside another."""
+    waiting = dict(replacements)
+
+    def rebuild(node: Any) -> Any:
+        return map_children(waiting.pop(node, node), rebuild)
+
+    return map_children(tree, rebuild)
+
+
+def fill(template: str, *nodes: ast.AST) -> Any:
+    """Build an expression or a statement from a template. The names A, B, C and D in it stand for `nodes`.
+
+    The new nodes get the first node's position, so that they run as part of its line.
+
+    >>> total = ast.parse("a + b", mode="eval").body
+    >>> ast.unparse(fill("A * 2", total)), ast.unparse(fill("B = A", total, total.left))
+    ('(a + b) * 2', 'a = a + b')
+    """
+    position = {field: getattr(nodes[0], field) for field in POSITION}
+
+    def build(node: Any) -> Any:
+        if isinstance(node, ast.Name) and node.id in HOLES:
+            given = nodes[HOLES[node.id]]
+            is_same_use = type(getattr(given, "ctx", node.ctx)) is type(node.ctx)
+            return given if is_same_use else _with_context(given, node.ctx)
+        return with_fields(map_children(node, build), **position)
+
+    return build(_parse_template(template))
+
+
+def _with_context(node: Any, context: ast.expr_context) -> Any:
+    """Turn an assignment's target into an expression, or the other way round."""
+    if isinstance(node, ast.Tuple | ast.List):
+        node = map_children(node, lambda item: _with_context(item, context))
+    return with_fields(node, ctx=context)
+
+
+@functools.lru_cache(maxsize=2000)
+def _parse_template(template: str) -> ast.AST:
+    [statement] = ast.parse(template).body
+    return statement.value if isinstance(statement, ast.Expr) else statement
+
+
+def name_at(name: str, place: ast.AST) -> ast.Name:
+    """Make a node that reads a variable, at another node's position."""
+    return ast.copy_location(ast.Name(name, ast.Load()), place)
 
 
 def literal_value(node: ast.AST) -> Any:

@@ -9,6 +9,7 @@ from autograder.answers import Kind, known_answers
 from autograder.authoring.mutate import make_mutants
 from autograder.cells import exercises, masters
 from course_utils.checks import CHECKS
+from course_utils.checks.diagnosis.finding import Finding
 from course_utils.checks.generated import GENERATORS
 from tests.grading.samples import run
 
@@ -20,7 +21,6 @@ ASSIGNMENTS = [path.stem for path in masters(ROOT)]
 @pytest.mark.parametrize("options", [[], ["--mutate"]], ids=["answers", "mutants"])
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_course_passes_its_audit(assignment, options):
-    """Run the audit in a small process of its own, since the search for a cause forks."""
     assert "Every " in run(ROOT, "course", "audit", assignment, *options)
 
 
@@ -56,7 +56,9 @@ def test_a_weakened_test_is_found_both_ways(course):
 
 
 def test_a_false_cause_fails_the_audit(course, monkeypatch):
-    monkeypatch.setattr("course_utils.checks.runner.find_cause", lambda *_: ("slip.sign", ""))
+    monkeypatch.setattr(
+        "course_utils.checks.runner.find_cause", lambda _, subtests, __: Finding("slip.sign", subtests[0])
+    )
     result = course.run("audit")
     assert result.exit_code == 1 and "softmax: no_shift gets a false cause: slip.sign" in result.output
 

@@ -1,6 +1,5 @@
 """The check names the right cause for each mistake, and never the cause of a different one."""
 
-import ast
 import re
 from contextlib import suppress
 
@@ -8,8 +7,6 @@ import pytest
 
 from autograder.answers import known_answers
 from course_utils.checks import CHECKS, Diagnosis, Probe
-from course_utils.checks.diagnosis import explain, repair_search, source_repairs
-from course_utils.checks.diagnosis.expression_edits import Scope
 from course_utils.checks.subtests import GENERATED, list_subtests
 from course_utils.checks.wording import WORDING, is_cause
 from tests.assignments.typing_in import ROOT, failure_of, notebook_with
@@ -113,7 +110,7 @@ class TiedModel(nn.Module):
 NAN_TO_ZERO = "terms = probs * probs.log()\n    terms[terms == math.nan] = 0\n    return -terms"
 SHRINKS = "max_len = min(max_len, len(word))\n        for n in range(1, max_len"
 # The exercise, the right text and the slip, the cause, and the line that is pointed at.
-FOUND_WITHOUT_SOURCE = [
+SLIPS = [
     ("entropy", ".sum(-1)", ".sum()", "missing-axis", 2),
     ("entropy", ".sum(-1)", ".sum(0)", "wrong-axis", 2),
     ("entropy", ".sum(-1)", ".sum(-1, keepdim=True)", "needless-keepdim", 2),
@@ -137,21 +134,19 @@ FOUND_WITHOUT_SOURCE = [
         "top_p",
         "ranked.softmax(-1)\n    drop = probs.cumsum(-1)",
         "ranked.softmax(-1)\n    drop = ranked.cumsum(-1)",
-        "missing-softmax",
+        "wrong-variable",
         4,
     ),
     ("top_k", "out[out < bar] = -math.inf", "out.masked_fill(out < bar, -math.inf)", "dropped-result", 4),
     ("top_k", "logits.clone()", "logits[:]", "changes-tensor", 4),
     ("top_k", "logits.clone()", "logits.copy()", "foreign-method", 3),
     ("top_k", "logits.shape[-1]", "logits.shape(-1)", "not-a-function", 2),
-    ("sample", ".softmax(-1)", "", "missing-softmax", 5),
+    ("sample", ".softmax(-1)", "", "missing-softmax", 4),
     ("sample", ", generator=generator", "", "missing-generator", 5),
     ("sample", "(rows,", "(probs,", "undefined-name", 5),
     ("count_pairs", "(ids[i], ids[i + 1])", "ids[i : i + 2]", "list-as-key", 5),
     ("TiedModel", "self.body(", "body(", "missing-self", 9),
     ("TiedModel", "        super().__init__()\n", "", "super-init", 3),
-]
-FOUND_IN_SOURCE = [
     ("generate", "    return ids", "        return ids", "return-in-loop", 7),
     ("generate", "== eos_id", "is eos_id", "is-for-equals", 5),
     ("generate", "if ids[-1]", "if eos_id and ids[-1]", "truthiness", 5),
@@ -183,15 +178,6 @@ FOUND_IN_SOURCE = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def generous_time_limits(monkeypatch):
-    """Give the search far more time than it needs, so that the machine's speed does not decide a test."""
-    monkeypatch.setattr(repair_search, "BUDGET_SECONDS", 60)
-    monkeypatch.setattr(repair_search, "FIRST_CALL_SECONDS", 0.1)
-    monkeypatch.setattr(repair_search, "CALL_SECONDS", 1)
-    monkeypatch.setattr("course_utils.checks.diagnosis.fork.MAX_WALL_SECONDS", 300)
-
-
 def failure_with_slip(exercise, right, wrong, has_text=True):
     assert right in RIGHT[exercise]
     return failure_of(exercise, RIGHT[exercise].replace(right, wrong), has_text)
@@ -202,15 +188,9 @@ def test_without_the_slip_it_passes(exercise):
     assert failure_of(exercise, RIGHT[exercise]) is None
 
 
-@pytest.mark.parametrize(
-    ("exercise", "right", "wrong", "cause", "line", "has_text"),
-    [
-        *((*row, False) for row in FOUND_WITHOUT_SOURCE),
-        *((*row, True) for row in FOUND_WITHOUT_SOURCE + FOUND_IN_SOURCE),
-    ],
-)
-def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cause, line, has_text):
-    failure = failure_with_slip(exercise, right, wrong, has_text)
+@pytest.mark.parametrize(("exercise", "right", "wrong", "cause", "line"), SLIPS)
+def test_a_slip_of_the_language_is_named_at_its_line(exercise, right, wrong, cause, line):
+    failure = failure_with_slip(exercise, right, wrong)
     assert failure.cause == f"slip.{cause}" if cause else not is_cause(failure.cause), failure
     assert re.findall(r"\n  at +line (\d+)", str(failure)) == ([str(line)] if line else [])
 
@@ -276,33 +256,6 @@ def test_repairs_leave_the_notebook_as_it_was():
         names["check"](names["count_pairs"])
     assert names["count_pairs"].__code__ is before
     assert all(isinstance(ids, list) for ids in names["calls"])
-
-
-def test_an_edit_that_crashes_python_is_passed_over():
-    """Try the edit `row.append(row)`, on which torch.tensor recurses without end."""
-    source = """\
-def pad_batch(sequences, pad_id, bos_id, eos_id):
-    rows, masks, longest = [], [], max(map(len, sequences))
-    for seq in sequences:
-        row = list(seq)
-        row.insert(0, bos_id)
-        row.append(eos_id)
-        masks.append([True] * len(row) + [False] * (longest - len(seq)))
-        rows.append(row + [eos_id if len(seq) == 2 else pad_id] * (longest - len(seq)))
-    return torch.tensor(rows), torch.tensor(masks)"""
-    assert "not yet" in str(failure_of("pad_batch", source.replace("pad_id] *", "pad_id + 3] *")))
-
-
-def test_edits_are_made_for_any_code_and_each_has_its_wording_and_its_rank():
-    files = [*ROOT.glob("course_utils/execution/*.py"), *ROOT.glob("autograder/answers/tokens/*.py")]
-    nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
-    definitions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    causes = {
-        cause for node in definitions for cause, _, _ in source_repairs.find_edits((node,), Scope((), ()))
-    }
-    ranked = {*explain.SPECIFIC_EDITS, *explain.GENERIC_EDITS}
-    assert len(causes) > 30 and causes <= ranked
-    assert {f"slip.{cause}" for cause in ranked} <= WORDING.keys()
 
 
 @pytest.mark.parametrize("exercise", CHECKS)

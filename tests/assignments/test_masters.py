@@ -122,8 +122,8 @@ def test_no_function_in_the_release_solves_an_exercise(master):
 
 
 def test_no_function_in_the_checks_solves_an_exercise():
-    """Call every function, except those that fork or that import what their argument names."""
+    """Call every function, except those that import what their argument names."""
     names = [name for name in sys.modules if name.startswith("course_utils.checks")]
-    modules = [sys.modules[name] for name in names if not name.endswith((".diagnosis.fork", ".own"))]
+    modules = [sys.modules[name] for name in names if not name.endswith(".own")]
     assert len(modules) > 15
     assert not {module.__name__: found for module in modules if (found := leaks(vars(module)))}

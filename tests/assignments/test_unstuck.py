@@ -22,9 +22,6 @@ def entropy(probs):
         except Exception:
             pass"""
 SCRIPTED = "def f(x: Tensor):\n    return x.softmax(-1)\n"
-GENEROUS_TIME_LIMITS = """\
-from course_utils.checks.diagnosis import fork, repair_search
-repair_search.BUDGET_SECONDS, repair_search.FIRST_CALL_SECONDS, fork.MAX_WALL_SECONDS = 60, 0.1, 300"""
 
 
 @pytest.fixture
@@ -47,6 +44,13 @@ def test_an_endless_answer_is_stopped_at_its_line(short_time_limit, source):
     assert re.search(r"\n  at +line \d", str(failure))
 
 
+def test_a_slow_import_is_not_taken_for_an_endless_loop(short_time_limit):
+    """Libraries run code with `exec` while they load, and that code has no file."""
+    loading = "import time\nend = time.thread_time() + 0.4\nwhile time.thread_time() < end: pass"
+    source = f"def entropy(p, done=[]):\n    done or exec({loading!r}, {{}})\n    done.append(1)\n"
+    assert failure_of("entropy", source + "    return torch.special.entr(p).sum(-1)") is None
+
+
 def test_progress_goes_on_past_an_endless_loop_and_an_overwritten_name(short_time_limit, capsys):
     notebook_with("entropy", f"{ENDLESS}\nsoftmax = 0.5\nprogress()")
     states = {line.split()[1]: line.split()[2] for line in capsys.readouterr().out.splitlines()[:3]}
@@ -67,7 +71,7 @@ def test_an_answer_is_found_under_a_decorator_that_hides_its_name(capsys):
 
 def test_in_a_kernel_an_interrupt_is_two_lines_and_a_slip_is_found_in_the_cell():
     cells = [
-        "import os, signal, time, torch\nfrom course_utils import check\n" + GENEROUS_TIME_LIMITS,
+        "import os, signal, time, torch\nfrom course_utils import check",
         "def entropy(probs):\n    os.kill(os.getpid(), signal.SIGINT); time.sleep(600)",
         "check(entropy)",
         "%%time\ndef count_pairs(ids):\n    return {}",
@@ -83,7 +87,7 @@ def test_in_a_kernel_an_interrupt_is_two_lines_and_a_slip_is_found_in_the_cell()
     assert "line 2: os.kill" in interrupt.traceback[1]
     assert (
         slip.traceback[-2:][0] == "  at        line 7: return counts"
-        and "indented into" in slip.traceback[-1]
+        and "inside the loop" in slip.traceback[-1]
     )
 
 

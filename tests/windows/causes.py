@@ -7,7 +7,7 @@ import json
 
 from autograder.answers import Kind, known_answers
 from course_utils.checks import CheckFailed
-from course_utils.checks.diagnosis import repair_search
+from course_utils.checks.diagnosis import trial_copy
 from course_utils.checks.runner import check_as
 from tests.assignments.typing_in import master_cells, notebook_with
 
@@ -45,8 +45,9 @@ def cause_of(exercise, answer):
 
 
 if __name__ == "__main__":
-    # With far more time than the search needs, the machine's speed does not decide the comparison.
-    repair_search.BUDGET_SECONDS = 20
+    trial_copy.MAX_SECONDS = trial_copy.MAX_WALL_SECONDS = (
+        600  # A busy machine must not decide the comparison.
+    )
     causes = {
         f"{exercise}: {name}": cause_of(exercise, answer)
         for exercise, (_, solution) in master_cells().items()

@@ -108,7 +108,7 @@ def values_of_lstsq(source: Tensor, target: Tensor) -> Any:
     return torch.linalg.lstsq(source, target).values
 
 
-@is_wrong("whole-result")
+@is_wrong("symptom.shape")
 def residuals(source: Tensor, target: Tensor) -> Any:
     return torch.linalg.lstsq(source, target).residuals
 
@@ -158,7 +158,7 @@ def bare_target(source: Tensor, target: Tensor) -> Tensor:
     return (source.T @ source).inverse() @ target
 
 
-@is_wrong("half-an-equation")
+@is_wrong("half-an-equation", "transpose")
 def untransposed_on_the_right(source: Tensor, target: Tensor) -> Tensor:
     return (source.T @ source).inverse() @ source @ target
 
@@ -253,6 +253,6 @@ def transposed_right_hand_side(source: Tensor, target: Tensor) -> Tensor:
     return (source.T @ source).inverse() @ target.T @ source
 
 
-@is_wrong("wrong-equation")
+@is_wrong("wrong-equation", "transpose")
 def vectors_as_columns(source: Tensor, target: Tensor) -> Tensor:
     return (source @ source.T).inverse() @ source @ target

@@ -275,7 +275,7 @@ def stacks_old_and_new(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.stack([weight, new_rows_only(weight, sequences)])
 
 
-@is_wrong("no-list")
+@is_wrong("no-list", "ungrouped-arguments")
 def cat_without_a_list(weight: Tensor, sequences: list[Ids]) -> Tensor:
     cat: Any = torch.cat
     joined: Tensor = cat(weight, new_rows_only(weight, sequences))

@@ -203,7 +203,7 @@ def and_for_intersection(p_domain: Scores, p_base: Scores) -> Scores:
     return over(p_domain.keys() and p_base.keys(), p_domain, p_base)
 
 
-@is_wrong("fails-on-unshared")
+@is_wrong("fails-on-unshared", "and-or")
 def over_the_union(p_domain: Scores, p_base: Scores) -> Scores:
     return over(p_domain.keys() | p_base.keys(), p_domain, p_base)
 

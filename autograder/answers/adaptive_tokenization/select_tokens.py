@@ -317,7 +317,7 @@ def n_as_a_threshold(scores: Scores, n: int) -> list[Ids]:
     return [s for s in by_a_heap(scores, n) if scores[s] > n]
 
 
-@is_wrong("wrong-end", "slip.wrong-end")
+@is_wrong("wrong-end", "wrong-slice")
 def last_n_of_the_ranking(scores: Scores, n: int) -> list[Ids]:
     return by_a_heap(scores, len(scores))[-n:]
 

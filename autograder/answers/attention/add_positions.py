@@ -46,18 +46,18 @@ def one_row(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + rows(table, start, vectors.shape[-2])[0]
 
 
-@is_wrong("slice")
+@is_wrong("slice", "length-for-end")
 def slice_to_length(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     rows(table, start, vectors.shape[-2])
     return vectors + table[start : vectors.shape[-2]]
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "wrong-axis", "off-by-one")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis", "off-by-one")
 def length_of_batch(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + rows(table, start, len(vectors))
 
 
-@is_wrong("length", "off-by-one", "wrong-axis")
+@is_wrong("length", "off-by-one", "wrong-axis", "wrong-size")
 def length_of_vector(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + rows(table, start, vectors.shape[-1])
 
@@ -96,7 +96,7 @@ def in_place(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors
 
 
-@is_wrong("sequences.no-batch", "first-for-last")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "unpacks-shape")
 def unpacks_two_sizes(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     length, _dim = vectors.shape
     return vectors + rows(table, start, length)
@@ -108,7 +108,7 @@ def unpacks_three_sizes(vectors: Tensor, table: Tensor, start: int = 0) -> Tenso
     return vectors + rows(table, start, length)
 
 
-@is_wrong("length", "wrong-axis", "first-for-last")
+@is_wrong("length", "wrong-axis", "wrong-size", "indexes-wrong-axis")
 def length_from_dimension_1(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + rows(table, start, vectors.shape[1])
 
@@ -174,7 +174,7 @@ def none_for_too_long(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor 
     return no_error(vectors, table, start) if start + vectors.shape[-2] <= len(table) else None
 
 
-@is_wrong("limit", "first-for-last")
+@is_wrong("limit", "wrong-size", "indexes-wrong-axis")
 def limit_from_the_batch(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     rows(table, start, len(vectors))
     return no_error(vectors, table, start)

@@ -61,7 +61,7 @@ def swapped(queries: Tensor, keys: Tensor, values: Tensor, cache: Any, attend: A
     return attend(queries, *grown(keys, values, cache)), grown(keys, values, cache)[::-1]
 
 
-@is_wrong("join", "wrong-axis", "first-for-last")
+@is_wrong("join", "wrong-axis", "wrong-size", "indexes-wrong-axis")
 def first_dimension(queries: Tensor, keys: Tensor, values: Tensor, cache: Any, attend: Attend) -> Any:
     return attend(queries, *grown(keys, values, cache, 0)), grown(keys, values, cache, 0)
 

@@ -126,7 +126,7 @@ def over_queries(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return (table := scores(queries, keys)).masked_fill(ahead(table) > 0, -torch.inf).softmax(-2) @ values
 
 
-@is_wrong("product", "swapped")
+@is_wrong("product", "swapped", "transpose")
 def keys_ask(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(scores(keys, queries)) @ values
 
@@ -152,7 +152,7 @@ def overflows(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return powers / powers.sum(-1, keepdim=True) @ values
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def first_two_dimensions(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(queries @ keys.transpose(0, 1) / keys.shape[-1] ** 0.5) @ values
 
@@ -163,7 +163,7 @@ def built_in(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return torch.nn.functional.scaled_dot_product_attention(queries, keys, values, seen)
 
 
-@is_wrong("sequences.no-batch", "first-for-last")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "unpacks-shape")
 def unpacks_two_sizes(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     _length, _dim = queries.shape
     return weights(scores(queries, keys)) @ values
@@ -175,22 +175,22 @@ def unpacks_three_sizes(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor
     return weights(scores(queries, keys)) @ values
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "transpose")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "transpose")
 def reverses_all_dimensions(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(queries @ keys.permute(*range(keys.dim())[::-1]) / keys.shape[-1] ** 0.5) @ values
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "transpose")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "transpose")
 def matrix_transpose(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(queries @ keys.t() / keys.shape[-1] ** 0.5) @ values
 
 
-@is_wrong("sequences.one-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.one-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def second_and_third_dimensions(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(queries @ keys.transpose(1, 2) / keys.shape[-1] ** 0.5) @ values
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def lengths_from_the_front(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return mixed(scores(queries, keys), ahead(torch.ones(len(queries), len(keys))) > 0, values)
 
@@ -285,7 +285,7 @@ variant("hidden_score_1", "hidden-score", hide=lambda table, mask: table.masked_
 variant("hidden_score_minus_1", "hidden-score", hide=lambda table, mask: table.masked_fill(mask, -1))
 
 
-@is_wrong("sequences.no-batch", "first-for-last")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis")
 def offset_from_the_front(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     table = scores(queries, keys)
     return mixed(table, torch.ones_like(table).triu(len(keys) - len(queries) + 1).bool(), values)

@@ -116,7 +116,7 @@ def root_of_the_deviation(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e
     return centred(x) / (x.std(-1, correction=0, keepdim=True) + eps).sqrt() * gain + bias
 
 
-@is_wrong("whole-batch", "wrong-axis", "first-for-last")
+@is_wrong("whole-batch", "wrong-axis", "wrong-size", "indexes-wrong-axis")
 def first_dimension(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return (x - x.mean(0, keepdim=True)) / (x.var(0, correction=0, keepdim=True) + eps).sqrt() * gain + bias
 
@@ -201,6 +201,6 @@ def eps_times_gain(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> 
     return centred(x) / variance(x).sqrt() + eps * gain + bias
 
 
-@is_wrong("last-dimension", "wrong-axis", "first-for-last")
+@is_wrong("last-dimension", "wrong-axis", "wrong-size", "indexes-wrong-axis")
 def second_dimension(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return (x - x.mean(1, keepdim=True)) / (x.var(1, correction=0, keepdim=True) + eps).sqrt() * gain + bias

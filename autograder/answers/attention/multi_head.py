@@ -104,13 +104,13 @@ def three_dimensions(queries: Tensor, keys: Tensor, values: Tensor, heads: int, 
     return joined(attend(*split(heads, queries, keys, values)))
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def no_batches(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     parts = (x.reshape(len(x), heads, -1).transpose(0, 1) for x in (queries, keys, values))
     return attend(*parts).transpose(0, 1).reshape(len(queries), -1)
 
 
-@is_wrong("sequences.no-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def from_the_front(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     parts = (x.unflatten(-1, (heads, -1)).transpose(0, 1) for x in (queries, keys, values))
     return attend(*parts).transpose(0, 1).flatten(-2)
@@ -121,13 +121,13 @@ def flattens_to_join(queries: Tensor, keys: Tensor, values: Tensor, heads: int, 
     return attend(*split(heads, queries, keys, values)).flatten(-2)
 
 
-@is_wrong("sequences.no-batch", "first-for-last")
+@is_wrong("sequences.no-batch", "wrong-size", "indexes-wrong-axis", "unpacks-shape")
 def unpacks_two_sizes(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     _length, _dim = queries.shape
     return joined(attend(*split(heads, queries, keys, values)))
 
 
-@is_wrong("sequences.one-batch", "first-for-last", "wrong-axis")
+@is_wrong("sequences.one-batch", "wrong-size", "indexes-wrong-axis", "wrong-axis")
 def transposes_1_and_2(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     parts = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (queries, keys, values))
     return attend(*parts).transpose(1, 2).flatten(-2)

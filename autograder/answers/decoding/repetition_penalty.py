@@ -269,7 +269,7 @@ def zeros_mean_no_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return by_a_mask(logits, ids, penalty) if ids.any() else logits
 
 
-@is_wrong("symptom.lost-dimension", "needless-call")
+@is_wrong("symptom.lost-dimension", "needless-call", "missing-dimension")
 def squeezes_the_logits(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     result = by_a_mask(logits, ids, penalty)
     return result.squeeze(-1)

@@ -80,7 +80,7 @@ def fails_for_large_k(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < logits.topk(k).values[..., -1:], -math.inf)
 
 
-@is_wrong("batch-size", "first-for-last")
+@is_wrong("batch-size", "wrong-size", "indexes-wrong-axis")
 def caps_k_by_the_batch_size(logits: Tensor, k: int) -> Tensor:
     return by_ranks(logits, min(k, len(logits)))
 
@@ -109,7 +109,7 @@ def masks_in_place(logits: Tensor, k: int) -> Tensor:
     return logits.copy_(by_ranks(logits, k))
 
 
-@is_wrong("tensor.batch-only")
+@is_wrong("tensor.batch-only", "indexes-wrong-axis")
 def needs_two_dimensions(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(logits < only_the_kept(logits, k)[:, -1:], -math.inf)
 
@@ -200,12 +200,12 @@ def bar_without_its_dimension(logits: Tensor, k: int) -> Tensor:
     return below(logits, only_the_kept(logits, k)[..., -1])
 
 
-@is_wrong("tensor.one-row-only", "first-for-last")
+@is_wrong("tensor.one-row-only", "wrong-size", "indexes-wrong-axis")
 def bar_is_the_last_row(logits: Tensor, k: int) -> Tensor:
     return below(logits, only_the_kept(logits, k)[-1])
 
 
-@is_wrong("tensor.one-row-only", "first-for-last")
+@is_wrong("tensor.one-row-only", "wrong-size", "indexes-wrong-axis")
 def indexes_the_first_dimension(logits: Tensor, k: int) -> Tensor:
     values, ids = logits.topk(capped(logits, k))
     result = torch.full_like(logits, -math.inf)
@@ -218,17 +218,17 @@ def values_of_any_row(logits: Tensor, k: int) -> Tensor:
     return logits.masked_fill(~torch.isin(logits, only_the_kept(logits, k)), -math.inf)
 
 
-@is_wrong("batch-size", "first-for-last")
+@is_wrong("batch-size", "wrong-size", "indexes-wrong-axis")
 def keeps_all_of_a_small_batch(logits: Tensor, k: int) -> Tensor:
     return logits if k >= len(logits) else fails_for_large_k(logits, k)
 
 
-@is_wrong("batch-size", "first-for-last")
+@is_wrong("batch-size", "wrong-size", "indexes-wrong-axis")
 def caps_topk_by_the_batch_size(logits: Tensor, k: int) -> Tensor:
     return fails_for_large_k(logits, min(k, len(logits)))
 
 
-@is_wrong("large-k")
+@is_wrong("large-k", "wrong-size")
 def caps_k_by_all_elements(logits: Tensor, k: int) -> Tensor:
     return fails_for_large_k(logits, min(k, logits.numel()))
 

@@ -287,7 +287,7 @@ def counts_over_all_rows(logits: Tensor, p: float) -> Tensor:
     return without(logits, (torch.arange(logits.shape[-1]) >= count).expand(logits.shape))
 
 
-@is_wrong("tensor.one-row-only", "first-for-last")
+@is_wrong("tensor.one-row-only", "wrong-size", "indexes-wrong-axis")
 def shifts_the_rows(logits: Tensor, p: float) -> Tensor:
     drop = falling(logits).cumsum(-1) >= p
     drop[1:] = drop[:-1].clone()

@@ -30,7 +30,7 @@ def columns(weight: Tensor, ids: Tensor) -> Tensor:
     return weight.T[ids]
 
 
-@is_wrong("not-rows", "wrong-axis")
+@is_wrong("not-rows", "wrong-axis", "indexes-wrong-axis")
 def columns_by_slicing(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[:, ids]
 
@@ -159,7 +159,7 @@ def loops_over_ids(weight: Tensor, ids: Tensor) -> Tensor:
     return torch.stack([weight[i] for i in ids])
 
 
-@is_wrong("flat-ids-only")
+@is_wrong("flat-ids-only", "indexes-wrong-axis")
 def indexes_with_a_list(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids.tolist()]
 

@@ -380,7 +380,7 @@ def argmax(weight: Tensor, token_id: int, k: int) -> Tensor:
     return with_own_score(weight, token_id, -torch.inf).argmax()
 
 
-@is_wrong("columns", "transpose", "swapped")
+@is_wrong("columns", "transpose", "swapped", "indexes-wrong-axis")
 def column_as_the_query(weight: Tensor, token_id: int, k: int) -> Tensor:
     unit = nn.functional.normalize(weight)
     return best_others(unit @ unit[:, token_id], token_id, k)

@@ -47,12 +47,12 @@ def no_shift(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits.flatten(0, 1), ids.flatten(), ignore_index=pad_id)
 
 
-@is_wrong("no-shift", "wrong-end")
+@is_wrong("no-shift", "wrong-slice")
 def both_lose_the_last(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return no_shift(logits[:, :-1], ids[:, :-1], pad_id)
 
 
-@is_wrong("no-shift", "wrong-end")
+@is_wrong("no-shift", "wrong-slice")
 def both_lose_the_first(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return no_shift(logits[:, 1:], ids[:, 1:], pad_id)
 
@@ -278,7 +278,7 @@ def softmax_over_positions(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return -picked(logits.log_softmax(1), ids, pad_id).mean()
 
 
-@is_wrong("classes-second")
+@is_wrong("classes-second", "transpose")
 def classes_last(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return cross_entropy(logits[:, :-1], ids[:, 1:], ignore_index=pad_id)
 

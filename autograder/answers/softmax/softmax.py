@@ -98,16 +98,18 @@ def unscaled_shift(x: Tensor, t: float, dim: int) -> Tensor:
 
 
 @is_wrong("missing-axis")
-@above_zero
-def sums_everything(x: Tensor, t: float, dim: int) -> Tensor:
-    weights = shifted(x / t, dim).exp()
+def sums_everything(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    if temperature <= 0:
+        return one_hot(logits, temperature, dim)
+    weights = shifted(logits / temperature, dim).exp()
     return weights / weights.sum()
 
 
 @is_wrong("missing-keepdim")
-@above_zero
-def no_keepdim(x: Tensor, t: float, dim: int) -> Tensor:
-    weights = shifted(x / t, dim).exp()
+def no_keepdim(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
+    if temperature <= 0:
+        return one_hot(logits, temperature, dim)
+    weights = shifted(logits / temperature, dim).exp()
     return weights / weights.sum(dim)
 
 
@@ -345,13 +347,13 @@ def negative_t_is_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) 
     return right(logits, max(temperature, 0), dim)
 
 
-@is_wrong("other-error")
+@is_wrong("other-error", "assert-for-raise")
 def asserts_on_negative_t(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     assert temperature >= 0
     return right(logits, temperature, dim)
 
 
-@is_wrong("temperature.zero")
+@is_wrong("temperature.zero", "needless-condition")
 def refuses_zero(logits: Tensor, temperature: float = 1.0, dim: int = -1) -> Tensor:
     return right(logits, temperature or -1, dim)
 

@@ -71,7 +71,7 @@ def underflows(log_probs: list[float], text: str) -> float:
     return -math.log2(math.prod(map(math.exp, log_probs))) / len(text.encode())
 
 
-@is_wrong("symptom.tensor-for-plain")
+@is_wrong("symptom.tensor-for-plain", "needs-plain-value")
 def as_a_tensor(log_probs: list[float], text: str) -> float:
     return torch.tensor(bits(log_probs)) / len(text.encode())  # type: ignore[return-value]
 

@@ -127,7 +127,7 @@ def in_place(logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id
     return logits.copy_(by_where(logits, tokens, written, options, eos_id))
 
 
-@is_wrong("batch", "first-for-last")
+@is_wrong("batch", "wrong-size", "indexes-wrong-axis")
 def indexes_rows(logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int) -> Tensor:
     result = logits.clone()
     for i, own in enumerate(by_where(torch.zeros(len(tokens)), tokens, written, options, eos_id)):
@@ -136,14 +136,14 @@ def indexes_rows(logits: Tensor, tokens: Texts, written: str, options: Texts, eo
     return result
 
 
-@is_wrong("batch", "first-for-last")
+@is_wrong("batch", "wrong-size", "indexes-wrong-axis")
 def mask_as_an_index(logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int) -> Tensor:
     result = logits.clone()
     result[by_where(torch.zeros(len(tokens)), tokens, written, options, eos_id).isinf()] = -torch.inf
     return result
 
 
-@is_wrong("batch", "first-for-last")
+@is_wrong("batch", "wrong-size", "indexes-wrong-axis")
 def indexes_columns(logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int) -> Tensor:
     result = logits.clone()
     result[:, by_where(torch.zeros(len(tokens)), tokens, written, options, eos_id).isinf()] = -torch.inf
@@ -216,7 +216,7 @@ variant("only_the_allowed", "result", apply=lambda logits, mask: logits[..., mas
 variant("unchanged", "unchanged", "dropped-result", apply=lambda logits, mask: logits)
 
 
-@is_wrong("batch", "first-for-last")
+@is_wrong("batch", "wrong-size", "indexes-wrong-axis")
 def restores_a_row_for_eos(
     logits: Tensor, tokens: Texts, written: str, options: Texts, eos_id: int
 ) -> Tensor:

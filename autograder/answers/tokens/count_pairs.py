@@ -136,7 +136,7 @@ def uncounted(ids: list[int]) -> list[Pair]:
     return list(pairwise(ids))
 
 
-@wrong("count_pairs", "missing-key")
+@wrong("count_pairs", "missing-key", "slip.missing-key")
 def adds_to_a_missing_key(ids: list[int]) -> dict[Pair, int]:
     counts: dict[Pair, int] = {}
     for pair in pairwise(ids):

@@ -181,7 +181,7 @@ mistake("token_left_out", "empty-lists", join=lambda token, tail: tail)
 mistake("tail_as_one_item", "nested", join=lambda token, tail: [token, tail])
 mistake("token_in_characters", "tokenizing.characters", join=lambda token, tail: [*token, *tail])
 mistake("joined_strings", "tokenizing.joined", join=lambda token, tail: token + "".join(tail))
-mistake("tuples", "symptom.list-or-tuple", join=lambda token, tail: (token, *tail))
+mistake("tuples", "symptom.list-or-tuple", "needs-list", join=lambda token, tail: (token, *tail))
 
 
 @wrong("segmentations", "flat")
@@ -238,7 +238,7 @@ def backtrack(
 
 
 mistake = variants("segmentations", backtrack)
-mistake("stores_the_path_itself", "empty-lists", stored=lambda path: path)
+mistake("stores_the_path_itself", "empty-lists", "shared-list", stored=lambda path: path)
 mistake("never_pops", "leftovers", pops=False)
 mistake("never_pops_by_the_list", "leftovers", starts=listed, pops=False)
 mistake("never_pops_or_copies", "leftovers", stored=lambda path: path, pops=False)

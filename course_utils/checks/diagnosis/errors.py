@@ -3,8 +3,10 @@
 import builtins
 import collections
 import difflib
+import dis
 import functools
 import itertools
+import linecache
 import math
 import re
 import sys
@@ -43,7 +45,7 @@ PATTERNS = {
     "slip.values-and-indices": [r"^(Type|Attribute)Error.*torch\.return_types"],
     "slip.not-called": ["^(Type|Attribute)Error.*('|not )(builtin_function_or_method|method)\\b"],
     "slip.not-a-function": ["object is not callable"],
-    "slip.used-none": ["^(Type|Attribute)Error.*('|\"|not )NoneType"],
+    "slip.used-none": ["^(Type|Attribute)Error.*('|\"|not )NoneType", "but got NoneType"],
     "slip.list-as-key": ["unhashable type: 'list'"],
     "slip.immutable": [
         "'(tuple|str|bytes)' object does not support item",
@@ -68,6 +70,12 @@ PATTERNS = {
         r"got \((int|float|list|tuple|numpy.ndarray)\b.*, but expected one of:\n \* \(Tensor input",
     ],
     "slip.no-such-keyword": ["(unexpected|invalid|takes no) keyword argument"],
+    "slip.caret-for-power": [r"for \^: .*'float'", '"bitwise_xor.*" not implemented'],
+    "symptom.arguments": [
+        r"\(\) (takes|missing|got multiple)",
+        "invalid combination of arguments",
+        r"expected (at most |at least )?\d+ arguments?, got",
+    ],
     "symptom.recursion": ["^RecursionError"],
     "symptom.no-such-axis": ["Dimension out of range", "too many indices for tensor", "of a 0-d"],
     "symptom.too-many": ["(index|number) k out of range"],
@@ -105,7 +113,8 @@ PATTERNS = {
     "symptom.not-utf8": ["^UnicodeDecodeError"],
     "symptom.not-a-byte": ["bytes? must be in range"],
     "symptom.empty": ["(arg|argument) is (an )?empty"],
-    "symptom.not-iterable": ["is not iterable", "values to unpack", "cannot unpack"],
+    "symptom.not-iterable": ["is not iterable", "cannot unpack"],
+    "symptom.unpacking": ["values to unpack"],
     "symptom.index": ["^IndexError", "out of bounds"],
     "symptom.key": ["^KeyError"],
     "symptom.zero-division": ["^ZeroDivisionError"],
@@ -121,16 +130,37 @@ def classify_error(error: BaseException, frames: Frames, failed_built_in: Any) -
         return "slip.stub-left-in" if frames and _has_assigned_locals(frames[-1]) else "slip.not-started", ""
     if isinstance(error, TypeError) and not frames and WRONG_ARGUMENTS.search(text):
         return "slip.changed-signature", ""
+    if raising := _classify_raising(error, frames):
+        return raising, ""
     if type(error) is NameError and frames and error.name and "free variable" not in text:
         return _classify_name(error.name, frames[-1])
     if isinstance(error, TypeError) and "numpy" in packages and re.search(r"Tensor|axis=|out=|'dim'", text):
         return "slip.numpy-on-tensor", ""
-    found = next((key for key, patterns in PATTERNS.items() if re.search("|".join(patterns), text)), "")
+    found = _match_pattern(text)
     if found == "symptom.many-for-one" and getattr(failed_built_in, "__module__", "") == "math":
         return "slip.math-on-tensor", f"torch.{failed_built_in.__name__}"
     if isinstance(error, AttributeError) and not found:
         return _classify_attribute(error, frames, is_outside_torch=bool(frames) and packages[-1] != "torch")
     return found or "symptom.raised", ""
+
+
+@functools.lru_cache(maxsize=1000)
+def _match_pattern(text: str) -> str:
+    return next((key for key, patterns in PATTERNS.items() if re.search("|".join(patterns), text)), "")
+
+
+def _classify_raising(error: BaseException, frames: Frames) -> str:
+    """Classify an error from the student's own `raise` or `assert`, and return "" for any other."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    if not entry or not frames or entry.tb_frame is not frames[-1]:
+        return ""
+    code = entry.tb_frame.f_code
+    if dis.opname[code.co_code[entry.tb_lasti]] == "RAISE_VARARGS":
+        return "symptom.raised" if "must derive from" in str(error) else "symptom.own-error"
+    is_in_raise = linecache.getline(code.co_filename, entry.tb_lineno).lstrip().startswith("raise ")
+    return "slip.error-text" if is_in_raise and not isinstance(error, NameError) else ""
 
 
 def _has_assigned_locals(frame: FrameType) -> bool:

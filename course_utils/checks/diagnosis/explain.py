@@ -1,80 +1,88 @@
 """Find the cause of a failure, from the first of these kinds of evidence that applies.
 
-1. The failure itself shows a slip, such as a name that was never imported.
-2. The checks pass after a specific repair, such as adding a missing `keepdim`.
-3. A known wrong answer gives the same wrong results on many inputs.
-4. The checks pass after a generic repair, such as swapping two lines.
+1. The failure proves its own cause, as a name that was never imported does.
+2. One mistake explains every failure: see one_mistake.py.
+3. One mistake explains some failures, and another remains: see two_mistakes.py.
+4. The check named a cause, a later failure proves its own, or an argument is never used.
 
 If none applies, the student gets the symptom, or the question that the check asks.
 """
 
+import ast
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
-from course_utils.checks.diagnosis.answer_copy import AnswerCopier
-from course_utils.checks.diagnosis.call_repairs import call_repairs
-from course_utils.checks.diagnosis.in_place import find_changing_line
-from course_utils.checks.diagnosis.repair_search import Repair, RepairSearch
-from course_utils.checks.diagnosis.signatures import load_signatures, match_signature, signature_of
-from course_utils.checks.diagnosis.source_repairs import source_repairs
+from course_utils.checks.bans import BANS
+from course_utils.checks.diagnosis.edits.ranks import Tier
+from course_utils.checks.diagnosis.finding import Finding
+from course_utils.checks.diagnosis.one_mistake import find_one_mistake, find_repair
+from course_utils.checks.diagnosis.program import Program
+from course_utils.checks.diagnosis.repair_search import RepairSearch
+from course_utils.checks.diagnosis.side_effects import IN_PLACE, find_changing_line, has_side_effect
+from course_utils.checks.diagnosis.stages import is_self_evident
+from course_utils.checks.diagnosis.trial_copy import Budget
+from course_utils.checks.diagnosis.two_mistakes import PairSearch
 from course_utils.checks.probe import Probe
-from course_utils.checks.student_code import describe_line
-from course_utils.checks.subtests import Outcomes, Subtest
+from course_utils.checks.subtests import Outcomes, Subtest, run_subtests
+from course_utils.checks.wording import is_cause
 
-# The causes of repairs, without `slip.`, in the order in which they are tried. A specific one tells the
-# student more than a known wrong answer's description does. A generic one may pass by accident.
-SPECIFIC_EDITS = """
-    keeps-state return-in-loop missing-return dropped-result list-for-tuple compares-for-assigns not-called
-    is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
-    not-indented not-reset values-or-indices elementwise-or-matrix division wrong-order shared-list
-    not-passed-on strips-characters replaces-all compares-not-lengths python-reduction
-    changed-list equals-nan conditional-scope break-for-continue not-raised adds-in-place
-""".split()  # noqa: SIM905
-GENERIC_EDITS = """
-    first-for-last wrong-axis transpose missing-dimension precedence accumulates continue-for-break
-    loop-exit missing-else inside-if outside-if boundary wrong-end wrong-function and-or sign reversed-test
-    reversed-flag swapped off-by-one wrong-operator hard-coded line-order needless-line
-    reused-name wrong-variable
-""".split()  # noqa: SIM905
-SPECIFIC_CALLS = """
-    dropped-result missing-keepdim needless-keepdim bare-squeeze missing-axis fixed-axis missing-generator
-    missing-softmax
-""".split()  # noqa: SIM905
-GENERIC_CALLS = ["wrong-order", "wrong-axis", "needless-softmax", "needless-call"]
-# These errors often follow from another slip, so repairs are tried before one of them is named.
-INDIRECT = ("slip.python-on-tensor", "slip.used-none", "slip.joins-unlike", "slip.unassigned", "slip.ragged")
-IN_PLACE = ("slip.changes-tensor", "slip.changes-argument")
+KEPT_FOR_PAIRS = 0.45  # The share of the budget that the search for a single mistake leaves unused.
 
 
-def find_cause(probe: Probe, subtests: Sequence[Subtest], outcomes: Outcomes) -> tuple[str, str]:
-    """Return the id of the first failure's cause or symptom, and the line at fault. Either may be empty."""
-    subtest, failure = next((subtest, failure) for subtest, failure in outcomes.items() if failure)
-    if failure.cause in IN_PLACE and failure.trial:
-        return failure.cause, find_changing_line(failure.trial)
-    if failure.cause.startswith("slip.") and failure.cause not in INDIRECT:
-        return failure.cause, ""
-
-    def line_of(repair: Repair | None) -> str:
-        return describe_line(repair.code, repair.line, probe.answer) if repair and repair.code else ""
-
-    search, copier = RepairSearch(probe, subtests, outcomes), AnswerCopier(probe.answer)
+def find_cause(probe: Probe, subtests: Sequence[Subtest], outcomes: Outcomes) -> Finding:
+    """Return the best-supported cause of an answer's failures, or else the first failure's symptom."""
+    search = RepairSearch(probe, subtests, outcomes, Program(probe.answer), Budget())
     with warnings.catch_warnings(action="ignore"):
-        calls = list(call_repairs(search.probe, subtest))
-        if repair := search.try_in_process(_select(calls, SPECIFIC_CALLS), allow_partial=True):
-            return repair.cause, line_of(repair)
-        edits = list(source_repairs(copier))
-        if repair := search.try_in_fork(_select(edits, SPECIFIC_EDITS)):
-            return repair.cause, line_of(repair)
-        repair = search.try_in_process(_select(calls, GENERIC_CALLS))
-        if failure.cause and not failure.cause.startswith(("symptom.", "slip.")):  # The check named a cause.
-            return failure.cause, line_of(repair)
-        if cause := match_signature(signature_of(outcomes), load_signatures(probe.exercise)):
-            return cause, line_of(repair)
-        if repair := repair or search.try_in_fork(_select(edits, GENERIC_EDITS)):
-            return repair.cause, line_of(repair)
-    return failure.cause, ""
+        if search.failure.cause in BANS:
+            return Finding(search.failure.cause, search.first)
+        if search.failure.cause in IN_PLACE:
+            return _explain_side_effect(search)
+        if is_self_evident(search.failure):
+            return _explain_self_evident(search)
+        finding = find_one_mistake(search, KEPT_FOR_PAIRS)
+        if finding and not finding.at and any(map(has_side_effect, search.failures.values())):
+            return replace(finding, has_more=True)  # A signature covers results only.
+        return finding or PairSearch(search).find_first_mistake() or _last_resort(search)
 
 
-def _select(repairs: Sequence[Repair], causes: Sequence[str]) -> list[Repair]:
-    """Keep the repairs that have these causes, in the order of the causes."""
-    return [repair for cause in causes for repair in repairs if repair.cause == f"slip.{cause}"]
+def _explain_side_effect(search: RepairSearch) -> Finding:
+    """Find the line that changes an argument, and whether the answer is wrong apart from that."""
+    failure, lenient = search.failure, replace(search.probe, strict=False, quiet=True)
+    others = [other for other in run_subtests(lenient, search.subtests).values() if other]
+    # A changed argument can spoil the result too. Then a copy of the argument repairs both.
+    has_more = any(other.cause not in IN_PLACE for other in others) and not any(search.repairs(search.edits))
+    return Finding(failure.cause, search.first, find_changing_line(failure), has_more=has_more)
+
+
+def _explain_self_evident(search: RepairSearch) -> Finding:
+    """Find whether the answer has a second mistake, or whether a repair names the first more exactly."""
+    finding = Finding(search.failure.cause, search.first)
+    if repaired := find_repair(search, 0, Tier.SPECIFIC):
+        return finding if repaired.cause == finding.cause else repaired
+    if PairSearch(search).gets_further_without(finding.cause):
+        return replace(finding, has_more=True)
+    if find_one_mistake(search, KEPT_FOR_PAIRS):
+        return finding
+    first_of_two = PairSearch(search).find_first_mistake()
+    return replace(finding, has_more=bool(first_of_two and first_of_two.has_more))
+
+
+def _last_resort(search: RepairSearch) -> Finding:
+    if is_cause(search.failure.cause):
+        return Finding(search.failure.cause, search.first)
+    for subtest, failure in search.failures.items():
+        if is_self_evident(failure):
+            at = find_changing_line(failure) if failure.cause in IN_PLACE else ""
+            return Finding(failure.cause, subtest, at, has_more=True)
+    if not search.failure.__cause__ and (unused := _unused_parameter(search.program)):
+        return Finding("slip.unused-argument", search.first, part=unused)
+    return Finding(search.failure.cause, search.first)
+
+
+def _unused_parameter(program: Program) -> str:
+    definition = program.definitions.get(program.name)
+    if not definition or not isinstance(definition.tree, ast.FunctionDef):
+        return ""
+    used = {node.id for node in ast.walk(definition.tree) if isinstance(node, ast.Name)}
+    return next((parameter.arg for parameter in definition.tree.args.args if parameter.arg not in used), "")

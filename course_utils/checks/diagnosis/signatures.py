@@ -9,10 +9,11 @@ import json
 import math
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
+from operator import ne
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch import Tensor
 
@@ -22,16 +23,21 @@ from course_utils.checks.subtests import Outcomes
 FOLDER = Path(__file__).with_name("signatures")
 PASSED, RAISED = "-", "!"
 MAX_SUBTESTS, MAX_ITEMS = 64, 60  # Later subtests, and later items of a result, are not hashed.
-MIN_ALIKE, MIN_SHARE = 3, 0.8  # A partial match needs this many equal wrong results, and this share of them.
+MIN_RESULTS = 3  # A match on fewer different wrong results than this could be a coincidence.
+MIN_SHARE = 0.3  # A second mistake may change a known mistake's results, but it must leave this share.
+RESULTS_PER_DIFFERENCE = 15  # A signature with this many different results matches despite one difference.
+Known = Sequence[tuple[str, Sequence[str]]]  # The cause and the signature of each known wrong answer.
 
 
 def signature_of(outcomes: Outcomes) -> list[str]:
     """Return an answer's signature, with `PASSED` or a hash for each subtest."""
-    failures = list(outcomes.values())[:MAX_SUBTESTS]
-    return [_hash_failure(failure) if failure else PASSED for failure in failures]
+    return [hash_outcome(failure) for failure in list(outcomes.values())[:MAX_SUBTESTS]]
 
 
-def _hash_failure(failure: Diagnosis) -> str:
+def hash_outcome(failure: Diagnosis | None) -> str:
+    """Return `PASSED`, or a hash of a wrong result. The hash of an error starts with `RAISED`."""
+    if not failure:
+        return PASSED
     digest = f"{zlib.crc32(repr(_normalize(failure.evidence)).encode()) % 16**4:04x}"
     return RAISED + digest if failure.__cause__ else digest
 
@@ -57,39 +63,75 @@ def _normalize(value: Any, depth: int = 6) -> Any:
 
 
 @functools.cache
-def load_signatures(exercise: str) -> list[tuple[str, list[str]]]:
+def load_signatures(exercise: str) -> Known:
     """Read the cause and the signature of each known wrong answer to an exercise."""
     path = FOLDER / f"{exercise}.json"
     lines = json.loads(path.read_bytes()).values() if path.is_file() else []
     return [(cause, hashes) for cause, *hashes in map(str.split, lines)]
 
 
-def match_signature(found: Sequence[str], known: Sequence[tuple[str, Sequence[str]]]) -> str:
-    """Return the cause whose signature fits best, or "" if none fits or several fit equally well.
+def match_exactly(found: Sequence[str], known: Known) -> str:
+    """Return the cause of the known mistake that has this signature, or "" if that proves nothing.
 
-    >>> known = [("bits", "a b c -".split()), ("sign", "a x y z".split())]
-    >>> [match_signature(found.split(), known) for found in ("a b c -", "a b c d", "a b - -", "a q r s")]
-    ['bits', 'bits', '', '']
+    Many programs fail every input with one error, or with one value such as nan. So those match nothing.
+
+    >>> known = [("bits", "a b c -".split()), ("crash", "!a !a !a !a".split())]
+    >>> [match_exactly(found.split(), known) for found in ("a b c -", "a b c d", "!a !a !a !a")]
+    ['bits', '', '']
     """
-    fits = [(_distance(found, mistake), cause) for cause, mistake in known if _fits(mistake, found)]
-    best = {cause for distance, cause in fits if distance == min(fits)[0]}
-    return best.pop() if len(best) == 1 else ""
+    if PASSED not in found and len(_results(found)) < MIN_RESULTS:
+        return ""
+    # Processors round differently, which can turn a wrong value into another wrong value.
+    pattern = _pattern(found)
+    candidates = [(cause, mistake) for cause, mistake in known if _pattern(mistake) == pattern]
+    for allowed in range(1 + len(_results(found)) // RESULTS_PER_DIFFERENCE):
+        if causes := {cause for cause, mistake in candidates if sum(map(ne, mistake, found)) == allowed}:
+            return causes.pop() if len(causes) == 1 else ""
+    return ""
 
 
-def _fits(mistake: Sequence[str], found: Sequence[str]) -> bool:
-    """Tell whether the answer shares its first failure with a known mistake, and most of that one's others.
+def _pattern(signature: Sequence[str]) -> list[str]:
+    """Keep a signature's passes and errors, and blank out its values."""
+    return [outcome if outcome.startswith((PASSED, RAISED)) else "" for outcome in signature]
 
-    The answer may have more faults. An exception says little, so exceptions suffice only in an exact match.
+
+class PartialMatch(NamedTuple):
+    """A known mistake that explains some of an answer's failures."""
+
+    cause: str
+    alike: list[int]  # The positions of the subtests that it explains.
+    share: float  # The share of the mistake's failures that the answer has too.
+
+
+def match_in_part(found: Sequence[str], known: Known) -> PartialMatch | None:
+    """Return the known mistake that explains most of the failures, unless another explains them as well.
+
+    A mistake is ruled out if the answer passes a subtest that the mistake fails.
+
+    >>> known = [("bits", "a b c d -".split()), ("sign", "a x y z z".split())]
+    >>> match_in_part("a b c q r".split(), known), match_in_part("a b c - r".split(), known)
+    (PartialMatch(cause='bits', alike=[0, 1, 2], share=0.75), None)
     """
-    first = next((i for i, outcome in enumerate(found) if outcome != PASSED), None)
-    if len(mistake) != len(found) or first is None or mistake[first] != found[first]:
-        return False
-    wrong = [(a, b) for a, b in zip(mistake, found, strict=True) if a != PASSED]
-    alike = [a for a, b in wrong if a == b]
-    values_alike = sum(not outcome.startswith(RAISED) for outcome in alike)
-    is_exact = not _distance(found, mistake)
-    return is_exact or (values_alike >= MIN_ALIKE and len(alike) >= MIN_SHARE * len(wrong))
+    matches = []
+    for cause, mistake in (pair for pair in known if len(pair[1]) == len(found)):
+        wrong = [i for i, outcome in enumerate(mistake) if outcome != PASSED]
+        alike = [i for i in wrong if mistake[i] == found[i]]
+        elsewhere = {found[i] for i, outcome in enumerate(mistake) if outcome == PASSED}
+        shared, share = {found[i] for i in alike}, len(alike) / len(wrong)
+        if any(found[i] == PASSED for i in wrong):
+            continue
+        # A mistake at an edge has few results. Then the answer must have them all, and have them only there.
+        is_at_an_edge = share == 1 and len(alike) > 1 and len(elsewhere) > 0 and not shared & elsewhere
+        if is_at_an_edge or (len(_results(shared)) >= MIN_RESULTS and share >= MIN_SHARE):
+            matches.append(PartialMatch(cause, alike, share))
+    best = max(matches, key=_strength, default=None)
+    rivals = [match for match in matches if best and match.alike == best.alike and match.share == best.share]
+    return best if len({match.cause for match in rivals}) == 1 else None
 
 
-def _distance(one: Sequence[str], other: Sequence[str]) -> int:
-    return sum(a != b for a, b in zip(one, other, strict=True))
+def _strength(match: PartialMatch) -> float:
+    return len(match.alike) * match.share
+
+
+def _results(outcomes: Iterable[str]) -> set[str]:
+    return {outcome for outcome in outcomes if outcome != PASSED and not outcome.startswith(RAISED)}

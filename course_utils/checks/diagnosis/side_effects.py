@@ -1,13 +1,16 @@
-"""Find the line on which an answer changes an argument in place."""
+"""Find out whether an answer changes an argument in place, and on which line."""
 
 from types import CodeType, FrameType
 from typing import Any
 
 from course_utils.checks.compare import EXACT, matches
+from course_utils.checks.failure import Diagnosis
 from course_utils.checks.observation import capture_call
+from course_utils.checks.probe import AnswerTrial
 from course_utils.checks.student_code import describe_line, student_filter, tracing
-from course_utils.checks.trial_input import DATA_TYPES, TrialInput, copy_argument
+from course_utils.checks.trial_input import DATA_TYPES, copy_argument
 
+IN_PLACE = ("slip.changes-tensor", "slip.changes-argument", "slip.changes-requires-grad")
 MAX_LINES = 2000
 
 
@@ -15,8 +18,20 @@ class _StopTracing(BaseException):
     """Raised by the trace function to end the answer's run."""
 
 
-def find_changing_line(trial: TrialInput) -> str:
+def has_side_effect(failure: Diagnosis) -> bool:
+    """Tell whether a failed call also changed an argument. The report of a wrong result hides that."""
+    try:
+        if isinstance(failure.trial, AnswerTrial):
+            failure.trial.keeps_arguments()
+    except Diagnosis:
+        return True
+    return False
+
+
+def find_changing_line(failure: Diagnosis) -> str:
     """Repeat a call, compare the arguments after each line, and describe the line that changed one."""
+    if not (trial := failure.trial):
+        return ""
     is_student_code, (args, kwargs) = student_filter(trial.answer), trial.copy_arguments()
     watched = [(arg, copy_argument(arg)) for arg in (*args, *kwargs.values()) if isinstance(arg, DATA_TYPES)]
     lines: list[tuple[CodeType, int]] = []
