@@ -109,6 +109,15 @@ class Meter:
         _require(all(value.isfinite().all() for value in arguments if isinstance(value, Tensor)))
         return arguments
 
+    def unflatten(self, owner: Any, *args: Any, **kwargs: Any) -> Any:
+        """Call `unflatten`, but let `view` refuse sizes that do not fit.
+
+        For that error, `unflatten` loads the symbols of torch's C++ stack, which crashes Wine.
+        """
+        tensor, dim, sizes = *([owner] if isinstance(owner, Tensor) else []), *args, *kwargs.values()
+        tensor.new_empty(tensor.shape[dim]).view(sizes)
+        return owner.unflatten(*args, **kwargs)
+
     def multiply(self, left: Any, right: Any) -> Any:
         self._spend(1)
         for items, times in ((left, right), (right, left)):
@@ -180,6 +189,8 @@ def _guard(node: Any) -> Any:
             starred = fill(f"f(*_meter.{'finite' if name in SOLVERS else 'sizes'}())", node).args[0]
             starred.value.args = node.args
             return with_fields(node, args=[starred])
+        case ast.Call(ast.Attribute(owner, "unflatten")):
+            return with_fields(node, func=fill("_meter.unflatten", node), args=[owner, *node.args])
         case ast.ExceptHandler(None | ast.Name("BaseException")):  # It would catch the meter's own exception.
             return with_fields(node, type=fill("Exception", node))
     return node

@@ -56,7 +56,7 @@ class RepairSearch:
             self.budget.line_cost = STEPS_FOR_TENSOR_LINE
         is_endless = self.failure.cause == ENDLESS
         failure = self.unedited.run(self.first, FIRST_CALL_STEPS if is_endless else CALL_STEPS)
-        if not failure or hash_outcome(failure) != hash_outcome(self.failure):
+        if not failure or _summary(failure) != _summary(self.failure):
             return []
         error, self.lines = failure.__cause__, set(self.unedited.lines)
         run = Run(
@@ -122,3 +122,7 @@ class RepairSearch:
                 if statement is not tree and lines & self.unedited.lines and not lines & copy.lines:
                     return True
         return False
+
+
+def _summary(failure: Diagnosis) -> object:
+    return type(failure.__cause__) if failure.__cause__ else hash_outcome(failure)
