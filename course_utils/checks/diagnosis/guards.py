@@ -114,7 +114,8 @@ class Meter:
 
         For that error, `unflatten` loads the symbols of torch's C++ stack, which crashes Wine.
         """
-        tensor, dim, sizes = *([owner] if isinstance(owner, Tensor) else []), *args, *kwargs.values()
+        given: list[Any] = [owner, *args, *kwargs.values()]
+        tensor, dim, sizes = given[-3:]  # The owner is a tensor, or the module `torch`.
         tensor.new_empty(tensor.shape[dim]).view(sizes)
         return owner.unflatten(*args, **kwargs)
 

@@ -19,7 +19,7 @@ from course_utils.checks.diagnosis.trial_copy import (
     Copy,
     crashed_lines,
 )
-from course_utils.checks.failure import ENDLESS
+from course_utils.checks.failure import ENDLESS, Diagnosis
 from course_utils.checks.probe import Probe
 from course_utils.checks.subtests import Outcomes, Subtest, extra_subtests
 
