@@ -71,6 +71,23 @@ def test_the_search_needs_no_fork_and_works_beside_a_device(machine):
     assert json.loads(done.stdout) == ["slip.wrong-size", "slip.missing-return"]
 
 
+def test_an_edit_does_not_change_the_notebooks_data_or_its_recursion_limit():
+    source = """\
+import sys
+START, ROWS = torch.zeros(1), [[0.0]]
+def entropy(probs):
+    limit, short = sys.getrecursionlimit(), 500
+    sys.setrecursionlimit(limit)
+    total, row = START.clone(), list(ROWS[0])
+    total += probs.max() + short
+    row.append(1.0)
+    return total[0] + row[-1]"""
+    names, limit = notebook_with("entropy", source), sys.getrecursionlimit()
+    with pytest.raises(AssertionError):
+        names["check"](names["entropy"])
+    assert (names["START"].item(), names["ROWS"], sys.getrecursionlimit()) == (0, [[0.0]], limit)
+
+
 def test_the_work_of_a_search_does_not_depend_on_the_clock(monkeypatch):
     budgets, new_budget = [], trial_copy.Budget
 

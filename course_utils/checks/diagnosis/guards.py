@@ -54,11 +54,12 @@ class Meter:
     def __enter__(self) -> None:
         self.calls += 1
         self._last_step = self.steps + self.steps_per_call
-        self._previous_trace = sys.gettrace()
+        self._previous_trace, self._recursion_limit = sys.gettrace(), sys.getrecursionlimit()
         sys.settrace(self._on_call)
 
     def __exit__(self, *_: object) -> None:
         sys.settrace(self._previous_trace)
+        sys.setrecursionlimit(self._recursion_limit)  # Some answers set it, and an edit may lower it.
         self._stored = None
 
     def _on_call(self, frame: FrameType, *_: Any) -> Any:

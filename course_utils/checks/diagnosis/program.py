@@ -9,9 +9,11 @@ import inspect
 import linecache
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, Self
 
+import numpy
 import torch
 
 from course_utils.checks.diagnosis.guards import Meter, add_guards
@@ -48,6 +50,8 @@ class Program:
             outside = functions_of(self._parts[name])[0].__globals__
             used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & outside.keys()
             self.namespace = {name: outside[name] for name in used} | self.namespace
+        # An edit may write to a global that the answer only reads, so no copy gets the notebook's own data.
+        self.namespace = {name: _copy_data(value) for name, value in self.namespace.items()}
         self.global_containers = {
             name for name, value in self.namespace.items() if isinstance(value, CONTAINERS) and value
         }
@@ -109,6 +113,14 @@ class Program:
 
         answer.__module__ = self.answer.__module__
         return answer
+
+
+def _copy_data(value: Any) -> Any:
+    """Copy a tensor, an array or a container, with all that it holds. Return anything else as it is."""
+    if isinstance(value, torch.Tensor | numpy.ndarray | dict | list | set | tuple):
+        with suppress(Exception):  # Some values can't be copied, such as a tensor inside a graph.
+            return copy.deepcopy(value)
+    return value
 
 
 def _copy_container(value: Any) -> Any:
