@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from course_utils.checks.wording import WORDING
 
 F = TypeVar("F", bound=Callable[..., Any])
+TWO_MISTAKES = "two-mistakes"
 
 
 class Kind(Enum):
@@ -38,14 +39,19 @@ class Answer:
     kind: Kind
     function: Callable[..., Any]
     causes: tuple[str, ...] = ()  # The ids that truly describe a wrong answer, the most exact first.
+    has_more: bool = False  # The answer has two independent mistakes, and its first cause names one.
 
 
 _ANSWERS: dict[str, list[Answer]] = {}
 
 
 def wrong(exercise: str, *causes: str) -> Callable[[F], F]:
-    """Register a wrong answer. A cause is an id in the wording, its last part, or a hint in `mistakes`."""
-    return _register(exercise, Kind.WRONG, tuple(_full_id(exercise, cause) for cause in causes))
+    """Register a wrong answer. A cause is an id in the wording, its last part, or a hint in `mistakes`.
+
+    Add `TWO_MISTAKES` to the causes of an answer that combines two, so that the student is told of that.
+    """
+    ids = tuple(_full_id(exercise, cause) for cause in causes if cause != TWO_MISTAKES)
+    return _register(exercise, Kind.WRONG, ids, has_more=TWO_MISTAKES in causes)
 
 
 def _full_id(exercise: str, cause: str) -> str:
@@ -69,9 +75,11 @@ def known_answers(exercise: str) -> list[Answer]:
     return list(_ANSWERS.get(exercise, []))
 
 
-def _register(exercise: str, kind: Kind, causes: tuple[str, ...] = ()) -> Callable[[F], F]:
+def _register(
+    exercise: str, kind: Kind, causes: tuple[str, ...] = (), has_more: bool = False
+) -> Callable[[F], F]:
     def register(function: F) -> F:
-        _ANSWERS.setdefault(exercise, []).append(Answer(function.__name__, kind, function, causes))
+        _ANSWERS.setdefault(exercise, []).append(Answer(function.__name__, kind, function, causes, has_more))
         return function
 
     return register

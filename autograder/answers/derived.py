@@ -17,7 +17,7 @@ from course_utils.checks.diagnosis.side_effects import IN_PLACE
 from course_utils.checks.runner import check_as
 
 Function = Callable[..., Any]
-DTYPE_CAUSES = ("slip.dtype", "symptom.not-ids")
+DTYPE_CAUSES = ("slip.dtype", "symptom.not-ids", "sample.not-ids")
 
 
 @dataclass(frozen=True)

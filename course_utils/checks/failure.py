@@ -9,7 +9,7 @@ from course_utils.checks.showing import hanging_indent
 from course_utils.checks.trial_input import TrialInput
 from course_utils.checks.wording import say
 
-NOT_STARTED, ENDLESS = "slip.not-started", "symptom.endless"
+NOT_STARTED, ENDLESS, RECURSION = "slip.not-started", "symptom.endless", "symptom.recursion"
 LABEL_WIDTH = 10
 
 
@@ -37,6 +37,7 @@ class Diagnosis(_Failure):
 
     trial: TrialInput | None = None
     details: Mapping[str, str] = {}  # The labelled lines of the message, such as `gave` and `expected`.
+    expected: Any = None  # The right result, if the check compared with one.
     evidence: Any = None  # What the mistake's signature is computed from. By default, the result or error.
 
     def with_evidence(self, evidence: Any) -> Self:

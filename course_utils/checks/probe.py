@@ -102,7 +102,9 @@ class AnswerTrial(TrialInput):
         if self.probe.strict and is_floating and (is_right or matches(self.result, expected, LOOSE)):
             self.keeps_dtype()  # A wrong dtype is reported first, since it explains any lost precision.
         if not is_right:
-            raise self._result_failure(expected, hint, mistakes or {}, Tolerance(rtol, atol))
+            failure = self._result_failure(expected, hint, mistakes or {}, Tolerance(rtol, atol))
+            failure.expected = expected
+            raise failure
         return self.keeps_arguments() if self.probe.strict else self
 
     def gives_in_any_order(self, expected: list[Any], hint: str = "") -> Self:

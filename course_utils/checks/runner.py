@@ -2,12 +2,20 @@
 
 import inspect
 import textwrap
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_utils.checks.diagnosis.explain import find_cause
 from course_utils.checks.diagnosis.finding import Finding
-from course_utils.checks.failure import ENDLESS, NOT_STARTED, CheckFailed, Diagnosis, format_failure
+from course_utils.checks.failure import (
+    ENDLESS,
+    NOT_STARTED,
+    RECURSION,
+    CheckFailed,
+    Diagnosis,
+    format_failure,
+)
 from course_utils.checks.generated import shrink
 from course_utils.checks.observation import observe_locally, observer
 from course_utils.checks.probe import Probe
@@ -52,7 +60,8 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
         raise CheckFailed(hint, hint)
     # The search needs the answer's code, and a proxy has none.
     explained &= observer.get() is observe_locally
-    with isolated_torch_state():
+    # A warning would be shown as printed output, with a line of our own code.
+    with isolated_torch_state(), warnings.catch_warnings(action="ignore"):
         probe, subtests = Probe(name, answer, strict=True, seconds=CALL_SECONDS), list_subtests(name)
         outcomes = run_subtests(probe, subtests)
         failures = {subtest: failure for subtest, failure in outcomes.items() if failure}
@@ -65,7 +74,7 @@ def check_as(name: str, answer: Callable[..., Any], explained: bool = True) -> N
         if finding.subtest is not subtest:  # Show an input on which the named mistake does harm.
             subtest, first = finding.subtest, finding.subtest.run(probe) or first
         # A smaller input might show only the answer's other mistake.
-        if explained and subtest.draw and first.cause != ENDLESS and not finding.has_more:
+        if explained and subtest.draw and first.cause not in (ENDLESS, RECURSION) and not finding.has_more:
             first = shrink(probe, subtest.draw) or first
 
     shown = _with_cause(name, first, finding)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from course_utils.checks.failure import ENDLESS, NOT_STARTED, Diagnosis
+from course_utils.checks.failure import ENDLESS, NOT_STARTED, RECURSION, Diagnosis
 from course_utils.checks.generated import GENERATORS, Case, Draw, drawn_cases, run_case
 from course_utils.checks.observation import DEFAULT_SETTINGS, TorchSettings, notebook_settings
 from course_utils.checks.probe import Probe
 from course_utils.checks.registry import CHECKS, Check
 
 GENERATED = "generated"
+MAX_RECURSIONS = 5  # An endless recursion is slow to fail, so it is not tried on every subtest.
 EXTRA_CASES, EXTRA_SEED = 20, 999_983
 
 
@@ -57,9 +58,11 @@ def extra_subtests(exercise: str) -> list[Subtest]:
 def run_subtests(probe: Probe, subtests: Sequence[Subtest]) -> Outcomes:
     """Run the subtests, and stop early at a stub or an endless loop. Only the first failure has a message."""
     outcomes: Outcomes = {}
+    recursions = 0
     for subtest in subtests:
         outcomes[subtest] = failure = subtest.run(probe)
-        if failure and failure.cause in (NOT_STARTED, ENDLESS):
+        recursions += bool(failure and failure.cause == RECURSION)
+        if recursions == MAX_RECURSIONS or (failure and failure.cause in (NOT_STARTED, ENDLESS)):
             break
         probe = replace(probe, quiet=True) if failure else probe
     return outcomes

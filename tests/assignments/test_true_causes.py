@@ -112,6 +112,13 @@ SINGLE_SLIPS = [
      "slip.assert-for-raise", 3),
     ("split_text", '" ?[A-Za-z]+|"', '"( ?[A-Za-z]+)|"', "slip.capturing-group", 3),
     ("split_text", "{{1,{digits}}}", "{1,digits}", "slip.braces-in-f-string", 2),
+    ("add_positions", "[start:end]", "[start, end]", "slip.index-for-slice", 4),
+    ("add_positions", 'ValueError("too long")', '"too long"', "slip.raises-text", 3),
+    ("add_positions", '"too long"', 'f"{P} rows"', "slip.undefined-name", 3),
+    ("best_spelling", "def ", "import functools\n@functools.cache\ndef ", "slip.decorator", 0),
+    ("verify_guess", "1, generator=generator", "1, generator", "slip.needs-keyword", 6),
+    ("verify_guess", "(target - draft).clamp(min=0)", "torch.max(target - draft, 0)",
+     "slip.max-with-number", 4),
     ("chat_ids", "ids, mask = [], []", "ids = mask = []", "slip.shared-list", 2),
 ]  # fmt: skip
 # The exercise, two slips, and a cause that is true of one of them.
@@ -152,6 +159,20 @@ def test_one_slip_gets_its_own_cause_and_no_other(exercise, right, wrong, cause,
 def test_one_of_two_slips_is_named_and_the_other_is_admitted(exercise, one, other, cause):
     failure = failure_with(exercise, one, other)
     assert failure.cause == cause and say("state.more") in str(failure), str(failure)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "right", "wrong"),
+    [
+        ("chat_ids", "encode(text)", "[text]"),
+        ("chat_ids", "body + tail", "body"),
+        ("cached_attention", "attend(queries, keys, values)", "attend"),
+        ("paired_interval", "statistics.stdev(gaps)", "statistics.stdev(gaps, ddof=1, axis=0)"),
+    ],
+)
+def test_an_edit_that_only_ends_an_error_or_drops_code_is_no_second_slip(exercise, right, wrong):
+    failure = failure_with(exercise, (right, wrong))
+    assert say("state.more") not in str(failure) and "needless" not in failure.cause, str(failure)
 
 
 def test_lines_that_could_each_hold_the_slip_are_all_shown():

@@ -158,9 +158,9 @@ def _classify_raising(error: BaseException, frames: Frames) -> str:
         return ""
     code = entry.tb_frame.f_code
     if dis.opname[code.co_code[entry.tb_lasti]] == "RAISE_VARARGS":
-        return "symptom.raised" if "must derive from" in str(error) else "symptom.own-error"
+        return "slip.raises-text" if "must derive from" in str(error) else "symptom.own-error"
     is_in_raise = linecache.getline(code.co_filename, entry.tb_lineno).lstrip().startswith("raise ")
-    return "slip.error-text" if is_in_raise and not isinstance(error, NameError) else ""
+    return "slip.error-text" if is_in_raise and type(error) is not NameError else ""
 
 
 def _has_assigned_locals(frame: FrameType) -> bool:
@@ -198,6 +198,8 @@ def _classify_attribute(error: AttributeError, frames: Frames, is_outside_torch:
         return "slip.not-stored", f"self.{name} = ..."
     if not frames or not any(name in names_in(frame.f_code) for frame in frames):
         return "symptom.raised", ""
+    if any(hasattr(kind, name) for kind in (str, bytes, list, dict, set)):  # The value's type is at fault.
+        return "slip.no-such-attribute", ""
     is_library = isinstance(owner, ModuleType) and package_of(vars(owner)) not in sys.stdlib_module_names
     return "slip.no-such-attribute", _nearest(name, dir(owner), 0.85 if is_library else 0.75)
 

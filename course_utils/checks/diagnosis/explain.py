@@ -9,7 +9,6 @@ If none applies, the student gets the symptom, or the question that the check as
 """
 
 import ast
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,10 +20,10 @@ from course_utils.checks.diagnosis.program import Program
 from course_utils.checks.diagnosis.repair_search import RepairSearch
 from course_utils.checks.diagnosis.side_effects import IN_PLACE, find_changing_line, has_side_effect
 from course_utils.checks.diagnosis.stages import is_self_evident
-from course_utils.checks.diagnosis.trial_copy import Budget
+from course_utils.checks.diagnosis.trial_copy import Budget, Copy
 from course_utils.checks.diagnosis.two_mistakes import PairSearch
 from course_utils.checks.probe import Probe
-from course_utils.checks.subtests import Outcomes, Subtest, run_subtests
+from course_utils.checks.subtests import Outcomes, Subtest
 from course_utils.checks.wording import is_cause
 
 KEPT_FOR_PAIRS = 0.45  # The share of the budget that the search for a single mistake leaves unused.
@@ -33,25 +32,25 @@ KEPT_FOR_PAIRS = 0.45  # The share of the budget that the search for a single mi
 def find_cause(probe: Probe, subtests: Sequence[Subtest], outcomes: Outcomes) -> Finding:
     """Return the best-supported cause of an answer's failures, or else the first failure's symptom."""
     search = RepairSearch(probe, subtests, outcomes, Program(probe.answer), Budget())
-    with warnings.catch_warnings(action="ignore"):
-        if search.failure.cause in BANS:
-            return Finding(search.failure.cause, search.first)
-        if search.failure.cause in IN_PLACE:
-            return _explain_side_effect(search)
-        if is_self_evident(search.failure):
-            return _explain_self_evident(search)
-        finding = find_one_mistake(search, KEPT_FOR_PAIRS)
-        if finding and not finding.at and any(map(has_side_effect, search.failures.values())):
-            return replace(finding, has_more=True)  # A signature covers results only.
-        return finding or PairSearch(search).find_first_mistake() or _last_resort(search)
+    if search.failure.cause in BANS:
+        return Finding(search.failure.cause, search.first)
+    if search.failure.cause in IN_PLACE:
+        return _explain_side_effect(search)
+    if is_self_evident(search.failure):
+        return _explain_self_evident(search)
+    finding = find_one_mistake(search, KEPT_FOR_PAIRS)
+    if finding and not finding.at and any(map(has_side_effect, search.failures.values())):
+        return replace(finding, has_more=True)  # A signature covers results only.
+    return finding or PairSearch(search).find_first_mistake() or _last_resort(search)
 
 
 def _explain_side_effect(search: RepairSearch) -> Finding:
     """Find the line that changes an argument, and whether the answer is wrong apart from that."""
-    failure, lenient = search.failure, replace(search.probe, strict=False, quiet=True)
-    others = [other for other in run_subtests(lenient, search.subtests).values() if other]
+    failure, lenient = search.failure, replace(search.probe, strict=False)
+    outcomes = Copy(lenient, search.program, search.budget, lenient.answer).run_all(search.subtests) or {}
+    is_wrong = any(other and other.cause not in IN_PLACE for other in outcomes.values())
     # A changed argument can spoil the result too. Then a copy of the argument repairs both.
-    has_more = any(other.cause not in IN_PLACE for other in others) and not any(search.repairs(search.edits))
+    has_more = is_wrong and not any(search.repairs(search.edits))
     return Finding(failure.cause, search.first, find_changing_line(failure), has_more=has_more)
 
 
@@ -59,8 +58,11 @@ def _explain_self_evident(search: RepairSearch) -> Finding:
     """Find whether the answer has a second mistake, or whether a repair names the first more exactly."""
     finding = Finding(search.failure.cause, search.first)
     if repaired := find_repair(search, 0, Tier.SPECIFIC):
-        return finding if repaired.cause == finding.cause else repaired
-    if PairSearch(search).gets_further_without(finding.cause):
+        is_at_error = search.failure.details.get("at", "") in repaired.at or search.failure.details.get(
+            "perhaps"
+        )
+        return finding if repaired.cause == finding.cause and is_at_error else repaired
+    if PairSearch(search).fails_elsewhere_without(finding.cause):
         return replace(finding, has_more=True)
     if find_one_mistake(search, KEPT_FOR_PAIRS):
         return finding

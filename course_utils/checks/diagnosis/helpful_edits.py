@@ -4,15 +4,16 @@ import builtins
 from dataclasses import dataclass
 from enum import IntEnum
 
+from course_utils.checks.compare import Tolerance, matches
 from course_utils.checks.diagnosis.data_flow import result_dependencies
 from course_utils.checks.diagnosis.edits.find import Edit
 from course_utils.checks.diagnosis.edits.ranks import RANK, Tier
 from course_utils.checks.diagnosis.repair_search import RepairSearch
 from course_utils.checks.diagnosis.signatures import MAX_SUBTESTS, hash_outcome, load_signatures
-from course_utils.checks.diagnosis.stages import Stage, stage_of
+from course_utils.checks.diagnosis.stages import Stage, count_wrong_parts, stage_of
 from course_utils.checks.diagnosis.trial_copy import Copy, crashed_lines
 from course_utils.checks.failure import ENDLESS
-from course_utils.checks.subtests import Subtest
+from course_utils.checks.subtests import Outcomes, Subtest
 
 SAMPLE_SIZE = 8  # An edit is first judged on about this many failed subtests, and on as many that passed.
 SIMPLE_CASES = 2  # If no edit helps on the first failed subtest, all are tried on this many simple ones.
@@ -130,7 +131,20 @@ def search_after(search: RepairSearch, edit: Edit) -> RepairSearch | None:
     # Code whose removal breaks a subtest was doing something right. It needs a repair, and not removal.
     if FIXED_PER_BROKEN * broken > fixed or (broken and "needless" in edit.cause):
         return None
+    if not fixed and edit.tier > Tier.SPECIFIC and _added_wrong_parts(search.outcomes, outcomes) > 0:
+        return None
     return RepairSearch(search.probe, search.subtests, outcomes, copy.program, search.budget)
+
+
+def _added_wrong_parts(before: Outcomes, after: Outcomes) -> int:
+    """Count how many more parts of the results are wrong after an edit, on the inputs of both runs."""
+    pairs = ((old, after[subtest]) for subtest, old in list(before.items())[: 2 * SAMPLE_SIZE])
+    return sum(
+        count_wrong_parts(new.evidence, new.expected) - count_wrong_parts(old.evidence, old.expected)
+        for old, new in pairs
+        if old and new and stage_of(old) is stage_of(new) is Stage.WRONG_VALUE
+        if matches(old.expected, new.expected, Tolerance())
+    )
 
 
 def _discards_work(search: RepairSearch, edit: Edit) -> bool:

@@ -10,7 +10,13 @@
 from course_utils.checks.diagnosis.edits.ranks import Tier
 from course_utils.checks.diagnosis.finding import Finding
 from course_utils.checks.diagnosis.repair_search import RepairSearch
-from course_utils.checks.diagnosis.signatures import RAISED, load_signatures, match_exactly, signature_of
+from course_utils.checks.diagnosis.signatures import (
+    RAISED,
+    has_two_mistakes,
+    load_signatures,
+    match_exactly,
+    signature_of,
+)
 from course_utils.checks.wording import is_cause
 
 # These errors mostly come from a missing special case. A weak edit would only avoid that case.
@@ -20,22 +26,25 @@ REMOVALS = ("slip.needless-condition", "slip.needless-call")
 
 def find_one_mistake(search: RepairSearch, reserve: float) -> Finding | None:
     """Try each kind of evidence in turn. Leave the share `reserve` of the budget for a later search."""
+    if search.passes_without_decorator():
+        return Finding("slip.decorator", search.first)
     if search.passes_without_state():
         return Finding("slip.keeps-state", search.first)
     if finding := find_repair(search, reserve, Tier.SPECIFIC):
         return finding
     signature, known = signature_of(search.outcomes), load_signatures(search.probe.exercise)
     matched = match_exactly(signature, known)
+    has_more = has_two_mistakes(search.probe.exercise, signature)
     if matched and not any(outcome.startswith(RAISED) for outcome in signature):
-        return Finding(matched, search.first)
+        return Finding(matched, search.first, has_more=has_more)
     # A check names a cause from one input. We trust it if the other inputs agree, or if nobody knows them.
     named = search.failure.cause
     expected = [list(mistake) for cause, mistake in known if cause == named]
     if is_cause(named) and not named.startswith("slip.") and (not expected or signature in expected):
-        return Finding(named, search.first)
+        return Finding(named, search.first, has_more=has_more)
     return (
         find_repair(search, reserve, Tier.COMMON)
-        or (Finding(matched, search.first) if matched else None)
+        or (Finding(matched, search.first, has_more=has_more) if matched else None)
         or find_repair(search, reserve, Tier.GENERAL)
         or (None if named in UNGUARDED else find_repair(search, reserve, Tier.WEAK))
     )

@@ -89,6 +89,10 @@ class RepairSearch:
             if not copy.outcomes[self.first] and self._passes(copy) and not self.avoids_code(edit):
                 yield edit
 
+    def passes_without_decorator(self) -> bool:
+        """Tell whether the answer has a decorator, and is right without it."""
+        return self.program.answer is not self.probe.answer and self._passes(self.unedited)
+
     def passes_without_state(self) -> bool:
         """Tell whether the answer is right once it remembers nothing between calls."""
         if not self.program.is_function:

@@ -17,11 +17,13 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
+from course_utils.atomic_write import write_atomically
 from course_utils.checks.failure import Diagnosis
 from course_utils.checks.subtests import Outcomes
 
 FOLDER = Path(__file__).with_name("signatures")
 PASSED, RAISED = "-", "!"
+AND_MORE = "+"  # In a file, this follows the cause of an answer that has a second mistake too.
 MAX_SUBTESTS, MAX_ITEMS = 64, 60  # Later subtests, and later items of a result, are not hashed.
 MIN_RESULTS = 3  # A match on fewer different wrong results than this could be a coincidence.
 MIN_SHARE = 0.3  # A second mistake may change a known mistake's results, but it must leave this share.
@@ -63,11 +65,27 @@ def _normalize(value: Any, depth: int = 6) -> Any:
 
 
 @functools.cache
-def load_signatures(exercise: str) -> Known:
-    """Read the cause and the signature of each known wrong answer to an exercise."""
+def _read_lines(exercise: str) -> list[list[str]]:
     path = FOLDER / f"{exercise}.json"
-    lines = json.loads(path.read_bytes()).values() if path.is_file() else []
-    return [(cause, hashes) for cause, *hashes in map(str.split, lines)]
+    return [line.split() for line in json.loads(path.read_bytes()).values()] if path.is_file() else []
+
+
+def write_signatures(exercise: str, lines: Mapping[str, Sequence[str]]) -> None:
+    """Store each known wrong answer's cause and signature, under the answer's name."""
+    text = json.dumps({name: " ".join(line) for name, line in lines.items()}, indent=0)
+    write_atomically(FOLDER / f"{exercise}.json", text + "\n")
+    _read_lines.cache_clear()
+
+
+def load_signatures(exercise: str) -> Known:
+    """Return the cause and the signature of each known wrong answer to an exercise."""
+    return [(cause.removesuffix(AND_MORE), hashes) for cause, *hashes in _read_lines(exercise)]
+
+
+def has_two_mistakes(exercise: str, found: Sequence[str]) -> bool:
+    """Tell whether this signature belongs only to known answers that have a second mistake."""
+    alike = [cause for cause, *hashes in _read_lines(exercise) if hashes == list(found)]
+    return bool(alike) and all(cause.endswith(AND_MORE) for cause in alike)
 
 
 def match_exactly(found: Sequence[str], known: Known) -> str:

@@ -12,6 +12,7 @@ and then try to explain what is left. The strongest evidence is tried first.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from course_utils.checks.diagnosis.edits.find import Edit
@@ -31,9 +32,28 @@ from course_utils.checks.diagnosis.signatures import (
     signature_of,
 )
 from course_utils.checks.diagnosis.stages import Stage, stage_of
+from course_utils.checks.diagnosis.trial_copy import crashed_lines
+from course_utils.checks.failure import ENDLESS
 
 MAX_FOLLOWED = 6  # The number of helpful edits whose remaining mistake is searched for.
 MIN_FIXED = 8  # An edit that fixes this many subtests is evidence by itself.
+# These edits correct a dimension, a position or a type, and leave all of the student's code in use.
+KEEP_ALL_CODE = [
+    f"slip.{cause}"
+    for cause in """
+        wrong-size wrong-axis transpose transpose-all indexes-wrong-axis missing-dimension missing-dtype
+        boundary off-by-one index-for-slice needs-integers needs-tuple needs-list needs-tensor mask-not-bool
+        swapped
+    """.split()  # noqa: SIM905
+]
+# There is only one way to undo these slips. If the answer still fails after it, it has another.
+EXACT_REPAIRS = [
+    f"slip.{cause}"
+    for cause in """
+        missing-import misspelt-name missing-self not-stored stub-left-in super-init math-on-tensor
+        caret-for-power error-text raises-text wrong-exception assert-for-raise
+    """.split()  # noqa: SIM905
+]
 
 
 class PairSearch:
@@ -51,26 +71,46 @@ class PairSearch:
         # Different mistakes can raise the same error, so a match of errors yields to any edit.
         is_strong = match and is_whole and not any(self.signature[i].startswith(RAISED) for i in match.alike)
         for edit, rest in self._follow():
-            if self._is_known(rest) and (edit.tier is Tier.SPECIFIC or not is_strong):
+            if (
+                self._is_known(rest)
+                and self._is_credible(edit)
+                and (edit.tier is Tier.SPECIFIC or not is_strong)
+            ):
                 return self._finding_of_edit(edit, rest)
         if match and is_whole:
             return self._finding_of_match(match)
         for edit, rest in self._follow():
-            if search.budget.has_more_than() and find_one_mistake(rest, reserve=0):
+            second = find_one_mistake(rest, reserve=0) if search.budget.has_more_than() else None
+            if second and (second.at or self._is_credible(edit)):
                 return self._finding_of_edit(edit, rest)
         if match:
             return self._finding_of_match(match)
         for edit, rest in self._follow():
             removes_error = stage_of(search.failure) is Stage.ERROR < stage_of(rest.failure)
-            fixed = len(search.failures) - len(rest.failures)
-            if fixed >= MIN_FIXED or (removes_error and edit.tier is Tier.SPECIFIC):
+            fixes_many = len(search.failures) - len(rest.failures) >= MIN_FIXED and self._is_credible(edit)
+            if fixes_many or (removes_error and edit.tier is Tier.SPECIFIC):
                 return self._finding_of_edit(edit, rest)
         return None
 
-    def gets_further_without(self, cause: str) -> bool:
-        """Tell whether an edit that undoes this cause gets the answer further on its first failed subtest."""
-        copies = [copy for edit, copy in self.search.copies.items() if edit.cause == cause]
-        return any(self.helpful.progress(copy, self.search.first) for copy in copies)
+    def _is_credible(self, edit: Edit) -> bool:
+        """Tell whether an edit's progress can count as evidence.
+
+        Many edits end an error or mend a shape by dropping a part of the code, and so cause the wrong values
+        that remain. Such an edit counts only if a second edit completes the repair.
+        """
+        is_wrong_value = stage_of(self.search.failure) >= Stage.WRONG_VALUE
+        is_own_error = self.search.failure.cause in ("symptom.own-error", ENDLESS)
+        return is_wrong_value or is_own_error or edit.tier is Tier.SPECIFIC or edit.cause in KEEP_ALL_CODE
+
+    def fails_elsewhere_without(self, cause: str) -> bool:
+        """Tell whether the edit that undoes this cause gets the answer past its error, to another fault."""
+        search, first = self.search, self.search.first
+        for edit, copy in search.copies.items():
+            after = copy.outcomes[first]
+            is_same_line = after and crashed_lines(after)[-1:] == crashed_lines(search.failure)[-1:]
+            if edit.cause == cause and cause in EXACT_REPAIRS and not is_same_line:
+                return True
+        return False
 
     @cached_property
     def _helpful_edits(self) -> list[Edit]:
@@ -93,7 +133,8 @@ class PairSearch:
         """Name a known mistake.
 
         The failures that it leaves may come from a variant of the same mistake. So we claim a second mistake
-        only if they are of another stage, or if another known mistake gives some of them.
+        only if they are of another stage, if another known mistake gives some of them, or if an edit
+        removes them.
         """
         failures, shown = list(self.search.outcomes.values()), match.alike[0]
         left = [i for i, outcome in enumerate(self.signature) if outcome != PASSED and i not in match.alike]
@@ -102,7 +143,9 @@ class PairSearch:
         ]
         is_known = any(sum(one[i] == self.signature[i] for i in left) > 1 for one in others)
         is_of_other_stage = any(stage_of(failures[i]) != stage_of(failures[shown]) for i in left)
-        return Finding(match.cause, self.search.subtests[shown], has_more=is_known or is_of_other_stage)
+        remainders = (match_exactly(signature_of(rest.outcomes), self.known) for _, rest in self._follow())
+        has_more = is_known or is_of_other_stage or match.cause in remainders
+        return Finding(match.cause, self.search.subtests[shown], has_more=has_more)
 
     def _finding_of_edit(self, edit: Edit, rest: RepairSearch) -> Finding:
         """Name an edit's cause, with a subtest on which the edit makes a difference."""
@@ -119,4 +162,8 @@ class PairSearch:
             for subtest, failure in search.failures.items()
             if hash_outcome(failure) != hash_outcome(rest.outcomes[subtest])
         )
-        return Finding.of_edits([edit, *alike], search.program, next(changed, search.first), has_more=True)
+        finding = Finding.of_edits([edit, *alike], search.program, next(changed, search.first), has_more=True)
+        if edit.tier is not Tier.SPECIFIC and any(rest.repairs(filter(edit.shares_line, rest.edits))):
+            # Two edits to one line may be one repair, which neither of them describes.
+            return replace(finding, cause="slip.this-line", part="", has_more=False)
+        return finding

@@ -21,6 +21,8 @@ AXIS_POSITION = (
 AXES = (-1, -2, 0, 1, -3)
 RANDOM = ("multinomial", "rand", "randn", "randint", "uniform_", "exponential_", "bernoulli")
 FACTORIES = ("zeros", "ones", "full", "empty", "tensor", "eye", "arange")
+KEYWORD_ONLY = ("key", "generator", "approximate", "dtype", "ddof", "reverse", "default", "min")
+TAKES_GROUP = ("cat", "concat", "stack", "hstack", "vstack", "tensor", "append", "add", "bytes", "sum")
 VARIANCES = ("var", "std")
 # By function: a cause, and an option that may be missing.
 MISSING_OPTIONS = {
@@ -97,8 +99,7 @@ def axis_changes(site: Site) -> Changes:
         yield "needless-keepdim" if keeps else "missing-keepdim", with_keepdim(call, not keeps)
     if name in ("max", "min") and not axis:  # With a `dim`, these would return a pair.
         call = with_fields(call, func=with_fields(call.func, attr=f"a{name}"))
-    # Other functions have a default dimension, so leaving `dim` out of them counts as a wrong axis.
-    missing = "" if axis else "missing-axis" if reduces else "bare-squeeze" if name == "squeeze" else ""
+    missing = "" if axis else "bare-squeeze" if name == "squeeze" else "missing-axis"
     for other in (*(["dim"] if "dim" in site.scope.parameters else []), *map(str, AXES)):
         wrong = "wrong-size" if name == "size" else "fixed-axis" if other == "dim" else "wrong-axis"
         changed = _with_argument(call, position, ("dim", "axis"), other)
@@ -135,7 +136,7 @@ def call_changes(site: Site) -> Changes:
             yield "not-passed-on", _with_option(call, f"{parameter}={parameter}")
     for keyword in call.keywords:
         others = [other for other in call.keywords if other is not keyword]
-        if keyword.arg not in ("dim", "axis", "keepdim"):
+        if keyword.arg not in ("dim", "axis", "keepdim") and not site.has_crashed:
             yield "needless-option", with_fields(call, keywords=others)
         for other in {"min": ["max"], "max": ["min"]}.get(keyword.arg or "", []):
             yield "wrong-limit", with_fields(call, keywords=[*others, with_fields(keyword, arg=other)])
@@ -166,7 +167,7 @@ def _count_changes(site: Site) -> Changes:
         )
     if not site.has_crashed:
         return
-    for count in range(2, len(arguments) + 1):
+    for count in range(2, len(arguments) + 1) if called_name(call) in TAKES_GROUP else ():
         together = with_fields(fill("()", call), elts=arguments[:count])
         yield "ungrouped-arguments", with_fields(call, args=[together, *arguments[count:]])
     for i, argument in enumerate(arguments):
@@ -174,6 +175,11 @@ def _count_changes(site: Site) -> Changes:
         if site.kind_of(argument) & (Kind.LIST | Kind.TUPLE):
             starred = fill("f(*A)", argument).args
             yield "argument-count", with_fields(call, args=[*arguments[:i], *starred, *arguments[i + 1 :]])
+    for name in KEYWORD_ONLY if arguments else ():
+        yield (
+            "needs-keyword",
+            _with_option(with_fields(call, args=arguments[:-1]), f"{name}=B", arguments[-1]),
+        )
     if len(arguments) > 2:
         yield "argument-count", with_fields(call, args=arguments[:1])
     if not site.kind and all(site.kind_of(argument) for argument in arguments):  # This very call failed.
@@ -224,6 +230,9 @@ def _rewritten_calls(site: Site) -> Changes:
         case ast.Call(ast.Attribute(tensor, "copy"), []) if site.has_crashed:
             yield from site.become("foreign-method", "B.clone()", b=tensor)
     match site.node:
+        case ast.Call(ast.Attribute(owner, "max" | "min" as name), [*first, bound]) if site.has_wrong_type:
+            limit = "min" if name == "max" else "max"
+            yield from site.become("max-with-number", f"B.clamp({limit}=C)", b=(*first, owner)[0], c=bound)
         case ast.Call(ast.Attribute(items, "append"), [item]):
             yield from site.become("wrong-end", "B.insert(0, C)", b=items, c=item)
         case ast.Call(ast.Attribute(owner, name)) if name.endswith("_") and site.kind_of(owner) & Kind.TENSOR:

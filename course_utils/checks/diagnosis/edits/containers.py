@@ -5,7 +5,7 @@ from itertools import combinations
 
 from course_utils.checks.diagnosis.edits.site import Changes, Site
 from course_utils.checks.diagnosis.kinds import Kind
-from course_utils.checks.syntax_tree import fill, literal_value, with_fields
+from course_utils.checks.syntax_tree import fill, with_fields
 
 MAX_SWAPPED = 5  # In a longer list of items, no swap is tried.
 
@@ -40,7 +40,7 @@ def container_changes(site: Site) -> Changes:
             yield from site.become("shared-list", "[B for _ in range(C)]", b=row, c=times)
         case ast.Tuple([_, _, *_]) | ast.List([_, _, *_]) if site.is_field("iter"):
             yield from site.become("missing-zip", "zip(*A)")
-        case ast.SetComp():
+        case ast.SetComp() if not site.has_wrong_type or not isinstance(site.parent, ast.Return):
             yield "set-for-list", ast.copy_location(ast.ListComp(node.elt, node.generators), node)
         case ast.GeneratorExp() if site.is_result:
             yield from site.become("needs-list", "list(A)")
@@ -66,7 +66,17 @@ def _subscript_changes(site: Site, owner: ast.expr, index: ast.expr) -> Changes:
         yield from [("index-for-item", index)] if isinstance(index, ast.Name) else []
         if site.kind_of(owner) & Kind.DICT and site.has_crashed:
             yield from site.become("missing-key", "B.get(C, 0)", "B.get(C)", b=owner, c=index)
+    if site.has_wrong_type and site.kind_of(owner) & (Kind.SEQUENCE | Kind.TENSOR):
+        match site.node:
+            case ast.Subscript(items, ast.Tuple([start, end])) | ast.Subscript(
+                ast.Subscript(items, start), end
+            ):
+                yield "index-for-slice", fill("B[C:D]", site.node, items, start, end)
+        if site.kind_of(index) & Kind.INT:
+            yield from site.become("index-for-slice", "B[:C]", "B[C:]", b=owner, c=index)
     if site.kind_of(owner) & Kind.TENSOR:
+        if site.kind_of(index) & Kind.TUPLE and not isinstance(index, ast.Tuple):
+            yield from site.become("tuple-as-index", "B[list(C)]", b=owner, c=index)
         parts = index.elts if isinstance(index, ast.Tuple) else [index]
         dots, colon = fill("x[..., :]", index).slice.elts
         own = [part for part in parts if not (isinstance(part, ast.Slice) and not (part.lower or part.upper))]
@@ -77,8 +87,6 @@ def _subscript_changes(site: Site, owner: ast.expr, index: ast.expr) -> Changes:
                     "indexes-wrong-axis",
                     with_fields(site.node, slice=with_fields(fill("()", index), elts=elts)),
                 )
-        if literal_value(index) is None and site.kind_of(index) & Kind.TUPLE:
-            yield "needs-list", with_fields(site.node, slice=fill("list(A)", index))
 
 
 def _slice_changes(

@@ -44,6 +44,9 @@ class Edit:
     def tier(self) -> Tier:
         return TIER[self.cause]
 
+    def shares_line(self, other: "Edit") -> bool:
+        return (self.definition, self.node.lineno) == (other.definition, other.node.lineno)
+
     def apply(self, program: Program) -> Program:
         (path, new), *others = self.places
         if others:

@@ -13,6 +13,7 @@ Block = list[ast.stmt]
 BlockChanges = Iterator[tuple[str, ast.stmt, Block]]  # A cause without `slip.`, its statement, the new block.
 LOOPS = (ast.For, ast.While)
 EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+BAD_RAISES = ("slip.wrong-exception", "slip.error-text", "slip.raises-text", "slip.undefined-name")
 GAVE_NONE = ("symptom.nothing", "slip.used-none")
 MAX_MOVE = 3  # A statement is moved past this many others at most.
 
@@ -87,7 +88,7 @@ def _rewrite(site: Site, may_return: bool) -> Iterator[tuple[Any, ...]]:
                 yield "missing-return", fill("return A", value)
         case ast.Assert(test):
             yield "assert-for-raise", fill("if not A: raise ValueError", test)
-        case ast.Raise() if site.run.symptom in ("slip.wrong-exception", "slip.error-text"):
+        case ast.Raise() if site.has_crashed and site.run.symptom in BAD_RAISES:
             yield site.run.symptom.removeprefix("slip."), fill("raise ValueError", statement)
         case ast.Break():
             yield "break-for-continue", fill("continue", statement)

@@ -49,15 +49,16 @@ CONVERSIONS: Table = [
 # These are tried on what a loop runs over.
 LOOP_STEPS: Table = [
     (Kind.DICT, "missing-items", "A.values()"),
+    (Kind.INT, "missing-range", "range(A)"),
     (Kind.LIST, "changed-list", "A.copy()"),
     (Kind.OTHER | Kind.ITERATOR, "reversed-list", "list(A)[::-1]"),
 ]
-LOOP_CONVERSIONS: Table = [
+# These are tried after an error: on a loop that takes two names, and on one whose variable is an index.
+LOOP_PAIRS: Table = [
     (Kind.DICT, "missing-items", "A.items()"),
-    (Kind.INT, "missing-range", "range(A)"),
-    (Kind.SEQUENCE | Kind.TENSOR, "missing-range", "range(len(A))"),
     (Kind.SEQUENCE | Kind.TENSOR, "missing-enumerate", "enumerate(A)"),
 ]
+LOOP_INDICES: Table = [(Kind.SEQUENCE | Kind.TENSOR, "missing-range", "range(len(A))")]
 # These are tried on a whole result, and on each side of a division.
 FORMULA_STEPS: Table = [
     (Kind.FLOATS | Kind.NUMBER, "sign", "-A"),
@@ -75,9 +76,7 @@ def step_changes(site: Site) -> Changes:
     node, parent = site.node, site.parent
     if isinstance(node, ast.Constant | ast.Starred | ast.Slice) or isinstance(parent, ast.Expr):
         return
-    tables = []
-    if site.is_field("iter"):
-        tables += [LOOP_STEPS, LOOP_CONVERSIONS] if site.run.crashed_lines else [LOOP_STEPS]
+    tables = _loop_tables(site) if site.is_field("iter") else []
     if isinstance(node, ast.Name | ast.Subscript | ast.Attribute) and not isinstance(parent, ast.Subscript):
         tables += [COPIES] if isinstance(parent, ast.Assign | ast.Tuple | ast.Call | ast.List) else []
     if site.is_result or isinstance(getattr(parent, "op", None), ast.Div) or isinstance(parent, ast.Tuple):
@@ -91,6 +90,17 @@ def step_changes(site: Site) -> Changes:
     for kinds, cause, templates in (row for table in tables for row in table):
         if site.is_a(kinds):
             yield from site.become(cause, *templates.split("; "))
+
+
+def _loop_tables(site: Site) -> list[Table]:
+    target = site.parent.target
+    if site.run.crashed_lines and isinstance(target, ast.Tuple):
+        return [LOOP_STEPS, LOOP_PAIRS]
+    indices = (node.slice for node in ast.walk(site.scope.function) if isinstance(node, ast.Subscript))
+    is_index = any(
+        ast.unparse(target) == getattr(node, "id", "") for index in indices for node in ast.walk(index)
+    )
+    return [LOOP_STEPS, LOOP_INDICES] if site.run.crashed_lines and is_index else [LOOP_STEPS]
 
 
 def _only_compared(site: Site) -> bool:
