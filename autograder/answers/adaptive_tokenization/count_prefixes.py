@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.adaptive_tokenization import Ids
 
 Words = Iterable[Sequence[int]]
@@ -111,7 +111,7 @@ def suffixes(words: Words, max_len: int) -> dict[Ids, int]:
     return {s[::-1]: n for s, n in growing_prefix((w[::-1] for w in words), max_len).items()}
 
 
-@is_wrong("longest-only")
+@is_wrong("longest-only", TWO_MISTAKES)
 def uncut_words(words: Words, max_len: int) -> dict[Ids, int]:
     return Counter(map(tuple, words))
 
@@ -156,12 +156,12 @@ def past_the_end_and_short(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(1, max_len))
 
 
-@is_wrong("past-the-end")
+@is_wrong("past-the-end", TWO_MISTAKES)
 def past_the_end_from_zero(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(max_len))
 
 
-@is_wrong("past-the-end")
+@is_wrong("past-the-end", TWO_MISTAKES)
 def past_the_end_with_the_empty(words: Words, max_len: int) -> dict[Ids, int]:
     return sliced(words, lambda size: range(max_len + 1))
 

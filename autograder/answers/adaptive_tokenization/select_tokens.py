@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.adaptive_tokenization import Ids
 
 Scores = dict[Ids, float]
@@ -99,7 +99,7 @@ def right_set_in_id_order(scores: Scores, n: int) -> list[Ids]:
     return sorted(by_a_heap(scores, n))
 
 
-@is_wrong("lowest-first")
+@is_wrong("lowest-first", TWO_MISTAKES)
 def lowest_first_by_score_alone(scores: Scores, n: int) -> list[Ids]:
     return ranked(scores, n, lambda s: scores[s])
 
@@ -119,7 +119,7 @@ def best_at_the_end(scores: Scores, n: int) -> list[Ids]:
     return by_a_heap(scores, n)[::-1]
 
 
-@is_wrong("lowest-first")
+@is_wrong("lowest-first", TWO_MISTAKES)
 def last_n_of_a_rising_sort(scores: Scores, n: int) -> list[Ids]:
     return ranked(scores, len(scores), lambda s: (scores[s], s))[-n:]
 

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "add_positions"), valid("add_positions")
@@ -36,7 +36,7 @@ def from_zero(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + rows(table, 0, len(rows(table, start, vectors.shape[-2])))
 
 
-@is_wrong("slice")
+@is_wrong("slice", TWO_MISTAKES)
 def whole_table(vectors: Tensor, table: Tensor, start: int = 0) -> Tensor:
     return vectors + table
 

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "causal_attention"), valid("causal_attention")
@@ -141,7 +141,7 @@ def returns_weights(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return weights(scores(queries, keys))
 
 
-@is_wrong("no-softmax", "missing-softmax")
+@is_wrong("no-softmax", "missing-softmax", TWO_MISTAKES)
 def no_softmax(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return (table := scores(queries, keys)).masked_fill(ahead(table) > 0, 0) @ values
 
@@ -229,8 +229,8 @@ def cosines(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 variant = variants("causal_attention", template)
 variant("hides_the_past_and_itself", "reversed-mask", hidden=lambda ones, t, s: ones.tril(s - t))
 variant("lower_triangle", "reversed-mask", hidden=lambda ones, t, s: ones.tril(s - t + 1))
-variant("lower_triangle_unshifted", "reversed-mask", hidden=lambda ones, t, s: ones.tril())
-variant("keeps_the_upper_triangle", "reversed-mask", hidden=lambda ones, t, s: ~ones.triu())
+variant("lower_triangle_unshifted", "reversed-mask", TWO_MISTAKES, hidden=lambda ones, t, s: ones.tril())
+variant("keeps_the_upper_triangle", "reversed-mask", TWO_MISTAKES, hidden=lambda ones, t, s: ~ones.triu())
 variant("hides_the_diagonal", "diagonal", hidden=lambda ones, t, s: ones.triu())
 variant("sees_only_itself", "diagonal", hidden=lambda ones, t, s: ahead(ones) != 0)
 variant("diagonal_at_t", "no-mask", hidden=lambda ones, t, s: ones.triu(t))

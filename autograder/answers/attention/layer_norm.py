@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "layer_norm"), valid("layer_norm")
@@ -35,7 +35,7 @@ def sample_variance(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) ->
     return centred(x) / (variance(x, 1) + eps).sqrt() * gain + bias
 
 
-@is_wrong("sample-variance")
+@is_wrong("sample-variance", TWO_MISTAKES)
 def std_plus_eps(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return centred(x) / (x.std(-1, keepdim=True) + eps) * gain + bias
 
@@ -45,7 +45,7 @@ def no_root(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return centred(x) / (variance(x) + eps) * gain + bias
 
 
-@is_wrong("not-centred")
+@is_wrong("not-centred", TWO_MISTAKES)
 def root_mean_square(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     return x / (x.square().mean(-1, keepdim=True) + eps).sqrt() * gain + bias
 
@@ -160,9 +160,11 @@ variant("squares_only_the_mean", "variance", spread=lambda x: (x - x.mean(-1, Tr
 variant("variance_squared", "no-root", spread=lambda x: variance(x) ** 2)
 variant("over_the_first_size", "whole-batch", spread=lambda x: variance(x) * x.shape[-1] / len(x))
 variant("corrects_afterwards", "one-number", spread=lambda x: sample(x) * (1 - 1 / x.shape[-1]))
-variant("root_of_the_sample_deviation", "two-roots", spread=lambda x: sample(x).sqrt())
-variant("sample_variance_no_root", "no-root", spread=sample, root=torch.add)
-variant("sample_variance_no_eps", "sample-variance", spread=sample, root=lambda v, eps: v.sqrt())
+variant("root_of_the_sample_deviation", "two-roots", TWO_MISTAKES, spread=lambda x: sample(x).sqrt())
+variant("sample_variance_no_root", "no-root", TWO_MISTAKES, spread=sample, root=torch.add)
+variant(
+    "sample_variance_no_eps", "sample-variance", TWO_MISTAKES, spread=sample, root=lambda v, eps: v.sqrt()
+)
 variant("halves", "no-root", "precedence", root=lambda v, eps: (v + eps) / 2)
 variant("squares", "no-root", root=lambda v, eps: (v + eps) ** 2)
 variant("eps_subtracted", "eps-place", "sign", root=lambda v, eps: (v - eps).sqrt())

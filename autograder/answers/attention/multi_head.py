@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "multi_head"), valid("multi_head")
@@ -49,7 +49,7 @@ def reshapes_to_split(queries: Tensor, keys: Tensor, values: Tensor, heads: int,
     return joined(attend(*parts))
 
 
-@is_wrong("reshape-to-split")
+@is_wrong("reshape-to-split", TWO_MISTAKES)
 def reshapes_both_ways(queries: Tensor, keys: Tensor, values: Tensor, heads: int, attend: Attend) -> Tensor:
     parts = (x.reshape(*x.shape[:-2], heads, x.shape[-2], -1) for x in (queries, keys, values))
     return attend(*parts).reshape(queries.shape)

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.decoding.filters import rows_of, shape_mistakes
 
 is_wrong, is_valid = partial(wrong, "repetition_penalty"), valid("repetition_penalty")
@@ -300,7 +300,7 @@ def penalizes_probabilities(logits: Tensor, ids: Tensor, penalty: float) -> Tens
     return by_a_mask(logits.softmax(-1), ids, penalty)
 
 
-@is_wrong("repeats")
+@is_wrong("repeats", TWO_MISTAKES)
 def loops_over_one_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     result = logits.clone()
     for token in ids.tolist():
@@ -308,7 +308,7 @@ def loops_over_one_row(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     return result
 
 
-@is_wrong("repeats")
+@is_wrong("repeats", TWO_MISTAKES)
 def loops_over_a_tensor_of_ids(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
     result = logits.clone()
     for token in ids:

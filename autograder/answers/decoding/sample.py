@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Generator, Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "sample"), valid("sample")
 
@@ -447,13 +447,13 @@ def flat_and_squeezed(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return draw(softened(logits, t), g).flatten().squeeze()
 
 
-@is_wrong("extra-dimension")
+@is_wrong("extra-dimension", TWO_MISTAKES)
 @above_zero
 def bare_multinomial(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return torch.multinomial(softened(logits, t), 1, generator=g)
 
 
-@is_wrong("lost-dimension", "missing-axis")
+@is_wrong("lost-dimension", "missing-axis", TWO_MISTAKES)
 @above_zero
 def bare_multinomial_squeezed(logits: Tensor, t: float, g: Generator | None) -> Tensor:
     return torch.multinomial(softened(logits, t), 1, generator=g).squeeze()

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.decoding.filters import rows_of, shared_mistakes
 
 is_wrong, is_valid = partial(wrong, "top_k"), valid("top_k")
@@ -274,7 +274,7 @@ def threshold_is_the_mean(logits: Tensor, k: int) -> Tensor:
     return below(logits, only_the_kept(logits, k).mean(-1, keepdim=True))
 
 
-@is_wrong("from-the-bottom", "wrong-order")
+@is_wrong("from-the-bottom", "wrong-order", TWO_MISTAKES)
 def unsorted_index_k(logits: Tensor, k: int) -> Tensor:
     return below(logits, logits.sort().values[..., min(k, logits.shape[-1] - 1), None])
 

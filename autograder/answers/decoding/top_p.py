@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.decoding.filters import rows_of, shared_mistakes
 
 is_wrong, is_valid = partial(wrong, "top_p"), valid("top_p")
@@ -330,12 +330,12 @@ def keeps_the_crossing_token_only(logits: Tensor, p: float) -> Tensor:
     return without(logits, drop | (falling(logits).cumsum(-1) < p))
 
 
-@is_wrong("filter.inverted", "reversed-test")
+@is_wrong("filter.inverted", "reversed-test", TWO_MISTAKES)
 def keeps_totals_from_p_on(logits: Tensor, p: float) -> Tensor:
     return without(logits, falling(logits).cumsum(-1) < p)
 
 
-@is_wrong("rising", "wrong-order")
+@is_wrong("rising", "wrong-order", TWO_MISTAKES)
 def rising_with_the_crossing_token(logits: Tensor, p: float) -> Tensor:
     ranked, order = logits.sort()
     drop = ranked.softmax(-1).cumsum(-1) > p

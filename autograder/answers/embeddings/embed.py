@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "embed"), valid("embed")
 
@@ -50,7 +50,7 @@ def by_position(weight: Tensor, ids: Tensor) -> Tensor:
     return torch.stack([weight[n] for n in range(ids.numel())]).reshape(*ids.shape, -1)
 
 
-@is_wrong("ignores-ids")
+@is_wrong("ignores-ids", TWO_MISTAKES)
 def by_position_in_a_flat_list(weight: Tensor, ids: Tensor) -> Tensor:
     return torch.stack([weight[n] for n in range(len(ids))])
 
@@ -85,7 +85,7 @@ def last_id(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids[-1]]
 
 
-@is_wrong("joined")
+@is_wrong("joined", TWO_MISTAKES)
 def joined(weight: Tensor, ids: Tensor) -> Tensor:
     return torch.cat([weight[i] for i in ids])
 
@@ -256,7 +256,7 @@ def runs_backward(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids]
 
 
-@is_wrong("bare-id")
+@is_wrong("bare-id", TWO_MISTAKES)
 def through_lists(weight: Tensor, ids: Tensor) -> Tensor:
     return torch.tensor([weight[i].tolist() for i in ids])
 
@@ -276,6 +276,6 @@ def first_column(weight: Tensor, ids: Tensor) -> Tensor:
     return weight[ids, 0]
 
 
-@is_wrong("not-a-tensor")
+@is_wrong("not-a-tensor", TWO_MISTAKES)
 def list_of_rows(weight: Tensor, ids: Tensor) -> list[Tensor]:
     return [weight[i] for i in ids]

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "mean_pool"), valid("mean_pool")
 
@@ -207,7 +207,7 @@ def no_unsqueeze(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask).sum(-2) / count(mask)
 
 
-@is_wrong("mask-along-d", "missing-dimension")
+@is_wrong("mask-along-d", "missing-dimension", TWO_MISTAKES)
 def no_unsqueeze_or_keepdim(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask).sum(-2) / mask.sum(-1)
 
@@ -227,12 +227,12 @@ def indexes_the_batch(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask.bool()].mean(0)
 
 
-@is_wrong("mixes-sequences")
+@is_wrong("mixes-sequences", TWO_MISTAKES)
 def indexes_the_batch_with_any_mask(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask].mean(0)
 
 
-@is_wrong("features", "missing-axis")
+@is_wrong("features", "missing-axis", TWO_MISTAKES)
 def one_number(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors[mask.bool()].mean()
 
@@ -298,7 +298,7 @@ def max_pooling(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors.masked_fill(mask[..., None] == 0, -torch.inf).amax(-2)
 
 
-@is_wrong("inverted", "reversed-test")
+@is_wrong("inverted", "reversed-test", TWO_MISTAKES)
 def padding_over_its_length(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * (mask[..., None] == 0)).mean(-2)
 
@@ -308,7 +308,7 @@ def sums_features_and_mask(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).sum(-1) / mask[..., None].sum(-1)
 
 
-@is_wrong("features", "missing-axis")
+@is_wrong("features", "missing-axis", TWO_MISTAKES)
 def sums_everything(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).sum() / mask.sum()
 
@@ -333,7 +333,7 @@ def masks_after_the_mean(vectors: Tensor, mask: Tensor) -> Tensor:
     return vectors.mean(-2) * mask[..., None]
 
 
-@is_wrong("divides-by-t")
+@is_wrong("divides-by-t", TWO_MISTAKES)
 def mean_over_dimension_zero(vectors: Tensor, mask: Tensor) -> Tensor:
     return (vectors * mask[..., None]).mean(0)
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "nearest"), valid("nearest")
 
@@ -121,7 +121,7 @@ def itself_then_least_similar(weight: Tensor, token_id: int, k: int) -> Tensor:
     return with_own_score(weight, token_id, -torch.inf).argsort()[:k]
 
 
-@is_wrong("least-similar", "wrong-order")
+@is_wrong("least-similar", "wrong-order", TWO_MISTAKES)
 def second_least_similar(weight: Tensor, token_id: int, k: int) -> Tensor:
     return cosines(weight, token_id).argsort()[1 : k + 1]
 
@@ -237,7 +237,7 @@ def drops_itself_from_k(weight: Tensor, token_id: int, k: int) -> Tensor:
     return best[best != token_id]
 
 
-@is_wrong("not-k", "off-by-one")
+@is_wrong("not-k", "off-by-one", TWO_MISTAKES)
 def slices_up_to_k(weight: Tensor, token_id: int, k: int) -> Tensor:
     return in_order(cosines(weight, token_id))[1:k]
 
@@ -324,7 +324,7 @@ def clamps_at_zero(weight: Tensor, token_id: int, k: int) -> Tensor:
     return best_others(cosines(weight, token_id).clamp(min=0), token_id, k)
 
 
-@is_wrong("least-similar", "wrong-order")
+@is_wrong("least-similar", "wrong-order", TWO_MISTAKES)
 def lowest_cosines(weight: Tensor, token_id: int, k: int) -> Tensor:
     return cosines(weight, token_id).argsort()[:k]
 

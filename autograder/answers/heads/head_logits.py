@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, normalize
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "head_logits"), valid("head_logits")
 
@@ -90,7 +90,7 @@ def elementwise_transposed(hidden: Tensor, weight: Tensor, bias: Tensor | None =
     return plus(hidden * weight.T, bias)
 
 
-@is_wrong("wrong-sum", "missing-axis")
+@is_wrong("wrong-sum", "missing-axis", TWO_MISTAKES)
 def one_sum(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return plus((hidden * weight).sum(), bias)
 

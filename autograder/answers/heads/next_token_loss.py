@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "next_token_loss"), valid("next_token_loss")
 
@@ -143,7 +143,7 @@ def divides_twice(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return with_classes_second(logits, ids, pad_id) / (ids[:, 1:] != pad_id).sum()
 
 
-@is_wrong("wrong-divisor")
+@is_wrong("wrong-divisor", TWO_MISTAKES)
 def divides_the_padded_mean(logits: Tensor, ids: Tensor, pad_id: int) -> Tensor:
     return losses(logits, ids).mean() / (ids[:, 1:] != pad_id).sum()
 

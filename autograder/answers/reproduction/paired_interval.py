@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "paired_interval"), valid("paired_interval")
@@ -195,7 +195,7 @@ variant("sum_of_squares", "root-n", deviation=lambda values, a, b: squares(value
 variant("root_before_division", "deviation", deviation=lambda v, a, b: squares(v) ** 0.5 / (len(v) - 1))
 variant("uncentred", "deviation", deviation=lambda v, a, b: math.hypot(*v) / (len(v) - 1) ** 0.5)
 variant("two_roots", "deviation", deviation=lambda values, a, b: stdev(values) ** 0.5)
-variant("population_variance", "variance", deviation=lambda values, a, b: np.var(values))
+variant("population_variance", "variance", TWO_MISTAKES, deviation=lambda values, a, b: np.var(values))
 variant("root_of_n_minus_1", "root-n", margin=lambda t, s, n: t * s / (n - 1) ** 0.5)
 variant("times_root_n", "root-n", margin=lambda t, s, n: t * s * n**0.5)
 variant("over_n_squared", "root-n", margin=lambda t, s, n: t * s / n**2)

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "entropy"), valid("entropy")
 
@@ -193,32 +193,32 @@ def zero_times_infinity(probs: Tensor) -> Tensor:
     return -(probs * probs.log() * (probs > 0)).sum(-1)
 
 
-@is_wrong("bits", "wrong-function")
+@is_wrong("bits", "wrong-function", TWO_MISTAKES)
 def bits_with_nan(probs: Tensor) -> Tensor:
     return nan_at_zero(probs) / math.log(2)
 
 
-@is_wrong("base-ten", "wrong-function")
+@is_wrong("base-ten", "wrong-function", TWO_MISTAKES)
 def base_ten_with_nan(probs: Tensor) -> Tensor:
     return nan_at_zero(probs) / math.log(10)
 
 
-@is_wrong("sign", "slip.sign")
+@is_wrong("sign", "slip.sign", TWO_MISTAKES)
 def sign_with_nan(probs: Tensor) -> Tensor:
     return -nan_at_zero(probs)
 
 
-@is_wrong("mean", "wrong-function")
+@is_wrong("mean", "wrong-function", TWO_MISTAKES)
 def mean_with_nan(probs: Tensor) -> Tensor:
     return -(probs * probs.log()).mean(-1)
 
 
-@is_wrong("no-sum")
+@is_wrong("no-sum", TWO_MISTAKES)
 def terms_with_nan(probs: Tensor) -> Tensor:
     return -probs * probs.log()
 
 
-@is_wrong("no-weights")
+@is_wrong("no-weights", TWO_MISTAKES)
 def logs_with_infinity(probs: Tensor) -> Tensor:
     return -probs.log().sum(-1)
 

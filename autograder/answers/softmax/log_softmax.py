@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.softmax.softmax import normalized, shifted
 
 is_wrong, is_valid = partial(wrong, "log_softmax"), valid("log_softmax")
@@ -154,7 +154,7 @@ def probabilities(logits: Tensor, dim: int = -1) -> Tensor:
     return by_shifting(logits, dim).exp()
 
 
-@is_wrong("softmax.no-shift")
+@is_wrong("softmax.no-shift", TWO_MISTAKES)
 def log_of_a_plain_softmax(logits: Tensor, dim: int = -1) -> Tensor:
     return normalized(logits.exp(), dim).log()
 
@@ -190,7 +190,7 @@ def shift_by_the_mean(logits: Tensor, dim: int = -1) -> Tensor:
     return z - z.exp().sum(dim, keepdim=True).log()
 
 
-@is_wrong("wrong-term")
+@is_wrong("wrong-term", TWO_MISTAKES)
 def no_exp(logits: Tensor, dim: int = -1) -> Tensor:
     return logits - logits.sum(dim, keepdim=True).log()
 
@@ -230,7 +230,7 @@ def log_of_the_sum_alone(logits: Tensor, dim: int = -1) -> Tensor:
     return logits.logsumexp(dim, keepdim=True)
 
 
-@is_wrong("wrong-term")
+@is_wrong("wrong-term", TWO_MISTAKES)
 def unshifted_without_log(logits: Tensor, dim: int = -1) -> Tensor:
     return logits - logits.exp().sum(dim, keepdim=True)
 
@@ -240,21 +240,21 @@ def log_of_each_exp(logits: Tensor, dim: int = -1) -> Tensor:
     return shifted(logits, dim).exp().log() - shifted(logits, dim).logsumexp(dim, keepdim=True)
 
 
-@is_wrong("softmax.no-shift")
+@is_wrong("softmax.no-shift", TWO_MISTAKES)
 def plain_softmax_with_8_digits(logits: Tensor, dim: int = -1) -> Tensor:
     return (normalized(logits.exp(), dim) + 1e-8).log()
 
 
-@is_wrong("softmax.no-shift")
+@is_wrong("softmax.no-shift", TWO_MISTAKES)
 def plain_softmax_with_9_digits(logits: Tensor, dim: int = -1) -> Tensor:
     return (normalized(logits.exp(), dim) + 1e-9).log()
 
 
-@is_wrong("softmax.no-shift")
+@is_wrong("softmax.no-shift", TWO_MISTAKES)
 def plain_softmax_with_10_digits(logits: Tensor, dim: int = -1) -> Tensor:
     return (normalized(logits.exp(), dim) + 1e-10).log()
 
 
-@is_wrong("softmax.no-shift")
+@is_wrong("softmax.no-shift", TWO_MISTAKES)
 def plain_softmax_with_12_digits(logits: Tensor, dim: int = -1) -> Tensor:
     return (normalized(logits.exp(), dim) + 1e-12).log()

@@ -9,7 +9,7 @@ import scipy.special
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 
 is_wrong, is_valid = partial(wrong, "softmax"), valid("softmax")
 
@@ -119,7 +119,7 @@ def ignores_dim(x: Tensor, t: float, dim: int) -> Tensor:
     return right(x, t, -1)
 
 
-@is_wrong("no-exp")
+@is_wrong("no-exp", TWO_MISTAKES)
 @above_zero
 def no_exp(x: Tensor, t: float, dim: int) -> Tensor:
     return normalized(x / t, dim)
@@ -532,7 +532,7 @@ def exp_of_the_sum(x: Tensor, t: float, dim: int) -> Tensor:
     return shifted(x / t, dim).exp() / shifted(x / t, dim).sum(dim, keepdim=True).exp()
 
 
-@is_wrong("sum-of-logits")
+@is_wrong("sum-of-logits", TWO_MISTAKES)
 @above_zero
 def sums_the_unshifted_logits(x: Tensor, t: float, dim: int) -> Tensor:
     return (x / t).exp() / (x / t).sum(dim, keepdim=True)

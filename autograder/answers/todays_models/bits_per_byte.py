@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import torch
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "bits_per_byte"), valid("bits_per_byte")
@@ -100,16 +100,18 @@ variant("base_10", "base", loss=lambda own: total_nats(own) / math.log(10))
 variant("over_log10_of_2", "base", loss=lambda own: total_nats(own) / math.log10(2))
 variant("over_2", "base", loss=lambda own: total_nats(own) / 2)
 variant("converts_twice", "base", loss=lambda own: bits(own) / math.log(2))
-variant("negative_nats", "sign", loss=sum)
-variant("negative_per_character", "sign", loss=lambda own: -bits(own), size=len)
-variant("nats_per_character", "nats", loss=total_nats, size=len)
-variant("times_ln_2_per_character", "base", loss=lambda own: total_nats(own) * math.log(2), size=len)
+variant("negative_nats", "sign", TWO_MISTAKES, loss=sum)
+variant("negative_per_character", "sign", TWO_MISTAKES, loss=lambda own: -bits(own), size=len)
+variant("nats_per_character", "nats", TWO_MISTAKES, loss=total_nats, size=len)
+variant(
+    "times_ln_2_per_character", "base", TWO_MISTAKES, loss=lambda own: total_nats(own) * math.log(2), size=len
+)
 variant("first_token", "tokens", loss=lambda own: bits(own[:1]))
 variant("last_token", "tokens", loss=lambda own: bits(own[-1:]))
 variant("without_the_first", "tokens", loss=lambda own: bits(own[1:]))
 variant("distinct_losses", "tokens", loss=lambda own: bits(list(set(own))))
 variant("sum_of_probabilities", "loss", loss=lambda own: -math.log2(sum(map(math.exp, own))))
-variant("probabilities_as_losses", "loss", loss=lambda own: sum(map(math.exp, own)))
+variant("probabilities_as_losses", "loss", TWO_MISTAKES, loss=lambda own: sum(map(math.exp, own)))
 variant("entropy", "loss", loss=lambda own: bits([math.exp(value) * value for value in own]))
 variant("logarithm_twice", "loss", loss=lambda own: -sum(math.log2(abs(value)) for value in own))
 variant("product_of_logarithms", "loss", loss=lambda own: bits([math.prod(own)]))
@@ -133,10 +135,10 @@ variant("rounded", "result.rounded", then=lambda rate: round(rate, 2))
 variant("an_eighth_of_the_bytes", "length", size=lambda text: len(text.encode()) / 8)
 variant("ascii_only", "length", size=lambda text: len(text.encode("ascii")))
 variant("logarithm_of_the_loss", "loss", loss=lambda own: math.log2(total_nats(own)))
-variant("exp_of_the_loss", "loss", loss=lambda own: math.exp(sum(own)))
+variant("exp_of_the_loss", "loss", TWO_MISTAKES, loss=lambda own: math.exp(sum(own)))
 
 
-@is_wrong("per-token")
+@is_wrong("per-token", TWO_MISTAKES)
 def nats_per_token(log_probs: list[float], text: str) -> float:
     return total_nats(log_probs) / len(log_probs)
 

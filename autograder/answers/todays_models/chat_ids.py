@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from unicodedata import normalize
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "chat_ids"), valid("chat_ids")
@@ -206,7 +206,7 @@ variant("learns_only_the_end", "answers", learned=(0, 0, 0, 1, 0))
 variant("learns_the_role", "learns-too-much", learned=(0, 1, 1, 1, 0))
 variant("learns_the_start", "learns-too-much", learned=(1, 0, 1, 1, 0))
 variant("learns_all_but_the_start", "learns-too-much", learned=(0, 1, 1, 1, 1))
-variant("break_for_end", "end-not-learned", learned=(0, 0, 1, 0, 1))
+variant("break_for_end", "end-not-learned", TWO_MISTAKES, learned=(0, 0, 1, 0, 1))
 variant("no_entry_for_start", "mask-length", lengths=fixed_length(0, 0))
 variant("one_entry_for_role", "mask-length", lengths=fixed_length(1, 1))
 variant("no_entries_for_role", "mask-length", lengths=fixed_length(1, 0))

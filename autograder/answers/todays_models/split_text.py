@@ -4,7 +4,7 @@ import re
 import string
 from functools import partial
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, same, variants
 
 is_wrong, is_valid = partial(wrong, "split_text"), valid("split_text")
@@ -200,7 +200,7 @@ variant("one_piece_for_no_text", "empty-pieces", find=lambda pattern, text: re.f
 variant("letters_in_a_group", "groups", word=" ?([A-Za-z]+)")
 variant("space_in_a_group", "groups", word="( ?)[A-Za-z]+")
 variant("many_spaces_before_marks", "any-white-space", marks=r" *[^A-Za-z\d\s]+")
-variant("words_need_white_space", "needs-space", word=r"\s[A-Za-z]+", marks=r"\s[^A-Za-z\d\s]+")
+variant("words_need_white_space", "needs-space", TWO_MISTAKES, word=r"\s[A-Za-z]+", marks=r"\s[^A-Za-z\d\s]+")
 variant("words_need_spaces", "needs-space", word=" +[A-Za-z]+", marks=r" +[^A-Za-z\d\s]+")
 variant("space_after_words", "space", word="[A-Za-z]+ ?")
 variant("any_character_as_a_mark", "marks", marks=" ?.+")

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import Step, variants
 
 is_wrong, is_valid = partial(wrong, "verify_guess"), valid("verify_guess")
@@ -48,7 +48,7 @@ def in_one_draw(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance 
     return whole.reshape(-1, whole.shape[-1]).multinomial(1, generator=generator).reshape(guess.shape)
 
 
-@is_wrong("keep-probability")
+@is_wrong("keep-probability", TWO_MISTAKES)
 def ignores_guess(target: Tensor, draft: Tensor, guess: Tensor, generator: Chance = None) -> Tensor:
     return settle(guess, torch.zeros(()), target, generator)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.tokens import TEXT_CHANGES
 from autograder.answers.tokens.merge_pair import Pair
 from autograder.answers.variants import variants
@@ -130,17 +130,17 @@ def oldest_merge_first(ids: list[int], merges: list[Pair]) -> str:
     return bytes(ids).decode(errors="replace")
 
 
-@wrong("bpe_decode", "not-expanded")
+@wrong("bpe_decode", "not-expanded", TWO_MISTAKES)
 def chr_of_each_id(ids: list[int], merges: list[Pair]) -> str:
     return "".join(map(chr, ids))
 
 
-@wrong("bpe_decode", "piece-by-piece")
+@wrong("bpe_decode", "piece-by-piece", TWO_MISTAKES)
 def each_token_strictly(ids: list[int], merges: list[Pair]) -> str:
     return "".join(spelled([token], merges).decode() for token in ids)
 
 
-@wrong("bpe_decode", "piece-by-piece")
+@wrong("bpe_decode", "piece-by-piece", TWO_MISTAKES)
 def each_token_or_a_mark(ids: list[int], merges: list[Pair]) -> str:
     return "".join(all_or_nothing(spelled([token], merges)) for token in ids)
 
@@ -167,7 +167,7 @@ def merged_ids_as_invalid_bytes(ids: list[int], merges: list[Pair]) -> str:
     return by_recursion([min(token, 255) for token in ids], [])
 
 
-@wrong("bpe_decode", "nested")
+@wrong("bpe_decode", "nested", TWO_MISTAKES)
 def one_level_as_characters(ids: list[int], merges: list[Pair]) -> str:
     return "".join(chr(part) for i in ids for part in (merges[i - 256] if i > 255 else [i]))
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.tokens import with_changed_text
 from autograder.answers.tokens.bpe_decode import spelled
 from autograder.answers.tokens.longest_match import by_slices
@@ -130,7 +130,7 @@ mistake("loses_the_last", "merge_pair.loses-last", merge=loses_the_last_id)
 mistake("adds_the_last", "merge_pair.adds-last", merge=partial(walk, margin=1, adds_the_last=True))
 mistake("stops_short", "merge_pair.never-at-the-end", merge=never_at_the_end)
 mistake("keeps_the_second", "merge_pair.keeps-second", merge=keeps_the_second_id)
-mistake("short_for_loop", "merge_pair.keeps-second", merge=partial(walk, skip=1, margin=1))
+mistake("short_for_loop", "merge_pair.keeps-second", TWO_MISTAKES, merge=partial(walk, skip=1, margin=1))
 mistake("skips_three", "merge_pair.skips-after", merge=partial(walk, skip=3))
 mistake("in_twos", "merge_pair.misses-some", merge=partial(walk, step=2, other=list))
 mistake("moves_on_too_far", "merge_pair.misses-some", merge=moves_on_in_a_shorter_list)

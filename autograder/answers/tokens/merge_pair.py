@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import variants
 
 Pair = tuple[int, int]
@@ -102,7 +102,7 @@ def walk(
 
 mistake = variants("merge_pair", walk)
 mistake("never_equal", "never-merges", found=lambda two, pair: False)
-mistake("never_equal_and_short", "never-merges", found=lambda two, pair: False, margin=1)
+mistake("never_equal_and_short", "never-merges", TWO_MISTAKES, found=lambda two, pair: False, margin=1)
 mistake("first_id_is_enough", "one-id-tested", found=lambda two, pair: len(two) == 2 and two[0] == pair[0])
 mistake("first_id_even_at_the_end", "one-id-tested", found=lambda two, pair: two[0] == pair[0])
 mistake("second_id_is_enough", "one-id-tested", found=lambda two, pair: two[1:] == [pair[1]])
@@ -110,16 +110,16 @@ mistake("either_id", "one-id-tested", found=lambda x, p: len(x) == 2 and (x[0] =
 mistake("both_in_the_pair", "other-order", found=lambda two, pair: len(two) == 2 and set(two) <= set(pair))
 mistake("as_sets", "other-order", found=lambda two, pair: len(two) == 2 and set(two) == set(pair))
 mistake("the_reversed_pair", "other-order", found=lambda two, pair: tuple(two[::-1]) == pair)
-mistake("each_id_of_the_pair", "one-id-tested", found=lambda two, pair: two[0] in pair, skip=1)
+mistake("each_id_of_the_pair", "one-id-tested", TWO_MISTAKES, found=lambda two, pair: two[0] in pair, skip=1)
 mistake("always_adds_the_last", "adds-last", margin=1, adds_the_last=True)
 mistake("adds_the_last_again", "adds-last", adds_the_last=True)
-mistake("for_loop_that_ends_early", "keeps-second", skip=1, margin=1)
+mistake("for_loop_that_ends_early", "keeps-second", TWO_MISTAKES, skip=1, margin=1)
 mistake("skips_three", "skips-after", skip=3)
 mistake("in_twos", "misses-some", step=2, other=list)
 mistake("always_moves_by_two", "drops-others", step=2)
 mistake("new_ids_alone", "drops-others", other=lambda two: [])
 mistake("copies_both", "copies-twice", other=list)
-mistake("copies_both_and_ends_early", "copies-twice", other=list, margin=1)
+mistake("copies_both_and_ends_early", "copies-twice", TWO_MISTAKES, other=list, margin=1)
 mistake("deletes_the_pair", "not-new-id", merged=lambda pair, new_id: [])
 mistake("new_id_for_both", "not-new-id", merged=lambda pair, new_id: [new_id, new_id])
 mistake("keeps_the_first_id", "keeps-first", merged=lambda pair, new_id: [pair[0], new_id])

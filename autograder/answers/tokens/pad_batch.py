@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.variants import variants
 
 
@@ -171,7 +171,7 @@ def eos_last_and_real(sequences: list[list[int]], pad: int, bos: int, eos: int) 
     return ids, torch.cat([mask[:, 1:], mask[:, :1]], 1)
 
 
-@wrong("pad_batch", "eos-last")
+@wrong("pad_batch", "eos-last", TWO_MISTAKES)
 def eos_last_by_the_ids(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     ids, _ = eos_after_the_padding(sequences, pad, bos, eos)
     return ids, ids != pad
@@ -183,7 +183,7 @@ def mask_from_ids_and_eos(sequences: list[list[int]], pad: int, bos: int, eos: i
     return ids, (ids != pad) | (ids == eos)
 
 
-@wrong("pad_batch", "mask-inverted", "reversed-test")
+@wrong("pad_batch", "mask-inverted", "reversed-test", TWO_MISTAKES)
 def mask_of_the_pad_ids(sequences: list[list[int]], pad: int, bos: int, eos: int) -> tuple[Tensor, Tensor]:
     ids, _ = right(sequences, pad, bos, eos)
     return ids, ids == pad

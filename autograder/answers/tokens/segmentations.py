@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.tokens import with_changed_text
 from autograder.answers.variants import variants
 
@@ -189,7 +189,7 @@ def flat(word: str, vocab: list[str]) -> list[str]:
     return [token for tokens in search(word, vocab) for token in tokens]
 
 
-@wrong("segmentations", "flat")
+@wrong("segmentations", "flat", TWO_MISTAKES)
 def one_bare_spelling(word: str, vocab: list[str]) -> list[str]:
     return next(iter(search(word, vocab)), [])
 
@@ -199,7 +199,7 @@ def all_tails_at_once(word: str, vocab: list[str]) -> list[Any]:
     return [[t, *all_tails_at_once(word[len(t) :], vocab)] for t in prefixes(word, vocab)] if word else [[]]
 
 
-@wrong("segmentations", "nested")
+@wrong("segmentations", "nested", TWO_MISTAKES)
 def all_tails_with_no_base(word: str, vocab: list[str]) -> list[Any]:
     return [[t, *all_tails_with_no_base(word[len(t) :], vocab)] for t in prefixes(word, vocab)]
 
@@ -255,7 +255,7 @@ def fewest_tokens_only(word: str, vocab: list[str]) -> list[list[str]]:
     return sorted(search(word, vocab), key=len)[:1]
 
 
-@wrong("segmentations", "not-in-vocab")
+@wrong("segmentations", "not-in-vocab", TWO_MISTAKES)
 def rest_as_one_piece(word: str, vocab: list[str]) -> list[list[str]]:
     return [[t, word[len(t) :]] if t != word else [t] for t in prefixes(word, vocab)]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from autograder.answers import valid, wrong
+from autograder.answers import TWO_MISTAKES, valid, wrong
 from autograder.answers.tokens import with_changed_text
 from autograder.answers.tokens.count_pairs import by_index, in_steps_of_two, skips_overlaps
 from autograder.answers.tokens.merge_pair import (
@@ -178,7 +178,12 @@ mistake("merges_the_original", "stale-counts", goes_on=False)
 mistake("counts_pile_up", "stale-counts", forgets=False)
 mistake("merges_one_occurrence", "merge_pair.one-occurrence", merge=first_only)
 mistake("merge_keeps_the_second_id", "merge_pair.keeps-second", merge=keeps_the_second_id)
-mistake("merge_in_a_short_for_loop", "merge_pair.keeps-second", merge=partial(walk, skip=1, margin=1))
+mistake(
+    "merge_in_a_short_for_loop",
+    "merge_pair.keeps-second",
+    TWO_MISTAKES,
+    merge=partial(walk, skip=1, margin=1),
+)
 mistake("merge_loses_the_last_id", "last-pair", merge=loses_the_last_id)
 mistake("merge_stops_short", "last-pair", merge=never_at_the_end)
 mistake("last_pair_not_counted", "last-pair", count=lambda ids: by_index(ids[:-1]))
