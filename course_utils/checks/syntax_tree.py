@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
 NodePath = tuple[ast.AST, ...]  # The nodes from a tree's root down to one node.
-HOLES = {name: position for position, name in enumerate("ABCD")}
 POSITION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
@@ -72,10 +71,11 @@ def fill(template: str, *nodes: ast.AST) -> Any:
     ('(a + b) * 2', 'a = a + b')
     """
     position = {field: getattr(nodes[0], field) for field in POSITION}
+    holes = {name: node for name, node in zip("ABCD", nodes, strict=False) if node}
 
     def build(node: Any) -> Any:
-        if isinstance(node, ast.Name) and node.id in HOLES:
-            given = nodes[HOLES[node.id]]
+        if isinstance(node, ast.Name) and node.id in holes:
+            given = holes[node.id]
             is_same_use = type(getattr(given, "ctx", node.ctx)) is type(node.ctx)
             return given if is_same_use else _with_context(given, node.ctx)
         return with_fields(map_children(node, build), **position)

@@ -47,7 +47,7 @@ class RepairSearch:
     @cached_property
     def edits(self) -> list[Edit]:
         """The edits to try. There are none if a copy with no edit behaves differently from the answer."""
-        if not self.program.definitions:
+        if not self.program.definitions or not self.unedited.probe:
             return []
         kinds = KindRecorder(self.program)
         recording = Copy(self.probe, self.program, self.budget, kinds.answer)

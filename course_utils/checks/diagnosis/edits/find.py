@@ -45,15 +45,15 @@ class Edit:
         return TIER[self.cause]
 
     def shares_line(self, other: "Edit") -> bool:
+        """Tell whether both edits point to the same line."""
         return (self.definition, self.node.lineno) == (other.definition, other.node.lineno)
 
     def apply(self, program: Program) -> Program:
+        """Return the program with this edit made."""
         (path, new), *others = self.places
-        if others:
-            return program.with_tree(
-                self.definition, replace_nodes(path[0], {p[-1]: n for p, n in self.places})
-            )
-        return program.with_tree(self.definition, replace_node(path, new))
+        replacements = {path[-1]: new for path, new in self.places}
+        tree = replace_nodes(path[0], replacements) if others else replace_node(path, new)
+        return program.with_tree(self.definition, tree)
 
 
 def find_edits(program: Program, run: Run) -> list[Edit]:
@@ -86,7 +86,7 @@ class _EditFinder:
         node = path[-1]
         if isinstance(node, ast.FunctionDef):
             scope = Scope(node, scope)
-            if self.run.meant.startswith("import "):
+            if "import " in self.run.meant:
                 imported = with_fields(node, body=[fill(self.run.meant, node), *node.body])
                 yield Edit(self.run.symptom, self.definition, node, ((path, imported),))
         if isinstance(node, ast.expr) and scope:
@@ -125,12 +125,13 @@ class _EditFinder:
             yield edit
 
     def _suggested_changes(self, site: Site) -> Changes:
+        """Yield the change that the error itself suggests, such as the name that was misspelt."""
         cause, meant = self.run.symptom, self.run.meant
         field = "id" if isinstance(site.node, ast.Name) else "attr"
         if meant and getattr(site.node, field, None) == self.run.unknown_name and " = " not in meant:
             if field == "attr":
                 yield "misspelt-name", with_fields(site.node, attr=meant)
-            elif not meant.startswith("import "):
+            elif "import " not in meant:
                 module, dot, rest = meant.partition(" or ")[0].partition(".")
                 is_import = cause == "slip.missing-import"
                 new = fill(f"__import__({module!r}){dot}{rest}" if is_import else meant, site.node)

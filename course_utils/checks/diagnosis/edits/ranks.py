@@ -10,8 +10,8 @@ SPECIFIC = """
     return-in-loop missing-return list-for-tuple compares-for-assigns not-called used-none not-a-function
     values-and-indices math-on-tensor torch-on-plain foreign-method python-on-tensor caret-for-power
     is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
-    not-indented not-reset values-or-indices elementwise-or-matrix division shared-list
-    not-passed-on strips-characters replaces-all layer-for-function python-reduction changed-list equals-nan
+    not-indented not-reset values-or-indices elementwise-or-matrix division shared-list not-passed-on
+    strips-characters replaces-all layer-for-function python-reduction changed-list equals-nan
     conditional-scope break-for-continue not-raised normal-for-uniform assert-for-raise wrong-exception
     zero-times-infinity wrong-triangle unpacks-shape missing-zip missing-items missing-enumerate missing-range
     ungrouped-arguments late-guard bare-alternative capturing-group braces-in-f-string not-interpolated
@@ -20,21 +20,19 @@ SPECIFIC = """
 """.split()  # noqa: SIM905
 # An edit of this kind undoes a common slip, but now and then it is right by accident.
 COMMON = """
-    missing-copy missing-dtype adds-in-place wrong-size wrong-axis transpose-all indexes-wrong-axis
-    hard-coded boundary wrong-order wrong-step wrong-base precedence and-or reversed-test reused-name
-    index-for-slice
+    missing-copy missing-dtype adds-in-place wrong-size wrong-axis transpose-all indexes-wrong-axis hard-coded
+    boundary wrong-order wrong-step wrong-base precedence and-or reversed-test reused-name index-for-slice
 """.split()  # noqa: SIM905
 # An edit of this kind may reach the right result by another way than the student's.
 GENERAL = """
     transpose off-by-one needless-condition missing-bound mask-not-bool needs-integers needs-tuple needs-list
     needs-plain-value needs-tensor needs-wrapping needs-bytes missing-decode needs-text whole-for-part
     needless-wrapping argument-count missing-len missing-dimension extra-dimension accumulates loop-exit
-    missing-else
-    needless-else inside-if outside-if if-for-while needless-line needless-softmax needless-call needless-part
-    wrong-index wrong-slice wrong-end reversed-flag wrong-limit swapped sign
-    wrong-function wrong-operator wrong-variable index-for-item anywhere-for-start index-finds-first
-    missing-option needless-option missing-encode wrong-quantifier optional-space
-    wrong-characters line-order replaces-entry wrong-start wrong-constant missing-clamp missing-root repeats
+    missing-else needless-else inside-if outside-if if-for-while needless-line needless-softmax needless-call
+    needless-part wrong-index wrong-slice wrong-end reversed-flag wrong-limit swapped sign wrong-function
+    wrong-operator wrong-variable index-for-item anywhere-for-start index-finds-first missing-option
+    needless-option missing-encode wrong-quantifier optional-space wrong-characters line-order replaces-entry
+    wrong-start wrong-constant missing-clamp missing-root repeats
 """.split()  # noqa: SIM905
 # An edit of this kind can imitate many other changes. It counts only if it makes the whole answer right.
 WEAK = """
