@@ -1,6 +1,9 @@
 """Record hashes of each known wrong answer's results, by which the checks recognize the same mistake."""
 
+import json
+
 from autograder.answers import Answer, known_answers
+from course_utils.atomic_write import write_atomically
 from course_utils.checks import Probe
 from course_utils.checks.diagnosis import signatures
 from course_utils.checks.runner import CALL_SECONDS
@@ -22,9 +25,10 @@ def record_signatures(exercise: str) -> None:
             probe = Probe(exercise, answer.function, strict=True, seconds=CALL_SECONDS, quiet=True)
             hashes = signatures.signature_of(run_subtests(probe, list_subtests(exercise)))
         if set(hashes) != {signatures.PASSED}:
-            lines[answer.name] = [answer.causes[0] + signatures.AND_MORE * answer.has_more, *hashes]
+            lines[answer.name] = " ".join([answer.causes[0] + signatures.AND_MORE * answer.has_more, *hashes])
     if lines:
-        signatures.write_signatures(exercise, lines)
+        write_atomically(signatures.FOLDER / f"{exercise}.json", json.dumps(lines, indent=0) + "\n")
+        signatures.read_lines.cache_clear()
 
 
 def signatures_are_stale(exercise: str) -> bool:

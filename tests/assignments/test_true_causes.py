@@ -175,6 +175,13 @@ def test_an_edit_that_only_ends_an_error_or_drops_code_is_no_second_slip(exercis
     assert say("state.more") not in str(failure) and "needless" not in failure.cause, str(failure)
 
 
+def test_a_known_answer_with_two_mistakes_admits_the_second():
+    start = "def bits_per_byte(log_probs, text):\n    return -sum(log_probs) * math.log(2) / "
+    both, one = (failure_of("bits_per_byte", start + size) for size in ("len(text)", "len(text.encode())"))
+    assert both.cause == one.cause == "bits_per_byte.base"
+    assert say("state.more") in str(both) and say("state.more") not in str(one)
+
+
 def test_lines_that_could_each_hold_the_slip_are_all_shown():
     product = "def embed(weight, ids):\n    table = -weight\n    rows = table[ids]\n    return rows"
     assert re.findall(r"line (\d)", str(failure_of("embed", product))) == ["2", "3", "4"]

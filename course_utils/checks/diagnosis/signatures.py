@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from course_utils.atomic_write import write_atomically
 from course_utils.checks.failure import Diagnosis
 from course_utils.checks.subtests import Outcomes
 
@@ -65,26 +64,20 @@ def _normalize(value: Any, depth: int = 6) -> Any:
 
 
 @functools.cache
-def _read_lines(exercise: str) -> list[list[str]]:
+def read_lines(exercise: str) -> list[list[str]]:
+    """Read an exercise's file. Each line has a cause, and then a signature."""
     path = FOLDER / f"{exercise}.json"
     return [line.split() for line in json.loads(path.read_bytes()).values()] if path.is_file() else []
 
 
-def write_signatures(exercise: str, lines: Mapping[str, Sequence[str]]) -> None:
-    """Store each known wrong answer's cause and signature, under the answer's name."""
-    text = json.dumps({name: " ".join(line) for name, line in lines.items()}, indent=0)
-    write_atomically(FOLDER / f"{exercise}.json", text + "\n")
-    _read_lines.cache_clear()
-
-
 def load_signatures(exercise: str) -> Known:
     """Return the cause and the signature of each known wrong answer to an exercise."""
-    return [(cause.removesuffix(AND_MORE), hashes) for cause, *hashes in _read_lines(exercise)]
+    return [(cause.removesuffix(AND_MORE), hashes) for cause, *hashes in read_lines(exercise)]
 
 
 def has_two_mistakes(exercise: str, found: Sequence[str]) -> bool:
     """Tell whether this signature belongs only to known answers that have a second mistake."""
-    alike = [cause for cause, *hashes in _read_lines(exercise) if hashes == list(found)]
+    alike = [cause for cause, *hashes in read_lines(exercise) if hashes == list(found)]
     return bool(alike) and all(cause.endswith(AND_MORE) for cause in alike)
 
 
