@@ -172,7 +172,7 @@ def fills_with_one_mean(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: weight[s].mean().expand(weight.shape[1]))
 
 
-@is_wrong("tuple-as-index")
+@is_wrong("tuple-as-index", "slip.tuple-as-index")
 def indexes_with_the_tuple(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return extended(weight, sequences, lambda s: weight[tuple(s)].mean(0))
 

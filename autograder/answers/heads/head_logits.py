@@ -50,7 +50,7 @@ def dot_by_dot(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Te
     return plus(torch.stack([torch.dot(hidden, row) for row in weight]), bias)
 
 
-@is_wrong("one-state-only")
+@is_wrong("one-state-only", "missing-axis")
 def sums_each_product_whole(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return plus(torch.stack([(hidden * row).sum() for row in weight]), bias)
 
@@ -65,7 +65,7 @@ def tokens_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> 
     return plus(weight @ hidden.permute(*reversed(range(hidden.dim()))), bias)
 
 
-@is_wrong("tokens-first", "wrong-axis")
+@is_wrong("tokens-first", "wrong-axis", "missing-axis")
 def stacks_tokens_first(hidden: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return plus(torch.stack([hidden @ row for row in weight]), bias)
 

@@ -57,7 +57,7 @@ PATTERNS = {
         "indices must be int.*not float",
         "tensors used as indices must be",
     ],
-    "slip.python-on-tensor": ["Boolean value of Tensor with more than one"],
+    "slip.python-on-tensor": ["(Boolean value of Tensor|truth value of an array) with more than one"],
     "slip.mask-not-bool": ["only supports boolean masks", "expected condition to be a boolean"],
     "slip.arithmetic-on-bool": ["the `-` operator, (on a|with a|with two) bool tensor"],
     "slip.changed-while-looping": ["changed size during iteration"],

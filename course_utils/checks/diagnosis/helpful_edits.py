@@ -131,12 +131,12 @@ def search_after(search: RepairSearch, edit: Edit) -> RepairSearch | None:
     # Code whose removal breaks a subtest was doing something right. It needs a repair, and not removal.
     if FIXED_PER_BROKEN * broken > fixed or (broken and "needless" in edit.cause):
         return None
-    if not fixed and edit.tier > Tier.SPECIFIC and _added_wrong_parts(search.outcomes, outcomes) > 0:
+    if not fixed and edit.tier > Tier.SPECIFIC and added_wrong_parts(search.outcomes, outcomes) > 0:
         return None
     return RepairSearch(search.probe, search.subtests, outcomes, copy.program, search.budget)
 
 
-def _added_wrong_parts(before: Outcomes, after: Outcomes) -> int:
+def added_wrong_parts(before: Outcomes, after: Outcomes) -> int:
     """Count how many more parts of the results are wrong after an edit, on the inputs of both runs."""
     pairs = ((old, after[subtest]) for subtest, old in list(before.items())[: 2 * SAMPLE_SIZE])
     return sum(

@@ -18,7 +18,7 @@ from functools import cached_property
 from course_utils.checks.diagnosis.edits.find import Edit
 from course_utils.checks.diagnosis.edits.ranks import Tier
 from course_utils.checks.diagnosis.finding import Finding
-from course_utils.checks.diagnosis.helpful_edits import HelpfulEditSearch, search_after
+from course_utils.checks.diagnosis.helpful_edits import HelpfulEditSearch, added_wrong_parts, search_after
 from course_utils.checks.diagnosis.one_mistake import find_one_mistake
 from course_utils.checks.diagnosis.repair_search import RepairSearch
 from course_utils.checks.diagnosis.signatures import (
@@ -73,7 +73,7 @@ class PairSearch:
         for edit, rest in self._follow():
             if (
                 self._is_known(rest)
-                and self._is_credible(edit)
+                and self._is_credible(edit, rest)
                 and (edit.tier is Tier.SPECIFIC or not is_strong)
             ):
                 return self._finding_of_edit(edit, rest)
@@ -81,26 +81,35 @@ class PairSearch:
             return self._finding_of_match(match)
         for edit, rest in self._follow():
             second = find_one_mistake(rest, reserve=0) if search.budget.has_more_than() else None
-            if second and (second.at or self._is_credible(edit)):
+            if second and (second.at or self._is_credible(edit, rest)):
                 return self._finding_of_edit(edit, rest)
         if match:
             return self._finding_of_match(match)
         for edit, rest in self._follow():
             removes_error = stage_of(search.failure) is Stage.ERROR < stage_of(rest.failure)
-            fixes_many = len(search.failures) - len(rest.failures) >= MIN_FIXED and self._is_credible(edit)
+            fixes_many = len(search.failures) - len(rest.failures) >= MIN_FIXED and self._is_credible(
+                edit, rest
+            )
             if fixes_many or (removes_error and edit.tier is Tier.SPECIFIC):
                 return self._finding_of_edit(edit, rest)
         return None
 
-    def _is_credible(self, edit: Edit) -> bool:
+    def _is_credible(self, edit: Edit, rest: RepairSearch) -> bool:
         """Tell whether an edit's progress can count as evidence.
 
         Many edits end an error or mend a shape by dropping a part of the code, and so cause the wrong values
-        that remain. Such an edit counts only if a second edit completes the repair.
+        that remain. Others turn one wrong value into another. Such an edit counts only if a second edit
+        completes the repair.
         """
-        is_wrong_value = stage_of(self.search.failure) >= Stage.WRONG_VALUE
-        is_own_error = self.search.failure.cause in ("symptom.own-error", ENDLESS)
-        return is_wrong_value or is_own_error or edit.tier is Tier.SPECIFIC or edit.cause in KEEP_ALL_CODE
+        search = self.search
+        if edit.tier is Tier.SPECIFIC or search.failure.cause in ("symptom.own-error", ENDLESS):
+            return True
+        if stage_of(search.failure) < Stage.WRONG_VALUE:
+            return edit.cause in KEEP_ALL_CODE
+        is_better = (
+            len(rest.failures) < len(search.failures) or added_wrong_parts(search.outcomes, rest.outcomes) < 0
+        )
+        return is_better or edit.tier is Tier.COMMON
 
     def fails_elsewhere_without(self, cause: str) -> bool:
         """Tell whether the edit that undoes this cause gets the answer past its error, to another fault."""

@@ -7,6 +7,7 @@ from course_utils.checks.diagnosis.edits.site import Changes, Site
 from course_utils.checks.diagnosis.kinds import Kind
 from course_utils.checks.syntax_tree import fill, with_fields
 
+SLICES = ("B[C:D]", "B[D:C]")
 MAX_SWAPPED = 5  # In a longer list of items, no swap is tried.
 
 
@@ -44,6 +45,9 @@ def container_changes(site: Site) -> Changes:
             yield "set-for-list", ast.copy_location(ast.ListComp(node.elt, node.generators), node)
         case ast.GeneratorExp() if site.is_result:
             yield from site.become("needs-list", "list(A)")
+        case ast.List([_]) if not isinstance(getattr(site.parent, "op", None), ast.Mult):
+            for items in site.variables(Kind.LIST):
+                yield from site.become("missing-repeat", "A * len(B)", b=items)
         case ast.List([]) if site.is_result:
             yield from site.become("wrong-start", "[[]]")
             yield from (change for other in site.variables(Kind.LIST) for change in _start_from(site, other))
@@ -74,6 +78,9 @@ def _subscript_changes(site: Site, owner: ast.expr, index: ast.expr) -> Changes:
                 yield "index-for-slice", fill("B[C:D]", site.node, items, start, end)
         if site.kind_of(index) & Kind.INT:
             yield from site.become("index-for-slice", "B[:C]", "B[C:]", b=owner, c=index)
+    if site.kind_of(owner) & Kind.STR and site.kind_of(index) & Kind.INT:  # One character is a string too.
+        for other in site.variables(Kind.INT):
+            yield from (("index-for-slice", fill(form, site.node, owner, index, other)) for form in SLICES)
     if site.kind_of(owner) & Kind.TENSOR:
         if site.kind_of(index) & Kind.TUPLE and not isinstance(index, ast.Tuple):
             yield from site.become("tuple-as-index", "B[list(C)]", b=owner, c=index)

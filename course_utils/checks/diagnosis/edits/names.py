@@ -15,12 +15,13 @@ SIMILAR_NAMES = {
     "values-or-indices": ["values indices", "max argmax", "amax argmax", "sort argsort"],
     "wrong-triangle": ["triu tril"],
     "normal-for-uniform": ["rand randn", "rand_like randn_like"],
+    "cat-or-stack": ["cat stack", "concat stack"],
     "wrong-base": ["log log2 log10", "exp exp2"],
     "view-for-reshape": ["view reshape"],
     "transpose-all": ["T mT"],
     "wrong-function": [
         "min max", "amin amax", "argmin argmax", "minimum maximum", "sum mean", "sum len",
-        "mean max median", "mean amax", "any all", "cat stack", "concat stack", "softmax log_softmax",
+        "mean max median", "mean amax", "any all", "softmax log_softmax",
         "softmax sigmoid", "log exp", "startswith endswith", "zeros ones empty", "find rfind index",
         "zeros_like ones_like empty_like", "keys values items", "nll_loss cross_entropy", "inv pinv",
         "inverse pinverse", "sum cumsum", "unsqueeze squeeze", "list set tuple sorted", "mm matmul bmm dot",
@@ -69,6 +70,7 @@ def _similar_names(name: str) -> list[tuple[str, str]]:
 
 def _variable_changes(site: Site, name: str) -> Changes:
     may_be_any = site.has_crashed or (site.has_wrong_type and site.is_result) or not site.kind
+    may_be_any = may_be_any or called_name(site.parent) == "len"
     for other in site.variables(~Kind.UNKNOWN if may_be_any else _family(site.kind)):
         if other.id != name:
             yield "wrong-variable", other

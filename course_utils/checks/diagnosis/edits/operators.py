@@ -122,7 +122,7 @@ def _condition_changes(site: Site, op: ast.boolop, values: list[ast.expr]) -> Ch
         if i and site.has_crashed:
             yield "late-guard", with_fields(site.node, values=[value, *others])
     first, last = values[0], values[-1]
-    if site.has_crashed and site.kind_of(first) & (Kind.TENSOR | Kind.OTHER):
+    if site.has_crashed and site.run.symptom == "slip.python-on-tensor":
         yield from site.become("python-on-tensor", "B & C" if is_and else "B | C", b=first, c=last)
     if not is_and and len(values) == 2:
         if _may_be_none(site, first):

@@ -6,12 +6,12 @@ from enum import IntEnum
 # student more than the description of a known wrong answer does.
 SPECIFIC = """
     missing-import misspelt-name missing-self stub-left-in super-init not-stored no-such-keyword
-    dropped-result missing-keepdim needless-keepdim bare-squeeze missing-axis fixed-axis missing-generator
-    return-in-loop missing-return list-for-tuple compares-for-assigns not-called used-none not-a-function
-    values-and-indices math-on-tensor torch-on-plain foreign-method python-on-tensor caret-for-power
-    is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites indented-too-far
-    not-indented not-reset values-or-indices elementwise-or-matrix division shared-list not-passed-on
-    strips-characters replaces-all layer-for-function python-reduction changed-list equals-nan
+    dropped-result cat-or-stack missing-keepdim needless-keepdim bare-squeeze missing-axis fixed-axis
+    missing-generator return-in-loop missing-return list-for-tuple compares-for-assigns not-called used-none
+    not-a-function values-and-indices math-on-tensor torch-on-plain foreign-method python-on-tensor
+    caret-for-power is-for-equals truthiness append-or-extend no-progress reset-in-loop overwrites
+    indented-too-far not-indented not-reset values-or-indices elementwise-or-matrix division shared-list
+    not-passed-on strips-characters replaces-all layer-for-function python-reduction changed-list equals-nan
     conditional-scope break-for-continue not-raised normal-for-uniform assert-for-raise wrong-exception
     zero-times-infinity wrong-triangle unpacks-shape missing-zip missing-items missing-enumerate missing-range
     ungrouped-arguments late-guard bare-alternative capturing-group braces-in-f-string not-interpolated
@@ -37,7 +37,7 @@ GENERAL = """
 # An edit of this kind can imitate many other changes. It counts only if it makes the whole answer right.
 WEAK = """
     missing-softmax missing-log-softmax missing-square missing-log missing-exp missing-sum needs-flattening
-    missing-sort reversed-list missing-term missing-limit missing-factor complement wrong-value
+    missing-sort reversed-list missing-term missing-limit missing-repeat missing-factor complement wrong-value
 """.split()  # noqa: SIM905
 
 

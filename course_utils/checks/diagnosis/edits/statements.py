@@ -94,7 +94,9 @@ def _rewrite(site: Site, may_return: bool) -> Iterator[tuple[Any, ...]]:
             yield "break-for-continue", fill("continue", statement)
         case ast.Continue() | ast.Pass():
             yield from (("loop-exit", fill(leave, statement)) for leave in ("break", "continue"))
-        case ast.Return() if any(isinstance(outer, LOOPS) for outer in site.path):
+        case ast.Return(None) if site.run.symptom in GAVE_NONE:
+            yield from (("missing-return", fill("return A", name)) for name in site.variables(~Kind.FUNCTION))
+        case ast.Return(ast.expr()) if any(isinstance(outer, LOOPS) for outer in site.path):
             yield from (("return-in-loop", fill(leave, statement)) for leave in ("break", "continue"))
         case ast.If(test, body, []):
             yield "needless-condition", *body

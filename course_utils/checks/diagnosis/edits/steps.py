@@ -83,6 +83,9 @@ def step_changes(site: Site) -> Changes:
         tables.append(FORMULA_STEPS)
     if _is_worth_a_step(site):
         tables += [STEPS, CONVERSIONS] if site.has_wrong_type and not _only_compared(site) else [STEPS]
+        if site.is_a(Kind.FLOATS) and isinstance(node, ast.Call):
+            axis = "dim" if "dim" in site.scope.parameters else "-1"
+            yield from site.become("missing-sum", f"A.sum({axis}, keepdim=True)")
         # Only the exercise can say that a tensor holds logits, and it does so by a parameter's name.
         if site.is_a(Kind.FLOATS) and {"logits", "step", "queries"} & set(site.scope.parameters):
             yield from site.become("missing-softmax", "A.softmax(-1)")
