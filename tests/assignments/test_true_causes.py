@@ -182,6 +182,38 @@ def test_a_known_answer_with_two_mistakes_admits_the_second():
     assert say("state.more") in str(both) and say("state.more") not in str(one)
 
 
+def test_a_line_that_must_go_is_not_said_to_be_wrongly_indented():
+    source = """\
+def bpe_encode(text, merges):
+    ids = list(text.encode())
+    for new_id, pair in enumerate(merges, 256):
+        out, i = [], 0
+        while i < len(ids):
+            is_pair = tuple(ids[i : i + 2]) == pair
+            out.append(new_id if is_pair else ids[i])
+            i += 2 if is_pair else 1
+        if out == ids:
+            break
+        ids = out
+    return ids"""
+    assert failure_of("bpe_encode", source).cause == "slip.needless-line"
+
+
+def test_a_right_guard_is_not_blamed_because_reversing_it_skips_the_faults():
+    source = """\
+def verify_guess(target, draft, guess, generator=None):
+    p, q = target.reshape(-1, target.shape[-1]), draft.reshape(-1, target.shape[-1])
+    result = guess.reshape(-1).clone()
+    rows = torch.arange(len(result))
+    ratio = q[rows, result] / p[rows, result]
+    rejected = torch.rand(len(result), generator=generator) >= ratio
+    if rejected.any():
+        leftover = p[rejected]
+        result[rejected] = torch.multinomial(leftover, 1, generator=generator).squeeze(-1)
+    return result.reshape(guess.shape)"""
+    assert failure_of("verify_guess", source).cause != "slip.reversed-test"
+
+
 def test_lines_that_could_each_hold_the_slip_are_all_shown():
     product = "def embed(weight, ids):\n    table = -weight\n    rows = table[ids]\n    return rows"
     assert re.findall(r"line (\d)", str(failure_of("embed", product))) == ["2", "3", "4"]

@@ -192,3 +192,13 @@ def from_no_merges(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[
 def removes_single_pieces(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
     sequences[:] = [own for own in sequences if len(own) > 1]
     return all_steps_first(vocab, merges, sequences)
+
+
+@is_wrong("separately")
+def merges_only_for_new_tokens(vocab: Vocab, merges: Merges, sequences: Sequences) -> tuple[Vocab, Merges]:
+    vocab, merges = dict(vocab), list(merges)
+    for left, right in steps(sequences):
+        if left + right not in vocab:
+            vocab[left + right] = len(vocab)
+            merges.append((left, right))
+    return vocab, merges

@@ -150,7 +150,7 @@ def _count_items(value: Any) -> int:
             elif isinstance(item, int):
                 _require(item.bit_length() <= MAX_BITS)
             elif isinstance(item, str | bytes | Tensor):
-                count += item.numel() // 10 if isinstance(item, Tensor) else len(item) // 10
+                count += item.numel() // 3 if isinstance(item, Tensor) else len(item) // 10
         count += len(deeper)
         if not deeper:
             _require(count <= MAX_ITEMS)

@@ -124,7 +124,9 @@ def search_after(search: RepairSearch, edit: Edit) -> RepairSearch | None:
     """Return the search for what is still wrong after an edit, or None if the edit only hides a fault."""
     copy = search.copies[edit]
     outcomes = None if _discards_work(search, edit) else copy.run_all(search.subtests)
-    if not outcomes or not any(outcomes.values()) or search.avoids_code(edit):
+    if not outcomes or not any(outcomes.values()):
+        return None
+    if search.avoids_code(edit) or _acts_as_removal(search, edit):
         return None
     fixed = sum(not outcomes[subtest] for subtest in search.failures)
     broken = sum(bool(outcomes[subtest]) and not failure for subtest, failure in search.outcomes.items())
@@ -145,6 +147,18 @@ def added_wrong_parts(before: Outcomes, after: Outcomes) -> int:
         if old and new and stage_of(old) is stage_of(new) is Stage.WRONG_VALUE
         if matches(old.expected, new.expected, Tolerance())
     )
+
+
+def _acts_as_removal(search: RepairSearch, edit: Edit) -> bool:
+    """Tell whether an edit gives the same results as leaving its statement out, as a reversed guard can."""
+    sample = _spread(list(search.subtests))
+
+    def results(edit: Edit) -> list[str]:
+        return [hash_outcome(search.copy_with(edit).run(subtest)) for subtest in sample]
+
+    removals = [one for one in search.edits if one.cause == "slip.needless-line" and edit.is_within(one.node)]
+    is_change = edit.tier > Tier.SPECIFIC and "needless" not in edit.cause
+    return is_change and any(results(removal) == results(edit) for removal in removals)
 
 
 def _discards_work(search: RepairSearch, edit: Edit) -> bool:

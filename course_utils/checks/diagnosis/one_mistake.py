@@ -21,7 +21,8 @@ from course_utils.checks.wording import is_cause
 
 # These errors mostly come from a missing special case. A weak edit would only avoid that case.
 UNGUARDED = ("symptom.empty", "symptom.zero-division")
-REMOVALS = ("slip.needless-condition", "slip.needless-call")
+MOVES = ("slip.not-indented", "slip.indented-too-far", "slip.reset-in-loop")
+PART_REMOVALS = ("slip.needless-condition", "slip.needless-call")
 
 
 def find_one_mistake(search: RepairSearch, reserve: float) -> Finding | None:
@@ -55,10 +56,10 @@ def find_repair(search: RepairSearch, reserve: float, tier: Tier) -> Finding | N
     best = next(search.repairs((edit for edit in search.edits if edit.tier is tier), reserve), None)
     if not best:
         return None
-    if tier > Tier.SPECIFIC:
-        # If the code around the edit can be left out, then the edit has only made that code harmless.
-        removals = (*REMOVALS, "slip.needless-line") if tier > Tier.COMMON else REMOVALS
-        around = (edit for edit in search.edits if edit.cause in removals and edit.node in best.places[0][0])
-        best = next(search.repairs(around, reserve), best)
+    # If the code around the edit can be left out, then the edit has only made that code harmless.
+    removals = [*PART_REMOVALS] if tier > Tier.SPECIFIC else []
+    removals += ["slip.needless-line"] if tier > Tier.COMMON or best.cause in MOVES else []
+    around = (edit for edit in search.edits if edit.cause in removals and best.is_within(edit.node))
+    best = next(search.repairs(around, reserve), best)
     rivals = [edit for edit in search.edits if edit.cause == best.cause and edit.node is not best.node]
     return Finding.of_edits([best, *search.repairs(rivals, reserve)], search.program, search.first)

@@ -48,6 +48,10 @@ class Edit:
         """Tell whether both edits point to the same line."""
         return (self.definition, self.node.lineno) == (other.definition, other.node.lineno)
 
+    def is_within(self, node: ast.AST) -> bool:
+        """Tell whether this edit is made to a node, or to a part of it."""
+        return node is self.node or node in self.places[0][0]
+
     def apply(self, program: Program) -> Program:
         """Return the program with this edit made."""
         (path, new), *others = self.places
