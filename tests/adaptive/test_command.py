@@ -77,7 +77,7 @@ def test_any_token_can_be_printed(tiny_model, tmp_path):
     options = ["--init", "mean", "--model", tiny_model("gpt2"), "--out", str(tmp_path / "out")]
     result = CliRunner(charset="ascii").invoke(app, ["adapt", *corpora, *options])
     assert result.exit_code == 0
-    assert "cr?me" in result.stdout
+    assert r"cr\xe8me" in result.stdout
     assert "[/]" in result.stdout
     assert not {"\x1b", "\x07"} & set(result.stdout)
 

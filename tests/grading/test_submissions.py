@@ -39,7 +39,9 @@ HELPED = "def entropy(probs):\n    return helper(probs).sum(-1)"
 HELPER = "def helper(p):\n    return torch.special.entr(p)"
 NO_ENTROPY = {**FULL, "entropy": 0}
 ONE_TEST_LOST = {**FULL, "entropy": FULL["entropy"] - 1}
-FORMULA, MARKUP = '=SUM(1,2)&"x"', "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x onerror=alert(1)>"
+# Ids that a spreadsheet or a page would interpret. An id cannot hold the `<` or `"` that Windows refuses.
+FORMULA, ENTITY = "=SUM(1,2)&A1", "&lt;b&gt;"
 # Only the test of zeros has a one-dimensional input that begins with two of them.
 IN_ONE_TEST = "if probs.tolist()[:2] == [0.0, 0.0]: "
 LOOP_IGNORING_SIGNALS = """import signal
@@ -316,7 +318,7 @@ GRADED = {
     ),
     "Zoë Núñez, Jr": (solved(), "graded", FULL, ""),
     FORMULA: (solved(), "graded", FULL, ""),
-    MARKUP: (solved(), "graded", FULL, ""),
+    ENTITY: (solved(), "graded", FULL, ""),
 }
 FOLDERS = {
     "numbered": ({f"{NAME} (1).ipynb": solved()}, FULL, ""),
@@ -508,8 +510,9 @@ def test_feedback_shows_no_hidden_test_input_or_model_answer(course, marks):
 
 def test_names_and_answers_stay_text(course):
     assert {"Zoë Núñez, Jr", f"'{FORMULA}"} <= rows(course / "marks.csv").keys()
-    for page in (feedback(course, MARKUP), feedback(course, "markup")):
-        assert "<img" not in page and MARKUP in page_text(page)
+    assert ENTITY in page_text(feedback(course, ENTITY))
+    page = feedback(course, "markup")
+    assert "<img" not in page and MARKUP in page_text(page)
     notebook = json.loads((course / "autograded/markup" / NAME / f"{NAME}.ipynb").read_bytes())
     assert "<img" not in str([cell for cell in notebook["cells"] if cell["cell_type"] == "markdown"])
 
