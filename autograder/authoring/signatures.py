@@ -39,4 +39,6 @@ def signatures_are_stale(exercise: str) -> bool:
     known = signatures.load_signatures(exercise)
     length = min(len(list_subtests(exercise)), signatures.MAX_SUBTESTS)
     causes = [answer.causes[0] for answer in _answers_to_record(exercise)]
-    return sorted(causes) != sorted(cause for cause, _ in known) or any(len(s) != length for _, s in known)
+    # An answer that never ends is stopped early, so only the longest signature tells the number of subtests.
+    recorded = max((len(signature) for _, signature in known), default=length)
+    return sorted(causes) != sorted(cause for cause, _ in known) or recorded != length
