@@ -270,7 +270,7 @@ def joins_bare_rows(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.cat([weight, *new_rows_only(weight, sequences)])
 
 
-@is_wrong("stacks-matrix")
+@is_wrong("stacks-matrix", "cat-or-stack")
 def stacks_old_and_new(weight: Tensor, sequences: list[Ids]) -> Tensor:
     return torch.stack([weight, new_rows_only(weight, sequences)])
 
