@@ -21,7 +21,7 @@ from course_utils.checks.diagnosis.repair_search import RepairSearch
 from course_utils.checks.diagnosis.side_effects import IN_PLACE, find_changing_line, has_side_effect
 from course_utils.checks.diagnosis.stages import is_self_evident
 from course_utils.checks.diagnosis.trial_copy import Budget, Copy
-from course_utils.checks.diagnosis.two_mistakes import PairSearch
+from course_utils.checks.diagnosis.two_mistakes import PairSearch, fails_elsewhere_without
 from course_utils.checks.probe import Probe
 from course_utils.checks.subtests import Outcomes, Subtest
 from course_utils.checks.wording import is_cause
@@ -61,7 +61,7 @@ def _explain_self_evident(search: RepairSearch) -> Finding:
         details = search.failure.details
         is_at_error = details.get("at", "") in repaired.at or details.get("perhaps")
         return finding if repaired.cause == finding.cause and is_at_error else repaired
-    if PairSearch(search).fails_elsewhere_without(finding.cause):
+    if fails_elsewhere_without(search, finding.cause):
         return replace(finding, has_more=True)
     if find_one_mistake(search, KEPT_FOR_PAIRS):
         return finding

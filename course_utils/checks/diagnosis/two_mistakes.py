@@ -56,6 +56,15 @@ EXACT_REPAIRS = [
 ]
 
 
+def fails_elsewhere_without(search: RepairSearch, cause: str) -> bool:
+    """Tell whether the edit that undoes this cause gets the answer past its error, to another fault."""
+    if cause not in EXACT_REPAIRS:
+        return False
+    error_line = crashed_lines(search.failure)[-1:]
+    outcomes = (copy.outcomes[search.first] for edit, copy in search.copies.items() if edit.cause == cause)
+    return any(not after or crashed_lines(after)[-1:] != error_line for after in outcomes)
+
+
 class PairSearch:
     """The search for one mistake of several. It builds on the edits that `search` has tried."""
 
@@ -110,16 +119,6 @@ class PairSearch:
             len(rest.failures) < len(search.failures) or added_wrong_parts(search.outcomes, rest.outcomes) < 0
         )
         return is_better or edit.tier is Tier.COMMON
-
-    def fails_elsewhere_without(self, cause: str) -> bool:
-        """Tell whether the edit that undoes this cause gets the answer past its error, to another fault."""
-        search, first = self.search, self.search.first
-        for edit, copy in search.copies.items():
-            after = copy.outcomes[first]
-            is_same_line = after and crashed_lines(after)[-1:] == crashed_lines(search.failure)[-1:]
-            if edit.cause == cause and cause in EXACT_REPAIRS and not is_same_line:
-                return True
-        return False
 
     @cached_property
     def _helpful_edits(self) -> list[Edit]:
